@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(irtool VERSION ${version} LANGUAGES CXX)
+
+option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
+option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" ${SKBUILD})
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Rows of rule tables leave out the fields that they do not need.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+find_package(Iconv REQUIRED)
+find_package(Threads REQUIRED)
+if(IRTOOL_PYTHON)
+  find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+endif()
+
+if(SKBUILD)
+  # The wheel's build takes the headers from PyPI, so that it needs nothing from the system.
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c "import nlohmann_json as n; print(n.__path__[0] + '/include')"
+    OUTPUT_VARIABLE json_headers OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+  target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${json_headers})
+else()
+  find_package(nlohmann_json 3.11 REQUIRED)
+endif()
+
+# Compiled once, and linked into the executable, the extension and the tests.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
+add_library(irtool_core STATIC ${core_sources})
+target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
+
+add_subdirectory(bindings)
+if(IRTOOL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,196 @@
+#include "ir/editor.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "ir/printer.h"
+
+namespace irtool {
+namespace {
+
+bool EndsWithLine(Kind kind) {
+  return IsStatement(kind) || kind == Kind::kBlock || kind == Kind::kExceptHandler ||
+         kind == Kind::kMatchCase;
+}
+
+}  // namespace
+
+Editor::Transaction::Transaction(Editor& editor)
+    : editor_(editor),
+      journal_size_(editor.journal_.size()),
+      detached_size_(editor.detached_.size()),
+      comment_balance_(editor.comment_balance_) {
+  ++editor_.transactions_;
+}
+
+Editor::Transaction::~Transaction() {
+  if (!committed_) {
+    Tree& tree = editor_.tree_;
+    for (; editor_.journal_.size() > journal_size_; editor_.journal_.pop_back()) {
+      Snapshot& snapshot = editor_.journal_.back();
+      tree.Mutable(snapshot.id) = snapshot.node;
+      if (snapshot.layout) {
+        tree.layouts_[snapshot.id] = std::move(*snapshot.layout);
+      } else {
+        tree.layouts_.erase(snapshot.id);
+      }
+    }
+    editor_.detached_.resize(detached_size_);
+    editor_.comment_balance_ = comment_balance_;
+  }
+  if (--editor_.transactions_ == 0) {
+    editor_.journal_.clear();
+    editor_.detached_.clear();
+  }
+}
+
+bool Editor::Transaction::LosesComment() const {
+  const Tree& tree = editor_.tree_;
+  ptrdiff_t balance = editor_.comment_balance_ - comment_balance_;
+  for (const NodeId id : editor_.detached_ | std::views::drop(detached_size_)) {
+    if (tree.Parent(id) == kNoNode) balance -= std::ranges::count(Print(tree, id), '#');
+  }
+  return balance < 0;
+}
+
+void Editor::Open(NodeId id) {
+  std::vector<NodeId> closed;
+  for (; id != kNoNode; id = tree_.Parent(id)) {
+    const Layout* layout = tree_.LayoutOf(id);
+    if (layout != nullptr && layout->open) break;
+    closed.push_back(id);
+  }
+  for (const NodeId node : std::views::reverse(closed)) OpenOne(node);
+}
+
+void Editor::OpenOne(NodeId id) {
+  // Opening before the first edit needs no undoing, and redoing it for each edit that is tried and
+  // undone would be quadratic.
+  const bool record = !journal_.empty();
+  const auto layout_of = [&](NodeId node) -> Layout& {
+    if (record) Record(node);
+    return tree_.layouts_[node];
+  };
+
+  Layout& layout = layout_of(id);
+  const Span origin = tree_[id].origin;
+  uint32_t position = origin.begin;
+  Layout* unfinished_line = nullptr;
+  bool at_line_start = tree_.Is(id, Kind::kModule);
+  for (const NodeId child : tree_.Children(id)) {
+    const Node& node = tree_[child];
+    std::string_view gap = tree_.Text({position, node.origin.begin});
+    if (unfinished_line != nullptr) {
+      unfinished_line->line_end = TakeLineEnd(gap);
+      at_line_start = !unfinished_line->line_end.empty();
+    }
+    Layout& child_layout = layout_of(child);
+    if (IsStatement(node.kind)) {
+      SplitBeforeStatement(gap, at_line_start, child_layout);
+    } else {
+      child_layout.gap = gap;
+    }
+    unfinished_line = EndsWithLine(node.kind) ? &child_layout : nullptr;
+    position = node.origin.end;
+  }
+
+  layout.open = true;
+  layout.tail = tree_.Text({position, origin.end});
+  if (id == tree_.root() && origin.end > 0 && !IsLineBreak(tree_.OriginText(id).back())) {
+    layout.tail += tree_.source().newline();
+  }
+  if (unfinished_line != nullptr) {
+    const std::string after_last = layout.tail + std::exchange(layout.line_end, {});
+    std::string_view rest = after_last;
+    unfinished_line->line_end = TakeLineEnd(rest);
+    layout.tail = rest;
+  }
+}
+
+void Editor::OpenParent(NodeId id) { Open(tree_.Parent(id)); }
+
+const Layout& Editor::LayoutOf(NodeId id) {
+  OpenParent(id);
+  return tree_.layouts_[id];
+}
+
+const std::string& Editor::Gap(NodeId parent, NodeId before) {
+  Open(parent);
+  return before == kNoNode ? tree_.layouts_[parent].tail : tree_.layouts_[before].gap;
+}
+
+void Editor::SetGap(NodeId parent, NodeId before, std::string text) {
+  Open(parent);
+  if (before == kNoNode) {
+    SetText(parent, &Layout::tail, std::move(text));
+  } else {
+    SetText(before, &Layout::gap, std::move(text));
+  }
+}
+
+void Editor::SetComments(NodeId statement, std::string text) {
+  SetText(statement, &Layout::comments, std::move(text));
+}
+
+void Editor::SetLineEnd(NodeId statement, std::string text) {
+  SetText(statement, &Layout::line_end, std::move(text));
+}
+
+void Editor::SetIndent(NodeId statement, std::string text) {
+  SetText(statement, &Layout::indent, std::move(text));
+  tree_.layouts_[statement].starts_line = true;
+}
+
+void Editor::SetName(NodeId id, std::string_view name) {
+  Record(id);
+  tree_.Mutable(id).name = tree_.symbols_.Intern(name);
+}
+
+void Editor::Insert(NodeId parent, NodeId before, size_t offset, NodeId id, Field field) {
+  if (tree_.Parent(id) != kNoNode) throw EditError("the node is already in the tree");
+  const std::string gap = Gap(parent, before);
+  SetGap(parent, before, gap.substr(offset));
+  SetText(id, &Layout::gap, gap.substr(0, offset));
+  RecordNeighbours(parent, before == kNoNode ? tree_.Last(parent) : tree_.Previous(before), before);
+  tree_.Mutable(id).field = field;
+  tree_.Link(parent, before, id);
+}
+
+NodeId Editor::Detach(NodeId id) {
+  const NodeId parent = tree_.Parent(id);
+  if (parent == kNoNode) throw EditError("the node is not in the tree");
+  const NodeId next = tree_.Next(id);
+  SetGap(parent, next, Gap(parent, id) + Gap(parent, next));
+  SetText(id, &Layout::gap, {});
+  RecordNeighbours(parent, tree_.Previous(id), next);
+  tree_.Unlink(id);
+  if (transactions_ > 0) detached_.push_back(id);
+  return id;
+}
+
+void Editor::Swap(NodeId old, NodeId replacement) {
+  const NodeId parent = tree_.Parent(old);
+  Insert(parent, old, Gap(parent, old).size(), replacement, tree_[old].field);
+  Detach(old);
+}
+
+void Editor::Record(NodeId id) {
+  if (transactions_ == 0 || id == kNoNode) return;
+  const Layout* layout = tree_.LayoutOf(id);
+  journal_.push_back({id, tree_[id], layout != nullptr ? std::optional(*layout) : std::nullopt});
+}
+
+void Editor::RecordNeighbours(NodeId parent, NodeId before, NodeId after) {
+  for (const NodeId id : {parent, tree_.First(parent), before, after}) Record(id);
+}
+
+void Editor::SetText(NodeId id, std::string Layout::* part, std::string text) {
+  OpenParent(id);
+  Record(id);
+  std::string& current = tree_.layouts_[id].*part;
+  comment_balance_ += std::ranges::count(text, '#') - std::ranges::count(current, '#');
+  current = std::move(text);
+}
+
+}  // namespace irtool

@@ -1,0 +1,16 @@
+// Turns a tree back into text. What no edit touched is a copy of the source's bytes.
+#pragma once
+
+#include <string>
+
+#include "ir/tree.h"
+
+namespace irtool {
+
+// The whole file, as UTF-8.
+std::string Print(const Tree& tree);
+
+// One node's current text. A statement comes with the comments, indent and line end it owns.
+std::string Print(const Tree& tree, NodeId id);
+
+}  // namespace irtool

@@ -1,0 +1,25 @@
+// Splits Python source into tokens.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/python/token.h"
+
+namespace irtool::python {
+
+struct SyntaxError {
+  uint32_t offset = 0;
+  std::string message;
+};
+
+struct Tokens {
+  // Ends with kEnd, or with kError: the parser may find an earlier fault than the lexer's.
+  std::vector<Token> list;
+  SyntaxError error;
+};
+
+// Comments and layout make no tokens: they stay in the text between nodes.
+Tokens Lex(const std::string& text);
+
+}  // namespace irtool::python

@@ -1,0 +1,78 @@
+// The lexer's state. lexer.cc scans lines, names and operators; lex_literals.cc the rest.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/python/lexer.h"
+
+namespace irtool::python {
+
+// Reads up to the NUL that ends every std::string, so no step needs a bounds check.
+class Scanner {
+ public:
+  Scanner(const std::string& text, std::vector<Token>& tokens)
+      : begin_(text.data()), end_(begin_ + text.size()), at_(begin_), tokens_(tokens) {}
+
+  // Throws SyntaxError.
+  void ScanFile();
+
+ private:
+  // Indentation is measured with tabs as 8 columns and as 1. Both must agree.
+  struct Indent {
+    int wide = 0;
+    int narrow = 0;
+  };
+
+  struct Quote {
+    const char* start = nullptr;  // Of the prefix.
+    char mark = 0;
+    bool triple = false;
+    bool raw = false;
+    bool bytes = false;
+  };
+
+  // Scans tokens to the end of the file, or in a string's replacement field to the `}` or `:` that
+  // ends its expression. `field_depth` is then the number of brackets open at its start.
+  void ScanTokens(size_t field_depth);
+  void ScanIndentation();
+  void ChangeIndent(Indent indent);
+  void ScanWord();
+  void ScanOperator();
+  void OpenBracket(TokenKind kind);
+  void CloseBracket(TokenKind kind, char opener);
+  void SkipComment();
+  void SkipLineBreak();
+  void SkipContinuation();
+
+  void ScanNumber();
+  void SkipDigits(bool (*is_digit)(char), const char* start);
+  // Returns false if the word at `start` is not a string prefix.
+  bool ScanString(const char* start);
+  bool AtClosingQuote(const Quote& quote) const;
+  void SkipStringCharacter(const Quote& quote);
+  void SkipEscape(const Quote& quote);
+  void ScanInterpolatedText(const Quote& quote, int format_depth);
+  void ScanField(const Quote& quote, int format_depth);
+
+  uint32_t Offset(const char* at) const { return static_cast<uint32_t>(at - begin_); }
+  void Emit(TokenKind kind, const char* start) {
+    tokens_.push_back({kind, kind, Offset(start), Offset(at_)});
+  }
+  void EmitNext(TokenKind kind, int length) {
+    at_ += length;
+    Emit(kind, at_ - length);
+  }
+  [[noreturn]] void Fail(const char* at, std::string message) const {
+    throw SyntaxError{Offset(at), std::move(message)};
+  }
+
+  const char* begin_;
+  const char* end_;
+  const char* at_;
+  std::vector<Token>& tokens_;
+  std::vector<Indent> indents_{1};
+  std::vector<const char*> brackets_;
+};
+
+}  // namespace irtool::python

@@ -1,0 +1,108 @@
+#include "ir/source.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "ir/encoding.h"
+
+namespace irtool {
+namespace {
+
+constexpr std::string_view kBom = "\xEF\xBB\xBF";
+
+bool IsAscii(std::string_view text) {
+  return std::accumulate(text.begin(), text.end(), uint8_t{0}, std::bit_or<uint8_t>()) < 0x80;
+}
+
+}  // namespace
+
+Source Source::FromText(std::string text) {
+  if (text.size() > kMaxSourceBytes) {
+    throw InputError("larger than the limit of " + std::to_string(kMaxSourceBytes >> 20) + " MiB");
+  }
+  Source source;
+  source.has_bom_ = text.starts_with(kBom);
+  if (source.has_bom_) text.erase(0, kBom.size());
+  source.text_ = std::move(text);
+  return source;
+}
+
+Source Source::FromBytes(std::string bytes) {
+  Source source = FromText(std::move(bytes));
+  const std::string_view declared = DeclaredEncoding(source.text_);
+  const std::string encoding = declared.empty() ? kUtf8 : IconvName(declared);
+  if (encoding == kUtf8 && IsAscii(source.text_)) return source;
+
+  const std::string name(declared);
+  const auto declaration_error = [&](const std::string& message) {
+    return source.ErrorAt(static_cast<uint32_t>(declared.data() - source.text_.data()), message);
+  };
+  if (source.has_bom_ && encoding != kUtf8) {
+    throw declaration_error("the file declares `" + name + "` but has a UTF-8 byte order mark");
+  }
+  std::optional<Conversion> decoded = Convert(source.text_, encoding, kUtf8);
+  if (!decoded) throw declaration_error("unknown encoding `" + name + "`");
+
+  source.text_ = std::move(decoded->output);
+  if (!decoded->complete) {
+    throw source.ErrorAt(
+        static_cast<uint32_t>(source.text_.size()),
+        name.empty() ? "these bytes are not UTF-8: save the file as UTF-8, or declare its "
+                       "encoding on the first line, as in `# coding: gbk`"
+                     : "these bytes are not in the declared encoding `" + name + "`");
+  }
+  if (encoding != kUtf8) source.encoding_ = encoding;
+  return source;
+}
+
+std::string_view Source::newline() const {
+  const std::string_view text = text_;
+  const size_t at = text.find_first_of("\r\n");
+  return at == std::string_view::npos ? "\n" : text.substr(at, SkipLineBreak(text, at) - at);
+}
+
+std::string Source::Encode(std::string_view text) const {
+  if (encoding_.empty()) return std::string(has_bom_ ? kBom : "").append(text);
+  std::optional<Conversion> encoded = Convert(text, kUtf8, encoding_);
+  if (!encoded || !encoded->complete) {
+    throw InputError("the result cannot be saved in the file's encoding, " + encoding_);
+  }
+  return std::move(encoded->output);
+}
+
+const std::vector<uint32_t>& Source::LineStarts() const {
+  if (line_starts_.empty()) {
+    line_starts_.push_back(0);
+    for (uint32_t i = 0; i < text_.size(); ++i) {
+      if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) {
+        line_starts_.push_back(i + 1);
+      }
+    }
+  }
+  return line_starts_;
+}
+
+Position Source::PositionOf(uint32_t offset) const {
+  offset = std::min(offset, static_cast<uint32_t>(text_.size()));
+  const auto next_line = std::ranges::upper_bound(LineStarts(), offset);
+  const auto characters = std::count_if(text_.begin() + next_line[-1], text_.begin() + offset,
+                                        [](char c) { return (c & 0xC0) != 0x80; });
+  return {static_cast<int>(next_line - LineStarts().begin()), static_cast<int>(characters) + 1};
+}
+
+std::string_view Source::Line(int number) const {
+  const std::vector<uint32_t>& starts = LineStarts();
+  const auto next = static_cast<size_t>(number);
+  const size_t end = next < starts.size() ? starts[next] : text_.size();
+  std::string_view line = std::string_view(text_).substr(0, end).substr(starts[next - 1]);
+  while (!line.empty() && IsLineBreak(line.back())) line.remove_suffix(1);
+  return line;
+}
+
+InputError Source::ErrorAt(uint32_t offset, const std::string& message) const {
+  const Position position = PositionOf(offset);
+  return InputError(message, position, std::string(Line(position.line)));
+}
+
+}  // namespace irtool

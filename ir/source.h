@@ -1,0 +1,76 @@
+// A file's text, its encoding, and positions in it.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irtool {
+
+inline constexpr size_t kMaxSourceBytes = size_t{32} << 20;
+
+// A half-open range of byte offsets into UTF-8 text.
+struct Span {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+};
+
+// Both count from 1, the column in characters. Zero means "the file as a whole".
+struct Position {
+  int line = 0;
+  int column = 0;
+};
+
+// Input that cannot be read, decoded, parsed or written. The message names the cause.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(const std::string& message, Position position = {}, std::string line = {})
+      : std::runtime_error(message), position_(position), line_(std::move(line)) {}
+
+  Position position() const { return position_; }
+  const std::string& line() const { return line_; }
+
+ private:
+  Position position_;
+  std::string line_;
+};
+
+constexpr bool IsLineBreak(char c) { return c == '\n' || c == '\r'; }
+
+// The offset just past the line break (LF, CRLF or CR) that starts at `offset`.
+constexpr size_t SkipLineBreak(std::string_view text, size_t offset) {
+  return offset + (text.substr(offset).starts_with("\r\n") ? 2 : 1);
+}
+
+class Source {
+ public:
+  // Decodes with the encoding that the file declares (PEP 263), else UTF-8. Throws InputError.
+  static Source FromBytes(std::string bytes);
+  // For text that is already UTF-8, whatever it declares.
+  static Source FromText(std::string text);
+
+  // UTF-8, without a byte order mark. Line endings are the file's own.
+  const std::string& text() const { return text_; }
+  // The line ending that new lines should use.
+  std::string_view newline() const;
+
+  // Turns `text` into bytes the way this file was saved. Throws InputError.
+  std::string Encode(std::string_view text) const;
+
+  Position PositionOf(uint32_t offset) const;
+  // Without its line ending.
+  std::string_view Line(int number) const;
+  InputError ErrorAt(uint32_t offset, const std::string& message) const;
+
+ private:
+  const std::vector<uint32_t>& LineStarts() const;
+
+  std::string text_;
+  std::string encoding_;  // As iconv names it; empty for UTF-8.
+  bool has_bom_ = false;
+  mutable std::vector<uint32_t> line_starts_;
+};
+
+}  // namespace irtool
