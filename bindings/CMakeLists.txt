@@ -1,0 +1,21 @@
+# The whole program is a library, so that `python -m irtool` runs the very same code.
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cc$")
+add_library(irtool_cli STATIC ${cli_sources})
+target_link_libraries(irtool_cli PUBLIC irtool_core PRIVATE Threads::Threads)
+target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")
+
+add_executable(irtool cli/main.cc)
+target_link_libraries(irtool PRIVATE irtool_cli)
+
+if(IRTOOL_PYTHON)
+  pybind11_add_module(_core NO_EXTRAS python/core.cc)
+  target_link_libraries(_core PRIVATE irtool_cli)
+endif()
+
+if(SKBUILD)
+  install(TARGETS irtool DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS _core DESTINATION irtool)
+else()
+  install(TARGETS irtool)
+endif()

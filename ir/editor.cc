@@ -2,19 +2,12 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "ir/printer.h"
 
 namespace irtool {
-namespace {
-
-bool EndsWithLine(Kind kind) {
-  return IsStatement(kind) || kind == Kind::kBlock || kind == Kind::kExceptHandler ||
-         kind == Kind::kMatchCase;
-}
-
-}  // namespace
 
 Editor::Transaction::Transaction(Editor& editor)
     : editor_(editor),
@@ -48,7 +41,9 @@ Editor::Transaction::~Transaction() {
 bool Editor::Transaction::LosesComment() const {
   const Tree& tree = editor_.tree_;
   ptrdiff_t balance = editor_.comment_balance_ - comment_balance_;
-  for (const NodeId id : editor_.detached_ | std::views::drop(detached_size_)) {
+  const std::set<NodeId> detached(
+      editor_.detached_.begin() + static_cast<ptrdiff_t>(detached_size_), editor_.detached_.end());
+  for (const NodeId id : detached) {
     if (tree.Parent(id) == kNoNode) balance -= std::ranges::count(Print(tree, id), '#');
   }
   return balance < 0;
@@ -137,9 +132,9 @@ void Editor::SetLineEnd(NodeId statement, std::string text) {
   SetText(statement, &Layout::line_end, std::move(text));
 }
 
-void Editor::SetIndent(NodeId statement, std::string text) {
+void Editor::SetIndent(NodeId statement, std::string text, bool starts_line) {
   SetText(statement, &Layout::indent, std::move(text));
-  tree_.layouts_[statement].starts_line = true;
+  tree_.layouts_[statement].starts_line = starts_line;
 }
 
 void Editor::SetName(NodeId id, std::string_view name) {

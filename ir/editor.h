@@ -56,8 +56,8 @@ class Editor {
   void SetGap(NodeId parent, NodeId before, std::string text);
   void SetComments(NodeId statement, std::string text);
   void SetLineEnd(NodeId statement, std::string text);
-  // The statement must already follow a line break.
-  void SetIndent(NodeId statement, std::string text);
+  // `starts_line` records whether the statement follows a line break; it adds none.
+  void SetIndent(NodeId statement, std::string text, bool starts_line = true);
   // Changes the name in the tree, not in the text.
   void SetName(NodeId id, std::string_view name);
 
@@ -84,7 +84,7 @@ class Editor {
   Tree& tree_;
   int transactions_ = 0;
   std::vector<Snapshot> journal_;
-  std::vector<NodeId> detached_;
+  std::vector<NodeId> detached_;   // Some are back in the tree, and may be listed twice.
   ptrdiff_t comment_balance_ = 0;  // The `#` characters put into layouts, less those taken out.
 };
 

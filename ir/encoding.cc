@@ -53,10 +53,18 @@ std::string IconvName(std::string_view python_name) {
 
   // iconv's own Shift JIS reads the backslash as a yen sign; Python's does not.
   constexpr std::pair<std::string_view, const char*> kRespellings[] = {
-      {"UTF8", kUtf8},        {"U8", kUtf8},     {"UTF", kUtf8},
-      {"LATIN", "LATIN1"},    {"SJIS", "CP932"}, {"SHIFT-JIS", "CP932"},
-      {"SHIFTJIS", "CP932"},  {"936", "GBK"},    {"GB2312-80", "GB2312"},
-      {"ISO-LATIN-1", "LATIN1"}, {"MAC-ROMAN", "MACINTOSH"}, {"MACROMAN", "MACINTOSH"},
+      {"UTF8", kUtf8},
+      {"U8", kUtf8},
+      {"UTF", kUtf8},
+      {"LATIN", "LATIN1"},
+      {"SJIS", "CP932"},
+      {"SHIFT-JIS", "CP932"},
+      {"SHIFTJIS", "CP932"},
+      {"936", "GBK"},
+      {"GB2312-80", "GB2312"},
+      {"ISO-LATIN-1", "LATIN1"},
+      {"MAC-ROMAN", "MACINTOSH"},
+      {"MACROMAN", "MACINTOSH"},
   };
   for (const auto& [python, iconv] : kRespellings) {
     if (name == python) return iconv;

@@ -109,6 +109,12 @@ constexpr bool IsComprehension(Kind kind) {
   return kind >= Kind::kListComp && kind <= Kind::kDictComp;
 }
 
+// Whether a line break follows the node's last token, unless a semicolon does.
+constexpr bool EndsWithLine(Kind kind) {
+  return IsStatement(kind) || kind == Kind::kBlock || kind == Kind::kExceptHandler ||
+         kind == Kind::kMatchCase;
+}
+
 struct Node {
   Kind kind = Kind::kModule;
   Field field = Field::kNone;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "ir/encoding.h"
 
@@ -32,27 +33,33 @@ Source Source::FromBytes(std::string bytes) {
   Source source = FromText(std::move(bytes));
   const std::string_view declared = DeclaredEncoding(source.text_);
   const std::string encoding = declared.empty() ? kUtf8 : IconvName(declared);
-  if (encoding == kUtf8 && IsAscii(source.text_)) return source;
-
   const std::string name(declared);
   const auto declaration_error = [&](const std::string& message) {
     return source.ErrorAt(static_cast<uint32_t>(declared.data() - source.text_.data()), message);
   };
-  if (source.has_bom_ && encoding != kUtf8) {
-    throw declaration_error("the file declares `" + name + "` but has a UTF-8 byte order mark");
+  // Beside a byte order mark, Python refuses even `utf8`.
+  if (source.has_bom_ && !name.empty() &&
+      (encoding != kUtf8 || name.find_first_of("-_") == std::string::npos)) {
+    throw declaration_error("a file with a byte order mark must declare `utf-8`, not `" + name +
+                            "`");
   }
+  if (encoding == kUtf8 && IsAscii(source.text_)) return source;
+
   std::optional<Conversion> decoded = Convert(source.text_, encoding, kUtf8);
   if (!decoded) throw declaration_error("unknown encoding `" + name + "`");
 
-  source.text_ = std::move(decoded->output);
+  std::string undecoded = std::exchange(source.text_, std::move(decoded->output));
   if (!decoded->complete) {
-    throw source.ErrorAt(
-        static_cast<uint32_t>(source.text_.size()),
-        name.empty() ? "these bytes are not UTF-8: save the file as UTF-8, or declare its "
-                       "encoding on the first line, as in `# coding: gbk`"
-                     : "these bytes are not in the declared encoding `" + name + "`");
+    throw source.ErrorAt(static_cast<uint32_t>(source.text_.size()),
+                         name.empty()
+                             ? "these bytes are not UTF-8: save the file as UTF-8, or declare its "
+                               "encoding on the first line, as in `# coding: gbk`"
+                             : "these bytes are not in the declared encoding `" + name + "`");
   }
-  if (encoding != kUtf8) source.encoding_ = encoding;
+  if (encoding != kUtf8) {
+    source.encoding_ = encoding;
+    source.foreign_bytes_ = std::move(undecoded);
+  }
   return source;
 }
 
@@ -65,8 +72,11 @@ std::string_view Source::newline() const {
 std::string Source::Encode(std::string_view text) const {
   if (encoding_.empty()) return std::string(has_bom_ ? kBom : "").append(text);
   std::optional<Conversion> encoded = Convert(text, kUtf8, encoding_);
-  if (!encoded || !encoded->complete) {
-    throw InputError("the result cannot be saved in the file's encoding, " + encoding_);
+  // Some encodings have two spellings of one character, and iconv writes only one.
+  const std::optional<Conversion> unedited = Convert(text_, kUtf8, encoding_);
+  if (!encoded || !encoded->complete || !unedited || unedited->output != foreign_bytes_) {
+    throw InputError("saving as " + encoding_ +
+                     " would change other bytes: convert the file to UTF-8 first");
   }
   return std::move(encoded->output);
 }

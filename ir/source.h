@@ -1,6 +1,7 @@
 // A file's text, its encoding, and positions in it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -56,6 +57,8 @@ class Source {
   // The line ending that new lines should use.
   std::string_view newline() const;
 
+  // The file as it was read.
+  std::string Bytes() const { return encoding_.empty() ? Encode(text_) : foreign_bytes_; }
   // Turns `text` into bytes the way this file was saved. Throws InputError.
   std::string Encode(std::string_view text) const;
 
@@ -68,7 +71,8 @@ class Source {
   const std::vector<uint32_t>& LineStarts() const;
 
   std::string text_;
-  std::string encoding_;  // As iconv names it; empty for UTF-8.
+  std::string encoding_;       // As iconv names it; empty for UTF-8.
+  std::string foreign_bytes_;  // Kept only with such an encoding.
   bool has_bom_ = false;
   mutable std::vector<uint32_t> line_starts_;
 };

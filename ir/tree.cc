@@ -42,8 +42,14 @@ std::string_view Tree::Text(Span span) const {
   if (span.begin <= source_.text().size()) {
     return std::string_view(source_.text()).substr(span.begin, size);
   }
-  const Fragment& fragment = std::ranges::upper_bound(fragments_, span.begin, {}, &Fragment::offset)[-1];
+  const Fragment& fragment =
+      std::ranges::upper_bound(fragments_, span.begin, {}, &Fragment::offset)[-1];
   return std::string_view(fragment.text).substr(span.begin - fragment.offset, size);
+}
+
+Span Tree::Anchor(NodeId id) const {
+  while ((*this)[id].origin.begin > source_.text().size()) id = Parent(id);
+  return (*this)[id].origin;
 }
 
 const Layout* Tree::LayoutOf(NodeId id) const {

@@ -82,6 +82,8 @@ class Tree {
   // The text that a span was parsed from, in the source or in a fragment added since.
   std::string_view Text(Span span) const;
   std::string_view OriginText(NodeId id) const { return Text((*this)[id].origin); }
+  // Where to point a person: the origin, or for a new node that of its nearest old ancestor.
+  Span Anchor(NodeId id) const;
   // Null until the editor has opened the node or its parent.
   const Layout* LayoutOf(NodeId id) const;
 

@@ -9,7 +9,8 @@ std::string TreeText(const Tree& tree) {
   std::vector<int> depths(tree.size(), -1);
   for (const NodeId id : tree.Subtree(tree.root())) {
     const Node& node = tree[id];
-    const int depth = depths[static_cast<size_t>(id)] = depths[static_cast<size_t>(node.parent)] + 1;
+    const int depth = depths[static_cast<size_t>(id)] =
+        depths[static_cast<size_t>(node.parent)] + 1;
     text += std::to_string(depth);
     for (const std::string_view part : {NameOf(node.field), NameOf(node.kind), NameOf(node.variant),
                                         node.name == Symbol::kNone ? "-" : tree.Name(id)}) {

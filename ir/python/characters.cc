@@ -29,7 +29,9 @@ constexpr size_t kSlots = 128;
 constexpr size_t SlotOf(std::string_view word) {
   const auto first = static_cast<unsigned char>(word.front());
   const auto last = static_cast<unsigned char>(word.back());
-  return (first * size_t{3} + last * size_t{5} + word.size() * 1 + static_cast<unsigned char>(word[1])) % kSlots;
+  return (first * size_t{3} + last * size_t{5} + word.size() * 1 +
+          static_cast<unsigned char>(word[1])) %
+         kSlots;
 }
 
 constexpr auto kKeywordTable = [] {

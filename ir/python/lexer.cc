@@ -132,8 +132,8 @@ void Scanner::ScanWord() {
   const std::string_view word(start, end);
   if (!IsAscii(static_cast<char>(all_bits))) {
     if (const InvalidCharacter invalid = FindInvalidNameCharacter(word); !invalid.text.empty()) {
-      Fail(invalid.text.data(),
-           "invalid character `" + std::string(invalid.text) + "` (" + CodePoint(invalid.code) + ")");
+      Fail(invalid.text.data(), "invalid character `" + std::string(invalid.text) + "` (" +
+                                    CodePoint(invalid.code) + ")");
     }
   }
   Emit(ClassifyWord(word), start);
@@ -204,7 +204,11 @@ void Scanner::CloseBracket(TokenKind kind, char opener) {
   EmitNext(kind, 1);
 }
 
-void Scanner::SkipComment() { at_ += std::strcspn(at_, "\r\n"); }
+void Scanner::SkipComment() {
+  const uint32_t begin = Offset(at_);
+  at_ += std::strcspn(at_, "\r\n");
+  comments_.push_back({begin, Offset(at_)});
+}
 
 void Scanner::SkipLineBreak() { at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1; }
 
@@ -220,7 +224,7 @@ Tokens Lex(const std::string& text) {
   Tokens tokens;
   tokens.list.reserve(text.size() / kTypicalBytesPerToken);
   try {
-    Scanner(text, tokens.list).ScanFile();
+    Scanner(text, tokens).ScanFile();
   } catch (SyntaxError& error) {
     tokens.list.push_back({kError, kError, error.offset, error.offset});
     tokens.error = std::move(error);

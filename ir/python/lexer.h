@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/python/token.h"
+#include "ir/source.h"
 
 namespace irtool::python {
 
@@ -17,6 +18,7 @@ struct Tokens {
   // Ends with kEnd, or with kError: the parser may find an earlier fault than the lexer's.
   std::vector<Token> list;
   SyntaxError error;
+  std::vector<Span> comments;
 };
 
 // Comments and layout make no tokens: they stay in the text between nodes.

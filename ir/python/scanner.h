@@ -11,8 +11,12 @@ namespace irtool::python {
 // Reads up to the NUL that ends every std::string, so no step needs a bounds check.
 class Scanner {
  public:
-  Scanner(const std::string& text, std::vector<Token>& tokens)
-      : begin_(text.data()), end_(begin_ + text.size()), at_(begin_), tokens_(tokens) {}
+  Scanner(const std::string& text, Tokens& tokens)
+      : begin_(text.data()),
+        end_(begin_ + text.size()),
+        at_(begin_),
+        tokens_(tokens.list),
+        comments_(tokens.comments) {}
 
   // Throws SyntaxError.
   void ScanFile();
@@ -71,6 +75,7 @@ class Scanner {
   const char* end_;
   const char* at_;
   std::vector<Token>& tokens_;
+  std::vector<Span>& comments_;
   std::vector<Indent> indents_{1};
   std::vector<const char*> brackets_;
 };

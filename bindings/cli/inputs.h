@@ -1,0 +1,22 @@
+// Turns the paths on the command line into a list of files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace irtool::cli {
+
+struct Input {
+  std::string path;     // "-" for standard input.
+  std::string problem;  // Set for a folder that could not be read.
+};
+
+// In the order given, a folder's files sorted by path, and each file once.
+std::vector<Input> FindInputs(const std::vector<std::string>& paths,
+                              const std::vector<std::string>& excludes);
+
+// The path for a diff's header: relative to the working directory, and through no link, which
+// `git apply` would refuse.
+std::string PathForDiff(const std::string& path);
+
+}  // namespace irtool::cli

@@ -1,0 +1,3 @@
+#include "bindings/cli/program.h"
+
+int main(int argc, char** argv) { return irtool::cli::Main({argv + 1, argv + argc}); }

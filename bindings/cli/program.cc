@@ -1,0 +1,42 @@
+#include "bindings/cli/program.h"
+
+#include <csignal>
+
+#include "bindings/cli/arguments.h"
+#include "bindings/cli/console.h"
+#include "bindings/cli/rewrite_command.h"
+#include "rewrite/reference.h"
+
+namespace irtool::cli {
+namespace {
+
+int Dispatch(const std::vector<std::string>& words) {
+  const Arguments arguments = ParseArguments(words);
+  if (arguments.help) {
+    PrintResult(Help(arguments.command));
+  } else if (arguments.version) {
+    PrintResult("irtool " IRTOOL_VERSION "\n");
+  } else if (arguments.command == Command::kPasses) {
+    PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
+  } else {
+    return RewriteOrCheck(arguments);
+  }
+  return kDone;
+}
+
+}  // namespace
+
+int Main(const std::vector<std::string>& arguments) {
+  // A limit on file size then fails the write, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return Dispatch(arguments);
+  } catch (const UsageError& error) {
+    PrintMessage(std::string("irtool: error: ") + error.what() + "\nTry `irtool --help`.\n");
+  } catch (const std::exception& error) {
+    PrintMessage(std::string("irtool: error: ") + error.what() + "\n");
+  }
+  return kTrouble;
+}
+
+}  // namespace irtool::cli

@@ -1,0 +1,184 @@
+#include "bindings/cli/rewrite_command.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "bindings/cli/console.h"
+#include "bindings/cli/inputs.h"
+#include "bindings/cli/program.h"
+#include "ir/file.h"
+#include "ir/python/parser.h"
+#include "ir/words.h"
+#include "rewrite/diff.h"
+#include "rewrite/report.h"
+#include "rewrite/writer.h"
+
+namespace irtool::cli {
+namespace {
+
+// A file's bytes before and after. Kept only where they will be printed or written.
+struct Contents {
+  std::string before;
+  std::string after;
+};
+
+void Unapply(FileReport& report) {
+  report.changed = false;
+  for (Finding& finding : report.outcome.findings) finding.applied = false;
+}
+
+// One bad file never stops the others, not even through a bug.
+template <typename Work>
+void Guarded(FileReport& report, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    report.error = error;
+  } catch (const std::bad_alloc&) {
+    report.error = InputError("out of memory");
+  } catch (const std::exception& error) {
+    report.error =
+        InputError(std::string("a bug in irtool, so the file is left as it is: ") + error.what());
+  }
+  Unapply(report);
+}
+
+class Run {
+ public:
+  explicit Run(const Arguments& arguments)
+      : arguments_(arguments),
+        inputs_(FindInputs(arguments.operands, arguments.excludes)),
+        reports_(inputs_.size()),
+        contents_(inputs_.size()),
+        is_check_(arguments.command == Command::kCheck),
+        is_filter_(arguments.operands[0] == "-") {
+    if (arguments.output && inputs_.size() != 1) {
+      throw UsageError("-o takes one input file, and there are " + std::to_string(inputs_.size()));
+    }
+  }
+
+  int Execute() {
+    // Nothing is written until every file is analysed, so each sees its imports as they were.
+    AnalyseAll();
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (!reports_[i].error) Guarded(reports_[i], [&] { Write(i); });
+    }
+    Print();
+    if (std::ranges::any_of(reports_,
+                            [](const FileReport& file) { return file.error.has_value(); }))
+      return kTrouble;
+    const bool objects = std::ranges::any_of(reports_, [&](const FileReport& file) {
+      return is_check_ ? !file.outcome.findings.empty() : arguments_.check && file.changed;
+    });
+    return objects ? kFindings : kDone;
+  }
+
+ private:
+  void AnalyseAll() {
+    std::atomic<size_t> next = 0;
+    const auto work = [&](Progress* progress) {
+      for (size_t i = next++; i < inputs_.size(); i = next++) {
+        if (progress != nullptr) progress->Show(i);
+        Guarded(reports_[i], [&] { Analyse(i); });
+      }
+    };
+    const size_t jobs = arguments_.jobs > 0 ? arguments_.jobs : std::thread::hardware_concurrency();
+    Progress progress(inputs_.size());
+    std::vector<std::jthread> helpers;
+    try {
+      while (helpers.size() + 1 < std::min(jobs, inputs_.size()))
+        helpers.emplace_back(work, nullptr);
+    } catch (const std::system_error&) {
+      PrintMessage("irtool: using only " + std::to_string(helpers.size() + 1) + " threads\n");
+    }
+    work(&progress);
+  }
+
+  void Analyse(size_t index) {
+    const std::string& path = inputs_[index].path;
+    FileReport& report = reports_[index];
+    report.path = path;
+    if (!inputs_[index].problem.empty()) throw InputError(inputs_[index].problem);
+    if (const size_t dot = path.rfind('.');
+        dot != std::string::npos &&
+        Words{".c .cc .cpp .cxx .cu .cuh .h .hpp .ipynb"}.Contains(path.substr(dot))) {
+      throw InputError("irtool reads Python source files only");
+    }
+
+    const auto tree = python::Parse(
+        Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path)));
+    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options);
+    const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
+    report.changed = text.has_value();
+    if (is_check_) return Unapply(report);
+    if (!text && !is_filter_ && !arguments_.output) return;
+    const std::string before = tree->source().Bytes();
+    contents_[index] = {before, text ? tree->source().Encode(*text) : before};
+  }
+
+  void Write(size_t index) {
+    const Contents& contents = contents_[index];
+    const std::string& path = inputs_[index].path;
+    if (arguments_.output) {
+      try {
+        WriteFile(*arguments_.output, contents.after);
+      } catch (const InputError& error) {
+        throw InputError("`" + *arguments_.output + "`: " + error.what());
+      }
+    }
+    if (!arguments_.write || !reports_[index].changed) return;
+    const std::string now = ReadFile(path);
+    if (now == contents.after) return;  // It was written through another hard link.
+    if (now != contents.before)
+      throw InputError("the file changed while irtool ran, so it was not written");
+    WriteFile(path, contents.after);
+  }
+
+  void Print() const {
+    const TextReport messages(WantsColor(STDERR_FILENO));
+    const TextReport results(WantsColor(STDOUT_FILENO));
+    const bool prints_edits = !is_check_ && !arguments_.json && !arguments_.write &&
+                              !arguments_.check && !arguments_.output;
+    for (size_t i = 0; i < reports_.size(); ++i) {
+      const FileReport& file = reports_[i];
+      if (file.error) {
+        PrintMessage(messages.Of(file.path, *file.error));
+        continue;
+      }
+      if (prints_edits && is_filter_) PrintResult(contents_[i].after);
+      if (prints_edits && !is_filter_ && file.changed) {
+        PrintDiff(UnifiedDiff(PathForDiff(file.path), contents_[i].before, contents_[i].after));
+      }
+      if (arguments_.check && file.changed) PrintMessage("would change " + file.path + "\n");
+      for (const Finding& finding : file.outcome.findings) {
+        if (arguments_.json || finding.applied) continue;
+        is_check_ ? PrintResult(results.Of(file.path, finding))
+                  : PrintMessage(messages.Of(file.path, finding));
+      }
+    }
+    if (arguments_.json) PrintResult(JsonReport(reports_));
+
+    const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits);
+    PrintMessage(messages.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
+    if (prints_edits && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
+      PrintMessage("Nothing was written; `-w` applies the diff.\n");
+    }
+  }
+
+  const Arguments& arguments_;
+  std::vector<Input> inputs_;
+  std::vector<FileReport> reports_;
+  std::vector<Contents> contents_;
+  bool is_check_;
+  bool is_filter_;
+};
+
+}  // namespace
+
+int RewriteOrCheck(const Arguments& arguments) { return Run(arguments).Execute(); }
+
+}  // namespace irtool::cli

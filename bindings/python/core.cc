@@ -1,0 +1,53 @@
+// `irtool._core`: what the Python package needs of the C++ core.
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <map>
+
+#include "bindings/cli/program.h"
+#include "ir/python/parser.h"
+#include "rewrite/report.h"
+
+namespace irtool {
+namespace {
+
+namespace py = pybind11;
+
+using Releases = std::map<std::string, std::string>;
+
+// The new text and the JSON report, which holds any fault in the source.
+std::pair<std::string, std::string> Rewrite(const std::string& source, const std::string& name,
+                                            const std::vector<std::string>& passes,
+                                            const std::vector<std::string>& skip,
+                                            const std::string& level, bool unsafe,
+                                            const Releases& from, const Releases& to) {
+  Options options;
+  for (const std::string& selector : passes) options.Select(selector);
+  for (const std::string& selector : skip) options.Skip(selector);
+  options.SetLevel(level);
+  if (unsafe) options.AllowUnsafe();
+  for (const auto& [package, release] : from) options.SetFrom(package, release);
+  for (const auto& [package, release] : to) options.SetTo(package, release);
+
+  FileReport report{.path = name};
+  std::string code = source;
+  try {
+    const auto tree = python::Parse(Source::FromText(source));
+    report.outcome = RunPasses(*tree, {}, options);
+    if (report.outcome.text) code = tree->source().Encode(*report.outcome.text);
+  } catch (const InputError& error) {
+    report.error = error;
+  }
+  return {code, JsonReport({&report, 1})};
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_exception<UsageError>(module, "UsageError");
+  module.attr("version") = IRTOOL_VERSION;
+  module.def("main", &cli::Main);
+  module.def("rewrite", &Rewrite, py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace irtool

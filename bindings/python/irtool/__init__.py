@@ -1,0 +1,8 @@
+"""Rewrites MindSpore source with minimal diffs. It imports no framework and runs none of your code."""
+
+from irtool import _core
+from irtool._errors import Error
+from irtool._rewrite import rewrite
+
+__all__ = ["Error", "rewrite"]
+__version__: str = _core.version

@@ -1,0 +1,48 @@
+// What the names of MindSpore, NumPy, PyTorch and Python itself mean.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/analysis/value.h"
+
+namespace irtool::library {
+
+inline constexpr std::string_view kTensorClass = "mindspore.Tensor";
+inline constexpr std::string_view kParameterClass = "mindspore.Parameter";
+inline constexpr std::string_view kSequentialClass = "mindspore.nn.SequentialCell";
+
+std::string_view Package(std::string_view dotted);
+std::string_view LastPart(std::string_view dotted);
+
+// Whether irtool knows the package, so that a project file of the same name is not meant.
+bool IsKnownPackage(std::string_view package);
+bool IsBuiltin(std::string_view name);
+
+// The value of a dotted name. Aliases get one spelling: `mindspore.common.tensor.Tensor` is
+// `mindspore.Tensor`.
+Value Named(std::string_view dotted);
+
+// The values that are instances of a class, for annotations and `isinstance`.
+Value InstanceOf(std::string_view dotted);
+// Whether the name is a class of operators or layers, whose instances are then called on tensors.
+bool MakesOperators(std::string_view dotted);
+// Whether it is `Cell` or a subclass.
+bool IsCellClass(std::string_view dotted);
+bool IsJit(std::string_view dotted);
+// The result of calling a function, or an instance of an operator class.
+Value ResultOf(std::string_view dotted);
+
+Value TensorAttribute(std::string_view name);
+Value TensorMethodResult(std::string_view name);
+// Attributes that describe a tensor or an array without using its values.
+bool IsMetadata(std::string_view attribute);
+// Methods of layers and operators that configure the receiver and return it.
+bool ReturnsReceiver(std::string_view method);
+
+// These take the last part of the name of a function, layer, method or attribute.
+bool MayReturnInput(std::string_view name);
+bool MayReturnView(std::string_view name);
+bool WritesInPlace(std::string_view name);
+
+}  // namespace irtool::library

@@ -1,0 +1,66 @@
+// A parsed file with its analyses, and the project's other files that it imports.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ir/analysis/flow.h"
+#include "ir/analysis/names.h"
+
+namespace irtool {
+
+// Describes the tree as it was when this was made: make a new one after an edit.
+class Module {
+ public:
+  // `path` is empty for source that has no file, which then cannot import its neighbours.
+  Module(const Tree& tree, std::string path) : names_(tree), path_(std::move(path)) {}
+
+  const Tree& tree() const { return names_.tree(); }
+  const std::string& path() const { return path_; }
+  Names& names() { return names_; }
+  // Built when first asked for.
+  Flow& FlowOf(NodeId frame) { return flows_.try_emplace(frame, names_, frame).first->second; }
+  Flow& FlowAround(NodeId id) { return FlowOf(names_.FrameOf(id)); }
+  // Whether the file imports this top-level package, or anything from it.
+  bool Imports(std::string_view package) const;
+
+ private:
+  Names names_;
+  std::string path_;
+  std::map<NodeId, Flow> flows_;
+};
+
+// A node of any file.
+struct Ref {
+  Module* module = nullptr;
+  NodeId node = kNoNode;
+
+  const Tree& tree() const { return module->tree(); }
+  Ref At(NodeId other) const { return {module, other}; }
+  auto operator<=>(const Ref&) const = default;
+};
+
+// Finds and reads imported files, each at most once. A module is named by its stem: its path
+// without `.py`, or its folder if it is a package.
+class Project {
+ public:
+  // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
+  std::optional<std::string> Locate(const Module& importer, std::string_view name);
+  static bool Exists(const std::string& stem);
+  // Null if there is no such file, or it does not parse.
+  Module* Load(const std::string& stem);
+
+ private:
+  struct File {
+    std::unique_ptr<Tree> tree;
+    std::unique_ptr<Module> module;
+  };
+
+  std::map<std::pair<std::string, std::string>, std::optional<std::string>> located_;
+  std::map<std::string, File> files_;
+};
+
+}  // namespace irtool

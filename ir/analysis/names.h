@@ -1,0 +1,64 @@
+// Python's scoping rules: which variable each name in a file is.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "ir/tree.h"
+
+namespace irtool {
+
+struct Variable {
+  NodeId scope = kNoNode;          // A Module, function, class or comprehension.
+  std::vector<NodeId> bindings;    // Name, Parameter, FunctionDef and ClassDef nodes, in order.
+  std::vector<NodeId> reads;       // With those in nested functions. The `x` of `x += 1` is both.
+  bool rebound_elsewhere = false;  // Through `global` or `nonlocal`.
+};
+
+// Describes the tree as it was when this was made. A name is resolved when first asked about.
+class Names {
+ public:
+  explicit Names(const Tree& tree);
+
+  const Tree& tree() const { return tree_; }
+
+  // The innermost scope in which `id` is evaluated.
+  NodeId ScopeOf(NodeId id) const { return scopes_[static_cast<size_t>(id)]; }
+  // Likewise, but never a comprehension: those run inside the code around them.
+  NodeId FrameOf(NodeId id) const { return FrameOfScope(ScopeOf(id)); }
+  NodeId FrameOfScope(NodeId scope) const;
+
+  // The variable that a Name, Parameter or definition refers to; null if nothing binds it.
+  const Variable* VariableOf(NodeId id);
+  // The variable that `name` would be in `scope`, or null.
+  const Variable* Lookup(std::string_view name, NodeId scope);
+  // Likewise, without looking in the scopes around.
+  const Variable* Own(std::string_view name, NodeId scope);
+
+  // Every node that has this name, of any kind, in source order.
+  std::span<const NodeId> Occurrences(std::string_view name) const;
+  std::span<const NodeId> functions() const { return functions_; }
+  // Import and ImportFrom statements, at any depth.
+  std::span<const NodeId> imports() const { return imports_; }
+
+ private:
+  using Key = std::pair<Symbol, NodeId>;
+
+  NodeId ScopeFromParent(NodeId id) const;
+  NodeId BindingScope(NodeId id) const;
+  void Resolve(Symbol name);
+  Variable* Find(Symbol name, NodeId scope);
+
+  const Tree& tree_;
+  std::vector<NodeId> scopes_;
+  std::vector<NodeId> occurrences_;  // Grouped by symbol; each group starts at its starts_ entry.
+  std::vector<uint32_t> starts_;
+  std::vector<NodeId> functions_;
+  std::vector<NodeId> imports_;
+  std::vector<bool> resolved_;
+  std::map<Key, Variable> variables_;
+  std::map<Key, Kind> declarations_;  // Kind::kGlobal or Kind::kNonlocal.
+};
+
+}  // namespace irtool

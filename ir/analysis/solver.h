@@ -1,0 +1,72 @@
+// Answers questions that depend on each other, on demand, through cycles and without recursion.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/analysis/value.h"
+
+namespace irtool {
+
+struct Question {
+  enum class About : uint8_t {
+    kExpression,
+    kTarget,      // What is assigned to the target, parameter or definition at `ref`.
+    kDefinition,  // Definition `index` in the flow of the frame at `ref`.
+    kVariable,    // All that is ever assigned to the variable that `ref` binds.
+    kType,        // The values that the annotation at `ref` allows.
+    kResult,      // What the function at `ref` returns.
+    kMember,      // Attribute `name` of the class at `ref`; `index` is an Object::Role.
+    kGlobal,      // What `name` is at the top of the module of `ref`.
+  };
+  About about;
+  Ref ref;
+  uint32_t index = 0;
+  std::string name;
+
+  auto operator<=>(const Question&) const = default;
+};
+
+// Every answer starts empty and grows until nothing changes.
+class Solver {
+ public:
+  using Evaluate = std::function<Value(const Question&)>;
+
+  explicit Solver(Evaluate evaluate) : evaluate_(std::move(evaluate)) {}
+
+  // The answer so far. Code that calls this is run again whenever the answer grows, and its result
+  // is thrown away if there was no answer yet.
+  const Value& Ask(const Question& question);
+
+  // Runs `query`, which may call Ask, until all that it asks about is final.
+  template <typename Query>
+  auto Settle(Query query) {
+    while (true) {
+      auto result = query();
+      if (unasked_.empty()) return result;
+      Drain();
+    }
+  }
+
+ private:
+  struct Entry {
+    const Question* question = nullptr;
+    Value value;
+    std::vector<Entry*> dependents;
+    bool started = false;
+    bool queued = false;
+  };
+
+  void Drain();
+  void Update(Entry& entry);
+
+  Evaluate evaluate_;
+  std::map<Question, Entry> entries_;
+  std::vector<Entry*> stack_;
+  std::vector<Entry*> unasked_;  // What the current evaluation found unstarted.
+  Entry* current_ = nullptr;
+};
+
+}  // namespace irtool

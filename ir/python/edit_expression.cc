@@ -1,0 +1,154 @@
+#include "ir/python/edit_expression.h"
+
+#include "ir/printer.h"
+#include "ir/python/parser.h"
+#include "ir/python/precedence.h"
+
+namespace irtool::python {
+namespace {
+
+constexpr size_t kNotFound = std::string::npos;
+
+// Parses a pattern and fills its `_` with a detached expression.
+NodeId Fill(Editor& editor, const std::string& pattern, NodeId filling) {
+  const Tree& tree = editor.tree();
+  const NodeId outer = ParseExpression(editor, pattern);
+  for (const NodeId id : tree.Subtree(outer)) {
+    if (tree.Is(id, Kind::kName) && tree.Name(id) == "_") {
+      Replace(editor, id, filling);
+      return outer;
+    }
+  }
+  throw EditError("`" + pattern + "` has no `_`");
+}
+
+bool HasComment(std::string_view text) { return text.find('#') != kNotFound; }
+
+std::string TrimLeft(const std::string& text, const char* blanks) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+// What separates arguments, going by the text before one of them.
+std::string Separator(const std::string& gap) {
+  size_t line_break = gap.find_last_of("\r\n");
+  if (line_break == kNotFound || gap.find(',', line_break) != kNotFound) return ", ";
+  if (line_break > 0 && gap.compare(line_break - 1, 2, "\r\n") == 0) --line_break;
+  return "," + gap.substr(line_break);
+}
+
+void RequireOwnParentheses(Editor& editor, NodeId call) {
+  if (editor.Gap(call, kNoNode).empty()) {
+    throw EditError("the call's parentheses are those of a generator expression");
+  }
+}
+
+}  // namespace
+
+void Rename(Editor& editor, NodeId id, std::string_view name) {
+  const Tree& tree = editor.tree();
+  const size_t old_size = tree.Name(id).size();
+  const bool leads = tree.Is(id, Kind::kKeyword);
+  const NodeId before = leads ? tree.First(id) : kNoNode;
+  std::string text = editor.Gap(id, before);
+  text.replace(leads ? 0 : text.size() - old_size, old_size, name);
+  editor.SetGap(id, before, std::move(text));
+  editor.SetName(id, name);
+}
+
+void Replace(Editor& editor, NodeId old, NodeId replacement) {
+  if (PrecedenceOf(editor.tree(), replacement) < PrecedenceRequiredAt(editor.tree(), old)) {
+    replacement = Fill(editor, "(_)", replacement);
+  }
+  editor.Swap(old, replacement);
+}
+
+NodeId HoldPlace(Editor& editor, NodeId id) {
+  const NodeId holder = ParseExpression(editor, "_");
+  editor.Swap(id, holder);
+  return holder;
+}
+
+NodeId Wrap(Editor& editor, NodeId id, const std::string& pattern) {
+  const NodeId holder = HoldPlace(editor, id);
+  const NodeId wrapper = Fill(editor, pattern, id);
+  Replace(editor, holder, wrapper);
+  return wrapper;
+}
+
+NodeId TakeOut(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  const bool bare = tree.Is(id, Kind::kGroup) && editor.Gap(id, tree.First(id)) == "(" &&
+                    editor.Gap(id, kNoNode) == ")";
+  HoldPlace(editor, id);
+  return bare ? editor.Detach(tree.First(id)) : id;
+}
+
+void InsertArgument(Editor& editor, NodeId call, NodeId before, NodeId argument) {
+  const Tree& tree = editor.tree();
+  RequireOwnParentheses(editor, call);
+  const std::string gap = editor.Gap(call, before);
+  size_t offset = FindOutsideComments(gap, '(') + 1;
+  if (before != kNoNode) {
+    editor.SetGap(call, before, gap + Separator(gap));
+    offset = gap.size();
+  } else if (tree.First(call) != tree.Last(call)) {
+    // Onto the last argument's line, unless a comment about that argument ends it.
+    const std::string separator =
+        HasComment(gap) ? ", " : Separator(editor.Gap(call, tree.Last(call)));
+    editor.SetGap(call, before, separator + gap);
+    offset = separator.size();
+  }
+  const NodeId holder = ParseExpression(editor, "_");
+  editor.Insert(call, before, offset, holder);
+  Replace(editor, holder, argument);
+}
+
+void RemoveArgument(Editor& editor, NodeId argument) {
+  const Tree& tree = editor.tree();
+  const NodeId call = tree.Parent(argument);
+  RequireOwnParentheses(editor, call);
+  const NodeId next = tree.Next(argument);
+  const bool is_first = tree.Previous(argument) == tree.First(call);
+  std::string before = editor.Gap(call, argument);
+  const std::string after = editor.Gap(call, next);
+  std::string rest = after;
+  if (const size_t comma = FindOutsideComments(rest, ','); comma != kNotFound) rest.erase(comma, 1);
+
+  std::string joined;
+  if (next != kNoNode) {
+    joined = before + TrimLeft(rest, " \t\r\n");
+  } else if (HasComment(before) || HasComment(after)) {
+    rest = TrimLeft(rest, " \t");
+    const size_t last_line = before.find_last_not_of(" \t");
+    if (IsLineBreak(before[last_line]) && IsLineBreak(rest.front())) {
+      before.resize(last_line + 1);
+      rest.erase(0, SkipLineBreak(rest, 0));
+    }
+    joined = before + rest;
+  } else {
+    joined = is_first ? before.substr(0, before.find('(')) + "()" : after;
+  }
+  editor.Detach(argument);
+  editor.SetGap(call, next, std::move(joined));
+}
+
+NodeId SetKeyword(Editor& editor, NodeId argument, std::string_view keyword) {
+  const Tree& tree = editor.tree();
+  if (!tree.Is(argument, Kind::kKeyword)) {
+    if (keyword.empty()) return argument;
+    const NodeId holder = HoldPlace(editor, argument);
+    const NodeId call = Fill(editor, "f(" + std::string(keyword) + "=_)", argument);
+    const NodeId named = editor.Detach(tree.Last(call));
+    editor.Swap(holder, named);
+    return named;
+  }
+  if (!keyword.empty()) {
+    if (tree.Name(argument) != keyword) Rename(editor, argument, keyword);
+    return argument;
+  }
+  const NodeId value = editor.Detach(tree.First(argument));
+  editor.Swap(argument, value);
+  return value;
+}
+
+}  // namespace irtool::python

@@ -1,0 +1,34 @@
+// Edits to expressions that keep commas, parentheses and comments right. All throw EditError.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ir/editor.h"
+
+namespace irtool::python {
+
+// Renames a Name, an Attribute or a Keyword.
+void Rename(Editor& editor, NodeId id, std::string_view name);
+
+// Puts a detached expression where `old` is, in parentheses if it needs them there.
+void Replace(Editor& editor, NodeId old, NodeId replacement);
+
+// Detaches `id`, and returns the placeholder that keeps its place.
+NodeId HoldPlace(Editor& editor, NodeId id);
+
+// Puts `pattern` where `id` is, with `id` in place of the pattern's `_`. Returns the new node.
+NodeId Wrap(Editor& editor, NodeId id, const std::string& pattern);
+
+// Detaches an expression, without the parentheses around it that only its old place needed.
+NodeId TakeOut(Editor& editor, NodeId id);
+
+// Adds a detached argument before the argument `before`, or last if that is kNoNode.
+void InsertArgument(Editor& editor, NodeId call, NodeId before, NodeId argument);
+void RemoveArgument(Editor& editor, NodeId argument);
+
+// Passes an argument under `keyword`, or by position if that is empty. It does not move. Returns
+// the node that is now the call's child.
+NodeId SetKeyword(Editor& editor, NodeId argument, std::string_view keyword);
+
+}  // namespace irtool::python

@@ -1,0 +1,29 @@
+// A set of names written as one string, for tables that cost nothing at start-up.
+#pragma once
+
+#include <string_view>
+
+namespace irtool {
+
+struct Words {
+  std::string_view text;  // Separated by spaces.
+
+  constexpr bool Contains(std::string_view word) const {
+    if (word.empty()) return false;
+    for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+      const size_t end = at + word.size();
+      if ((at == 0 || text[at - 1] == ' ') && (end == text.size() || text[end] == ' ')) return true;
+    }
+    return false;
+  }
+
+  // Whether `name` starts with one of the words.
+  constexpr bool HasPrefixOf(std::string_view name) const {
+    for (size_t size = 1; size <= name.size(); ++size) {
+      if (Contains(name.substr(0, size))) return true;
+    }
+    return false;
+  }
+};
+
+}  // namespace irtool

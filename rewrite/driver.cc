@@ -1,0 +1,175 @@
+#include "rewrite/driver.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "ir/python/parser.h"
+#include "rewrite/passes/passes.h"
+#include "rewrite/suppressions.h"
+
+namespace irtool {
+namespace {
+
+// A fix can prove something new about later code, so the rules run until none applies.
+constexpr int kMaxRounds = 50;
+
+// Every rule so far is about MindSpore, which a file that uses PyTorch alone cannot hold.
+bool IsTorchOnly(const Tree& tree) {
+  bool torch = false;
+  for (size_t index = 1; index < tree.symbols().size(); ++index) {
+    const std::string_view name = tree.symbols().Text(static_cast<Symbol>(index));
+    if (name.starts_with("mindspore") || name == "construct") return false;
+    torch |= name == "torch" || name.starts_with("torch.");
+  }
+  return torch;
+}
+
+// The enabled rules for each method name, by symbol. Empty if the file has none of those names.
+std::vector<const Rule*> IndexRules(const Tree& tree, const Options& options) {
+  std::vector<const Rule*> rules;
+  for (const Rule& rule : AllRules()) {
+    const Symbol symbol = tree.symbols().Find(rule.method);
+    if (symbol == Symbol::kNone || !options.Enables(rule)) continue;
+    rules.resize(tree.symbols().size());
+    rules[static_cast<size_t>(symbol)] = &rule;
+  }
+  return rules;
+}
+
+// In `f"{x=}"` the expression's text is part of the string.
+bool IsEchoed(const Tree& tree, NodeId id) {
+  for (; !IsStatement(tree[id].kind); id = tree.Parent(id)) {
+    if (tree[id].variant == Variant::kEchoed) return true;
+  }
+  return false;
+}
+
+std::vector<Excerpt> Excerpts(const Source& source, Span span, int first_line, int last_line) {
+  std::vector<Excerpt> excerpts;
+  for (const int number : {first_line, last_line}) {
+    const std::string_view line = source.Line(number);
+    const auto start = static_cast<size_t>(line.data() - source.text().data());
+    const size_t begin = number == first_line ? span.begin - start : line.find_first_not_of(" \t");
+    excerpts.push_back(MakeExcerpt(number, line, begin, span.end - start));
+    if (first_line == last_line) break;
+  }
+  return excerpts;
+}
+
+class Driver {
+ public:
+  Driver(Tree& tree, const std::string& path, const Options& options)
+      : tree_(tree), editor_(tree), path_(path), options_(options) {}
+
+  Outcome Run() {
+    if (IsTorchOnly(tree_)) return {};
+    std::vector<Finding> left;
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const size_t applied = outcome_.findings.size();
+      left = Round();
+      if (outcome_.findings.size() == applied) break;
+    }
+    if (!outcome_.findings.empty()) outcome_.text = python::PrintVerified(tree_);
+    std::ranges::move(left, std::back_inserter(outcome_.findings));
+    std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {
+      return std::tuple(finding.begin.line, finding.begin.column, finding.end.line,
+                        finding.end.column);
+    });
+    return std::move(outcome_);
+  }
+
+ private:
+  // Adds the findings that it fixes to the outcome, and returns the others.
+  std::vector<Finding> Round() {
+    const std::vector<const Rule*> rules = IndexRules(tree_, options_);
+    if (rules.empty()) return {};
+    RuleContext context(tree_, path_, options_, project_);
+    for (const NodeId id : tree_.Subtree(tree_.root())) {
+      if (!tree_.Is(id, Kind::kCall)) continue;
+      const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
+      const Rule* rule = rules[static_cast<size_t>(callee.name)];
+      if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
+    }
+
+    const auto is_active = [&](const Proposal& proposal) {
+      if (!suppressions_) suppressions_.emplace(tree_.source());
+      return !suppressions_->Silence(*proposal.rule, tree_.Anchor(proposal.node));
+    };
+    outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
+    // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
+    std::vector<Finding> left;
+    for (Proposal& proposal : context.proposals()) {
+      if (!is_active(proposal)) continue;
+      Finding finding = Describe(proposal);
+      if (proposal.fix) Try(proposal, finding);
+      (finding.applied ? outcome_.findings : left).push_back(std::move(finding));
+    }
+    return left;
+  }
+
+  Finding Describe(const Proposal& proposal) const {
+    const Source& source = tree_.source();
+    const Span span = tree_.Anchor(proposal.node);
+    Finding finding{.pass = proposal.rule->pass,
+                    .rule = proposal.rule->name,
+                    .level = proposal.level,
+                    .begin = source.PositionOf(span.begin),
+                    .end = source.PositionOf(span.end),
+                    .message = proposal.message,
+                    .advice = proposal.advice};
+    finding.excerpts = Excerpts(source, span, finding.begin.line, finding.end.line);
+    for (const Remark& note : proposal.notes) {
+      finding.notes.push_back({source.PositionOf(tree_.Anchor(note.node).begin), note.text});
+    }
+    return finding;
+  }
+
+  // Even a fix that will not be kept is made, to learn whether it can be and what it would cost.
+  void Try(const Proposal& proposal, Finding& finding) {
+    const Fix& fix = *proposal.fix;
+    const auto note = [&](std::string text) {
+      finding.notes.push_back({finding.begin, std::move(text)});
+    };
+    if (const std::optional<Release> oldest = options_.To("mindspore");
+        oldest && *oldest < fix.needs) {
+      note("the new spelling needs MindSpore " + fix.needs.ToString() +
+           ", and the result must run on " + oldest->ToString());
+      finding.advice =
+          "leave it until " + oldest->ToString() + " is dropped; then " + finding.advice;
+      return;
+    }
+
+    const bool echoed = IsEchoed(tree_, proposal.node);
+    editor_.Open(proposal.node);
+    Editor::Transaction transaction(editor_);
+    try {
+      fix.edit(editor_);
+    } catch (const EditError& error) {
+      return note(error.what());
+    }
+    const bool loses_comment = transaction.LosesComment();
+    if (loses_comment) note("the fix would drop a comment");
+    if (echoed) note("the f-string prints this code, so its text would change");
+    finding.fix = loses_comment || echoed ? Safety::kUnsafe : fix.safety;
+    if (finding.fix == Safety::kUnsafe && !options_.unsafe()) return;
+    transaction.Commit();
+    finding.applied = true;
+    outcome_.needs = std::max(outcome_.needs, fix.needs);
+  }
+
+  Tree& tree_;
+  Editor editor_;
+  const std::string& path_;
+  const Options& options_;
+  Project project_;
+  std::optional<Suppressions> suppressions_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome RunPasses(Tree& tree, const std::string& path, const Options& options) {
+  return Driver(tree, path, options).Run();
+}
+
+}  // namespace irtool

@@ -1,0 +1,24 @@
+// Runs the passes over one file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/tree.h"
+#include "rewrite/finding.h"
+#include "rewrite/options.h"
+
+namespace irtool {
+
+struct Outcome {
+  std::optional<std::string> text;  // UTF-8; empty if nothing changed.
+  std::vector<Finding> findings;    // In source order.
+  int unproven = 0;  // Calls in an old spelling whose receiver may or may not be a Tensor.
+  Release needs;     // The first MindSpore release that runs the applied fixes.
+};
+
+// Edits `tree`. `path` is where its imports are looked for, and may be empty.
+Outcome RunPasses(Tree& tree, const std::string& path, const Options& options);
+
+}  // namespace irtool

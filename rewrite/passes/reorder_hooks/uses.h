@@ -1,0 +1,21 @@
+// What one read of a variable does to the tensor that it holds.
+#pragma once
+
+#include <vector>
+
+#include "rewrite/passes/reorder_hooks/hook.h"
+
+namespace irtool::hooks {
+
+// Whether a gradient can flow back through the read. None does through `y.shape` or `if y > 0`.
+bool CarriesGradient(const Tree& tree, NodeId read);
+// The first of `reads` that carries a gradient, or kNoNode.
+NodeId FirstUse(const Tree& tree, const std::vector<NodeId>& reads);
+
+// Whether the read registers a hook, itself or in a function that it is passed to.
+bool RegistersHook(Values& values, Ref read);
+// Whether the read may change the value in place. A call is assumed not to, unless it is seen to or
+// its result is discarded.
+bool MayMutate(Values& values, Ref read);
+
+}  // namespace irtool::hooks

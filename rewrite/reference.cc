@@ -1,0 +1,101 @@
+#include "rewrite/reference.h"
+
+#include <algorithm>
+#include <ranges>
+#include <stdexcept>
+
+#include "ir/python/parser.h"
+#include "rewrite/driver.h"
+#include "rewrite/passes/passes.h"
+
+namespace irtool {
+namespace {
+
+// The names that examples use are tensors.
+constexpr std::string_view kPrologue =
+    "from mindspore import nn, ops\n"
+    "def hook(gradient): return gradient\n"
+    "class Example(nn.Cell):\n"
+    "  def construct(self, b, g, i, k, m, n, p, s, t, u, v, x):\n";
+constexpr std::string_view kIndent = "    ";
+
+std::string Indented(std::string_view code) {
+  std::string text;
+  for (const auto line : std::views::split(code, '\n')) {
+    text.append(kIndent).append(line.begin(), line.end()).append("\n");
+  }
+  return text;
+}
+
+std::string Paragraph(std::string_view words, std::string_view indent = {}) {
+  constexpr size_t kWidth = 100;
+  std::string text(indent);
+  size_t line_start = 0;
+  for (const auto word : std::views::split(words, ' ')) {
+    if (text.size() - line_start + word.size() >= kWidth) {
+      text.back() = '\n';
+      line_start = text.size();
+      text += indent;
+    }
+    text.append(word.begin(), word.end()).append(" ");
+  }
+  text.back() = '\n';
+  return text + "\n";
+}
+
+std::string ExplainRule(const Rule& rule) {
+  Options options;
+  options.Select(rule.FullName());
+  options.AllowUnsafe();
+  const auto tree =
+      python::Parse(Source::FromText(std::string(kPrologue) + Indented(rule.example)));
+  const Outcome outcome = RunPasses(*tree, {}, options);
+  if (outcome.findings.empty())
+    throw std::logic_error(rule.FullName() + " does not match its example");
+
+  const Finding& finding = outcome.findings[0];
+  std::string text = "### " + rule.FullName() + "\n\n" + Paragraph(rule.summary);
+  text.append("Before (")
+      .append(NameOf(finding.level))
+      .append("):\n\n")
+      .append(Indented(rule.example))
+      .append("\n");
+  if (outcome.text && finding.fix) {
+    text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
+    text.append(outcome.text->substr(kPrologue.size())).append("\n");
+    if (finding.fix == Safety::kUnsafe)
+      text += Paragraph("Unsafe: " + finding.notes[0].message + ".");
+  } else {
+    text += Paragraph("No fix: " + finding.advice + ".");
+  }
+  return rule.declines.empty() ? text : text + Paragraph("Declines: " + std::string(rule.declines));
+}
+
+}  // namespace
+
+std::string ListPasses() {
+  std::string text;
+  for (const Pass& pass : AllPasses()) {
+    std::string names = "Rules:";
+    for (const Rule* rule : RulesNamed(pass.name)) names.append(" ").append(rule->name);
+    text.append(pass.name)
+        .append("\n  ")
+        .append(pass.summary)
+        .append("\n")
+        .append(Paragraph(names, "  "));
+  }
+  return text + "`irtool passes PASS` or `irtool passes PASS/RULE` explains one.\n";
+}
+
+std::string Explain(std::string_view selector) {
+  std::string text;
+  for (const Pass& pass : AllPasses()) {
+    if (pass.name == selector)
+      text = "## " + std::string(pass.name) + "\n\n" + Paragraph(pass.summary);
+  }
+  for (const Rule* rule : RulesNamed(selector)) text += ExplainRule(*rule);
+  text.pop_back();
+  return text;
+}
+
+}  // namespace irtool

@@ -1,0 +1,38 @@
+// The results of a run, as JSON for scripts and as text for people.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "rewrite/driver.h"
+
+namespace irtool {
+
+struct FileReport {
+  std::string path;
+  Outcome outcome;  // Without its text.
+  bool changed = false;
+  std::optional<InputError> error;
+};
+
+// Schema 1.
+std::string JsonReport(std::span<const FileReport> files);
+
+class TextReport {
+ public:
+  explicit TextReport(bool color) : color_(color) {}
+
+  std::string Of(const std::string& path, const Finding& finding) const;
+  std::string Of(const std::string& path, const InputError& error) const;
+  // `verb` is what happened to the changed files, such as "changed"; empty if none could change.
+  std::string Summary(std::span<const FileReport> files, std::string_view verb) const;
+
+ private:
+  std::string Paint(std::string_view code, std::string_view text) const;
+  std::string Show(const Excerpt& excerpt) const;
+
+  bool color_;
+};
+
+}  // namespace irtool

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "rewrite/report.h"
+
+namespace irtool {
+namespace {
+
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kRed = "1;31";
+constexpr std::string_view kYellow = "1;33";
+constexpr std::string_view kCyan = "1;36";
+constexpr std::string_view kGreen = "32";
+
+std::string Place(const std::string& path, Position position) {
+  if (position.line == 0) return path + ":";
+  return path + ":" + std::to_string(position.line) + ":" + std::to_string(position.column) + ":";
+}
+
+// The user's text must not steer the terminal.
+std::string Printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, ' ');
+  return text;
+}
+
+// As many of `mark` as `text` is wide, with its tabs kept. East Asian characters, whose UTF-8
+// starts at these bytes, take two columns.
+std::string Underline(std::string_view text, char mark) {
+  std::string line;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::countl_one(byte) == 1) continue;
+    line.append(byte >= 0xE3 ? 2 : 1, c == '\t' && mark == ' ' ? c : mark);
+  }
+  return line;
+}
+
+std::string Count(size_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+struct Tally {
+  size_t applied = 0;
+  size_t safe = 0;
+  size_t unsafe = 0;
+  size_t manual = 0;
+
+  void Add(const Finding& finding) {
+    ++(finding.applied ? applied
+                       : (!finding.fix ? manual : (finding.fix == Safety::kSafe ? safe : unsafe)));
+  }
+
+  std::string ToString() const {
+    std::string text;
+    for (const auto& [count, label] : {std::pair(applied, " fixed"),
+                                       {safe, " with a safe fix"},
+                                       {unsafe, " with an unsafe fix"},
+                                       {manual, " with no fix"}}) {
+      if (count > 0)
+        text.append(text.empty() ? "" : ", ").append(std::to_string(count)).append(label);
+    }
+    return text.empty() ? "no findings" : text;
+  }
+};
+
+}  // namespace
+
+std::string TextReport::Paint(std::string_view code, std::string_view text) const {
+  if (!color_) return std::string(text);
+  return std::string("\x1b[").append(code).append("m").append(text).append("\x1b[0m");
+}
+
+std::string TextReport::Show(const Excerpt& excerpt) const {
+  constexpr size_t kGutter = 5;
+  std::string number = std::to_string(excerpt.line);
+  number.insert(0, kGutter - std::min(kGutter, number.size()), ' ');
+  return number + " | " + Printable(excerpt.before + excerpt.marked + excerpt.after) + "\n" +
+         std::string(number.size(), ' ') + " | " + Underline(excerpt.before, ' ') +
+         Paint(kRed, excerpt.marked.empty() ? "^" : Underline(excerpt.marked, '^')) + "\n";
+}
+
+std::string TextReport::Of(const std::string& path, const Finding& finding) const {
+  constexpr std::string_view kLevelColors[] = {kRed, kYellow, kCyan};
+  std::string text = Paint(kBold, Printable(Place(path, finding.begin))) + " " +
+                     Paint(kLevelColors[static_cast<size_t>(finding.level)], NameOf(finding.level));
+  text.append(" [").append(finding.pass).append("/").append(finding.rule).append("] ");
+  text.append(Printable(finding.message)).append("\n");
+  for (const Excerpt& excerpt : finding.excerpts) text += Show(excerpt);
+  for (const Note& note : finding.notes) {
+    const bool is_here = note.position.line == finding.begin.line;
+    if (is_here && finding.message.ends_with(note.message)) continue;
+    text.append(is_here ? "  note: "
+                        : "  note (line " + std::to_string(note.position.line) + "): ");
+    text.append(Printable(note.message)).append("\n");
+  }
+  const std::string label =
+      finding.fix ? "fix (" + std::string(NameOf(*finding.fix)) + "):" : "next:";
+  return text + "  " + Paint(kGreen, label) + " " + Printable(finding.advice) + "\n\n";
+}
+
+std::string TextReport::Of(const std::string& path, const InputError& error) const {
+  const Position position = error.position();
+  std::string text = Paint(kBold, Printable(Place(path, position))) + " " + Paint(kRed, "error:") +
+                     " " + Printable(error.what()) + "\n";
+  const std::string& line = error.line();
+  if (line.empty()) return text;
+  size_t offset = 0;
+  for (int column = 1; column < position.column && offset < line.size(); ++column) {
+    offset +=
+        static_cast<size_t>(std::max(1, std::countl_one(static_cast<unsigned char>(line[offset]))));
+  }
+  return text + Show(MakeExcerpt(position.line, line, offset, offset));
+}
+
+std::string TextReport::Summary(std::span<const FileReport> files, std::string_view verb) const {
+  std::map<std::string, Tally> by_rule;
+  Tally total;
+  size_t changed = 0;
+  size_t failed = 0;
+  size_t unproven = 0;
+  size_t width = 0;
+  Release needs;
+  for (const FileReport& file : files) {
+    changed += file.changed ? 1 : 0;
+    failed += file.error ? 1 : 0;
+    unproven += static_cast<size_t>(file.outcome.unproven);
+    if (file.changed) needs = std::max(needs, file.outcome.needs);
+    for (const Finding& finding : file.outcome.findings) {
+      const std::string name = std::string(finding.pass).append("/").append(finding.rule);
+      by_rule[name].Add(finding);
+      total.Add(finding);
+      width = std::max(width, name.size());
+    }
+  }
+
+  std::string text;
+  for (const auto& [name, tally] : by_rule) {
+    text.append("  ")
+        .append(name)
+        .append(width + 2 - name.size(), ' ')
+        .append(tally.ToString())
+        .append("\n");
+  }
+  std::string line = Count(files.size(), "file");
+  if (!verb.empty()) line.append(", ").append(std::to_string(changed)).append(" ").append(verb);
+  if (failed > 0) line.append(", ").append(std::to_string(failed)).append(" failed");
+  text += Paint(kBold, line + ": " + total.ToString() + ".") + "\n";
+  if (total.safe > 0) text += "`irtool rewrite` applies the safe fixes.\n";
+  if (total.unsafe > 0)
+    text += "`irtool rewrite --unsafe` also applies the unsafe fixes; read their notes first.\n";
+  if (unproven > 0) {
+    text += Count(unproven, "call") +
+            " in an old spelling left out: the receiver may not be a Tensor. An annotation settles "
+            "it.\n";
+  }
+  if (needs != Release()) {
+    text += "The result needs mindspore " + needs.ToString() +
+            " or later; `--to` keeps it running on an older release.\n";
+  }
+  return text;
+}
+
+}  // namespace irtool

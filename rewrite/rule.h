@@ -1,0 +1,102 @@
+// What a rule is, and what it is given to work with.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/analysis/values.h"
+#include "ir/editor.h"
+#include "rewrite/finding.h"
+#include "rewrite/options.h"
+
+namespace irtool {
+
+class RuleContext;
+
+struct Rule {
+  std::string_view pass;
+  std::string_view name;
+  // The rule is shown every call of a method with this name.
+  std::string_view method;
+  std::function<void(RuleContext& context, NodeId call)> check;
+
+  // For `irtool passes`. The example is the body of a `construct`; its result is shown by running
+  // the rule.
+  std::string_view summary;
+  std::string_view example;
+  std::string_view declines;
+
+  // Whether `selector` is this rule's pass or its `pass/rule`. `-` and `_` are alike.
+  bool IsCoveredBy(std::string_view selector) const;
+  std::string FullName() const { return std::string(pass).append("/").append(name); }
+};
+
+// Something to say about a node.
+struct Remark {
+  NodeId node = kNoNode;
+  std::string text;
+};
+
+// All or nothing: if `edit` throws EditError, what it did is undone.
+struct Fix {
+  std::function<void(Editor&)> edit;
+  Safety safety = Safety::kSafe;
+  Release needs;  // The first MindSpore release that runs the result.
+};
+
+// A finding as a rule makes it. The tree does not change until every rule has seen it.
+struct Proposal {
+  const Rule* rule = nullptr;
+  NodeId node = kNoNode;
+  Level level = Level::kOutdated;
+  std::string message;
+  std::string advice;
+  std::vector<Remark> notes;
+  std::optional<Fix> fix;
+
+  // Makes the fix unsafe, and says why.
+  void Doubt(NodeId where, std::string reason);
+};
+
+// One round of the rules over one file. Analyses start when a rule first needs them.
+class RuleContext {
+ public:
+  RuleContext(const Tree& tree, const std::string& path, const Options& options, Project& project)
+      : tree_(tree), path_(path), options_(options), project_(project) {}
+
+  const Tree& tree() const { return tree_; }
+  const Options& options() const { return options_; }
+  Module& module();
+  Values& values();
+
+  // "line 12", for messages.
+  std::string LineOf(NodeId id) const;
+  // The node's text in backticks, shortened if it is long.
+  std::string Quote(NodeId id) const;
+
+  void Run(const Rule& rule, NodeId call);
+  // Files a proposal that holds only if `receiver` is a MindSpore Tensor, as far as the evidence
+  // for that allows. `distinctive` says that NumPy and the like have no such call.
+  void ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal);
+
+  std::vector<Proposal>& proposals() { return proposals_; }
+  // Those left out because nothing shows that their receiver is a Tensor.
+  const std::vector<Proposal>& unproven() const { return unproven_; }
+
+ private:
+  const Tree& tree_;
+  const std::string& path_;
+  const Options& options_;
+  Project& project_;
+  std::unique_ptr<Module> module_;
+  std::unique_ptr<Values> values_;
+  const Rule* rule_ = nullptr;
+  std::vector<Proposal> proposals_;
+  std::vector<Proposal> unproven_;
+};
+
+}  // namespace irtool

@@ -1,0 +1,24 @@
+// `# irtool: ignore` and `# irtool: ignore[pass/rule]` comments.
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "ir/source.h"
+#include "rewrite/rule.h"
+
+namespace irtool {
+
+class Suppressions {
+ public:
+  explicit Suppressions(const Source& source);
+
+  // Whether a comment on any line of `span` silences the rule.
+  bool Silence(const Rule& rule, Span span) const;
+
+ private:
+  const Source& source_;
+  std::multimap<int, std::string_view> by_line_;  // An empty selector stands for every rule.
+};
+
+}  // namespace irtool
