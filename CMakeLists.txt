@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(irtool VERSION ${version} LANGUAGES CXX)
 
 option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
-option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" ${SKBUILD})
+option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -7,6 +7,12 @@ target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}"
 
 add_executable(irtool cli/main.cc)
 target_link_libraries(irtool PRIVATE irtool_cli)
+# Loading the shared C++ library takes as long as rewriting a small file.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;-static-libgcc" IRTOOL_HAS_STATIC_RUNTIME)
+if(IRTOOL_HAS_STATIC_RUNTIME)
+  target_link_options(irtool PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 if(IRTOOL_PYTHON)
   pybind11_add_module(_core NO_EXTRAS python/core.cc)

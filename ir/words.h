@@ -1,6 +1,7 @@
 // A set of names written as one string, for tables that cost nothing at start-up.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 namespace irtool {
@@ -19,8 +20,9 @@ struct Words {
 
   // Whether `name` starts with one of the words.
   constexpr bool HasPrefixOf(std::string_view name) const {
-    for (size_t size = 1; size <= name.size(); ++size) {
-      if (Contains(name.substr(0, size))) return true;
+    for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+      end = std::min(text.find(' ', at), text.size());
+      if (name.starts_with(text.substr(at, end - at))) return true;
     }
     return false;
   }

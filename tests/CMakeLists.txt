@@ -1,2 +1,17 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cc)
+add_executable(irtool_tests ${test_sources})
+target_link_libraries(irtool_tests PRIVATE irtool_core GTest::gtest_main)
+# The tests are quick, and optimising GoogleTest's macros is not.
+target_compile_options(irtool_tests PRIVATE -O0)
+gtest_discover_tests(irtool_tests)
+
+# The parser against the `ast` of the Python at hand.
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
 add_executable(parse_server ir/parse_server.cc)
 target_link_libraries(parse_server PRIVATE irtool_core)
+set(oracle ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/ast_oracle.py $<TARGET_FILE:parse_server>)
+add_test(NAME Oracle.StandardLibrary COMMAND ${oracle})
+add_test(NAME Oracle.Mutations COMMAND ${oracle} --mutations 1000 --at-least 99.5)

@@ -7,7 +7,10 @@ namespace irtool {
 
 using Event = FlowGraph::Event;
 
-Flow::Flow(Names& names, NodeId frame) : graph_(BuildFlowGraph(names, frame)) {
+Flow::Flow(Names& names, NodeId frame)
+    : graph_(BuildFlowGraph(names, frame)), in_block_(graph_.events.size()) {
+  before_.reserve(graph_.events.size());
+  after_.reserve(graph_.events.size());
   for (uint32_t index = 0; index < graph_.events.size(); ++index) {
     const Event& event = graph_.events[index];
     const Key key{event.block, event.variable};
@@ -48,7 +51,7 @@ std::optional<DefinitionId> Flow::Reaching(NodeId read) {
 }
 
 DefinitionId Flow::BeforeEvent(uint32_t event) {
-  if (const auto found = in_block_.find(event); found != in_block_.end()) return found->second;
+  if (in_block_[event] != DefinitionId::kUnbound) return in_block_[event];
   return AtEntry(graph_.events[event].block, graph_.events[event].variable);
 }
 

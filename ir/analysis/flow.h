@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -66,12 +67,13 @@ class Flow {
   bool Walk(Point from, bool forward, Visit visit) const;
 
   FlowGraph graph_;
-  std::unordered_map<NodeId, Point> before_;
-  std::unordered_map<NodeId, Point> after_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<NodeId, Point> before_{&memory_};
+  std::pmr::unordered_map<NodeId, Point> after_{&memory_};
   std::vector<Definition> definitions_{1};
-  std::unordered_map<uint32_t, DefinitionId> in_block_;  // By event: the one before it there.
-  std::map<Key, DefinitionId> at_exit_;  // Only for variables that the block defines.
-  std::map<Key, DefinitionId> at_entry_;
+  std::vector<DefinitionId> in_block_;  // By event: the definition before it in its block, if any.
+  std::pmr::map<Key, DefinitionId> at_exit_{&memory_};  // Only for what the block defines.
+  std::pmr::map<Key, DefinitionId> at_entry_{&memory_};
 };
 
 }  // namespace irtool

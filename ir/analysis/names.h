@@ -2,7 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/tree.h"
@@ -44,6 +46,11 @@ class Names {
 
  private:
   using Key = std::pair<Symbol, NodeId>;
+  struct KeyHash {
+    size_t operator()(Key key) const noexcept {
+      return static_cast<size_t>(key.first) * 8191 + static_cast<size_t>(key.second);
+    }
+  };
 
   NodeId ScopeFromParent(NodeId id) const;
   NodeId BindingScope(NodeId id) const;
@@ -57,7 +64,8 @@ class Names {
   std::vector<NodeId> functions_;
   std::vector<NodeId> imports_;
   std::vector<bool> resolved_;
-  std::map<Key, Variable> variables_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Key, Variable, KeyHash> variables_{&memory_};
   std::map<Key, Kind> declarations_;  // Kind::kGlobal or Kind::kNonlocal.
 };
 

@@ -4,6 +4,15 @@
 
 namespace irtool {
 
+size_t Question::Hash::operator()(const Question& question) const noexcept {
+  size_t hash = question.name.empty() ? 0 : std::hash<std::string>()(question.name);
+  for (const size_t part : {static_cast<size_t>(question.ref.node), size_t{question.index},
+                            static_cast<size_t>(question.about)}) {
+    hash = hash * 8191 + part;
+  }
+  return hash ^ std::hash<Module*>()(question.ref.module);
+}
+
 const Value& Solver::Ask(const Question& question) {
   auto& [key, entry] = *entries_.try_emplace(question).first;
   entry.question = &key;
@@ -18,10 +27,11 @@ const Value& Solver::Ask(const Question& question) {
 
 void Solver::Drain() {
   while (true) {
-    for (Entry* entry : std::exchange(unasked_, {})) {
+    for (Entry* entry : unasked_) {
       entry->queued = true;
       stack_.push_back(entry);
     }
+    unasked_.clear();
     if (stack_.empty()) return;
     Entry& entry = *stack_.back();
     stack_.pop_back();
@@ -32,13 +42,14 @@ void Solver::Drain() {
 void Solver::Update(Entry& entry) {
   entry.started = true;
   current_ = &entry;
-  const Value result = evaluate_(*entry.question);
+  Value result = evaluate_(*entry.question);
   current_ = nullptr;
   if (!unasked_.empty()) return stack_.push_back(&entry);
 
   entry.queued = false;
-  const Value before = entry.value;
-  if (entry.value.Join(result) == before) return;
+  if (entry.value.sorts != 0) result = std::move(Value(entry.value).Join(result));
+  if (result == entry.value) return;
+  entry.value = std::move(result);
   for (Entry* dependent : std::exchange(entry.dependents, {})) {
     if (!std::exchange(dependent->queued, true)) stack_.push_back(dependent);
   }

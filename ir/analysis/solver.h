@@ -2,8 +2,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <memory_resource>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/analysis/value.h"
@@ -26,7 +27,11 @@ struct Question {
   uint32_t index = 0;
   std::string name;
 
-  auto operator<=>(const Question&) const = default;
+  bool operator==(const Question&) const = default;
+
+  struct Hash {
+    size_t operator()(const Question& question) const noexcept;
+  };
 };
 
 // Every answer starts empty and grows until nothing changes.
@@ -63,7 +68,8 @@ class Solver {
   void Update(Entry& entry);
 
   Evaluate evaluate_;
-  std::map<Question, Entry> entries_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<Question, Entry, Question::Hash> entries_{&memory_};
   std::vector<Entry*> stack_;
   std::vector<Entry*> unasked_;  // What the current evaluation found unstarted.
   Entry* current_ = nullptr;

@@ -122,7 +122,10 @@ class Converter:
             return "." * node.level + (node.module or "")
         if type(node).__name__ in ("ExceptHandler", "MatchAs", "MatchStar", "TypeAlias"):
             return "-"
-        return next((getattr(node, a) for a in ("id", "attr", "arg", "name") if hasattr(node, a)), "") or "-"
+        return (
+            next((getattr(node, a) for a in ("id", "attr", "arg", "name") if hasattr(node, a)), "")
+            or "-"
+        )
 
     def children(self, node, kind):
         special = getattr(self, f"children_of_{kind}", None)
@@ -317,8 +320,8 @@ class Oracle:
 
 REPLACEMENTS = [
     *keyword.kwlist,
-    *"( ) [ ] { } , : ; . ... = := == != < -> + - * ** / @ | ~ += ! \\ # ' \"".split(),
-    *"x match case type _ 0 1.5 0x 1_ 2j 'a' b'a' f'{x}' f'{' \u00e9 \uff0c".split(),
+    *["(", ")", "[", "]", "{", "}", ",", ":", ";", ".", "...", "=", ":=", "==", "!=", "<", "->", "+", "-", "*", "**", "/", "@", "|", "~", "+=", "!", "\\", "#", "'", '"'],
+    *["x", "match", "case", "type", "_", "0", "1.5", "0x", "1_", "2j", "'a'", "b'a'", "f'{x}'", "f'{'", "é", "，"],
     *("\n", "\n    ", " ", "\t"),
 ]
 
@@ -364,6 +367,7 @@ def main():
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--mutations", type=int, default=0, help="compare N mutants instead")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--at-least", type=float, default=100, help="percent that must agree")
     options = parser.parse_args()
 
     paths = python_files(options.folders)
@@ -375,7 +379,7 @@ def main():
     oracle.close()
     failures = [f"{name}: {problem}" for name, problem in results if problem]
     print(*failures, f"{len(results) - len(failures)} of {len(results)} agree", sep="\n")
-    return bool(failures)
+    return 100 * (len(results) - len(failures)) < options.at_least * len(results)
 
 
 if __name__ == "__main__":

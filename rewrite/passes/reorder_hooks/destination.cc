@@ -48,9 +48,8 @@ Destination FindDestination(RuleContext& context, const Hook& hook) {
   for (const NodeId binding : hook.bindings) {
     for (const NodeId ancestor : tree.Ancestors(binding)) binders.insert(ancestor);
   }
-  const auto use_before = [&](Point point) {
-    return FirstUse(tree, flow.HistoryAt(point, hook.variable).reads);
-  };
+  const auto reads_before = [&](Point point) { return flow.HistoryAt(point, hook.variable).reads; };
+  const auto makes_late = [&](NodeId read) { return MakesLate(tree, read, hook.statement); };
 
   Destination destination;
   const auto decline = [&](NodeId where, std::string reason) {
@@ -67,7 +66,7 @@ Destination FindDestination(RuleContext& context, const Hook& hook) {
     for (NodeId above = tree.Previous(current); above != docstring; above = tree.Previous(above)) {
       if (above_copy && binders.contains(above)) {
         destination.after = above;
-        if (use_before(flow.After(above)) == kNoNode) return destination;
+        if (FirstUse(tree, reads_before(flow.After(above))) == kNoNode) return destination;
         return decline(above, "the value is used before or inside this statement, which binds `" +
                                   std::string(tree.Name(hook.root)) +
                                   "` on only some paths or passes");
@@ -77,7 +76,8 @@ Destination FindDestination(RuleContext& context, const Hook& hook) {
     }
     destination.after = docstring;
     if (owner == hook.function) return destination;
-    if (above_copy && use_before(flow.Before(tree.First(destination.block))) == kNoNode)
+    if (above_copy &&
+        std::ranges::none_of(reads_before(flow.Before(tree.First(destination.block))), makes_late))
       return destination;
     if (IsLoop(tree[owner].kind)) return decline(owner, "the hook would have to leave this loop");
     if (!tree.Is(owner, Kind::kIf))

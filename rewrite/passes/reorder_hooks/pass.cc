@@ -29,7 +29,7 @@ Hook Trace(RuleContext& context, NodeId call) {
     const History history = flow.HistoryAt(flow.Before(hook.root), hook.variable);
     hook.bindings = history.bindings;
     for (const NodeId read : history.reads) {
-      if (CarriesGradient(tree, read)) uses.insert(read);
+      if (MakesLate(tree, read, hook.statement)) uses.insert(read);
     }
     const bool is_certain = history.bindings.size() == 1 && !history.maybe_unbound;
     const NodeId source = is_certain ? CopiedName(tree, history.bindings[0]) : kNoNode;
@@ -161,6 +161,8 @@ std::optional<Proposal> Examine(RuleContext& context, NodeId call) {
     obstacle = destination.obstacle ? destination.obstacle
                                     : FindObstacleOnTheWay(context, hook, destination);
   }
+  const bool stays = destination.crossed.empty() && tree.Is(hook.statement, Kind::kExpr);
+  if (!obstacle && stays) return std::nullopt;
   if (!obstacle && !destination.conditions.empty()) {
     if (const NodeId other = FindOtherHook(context, hook, /*on_one_path=*/false);
         other != kNoNode) {

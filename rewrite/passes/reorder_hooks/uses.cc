@@ -122,6 +122,15 @@ bool CarriesGradient(const Tree& tree, NodeId read) {
   return true;
 }
 
+bool MakesLate(const Tree& tree, NodeId read, NodeId statement) {
+  if (CarriesGradient(tree, read)) return true;
+  const NodeId owner = tree.StatementOf(read);
+  // Two guarded hooks must not push each other up for ever.
+  const NodeId first = tree.First(tree.Child(owner, Field::kBody));
+  const bool guards_hook = tree.Name(tree.First(tree.First(first))) == "register_hook";
+  return IsCompound(tree[owner].kind) && !guards_hook && !tree.Contains(owner, statement);
+}
+
 NodeId FirstUse(const Tree& tree, const std::vector<NodeId>& reads) {
   const auto found =
       std::ranges::find_if(reads, [&](NodeId read) { return CarriesGradient(tree, read); });

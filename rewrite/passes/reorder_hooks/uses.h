@@ -12,6 +12,10 @@ bool CarriesGradient(const Tree& tree, NodeId read);
 // The first of `reads` that carries a gradient, or kNoNode.
 NodeId FirstUse(const Tree& tree, const std::vector<NodeId>& reads);
 
+// Whether the read makes the hook at `statement` late: it carries a gradient, or stands in the test
+// of a branch or loop above the hook, where MindSpore 2.10 stops with an internal error.
+bool MakesLate(const Tree& tree, NodeId read, NodeId statement);
+
 // Whether the read registers a hook, itself or in a function that it is passed to.
 bool RegistersHook(Values& values, Ref read);
 // Whether the read may change the value in place. A call is assumed not to, unless it is seen to or

@@ -25,16 +25,19 @@ Answer Sum(const OldCall& call) {
   return call.Fix(target);
 }
 
-// `dim` takes one axis only.
+// `dim` takes one axis only, and neither the method nor the function keeps dimensions for None.
 Answer Prod(const OldCall& call) {
-  if (!call.Has("axis")) return call.Respell();
   const Value axis = call.ValueOf("axis");
-  if (axis.Is(kInt | kNone) || (!call.HasOldKeyword() && !axis.Is(kSequence)))
-    return call.Respell();
+  if (!call.HasOldKeyword() && !axis.Is(kSequence)) return std::nullopt;
+  const bool keeps_dims = call.Has("keep_dims") && !call.IsLiteral("keep_dims", Variant::kFalse);
+  if (keeps_dims && call.IsOmittedOrNone("axis")) {
+    return call.Fix(AsFunction(
+        {.name = call.name(), .arguments = {{.literal = "()"}, call.Pass("keep_dims")}}));
+  }
+  if (!call.Has("axis") || axis.Is(keeps_dims ? kInt : kInt | kNone)) return call.Respell();
   Proposal proposal = call.Fix(AsFunction(call.Positional()));
-  if (call.Has("keep_dims") && axis.MayBe(kUnknown | kNone)) {
-    proposal.Doubt(call.Expression("axis"),
-                   "`ops.prod` raises if the axis is None and `keep_dims` is true");
+  if (keeps_dims && axis.MayBe(kUnknown | kNone)) {
+    proposal.Doubt(call.Expression("axis"), "`ops.prod` raises if this is None");
   }
   return proposal;
 }
@@ -78,7 +81,8 @@ Answer Extreme(const OldCall& call) {
   if (!wants_indices) target.result_suffix = "[0]";
   const bool may_be_int_alone = !axis.MayBe(kNone | kSequence);
   if (call.HasKeywords() && !may_be_int_alone) return no_counterpart();
-  if (!call.HasKeywords()) {
+  // By position alone, the new call would fit the old overload too.
+  if (!call.HasOldKeyword()) {
     target.arguments[0].keyword = "dim";
     if (call.Has("keepdims")) target.arguments[1].keyword = "keepdim";
   }

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Runs the formatters in check mode, and the linters. Run scripts/test.sh first, for its build.
+source "$(dirname "$0")/setup.sh"
+
+require_packages clang-format-19 clang-tidy-19
+pip install --quiet ruff==0.17.8 mypy==2.5.0
+
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+ruff format --check
+ruff check
+mypy
+python -m mypy.stubtest --ignore-positional-only irtool._core
+sources '*.cc' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+sources '*.cc' | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
+  clang-tidy-19 -p build/test --quiet 2> >(grep -v 'warnings generated' >&2)
+echo "The linters found nothing."

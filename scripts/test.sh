@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds and installs the wheel, and runs every test against it.
+# Arguments go to pytest.
+source "$(dirname "$0")/setup.sh"
+
+require_packages g++ git ccache libgtest-dev
+# One build serves the wheel, the C++ tests and clang-tidy, so its tools have to outlive it.
+pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja
+pip install --quiet --no-build-isolation '.[test]' \
+  --config-settings build-dir=build/test --config-settings cmake.define.IRTOOL_TESTS=ON
+
+ctest --test-dir build/test --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure
+pytest --quiet "$@"

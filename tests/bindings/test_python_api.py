@@ -1,0 +1,73 @@
+"""`irtool.rewrite()`."""
+
+import dataclasses
+import subprocess
+import sys
+from importlib import metadata, resources
+
+import irtool
+import pytest
+from support.program import FIXED, NETWORK, run
+
+
+def test_findings_have_the_fields_of_the_json_report():
+    result = irtool.rewrite(NETWORK)
+    assert result.code == FIXED
+    (expected,) = run("rewrite", "-", "--format", "json", stdin=NETWORK.encode()).json["findings"]
+    expected["pass_name"] = expected.pop("pass")
+    for located in (expected, *expected["notes"]):
+        located["path"] = "<source>"
+    assert [dataclasses.asdict(finding) for finding in result.findings] == [expected]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"passes": ["reorder-hooks"]},
+        {"passes": "reorder-hooks, remap-tensor-methods/mean"},
+        {"skip": ("remap-tensor-methods/sum",)},
+        {"level": "differs"},
+        {"to_versions": {"mindspore": "2.0"}},
+    ],
+)
+def test_options_hold_a_fix_back(options):
+    assert irtool.rewrite(NETWORK, **options).code == NETWORK
+
+
+def test_text_is_taken_as_it_is():
+    prefix = "\ufeff# coding: gbk\r\n# 注释\r\n"
+    assert irtool.rewrite(prefix + NETWORK).code == prefix + FIXED
+    assert irtool.rewrite("").code == ""
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "kind"),
+    [
+        ("print 'a'", {}, SyntaxError),
+        ("'\ud800'", {}, SyntaxError),
+        (b"x", {}, TypeError),
+        ("", {"passes": ["nothing"]}, ValueError),
+        ("", {"passes": []}, ValueError),
+        ("", {"level": "mild"}, ValueError),
+        ("", {"from_versions": {"mindspore": 2.0}}, TypeError),
+    ],
+)
+def test_errors_are_irtools_and_the_builtin_kind(source, options, kind):
+    with pytest.raises(kind) as caught:
+        irtool.rewrite(source, **options)
+    assert isinstance(caught.value, irtool.Error)
+
+
+def test_syntax_error_says_where():
+    with pytest.raises(SyntaxError) as caught:
+        irtool.rewrite("x = 1\ny = (")
+    assert (caught.value.lineno, caught.value.offset) == (2, 5)
+
+
+def test_package_is_typed_and_needs_no_framework():
+    assert resources.files("irtool").joinpath("py.typed").is_file()
+    assert all("extra ==" in requirement for requirement in metadata.requires("irtool"))
+    script = (
+        "import sys, irtool; sys.exit(bool({'mindspore', 'torch', 'numpy'} & set(sys.modules)))"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

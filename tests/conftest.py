@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+# MindSpore logs a warning for every `set_context`.
+os.environ.setdefault("GLOG_v", "4")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="rewrite the expected files")
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    """MindSpore leaves files in the working directory when compiling fails."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def expect_file(request):
+    """Compares text with a file, or with `--refresh` writes it there."""
+
+    def expect(path, text):
+        if request.config.getoption("--refresh"):
+            path.write_text(text, encoding="utf-8")
+        assert text == path.read_text(encoding="utf-8"), "`pytest --refresh` accepts the change"
+
+    return expect

@@ -1,0 +1,78 @@
+"""Each hook case gets its action, and is run before and after on the real frameworks."""
+
+import re
+from pathlib import Path
+
+import irtool
+import pytest
+import torch
+from support import running
+from support.hook_programs import gradient, source_of
+
+TEXT = (Path(__file__).parent / "hook_cases.txt").read_text()
+CASES = [
+    pytest.param(body, *header.split(" | ")[1:], id=header.split(" | ")[0])
+    for header, body in re.findall(r"^== (.*)\n((?:(?!==).*\n)*)", TEXT, re.MULTILINE)
+]
+
+
+def assert_gradient(module, mode, expected):
+    if expected != "-":
+        actual = gradient(module, mode)
+        assert ("raises" if isinstance(actual, str) else f"{actual:g}") == expected
+
+
+@pytest.mark.parametrize(("body", "action", "level", "eager", "graph"), CASES)
+def test_hook(body, action, level, eager, graph, tmp_path):
+    source = source_of(body)
+    original = running.load(source, tmp_path)
+    assert_gradient(original, running.EAGER, eager)
+    assert_gradient(original, running.GRAPH, graph)
+
+    result = irtool.rewrite(source, unsafe=action != "move")
+    assert bool(result.findings) == (action != "silent")
+    assert all(level in ("-", finding.level) for finding in result.findings)
+    if action != "move":
+        assert result.code == source
+        assert all(action.removeprefix("decline ") in f.message for f in result.findings)
+        return
+
+    assert all(finding.applied and finding.fix == "safe" for finding in result.findings)
+    assert irtool.rewrite(result.code).findings == []
+    fixed = running.load(result.code, tmp_path)
+    assert_gradient(fixed, running.EAGER, eager)
+    assert_gradient(fixed, running.GRAPH, eager)
+
+
+def test_jit_function(tmp_path):
+    source = source_of("return compiled(x, self.off)") + (
+        "@ms.jit\n"
+        "def compiled(x, off):\n"
+        "    out = x * 3\n"
+        "    if off:\n"
+        "        out = out + 1\n"
+        "    x.register_hook(f)\n"
+        "    return out\n"
+    )
+    assert gradient(running.load(source, tmp_path), running.EAGER) == 3
+    assert gradient(running.load(irtool.rewrite(source).code, tmp_path), running.EAGER) == 30
+
+
+@pytest.mark.parametrize("extra_import", ["", "import mindspore\n"])
+def test_pytorch_is_left_alone(extra_import, tmp_path):
+    source = extra_import + (
+        "import torch\n"
+        "def f(grad):\n"
+        "    return grad * 10\n"
+        "class Net(torch.nn.Module):\n"
+        "    def forward(self, x):\n"
+        "        y = x * 2\n"
+        "        out = y.sum(axis=0) * 3\n"
+        "        if self.training:\n"
+        "            y.register_hook(f)\n"
+        "        return out\n"
+    )
+    assert irtool.rewrite(source, unsafe=True).findings == []
+    x = torch.ones(1, requires_grad=True)
+    running.load(source, tmp_path).Net()(x).backward()
+    assert x.grad.item() == 60

@@ -1,0 +1,44 @@
+"""The samples do what they and the README say."""
+
+import re
+
+import irtool
+import mindspore as ms
+import numpy as np
+from support import running
+from support.program import PROJECT, run
+
+SAMPLES = PROJECT / "samples"
+
+
+def input_gradient(module, mode):
+    ms.set_context(mode=mode)
+    network = module.AttentionPool()
+    generator = np.random.default_rng(0)
+    for parameter in network.get_parameters():
+        parameter.set_data(ms.Tensor(generator.normal(size=parameter.shape) / 2, ms.float32))
+    x = ms.Tensor(generator.normal(size=(2, 5, 8)), ms.float32)
+    return ms.grad(network)(x).asnumpy()
+
+
+def test_rewriting_the_model_repairs_its_graph_gradient(tmp_path):
+    source = (SAMPLES / "model.py").read_text()
+    old, new = (running.load(text, tmp_path) for text in (source, irtool.rewrite(source).code))
+    expected = input_gradient(old, running.EAGER)
+    assert not np.allclose(input_gradient(old, running.GRAPH), expected, atol=1e-2)
+    for mode in (running.EAGER, running.GRAPH):
+        np.testing.assert_allclose(input_gradient(new, mode), expected, rtol=1e-4, atol=1e-5)
+
+
+def test_readme_shows_the_real_diff():
+    shown = re.search(r"```diff\n(.*?)```", (PROJECT / "README.md").read_text(), re.DOTALL)[1]
+    assert shown in run("rewrite", "samples/model.py", cwd=PROJECT).out
+
+
+def test_the_other_sample_is_only_explained():
+    findings = irtool.rewrite((SAMPLES / "needs_a_decision.py").read_text()).findings
+    assert [(f.rule, f.fix) for f in findings] == [
+        ("max", None),
+        ("std", "unsafe"),
+        ("late-hook", None),
+    ]
