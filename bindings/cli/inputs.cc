@@ -28,10 +28,12 @@ class Finder {
   void Add(const std::string& path) {
     std::error_code error;
     if (path == "-") return inputs_.push_back({path});
-    if (IsExcluded(path)) return;
     const fs::path real = fs::canonical(path, error);
-    fs::is_directory(real, error) ? Walk(path, real)
-                                  : AddFile(path, real.empty() ? path : real.string());
+    const bool is_folder = fs::is_directory(real, error);
+    const bool leads_outside = path.starts_with('/') || path.starts_with("..");
+    own_part_ = !leads_outside ? 0 : (is_folder ? path.size() : path.rfind('/') + 1);
+    if (IsExcluded(path)) return;
+    is_folder ? Walk(path, real) : AddFile(path, real.empty() ? path : real.string());
   }
 
   std::vector<Input> Take() { return std::move(inputs_); }
@@ -41,7 +43,8 @@ class Finder {
   bool IsExcluded(const std::string& path) const {
     return std::ranges::any_of(excludes_, [&](const std::string& glob) {
       for (size_t at = 0; at < path.size(); at = std::min(path.find('/', at), path.size()) + 1) {
-        if (fnmatch(glob.c_str(), &path[at], FNM_LEADING_DIR) == 0) return true;
+        const bool applies = at >= own_part_ || glob.find('/') != std::string::npos;
+        if (applies && fnmatch(glob.c_str(), &path[at], FNM_LEADING_DIR) == 0) return true;
       }
       return false;
     });
@@ -90,6 +93,8 @@ class Finder {
   }
 
   std::vector<std::string> excludes_;
+  // Where bare names start to match: `tests` must not exclude all of /home/tests/project.
+  size_t own_part_ = 0;
   std::vector<Input> inputs_;
   std::unordered_set<std::string> seen_;
 };

@@ -43,7 +43,8 @@ Value Evaluator::Call(Ref call) {
 
   const Value& callee = Of(call.At(function));
   Value result{callee.sorts & (kUnknown | kArray | kTorch)};
-  if (callee.MayBe(kAnyTensor)) result.Join({kUnknown});  // It was not a Tensor after all.
+  // Calling these raises, so the callee was not what it was taken for.
+  if (callee.MayBe(kAnyTensor | kNumber | kSequence | kDtype)) result.Join({kUnknown});
   if (callee.MayBe(kCell | kCells)) result.Join(AssumedResult(call));
   if (callee.MayBe(kCells)) {
     for (const Object& member : callee.Item().objects) {

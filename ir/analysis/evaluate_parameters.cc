@@ -82,9 +82,8 @@ bool Evaluator::IsUsedAsNonTensor(Ref read) {
     return true;
   }
   const Value& callee = Of(read.At(tree.First(call)));
-  if (callee.IsName("builtins.isinstance")) {
-    return !Ask(About::kType, read.At(tree.Last(call))).Is(kAnyTensor);
-  }
+  // The test would be pointless if it could only be a Tensor; where it passes, it is known.
+  if (callee.IsName("builtins.isinstance")) return true;
   return std::ranges::any_of(callee.objects, [](const Object& object) {
     return object.role == Object::Role::kLibraryName &&
            (object.name == library::kTensorClass || object.name == "builtins.range" ||

@@ -83,10 +83,15 @@ Value Evaluator::Narrow(const Value& value, Ref test, bool passed) {
   if (!passed) {
     // The other sorts cover more than one class, so failing one test excludes none of them.
     constexpr Sorts kExact = kAnyTensor | kNumber | kNone | kStr | kTuple;
-    return value.Without(matching & kExact);
+    Value rest = value.Without(matching & kExact);
+    // What was only taken for a Tensor is something else here.
+    return value.likely() && type.MayBe(kAnyTensor) ? rest.Join({kUnknown}) : rest;
   }
   if (type.MayBe(kUnknown | kObject | kCell)) return value;
-  if (value.MayBe(kUnknown | kObject | kArray) || value.likely()) return type;
+  // These sorts are broad: a "Tensor" from the library may be a tuple, and an "array" a float.
+  const Sorts broad =
+      kUnknown | kObject | kArray | kTorch | kList | (type.MayBe(kSequence) ? kTensor : 0);
+  if (value.MayBe(broad) || value.likely()) return type;
   return value.Without(~matching);
 }
 

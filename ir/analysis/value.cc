@@ -88,7 +88,8 @@ Value Value::DerivedFrom(const Value& source) && {
 Value Value::Item(std::optional<int> position) const {
   Value item{sorts & (sort::kUnknown | sort::kTorch | sort::kArray | sort::kStr)};
   if (MayBe(sort::kAnyTensor)) item.sorts |= sort::kTensor;
-  if (MayBe(sort::kDict | sort::kCell) || (MayBe(sort::kObject) && !MayBe(sort::kCells))) {
+  if (MayBe(sort::kDict | sort::kCell | sort::kNumber) ||
+      (MayBe(sort::kObject) && !MayBe(sort::kCells))) {
     item.sorts |= sort::kUnknown;
   }
   const auto size = static_cast<int>(items.size());

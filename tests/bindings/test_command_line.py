@@ -152,6 +152,13 @@ def test_folders_are_walked(tmp_path):
     assert run(*words, "--format", "json").json["changed"] == ["a.py", "b/c.py"]
 
 
+def test_exclude_ignores_the_folders_above_an_absolute_path(net, tmp_path):
+    def count(glob):
+        return run("check", tmp_path, "--exclude", glob, "--format", "json").json["files"]
+
+    assert [count(glob) for glob in (tmp_path.name, "net.*", f"{tmp_path}/net.py")] == [1, 0, 0]
+
+
 def test_output_does_not_depend_on_threads():
     for number in range(60):
         Path(f"net{number}.py").write_text([MIXED, NETWORK, "def ("][number % 3])

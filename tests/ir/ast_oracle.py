@@ -318,12 +318,9 @@ class Oracle:
         return first_difference(Converter(as_utf8(source)).convert(tree), read_dump(details))
 
 
-REPLACEMENTS = [
-    *keyword.kwlist,
-    *["(", ")", "[", "]", "{", "}", ",", ":", ";", ".", "...", "=", ":=", "==", "!=", "<", "->", "+", "-", "*", "**", "/", "@", "|", "~", "+=", "!", "\\", "#", "'", '"'],
-    *["x", "match", "case", "type", "_", "0", "1.5", "0x", "1_", "2j", "'a'", "b'a'", "f'{x}'", "f'{'", "é", "，"],
-    *("\n", "\n    ", " ", "\t"),
-]
+PUNCTUATION = "( ) [ ] { } , : ; . ... = := == != < -> + - * ** / @ | ~ += ! \\ # ' \""
+ATOMS = "x match case type _ 0 1.5 0x 1_ 2j 'a' b'a' f'{x}' f'{' é \N{FULLWIDTH COMMA}"
+REPLACEMENTS = [*keyword.kwlist, *PUNCTUATION.split(), *ATOMS.split(), "\n", "\n    ", " ", "\t"]
 
 
 def mutate(source, generator):

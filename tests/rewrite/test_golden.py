@@ -1,4 +1,4 @@
-"""Each `golden/*.in` has its expected diff and messages beside it. `pytest --refresh` renews them."""
+"""Each `golden/*.in` has its diff and messages beside it. `pytest --refresh` renews them."""
 
 import shutil
 from pathlib import Path

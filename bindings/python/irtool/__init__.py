@@ -1,4 +1,4 @@
-"""Rewrites MindSpore source with minimal diffs. It imports no framework and runs none of your code."""
+"""Rewrites MindSpore source with minimal diffs. It imports no framework, and runs nothing."""
 
 from irtool import _core
 from irtool._errors import Error

@@ -70,7 +70,9 @@ TEST(Values, TellsTensorsFromArrays) {
           "probe(nn.Identity()(np.ones(1)))", "probe(ops.shape(t))"},
          prefix);
   Expect("unknown",
-         {"probe(unknown * t)", "probe(t.unheard_of())", "probe(t if c else np.ones(1))",
+         {"probe(unknown * t)",
+          "y = ops.split(t, 2)\nif isinstance(y, tuple): y = y[0].asnumpy()\nprobe(y)",
+          "probe(t.unheard_of())", "probe(t if c else np.ones(1))",
           "x = t\nfor _ in r:\n probe(x)\n x = x.asnumpy()",
           "xs = [t]\nxs.append(np.ones(1))\nprobe(xs[0])", "xs = [t]\nfill(xs)\nprobe(xs[0])",
           "xs = [t]\nys = xs\nys[0] = a\nprobe(xs[0])", "@wrap\ndef f(): return t\nprobe(f())",
@@ -105,10 +107,10 @@ TEST(Values, TakesANetworksInputForATensorUnlessItsUsesObject) {
   const std::string prefix = std::string(kImports) + kNet + " def construct(self, x, n=1):\n  ";
   Expect("likely", {"probe(x[0] + 1)", "probe(x.reshape(2))", "for y in x: probe(y)"}, prefix);
   Expect("unknown",
-         {"probe(n)", "probe(x.images)", "x.append(1); probe(x[0])", "x['a']; probe(x)",
-          "np.exp(x); probe(x)", "Tensor(x); probe(x)", "isinstance(x, dict); probe(x)",
-          "probe(x * np.ones(1))", "probe(x)\nNet()(np.ones(1))",
-          "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
+         {"probe(n)", "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)",
+          "probe(x.images)", "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)",
+          "Tensor(x); probe(x)", "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))",
+          "probe(x)\nNet()(np.ones(1))", "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
          prefix);
   Expect("likely",
          {"from lib import Base\nclass A(Base):\n def construct(self, x): probe(x)",
