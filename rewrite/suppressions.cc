@@ -45,8 +45,9 @@ bool Suppressions::Silence(const Rule& rule, Span span) const {
   if (by_line_.empty()) return false;
   return std::any_of(
       by_line_.lower_bound(source_.PositionOf(span.begin).line),
-      by_line_.upper_bound(source_.PositionOf(span.end).line),
-      [&](const auto& entry) { return entry.second.empty() || rule.IsCoveredBy(entry.second); });
+      by_line_.upper_bound(source_.PositionOf(span.end).line), [&](const auto& entry) {
+        return entry.second.empty() || entry.second == rule.name || rule.IsCoveredBy(entry.second);
+      });
 }
 
 }  // namespace irtool

@@ -20,11 +20,14 @@ Value AssumeTensors(Value value, Ref call) {
   return value;
 }
 
-bool LeavesTensors(Ref function) {
-  const std::vector<NodeId> nodes = OwnNodes(function.tree(), function.node);
-  return std::ranges::any_of(nodes, [&](NodeId id) {
-    return function.tree().Is(id, Kind::kAttribute) &&
-           library::TensorMethodResult(function.tree().Name(id)).Is(kArray);
+// Whether a `construct` makes an array, or returns an attribute as it is.
+bool MayReturnOtherThings(Ref function) {
+  const Tree& tree = function.tree();
+  return std::ranges::any_of(OwnNodes(tree, function.node), [&](NodeId id) {
+    if (!tree.Is(id, Kind::kAttribute)) return false;
+    const NodeId user =
+        tree.Is(tree.Parent(id), Kind::kTuple) ? tree.Parent(tree.Parent(id)) : tree.Parent(id);
+    return tree.Is(user, Kind::kReturn) || library::IsConversionToArray(tree.Name(id));
   });
 }
 
@@ -99,8 +102,9 @@ Value Evaluator::CallLibrary(const std::string& name, Ref call) {
   const NodeId input = call.tree().Next(call.tree().First(call.node));
   if (passes_on && result.Is(kTensor) && input != kNoNode) {
     const Value& given = Of(call.At(input));
-    return given.MayBe(kUnknown) && !Words{"Depend depend"}.Contains(last) ? AssumedResult(call)
-                                                                           : given;
+    return given.MayBe(kUnknown) && !Words{"Depend depend"}.Contains(last) && IsInNetworkClass(call)
+               ? AssumedResult(call)
+               : given;
   }
   return result;
 }
@@ -111,6 +115,13 @@ Value Evaluator::CallBuiltin(std::string_view name, Ref call) {
     const NodeId owner = ClassOf(tree, call.module->names().FrameOf(call.node));
     if (owner == kNoNode) return {kUnknown};
     const Lineage lineage = LineageOf(call.At(owner));
+    // In a subclass with several bases, the next class may be a sibling.
+    const bool is_mixin =
+        std::ranges::any_of(call.module->names().Occurrences(tree.Name(owner)), [&](NodeId base) {
+          return tree.Is(tree.Parent(base), Kind::kClassDef) &&
+                 tree.Next(base) != tree.Last(tree.Parent(base));
+        });
+    if (lineage.forks || is_mixin) return {kUnknown};
     if (lineage.classes.size() > 1) return Value::Of({Role::kInstance, {}, lineage.classes[1]});
     const bool is_layer =
         lineage.library_bases.size() == 1 && library::IsCellClass(lineage.library_bases[0]);
@@ -150,18 +161,25 @@ Value Evaluator::CallNetwork(const Object& network, Ref call) {
   Value result;
   for (const Ref function : functions) {
     const Value& returned = Ask(About::kResult, function);
-    result.Join(is_network && !LeavesTensors(function) ? AssumeTensors(returned, call) : returned);
+    result.Join(is_network && IsInNetworkClass(call) && !MayReturnOtherThings(function)
+                    ? AssumeTensors(returned, call)
+                    : returned);
   }
-  return result.Join({AssumedResult(call).sorts & kArray});
+  return result.Join({AssumedResult(call).sorts & (kArray | kTorch)});
 }
 
 // What a network whose code cannot be followed returns.
 Value Evaluator::AssumedResult(Ref call) {
   Value result{.sorts = kTensor, .assumed_at = call};
   for (const NodeId argument : Arguments(call.tree(), call.node)) {
-    result.sorts |= Of(call.At(argument)).sorts & kArray;
+    result.sorts |= Of(call.At(argument)).sorts & (kArray | kTorch);
   }
   return result;
+}
+
+bool Evaluator::IsInNetworkClass(Ref ref) {
+  const NodeId owner = ClassOf(ref.tree(), ref.module->names().FrameOf(ref.node));
+  return owner != kNoNode && FrameworkOf(ref.At(owner)) == Framework::kMindSpore;
 }
 
 Value Evaluator::Result(Ref function) {

@@ -35,12 +35,44 @@ std::vector<NodeId> CallsNamed(Module& module, std::string_view name) {
   return calls;
 }
 
+// The calls in a file that may be of an instance of the class.
+std::vector<NodeId> CallsOfInstances(Module& module, NodeId class_definition) {
+  const Tree& tree = module.tree();
+  std::vector<NodeId> calls;
+  bool escapes = false;
+  for (const NodeId mention : module.names().Occurrences(tree.Name(class_definition))) {
+    if (!tree.Is(mention, Kind::kName) || tree.Contains(class_definition, mention)) continue;
+    const NodeId creation = Postfix(tree, mention, Kind::kCall);
+    const NodeId target = tree.First(tree.Parent(creation));
+    const bool is_child =
+        tree.Is(tree.Parent(creation), Kind::kAssign) && tree.Is(target, Kind::kAttribute);
+    escapes |= !is_child;
+    if (is_child)
+      std::ranges::copy(CallsNamed(module, tree.Name(target)), std::back_inserter(calls));
+  }
+  if (!escapes) return calls;
+
+  // It may then be called under any name but an imported one, or as an attribute of `self`.
+  calls.assign(module.names().calls().begin(), module.names().calls().end());
+  std::erase_if(calls, [&](NodeId call) {
+    const NodeId root = Callee(tree, call);
+    if (tree.Is(root, Kind::kAttribute)) {
+      return ClassOfSelf({&module, tree.First(root)}) == kNoNode;
+    }
+    if (!tree.Is(root, Kind::kName)) return false;
+    const Variable* variable = module.names().VariableOf(root);
+    return variable == nullptr || tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias);
+  });
+  return calls;
+}
+
 }  // namespace
 
 Evaluator::Lineage Evaluator::LineageOf(Ref class_definition) {
   Lineage lineage{.classes = {class_definition}};
   for (size_t i = 0; i < lineage.classes.size(); ++i) {
     const Ref current = lineage.classes[i];
+    lineage.forks |= lineage.classes.size() > i + 1;
     const Tree& tree = current.tree();
     for (const NodeId child : tree.Children(current.node)) {
       if (tree[child].field != Field::kNone || tree.Is(child, Kind::kKeyword) ||
@@ -116,22 +148,17 @@ std::vector<Ref> Evaluator::FunctionsOf(const Object& callee) {
 std::vector<NodeId> Evaluator::CallsOf(Ref function) {
   Module& module = *function.module;
   const Tree& tree = module.tree();
-  // Candidates go by spelling, so that not every call in the file has to be evaluated.
+  // Candidates go by spelling where they can, so that not every call has to be evaluated.
   std::vector<NodeId> calls = CallsNamed(module, tree.Name(function.node));
   if (tree.Name(function.node) == "construct") {
-    for (const NodeId creation : CallsNamed(module, tree.Name(ClassOf(tree, function.node)))) {
-      if (const NodeId call = Postfix(tree, creation, Kind::kCall); call != kNoNode)
-        calls.push_back(call);
-      if (!tree.Is(tree.Parent(creation), Kind::kAssign)) continue;
-      const std::vector<NodeId> uses =
-          CallsNamed(module, tree.Name(tree.First(tree.Parent(creation))));
-      calls.insert(calls.end(), uses.begin(), uses.end());
-    }
+    const std::vector<NodeId> more = CallsOfInstances(module, ClassOf(tree, function.node));
+    calls.insert(calls.end(), more.begin(), more.end());
   }
+  const auto runs_it = [&](const Object& callee) { return Has(FunctionsOf(callee), function); };
   std::erase_if(calls, [&](NodeId call) {
-    return std::ranges::none_of(
-        Of(function.At(tree.First(call))).objects,
-        [&](const Object& callee) { return Has(FunctionsOf(callee), function); });
+    const Value& callee = Of(function.At(tree.First(call)));
+    return std::ranges::none_of(callee.objects, runs_it) &&
+           !(callee.MayBe(kCells) && std::ranges::any_of(callee.Item().objects, runs_it));
   });
   return calls;
 }
@@ -142,12 +169,22 @@ Value Evaluator::Member(Ref class_definition, Role role, std::string_view name) 
   const auto add_own = [&](Ref owner) {
     const Variable* variable = owner.module->names().Own(name, owner.node);
     if (variable == nullptr) return;
-    value.Join(Ask(About::kVariable, owner.At(variable->bindings.front())));
+    const Value& own = Ask(About::kVariable, owner.At(variable->bindings.front()));
+    value.Join(own);
+    // A constant there is a default: a subclass elsewhere, or a dataclass's caller, may give
+    // another.
+    const NodeId statement = owner.tree().Parent(variable->bindings.front());
+    if (own.MayBe(kNumber | kNone | kTuple) || owner.tree().Is(statement, Kind::kAnnAssign)) {
+      value.Join(Declared({kUnknown}, owner.At(owner.tree().Child(statement, Field::kAnnotation))));
+    }
     found = true;
   };
 
-  std::vector<Ref> family = LineageOf(class_definition).classes;
-  for (size_t i = 0; i < family.size() && !found; ++i) add_own(family[i]);
+  const Lineage lineage = LineageOf(class_definition);
+  std::vector<Ref> family = lineage.classes;
+  // With several bases, any definition may come first.
+  for (size_t i = 0; i < family.size() && !(found && (i == 1 || !lineage.forks)); ++i)
+    add_own(family[i]);
   if (role == Role::kSelf) {
     // Subclasses in the same file may override it.
     std::vector<Ref> below{class_definition};
@@ -158,8 +195,11 @@ Value Evaluator::Member(Ref class_definition, Role role, std::string_view name) 
         const Ref subclass = class_definition.At(tree.Parent(base));
         if (!tree.Is(subclass.node, Kind::kClassDef) || Has(below, subclass)) continue;
         below.push_back(subclass);
-        family.push_back(subclass);
-        add_own(subclass);
+        for (const Ref relative : LineageOf(subclass).classes) {
+          if (Has(family, relative)) continue;
+          family.push_back(relative);
+          add_own(relative);
+        }
       }
     }
   }

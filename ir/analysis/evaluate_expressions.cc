@@ -74,6 +74,8 @@ Value Evaluator::Answer(const Question& question) {
       }
       return all;
     }
+    case About::kStoredArrays:
+      return ArraysStoredIn(ref);
     case About::kType:
       return Type(ref);
     case About::kResult:
@@ -179,7 +181,7 @@ Value Evaluator::Attribute(const Value& owner, std::string_view name) {
   if (owner.MayBe(kAnyTensor)) result.Join(library::TensorAttribute(name));
   if (owner.MayBe(kArray | kTorch | kUnknown)) {
     // Calling an array or a PyTorch value gives another, which covers their methods.
-    if (name == "asnumpy" || name == "numpy") {
+    if (library::IsConversionToArray(name)) {
       result.Join({kArray});
     } else if (name == "shape" || name == "ndim") {
       result.Join(library::TensorAttribute(name));

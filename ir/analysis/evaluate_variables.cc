@@ -47,7 +47,11 @@ Value Evaluator::Read(Ref name) {
   if (is_global && (!is_local || !module.names().Occurrences("*").empty())) {
     return GlobalOrBuiltin(module, text);
   }
-  if (is_local && !variable->rebound_elsewhere) {
+  // A generator that is kept for later reads the variable whenever it is consumed.
+  const NodeId scope = module.names().ScopeOf(name.node);
+  const bool is_deferred = module.tree().Is(scope, Kind::kGeneratorExp) &&
+                           variable->scope != scope && CallTaking(module.tree(), scope) == kNoNode;
+  if (is_local && !variable->rebound_elsewhere && !is_deferred) {
     if (const std::optional<DefinitionId> reaching = module.FlowOf(frame).Reaching(name.node)) {
       return Ask(About::kDefinition, name.At(frame), static_cast<uint32_t>(*reaching));
     }
@@ -98,8 +102,20 @@ Value Evaluator::Narrow(const Value& value, Ref test, bool passed) {
 Value Evaluator::Target(Ref target) {
   const Tree& tree = target.tree();
   Value value = Assigned(target);
-  if (!value.MayBe(kList | kCells)) return value;
   Names& names = target.module->names();
+  const bool is_named = tree.Is(target.node, Kind::kName) || tree.Is(target.node, Kind::kParameter);
+  const Variable* variable = is_named ? names.VariableOf(target.node) : nullptr;
+  // What was taken for a Tensor may be a list of them.
+  if (variable != nullptr && value.likely() && value.MayBe(kTensor)) {
+    value.Join(Ask(About::kStoredArrays, target.At(variable->bindings.front())));
+  }
+  if (!value.MayBe(kList | kCells)) return value;
+  // `a = b = []` shares the list.
+  const NodeId statement = tree.Parent(target.node);
+  if (tree.Is(statement, Kind::kAssign) &&
+      tree.Next(tree.First(statement)) != tree.Last(statement)) {
+    return value.Join(Value::Container(value.sorts & (kList | kCells), {kUnknown}));
+  }
   if (tree.Is(target.node, Kind::kAttribute)) {
     std::vector<NodeId> reads;
     for (const NodeId id : names.Occurrences(tree.Name(target.node))) {
@@ -107,8 +123,6 @@ Value Evaluator::Target(Ref target) {
     }
     return WithAddedItems(std::move(value), *target.module, reads);
   }
-  const bool is_named = tree.Is(target.node, Kind::kName) || tree.Is(target.node, Kind::kParameter);
-  const Variable* variable = is_named ? names.VariableOf(target.node) : nullptr;
   return variable == nullptr ? value
                              : WithAddedItems(std::move(value), *target.module, variable->reads);
 }
@@ -157,6 +171,17 @@ Value Evaluator::WithAddedItems(Value container, Module& module, std::span<const
   return container.Join(Value::Container(container.sorts & (kList | kCells), std::move(added)));
 }
 
+Value Evaluator::ArraysStoredIn(Ref binding) {
+  const Tree& tree = binding.tree();
+  Value stored;
+  for (const NodeId read : binding.module->names().VariableOf(binding.node)->reads) {
+    const bool stores = tree[Postfix(tree, read, Kind::kSubscript)].variant == Variant::kStore ||
+                        Postfix(tree, read, Kind::kAttribute) != kNoNode;
+    if (stores) stored.sorts |= ItemAddedAt(binding.At(read)).sorts & kArray;
+  }
+  return stored;
+}
+
 Value Evaluator::ItemAddedAt(Ref read) {
   const Tree& tree = read.tree();
   if (const NodeId method = Postfix(tree, read.node, Kind::kAttribute); method != kNoNode) {
@@ -181,8 +206,9 @@ Value Evaluator::ItemAddedAt(Ref read) {
   if (user == Kind::kAugAssign && node.field == Field::kTarget)
     return Of(read.At(node.next)).Item();
   const bool only_reads = node.field == Field::kIter || node.field == Field::kTest || is_unpacked ||
-                          user == Kind::kCall || user == Kind::kReturn || user == Kind::kBinOp ||
-                          user == Kind::kCompare || user == Kind::kStarred;
+                          user == Kind::kCall ||
+                          (user == Kind::kReturn && node.kind == Kind::kName) ||
+                          user == Kind::kBinOp || user == Kind::kCompare || user == Kind::kStarred;
   return only_reads ? Value() : Value{kUnknown};  // It escapes, perhaps under another name.
 }
 

@@ -38,6 +38,7 @@ class Evaluator {
     std::vector<Ref> classes;  // The class itself, then its bases in the project.
     std::vector<std::string> library_bases;
     bool has_unknown_base = false;
+    bool forks = false;  // Whether some class has several bases in the project.
   };
 
   const Value& Ask(About about, Ref ref, uint32_t index = 0, std::string_view name = {}) {
@@ -58,6 +59,7 @@ class Evaluator {
   Value CallBuiltin(std::string_view name, Ref call);
   Value CallNetwork(const Object& network, Ref call);
   Value AssumedResult(Ref call);
+  bool IsInNetworkClass(Ref ref);
   Value Result(Ref function);
 
   // evaluate_variables.cc
@@ -67,6 +69,7 @@ class Evaluator {
   Value Target(Ref target);
   Value Assigned(Ref target);
   Value WithAddedItems(Value container, Module& module, std::span<const NodeId> reads);
+  Value ArraysStoredIn(Ref binding);
   Value ItemAddedAt(Ref read);
   Value Function(Ref definition);
 

@@ -198,11 +198,15 @@ Value TensorAttribute(std::string_view name) {
 }
 
 Value TensorMethodResult(std::string_view name) {
-  if (name == "asnumpy" || name == "numpy") return {sort::kArray};
+  if (IsConversionToArray(name)) return {sort::kArray};
   if (name == "item") return {sort::kNumber};
   if (name == "tolist") return Value::Container(sort::kList, {sort::kUnknown});
   if (Words{"dim ndimension numel nelement"}.Contains(name)) return {sort::kInt};
   return {kTensorMethods.Contains(name) ? sort::kTensor : sort::kUnknown};
+}
+
+bool IsConversionToArray(std::string_view method) {
+  return method == "asnumpy" || method == "numpy";
 }
 
 bool IsMetadata(std::string_view attribute) {

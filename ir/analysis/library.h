@@ -35,6 +35,7 @@ Value ResultOf(std::string_view dotted);
 
 Value TensorAttribute(std::string_view name);
 Value TensorMethodResult(std::string_view name);
+bool IsConversionToArray(std::string_view method);
 // Attributes that describe a tensor or an array without using its values.
 bool IsMetadata(std::string_view attribute);
 // Methods of layers and operators that configure the receiver and return it.

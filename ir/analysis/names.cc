@@ -32,6 +32,7 @@ Names::Names(const Tree& tree)
     const Node& node = tree[id];
     scopes_[static_cast<size_t>(id)] = ScopeFromParent(id);
     if (node.kind == Kind::kFunctionDef) functions_.push_back(id);
+    if (node.kind == Kind::kCall && tree.Next(node.first) != kNoNode) calls_.push_back(id);
     if (node.kind == Kind::kImport || node.kind == Kind::kImportFrom) imports_.push_back(id);
     if (node.name == Symbol::kNone) continue;
     named.push_back(id);

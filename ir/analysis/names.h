@@ -41,6 +41,8 @@ class Names {
   // Every node that has this name, of any kind, in source order.
   std::span<const NodeId> Occurrences(std::string_view name) const;
   std::span<const NodeId> functions() const { return functions_; }
+  // Those that pass an argument.
+  std::span<const NodeId> calls() const { return calls_; }
   // Import and ImportFrom statements, at any depth.
   std::span<const NodeId> imports() const { return imports_; }
 
@@ -62,6 +64,7 @@ class Names {
   std::vector<NodeId> occurrences_;  // Grouped by symbol; each group starts at its starts_ entry.
   std::vector<uint32_t> starts_;
   std::vector<NodeId> functions_;
+  std::vector<NodeId> calls_;
   std::vector<NodeId> imports_;
   std::vector<bool> resolved_;
   std::pmr::monotonic_buffer_resource memory_;

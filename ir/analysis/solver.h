@@ -14,13 +14,14 @@ namespace irtool {
 struct Question {
   enum class About : uint8_t {
     kExpression,
-    kTarget,      // What is assigned to the target, parameter or definition at `ref`.
-    kDefinition,  // Definition `index` in the flow of the frame at `ref`.
-    kVariable,    // All that is ever assigned to the variable that `ref` binds.
-    kType,        // The values that the annotation at `ref` allows.
-    kResult,      // What the function at `ref` returns.
-    kMember,      // Attribute `name` of the class at `ref`; `index` is an Object::Role.
-    kGlobal,      // What `name` is at the top of the module of `ref`.
+    kTarget,        // What is assigned to the target, parameter or definition at `ref`.
+    kDefinition,    // Definition `index` in the flow of the frame at `ref`.
+    kVariable,      // All that is ever assigned to the variable that `ref` binds.
+    kStoredArrays,  // Any arrays that are put into the variable that `ref` binds, as items.
+    kType,          // The values that the annotation at `ref` allows.
+    kResult,        // What the function at `ref` returns.
+    kMember,        // Attribute `name` of the class at `ref`; `index` is an Object::Role.
+    kGlobal,        // What `name` is at the top of the module of `ref`.
   };
   About about;
   Ref ref;

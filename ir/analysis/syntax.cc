@@ -90,9 +90,10 @@ NodeId ArgumentFor(const Tree& tree, NodeId call, const Tree& callee_tree, NodeI
   for (const NodeId argument : Arguments(tree, call)) {
     if (tree.Is(argument, Kind::kKeyword)) {
       if (tree.Name(argument) == callee_tree.Name(parameter)) return ArgumentValue(tree, argument);
-    } else if (position >= 0 && (position-- == 0 || tree.Is(argument, Kind::kStarred))) {
+    } else if (position == 0 || (position > 0 && tree.Is(argument, Kind::kStarred))) {
       return tree.Unwrap(argument);
     }
+    --position;
   }
   return kNoNode;
 }

@@ -132,8 +132,8 @@ void Scanner::ScanWord() {
   const std::string_view word(start, end);
   if (!IsAscii(static_cast<char>(all_bits))) {
     if (const InvalidCharacter invalid = FindInvalidNameCharacter(word); !invalid.text.empty()) {
-      Fail(invalid.text.data(), "invalid character `" + std::string(invalid.text) + "` (" +
-                                    CodePoint(invalid.code) + ")");
+      Fail(&invalid.text.front(), "invalid character `" + std::string(invalid.text) + "` (" +
+                                      CodePoint(invalid.code) + ")");
     }
   }
   Emit(ClassifyWord(word), start);

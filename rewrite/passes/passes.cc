@@ -14,7 +14,7 @@ constexpr Pass kPasses[] = {
 std::span<const Pass> AllPasses() { return kPasses; }
 
 std::span<const Rule> AllRules() {
-  static const std::vector<Rule> kRules = [] {
+  static const std::vector<Rule> all = [] {
     std::vector<Rule> rules;
     for (const Pass& pass : kPasses) {
       for (Rule& rule : pass.rules()) {
@@ -24,13 +24,14 @@ std::span<const Rule> AllRules() {
     }
     return rules;
   }();
-  return kRules;
+  return all;
 }
 
 std::vector<const Rule*> RulesNamed(std::string_view selector) {
   std::vector<const Rule*> rules;
   for (const Rule& rule : AllRules()) {
     if (rule.IsCoveredBy(selector)) rules.push_back(&rule);
+    if (rule.name == selector) throw UsageError("name the rule with its pass: " + rule.FullName());
   }
   if (rules.empty()) {
     throw UsageError("unknown pass or rule `" + std::string(selector) +

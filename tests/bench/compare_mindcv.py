@@ -21,11 +21,12 @@ sys.path.insert(0, sys.argv[1])
 import mindcv
 outputs = {}
 for name in mindcv.list_models(module=sys.argv[2]):
-    if re.search("_l_|_h_|large|200|269", name):  # Wider or deeper copies of the others.
+    # These are wider or deeper copies of the others.
+    if re.search("_l_|_h_|large|base|medium|small|mini|384|resnest(?!14$)", name):
         continue
     ms.set_seed(0)
     np.random.seed(0)
-    size = 384 if "384" in name else 256 if "swinv2" in name else 224
+    size = 256 if "swinv2" in name else 224
     x = np.random.default_rng(0).normal(size=(2, 3, size, size))
     inputs = [ms.Tensor(x, ms.float32)]
     if "pretrain" in name:

@@ -44,6 +44,15 @@ def test_hook(body, action, level, eager, graph, tmp_path):
     assert_gradient(fixed, running.GRAPH, eager)
 
 
+def test_fix_is_unsafe_if_graph_mode_would_refuse_the_hook(tmp_path):
+    source = source_of("y = x * 2\nout = y * 3\nassert self.on\ny.register_hook(save)\nreturn out")
+    source += "saved = []\ndef save(grad):\n    saved.append(grad.asnumpy())\n    return grad\n"
+    result = irtool.rewrite(source, unsafe=True)
+    assert [finding.fix for finding in result.findings] == ["unsafe"]
+    assert gradient(running.load(source, tmp_path), running.GRAPH) == 6
+    assert gradient(running.load(result.code, tmp_path), running.GRAPH) != 6
+
+
 def test_jit_function(tmp_path):
     source = source_of("return compiled(x, self.off)") + (
         "@ms.jit\n"

@@ -40,6 +40,12 @@ class Triple(nn.Cell):
         return t * 3
 
 
+class HooksItsInput(nn.Cell):
+    def construct(self, t):
+        t.register_hook(f)
+        return t * 3
+
+
 class Net(nn.Cell):
     def __init__(self):
         super().__init__()
@@ -49,6 +55,8 @@ class Net(nn.Cell):
         self.identity = nn.Identity()
         self.dropout = nn.Dropout(p=0.0)
         self.block = nn.SequentialCell([nn.Identity(), nn.ReLU()])
+        self.layers = nn.CellList([HooksItsInput()])
+        self.todo = [1]
         self.weight = ms.Parameter(ms.Tensor([2.0]), name="weight")
 
     def method(self, grad):

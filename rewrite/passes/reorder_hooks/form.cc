@@ -119,13 +119,14 @@ std::optional<Flaw> FindFlawInHook(RuleContext& context, const Hook& hook) {
 Obstacle FindUnprovenFunction(RuleContext& context, const Hook& hook) {
   const Tree& tree = context.tree();
   const NodeId function = tree.Unwrap(tree.Last(hook.call));
-  const Remark unproven{function, context.Quote(function) +
+  Remark unproven{function, context.Quote(function) +
                                       " is not known to be a module-level function or a method"};
   const Value value = context.values().Of(function);
   if (!value.Is(sort::kObject) || value.objects.empty()) return unproven;
   for (const Object& object : value.objects) {
     // A function that is imported from outside the project is at the top of its own module.
-    if (object.role == Object::Role::kLibraryName) continue;
+    if (object.role == Object::Role::kLibraryName && !object.name.starts_with("builtins."))
+      continue;
     if (object.role != Object::Role::kFunction) return unproven;
     const bool is_method = ClassOf(object.ref.tree(), object.ref.node) != kNoNode;
     if (tree.Is(function, Kind::kAttribute) && !is_method &&
@@ -151,6 +152,22 @@ Obstacle FindUnprovenFunction(RuleContext& context, const Hook& hook) {
                   context.Quote(function) + " may be rebound before the hook is registered"};
   }
   return std::nullopt;
+}
+
+bool MayNotCompile(RuleContext& context, const Hook& hook) {
+  constexpr Kind kRefused[] = {Kind::kTry,    Kind::kWith,       Kind::kMatch,    Kind::kDelete,
+                               Kind::kImport, Kind::kImportFrom, Kind::kClassDef, Kind::kNamedExpr,
+                               Kind::kSet,    Kind::kSetComp};
+  for (const Object& object : context.values().Of(context.tree().Last(hook.call)).objects) {
+    if (object.role != Object::Role::kFunction) continue;
+    const Tree& tree = object.ref.tree();
+    for (const NodeId id : tree.Subtree(tree.Last(object.ref.node))) {
+      if (std::ranges::find(kRefused, tree[id].kind) != std::end(kRefused)) return true;
+      if (tree.Is(id, Kind::kCall) && context.values().Of(object.ref.At(id)).MayBe(sort::kArray))
+        return true;
+    }
+  }
+  return false;
 }
 
 NodeId FindOtherHook(RuleContext& context, const Hook& hook, bool on_one_path) {

@@ -21,6 +21,10 @@ std::optional<Flaw> FindFlawInHook(RuleContext& context, const Hook& hook);
 // Whether the hook function is anything but a module-level function or a method.
 Obstacle FindUnprovenFunction(RuleContext& context, const Hook& hook);
 
+// Whether the hook function has something that graph mode cannot compile, or may not. That does no
+// harm while graph mode drops the hook.
+bool MayNotCompile(RuleContext& context, const Hook& hook);
+
 // Another hook on the same value, on any path, or kNoNode.
 NodeId FindOtherHook(RuleContext& context, const Hook& hook, bool on_one_path);
 

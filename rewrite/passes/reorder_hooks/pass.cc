@@ -186,6 +186,10 @@ std::optional<Proposal> Examine(RuleContext& context, NodeId call) {
     const NodeId statement = MakeBare(editor, hook, name);
     if (is_late) Move(editor, statement, destination);
   }};
+  if (proposal.level == Level::kDiffers && MayNotCompile(context, hook)) {
+    proposal.Doubt(tree.Last(call),
+                   "graph mode would then compile the hook function, and may refuse it");
+  }
   return proposal;
 }
 

@@ -76,6 +76,18 @@ bool MutatesHere(Values& values, Ref read) {
   }
 }
 
+// `self.last = y`, where some code in the file writes into `self.last`.
+bool IsKeptAndMutated(Values& values, Ref read) {
+  const Tree& tree = read.tree();
+  const NodeId target = tree.First(tree.Parent(read.node));
+  if (!tree.Is(tree.Parent(read.node), Kind::kAssign) || !tree.Is(target, Kind::kAttribute))
+    return false;
+  return std::ranges::any_of(read.module->names().Occurrences(tree.Name(target)), [&](NodeId id) {
+    return tree.Is(id, Kind::kAttribute) && !tree.Is(tree.Parent(id), Kind::kAssign) &&
+           MutatesHere(values, read.At(id));
+  });
+}
+
 // Whether `test` holds for the read, or for a read of the same value in a function it is passed to.
 template <typename Test>
 bool HereOrInCallees(Values& values, Ref start, Sharing sharing, Test test) {
@@ -138,13 +150,17 @@ NodeId FirstUse(const Tree& tree, const std::vector<NodeId>& reads) {
 }
 
 bool RegistersHook(Values& values, Ref read) {
-  return HereOrInCallees(values, read, Sharing::kIdentity,
-                         [](Ref each) { return IsHookReceiver(each.tree(), each.node); });
+  return HereOrInCallees(values, read, Sharing::kIdentity, [](Ref each) {
+    // The name may be that of a list which holds the value.
+    return IsHookReceiver(each.tree(), each.node) ||
+           IsHookReceiver(each.tree(), Postfix(each.tree(), each.node, Kind::kSubscript));
+  });
 }
 
 bool MayMutate(Values& values, Ref read) {
-  return HereOrInCallees(values, read, Sharing::kMemory,
-                         [&](Ref each) { return MutatesHere(values, each); });
+  return HereOrInCallees(values, read, Sharing::kMemory, [&](Ref each) {
+    return MutatesHere(values, each) || IsKeptAndMutated(values, each);
+  });
 }
 
 }  // namespace irtool::hooks

@@ -52,12 +52,13 @@ std::string Describe(const Tree& tree, NodeId call, const NewCall& target) {
   return text.append(")").append(target.result_suffix);
 }
 
-bool ReordersEffects(const Tree& tree, const NewCall& target) {
+bool Reorders(const Tree& tree, const NewCall& target,
+              bool (*matters)(const Tree&, NodeId, NodeId)) {
   for (auto later = target.arguments.begin(); later != target.arguments.end(); ++later) {
     if (later->node == kNoNode) continue;
     for (const NodeId overtaken : tree.SiblingsAfter(later->node)) {
       if (std::ranges::find(target.arguments.begin(), later, overtaken, &Argument::node) != later &&
-          OrderMatters(tree, later->node, overtaken)) {
+          (matters == nullptr || matters(tree, later->node, overtaken))) {
         return true;
       }
     }

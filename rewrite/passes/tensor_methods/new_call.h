@@ -32,8 +32,9 @@ struct NewCall {
 // The new call as text, with long parts left out.
 std::string Describe(const Tree& tree, NodeId call, const NewCall& target);
 
-// Whether the edit would evaluate arguments in another order, and that could matter.
-bool ReordersEffects(const Tree& tree, const NewCall& target);
+// Whether the edit would swap two arguments; if `matters` is given, two for which it holds.
+bool Reorders(const Tree& tree, const NewCall& target,
+              bool (*matters)(const Tree&, NodeId, NodeId) = nullptr);
 
 void Reshape(Editor& editor, Names& names, NodeId call, const NewCall& target);
 

@@ -142,7 +142,7 @@ Proposal OldCall::Fix(const NewCall& target, Verdict verdict) const {
           ? Report(Level::kBreaks, method + " does not take these arguments any more", {})
           : Report(Level::kOutdated, "this call uses the deprecated overload of " + method, {});
   proposal.advice = "write `" + Describe(tree(), call_, target) + "`";
-  if (ReordersEffects(tree(), target)) {
+  if (Reorders(tree(), target, OrderMatters)) {
     proposal.notes.push_back(
         {call_, "the new spelling would evaluate the arguments in another order"});
     proposal.advice = "give the arguments names first, then " + proposal.advice;
@@ -158,6 +158,9 @@ Proposal OldCall::Fix(const NewCall& target, Verdict verdict) const {
   proposal.fix = {.edit = [&names, call = call_,
                            target](Editor& editor) { Reshape(editor, names, call, target); },
                   .needs = has_new_keyword ? kNewKeywords : Release()};
+  if (Reorders(tree(), target) && tree().OriginText(call_).find('#') != std::string_view::npos) {
+    proposal.Doubt(call_, "the arguments would change places, and their comments would not");
+  }
   if (verdict == Verdict::kSafeOnCpu) {
     proposal.Doubt(call_,
                    "the result is the same on the CPU, but eager Ascend would run another kernel");

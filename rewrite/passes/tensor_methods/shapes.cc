@@ -10,7 +10,12 @@ using namespace sort;
 Answer Transpose(const OldCall& call) {
   const std::vector<NodeId>& axes = call.rest();
   if (axes.empty() || (axes.size() == 1 && IsLiteral(call.tree(), axes[0], Variant::kNone))) {
-    return call.Fix({.form = NewCall::Form::kAttribute, .name = "T"});
+    Proposal proposal = call.Fix({.form = NewCall::Form::kAttribute, .name = "T"});
+    if (call.tree().symbols().Find("register_hook") != Symbol::kNone) {
+      proposal.Doubt(proposal.node,
+                     "for a vector `.T` is the tensor itself, so a hook on one would be on both");
+    }
+    return proposal;
   }
   NewCall permute = call.Renamed();
   permute.name = "permute";

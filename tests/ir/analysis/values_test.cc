@@ -70,7 +70,10 @@ TEST(Values, TellsTensorsFromArrays) {
           "probe(nn.Identity()(np.ones(1)))", "probe(ops.shape(t))"},
          prefix);
   Expect("unknown",
-         {"probe(unknown * t)",
+         {"probe(unknown * t)", "probe(ops.stop_gradient(a))", "a = b = [t]\nb[0] = c\nprobe(a[0])",
+          "g = (probe(t) for _ in r)\nt = np.ones(1)", "class A:\n f: object = t\nprobe(A(b).f)",
+          "class A:\n def f(self): return np.ones(1)\nclass B(A): pass\nclass C:\n def f(self): "
+          "return t\nclass D(B, C): pass\nprobe(D().f())",
           "y = ops.split(t, 2)\nif isinstance(y, tuple): y = y[0].asnumpy()\nprobe(y)",
           "probe(t.unheard_of())", "probe(t if c else np.ones(1))",
           "x = t\nfor _ in r:\n probe(x)\n x = x.asnumpy()",
@@ -107,8 +110,11 @@ TEST(Values, TakesANetworksInputForATensorUnlessItsUsesObject) {
   const std::string prefix = std::string(kImports) + kNet + " def construct(self, x, n=1):\n  ";
   Expect("likely", {"probe(x[0] + 1)", "probe(x.reshape(2))", "for y in x: probe(y)"}, prefix);
   Expect("unknown",
-         {"probe(n)", "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)",
-          "probe(x.images)", "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)",
+         {"probe(n)", "x[0] = x[0].asnumpy(); probe(x[0])",
+          "probe(x)\nnet = Net().set_train()\nnet(np.ones(1))",
+          "probe(x)\nclass Sub(Net): pass\ndef build(): return Sub()\nbuild()(np.ones(1))",
+          "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)", "probe(x.images)",
+          "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)",
           "Tensor(x); probe(x)", "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))",
           "probe(x)\nNet()(np.ones(1))", "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
          prefix);
@@ -149,6 +155,7 @@ TEST(Values, FollowsAttributesAndChildren) {
       prefix);
   Expect("unknown",
          {net("self.a = given", "probe(self.a(x))"),
+          net("self.a = given", "return self.a(x)") + "probe(Net(f)(t))",
           net("self.a = Tensor(0)", "probe(self.a)") + "net.a = np.ones(1)",
           net("self.a = Tensor(0)", "probe(self.a)") +
               "class B(Net):\n def f(self): self.a = np.ones(1)",
