@@ -18,6 +18,18 @@ struct Words {
     return false;
   }
 
+  // Like Contains, by bisection, for a long list that is sorted and ends with a space.
+  constexpr bool ContainsSorted(std::string_view word) const {
+    for (std::string_view rest = text; !rest.empty();) {
+      const size_t end = rest.find(' ', rest.size() / 2);
+      const size_t begin = rest.rfind(' ', end - 1) + 1;
+      const std::string_view middle = rest.substr(begin, end - begin);
+      if (middle == word) return true;
+      rest = word < middle ? rest.substr(0, begin) : rest.substr(end + 1);
+    }
+    return false;
+  }
+
   // Whether `name` starts with one of the words.
   constexpr bool HasPrefixOf(std::string_view name) const {
     for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {

@@ -5,7 +5,7 @@
 namespace irtool::library {
 namespace {
 
-// The methods of MindSpore 2.10's Tensor that give a Tensor, or a tuple of them.
+// The methods of MindSpore 2.10's Tensor that give a Tensor, or a tuple of them. Keep them sorted.
 constexpr Words kTensorMethods{
     "abs absolute acos acosh add add_ addbmm addcdiv addcmul addmm addmm_ addmv addr adjoint all "
     "amax amin aminmax angle any approximate_equal arccos arccosh arcsin arcsinh arctan arctan2 "
@@ -202,7 +202,7 @@ Value TensorMethodResult(std::string_view name) {
   if (name == "item") return {sort::kNumber};
   if (name == "tolist") return Value::Container(sort::kList, {sort::kUnknown});
   if (Words{"dim ndimension numel nelement"}.Contains(name)) return {sort::kInt};
-  return {kTensorMethods.Contains(name) ? sort::kTensor : sort::kUnknown};
+  return {kTensorMethods.ContainsSorted(name) ? sort::kTensor : sort::kUnknown};
 }
 
 bool IsConversionToArray(std::string_view method) {

@@ -1,4 +1,4 @@
-"""Times `irtool rewrite` beside Ruff, one thread each, on each folder and on one 500-line file.
+"""Times `irtool rewrite` beside Ruff, one thread each, on folders and on 500-line files.
 
     python tests/bench/compare_with_ruff.py FOLDER...
 
@@ -6,6 +6,7 @@ Both programs are taken from the environment of the Python that runs this.
 """
 
 import argparse
+import json
 import os
 import statistics
 import subprocess
@@ -44,12 +45,24 @@ def compare(label, path, rounds):
         print(f"  {name:8}{cpu * 1000:9.1f} ms CPU{wall * 1000:9.1f} ms wall{peak:7.0f} MiB")
 
 
+def nearest_to_500_lines(folder):
+    """Among the files that irtool changes, if there are any."""
+    command = [*COMMANDS["irtool"], "--format", "json", folder]
+    changed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["changed"]
+    lines = {
+        path: path.read_bytes().count(b"\n") for path in map(Path, changed or folder.rglob("*.py"))
+    }
+    return min(sorted(lines.items()), key=lambda item: abs(item[1] - 500))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
     for folder in parser.parse_args().folders:
         sizes = [path.stat().st_size for path in folder.rglob("*.py")]
         compare(f"{folder} ({len(sizes)} files, {sum(sizes) / 1e6:.1f} MB)", folder, rounds=7)
+        path, lines = nearest_to_500_lines(folder)
+        compare(f"{path} ({lines} lines)", path, rounds=51)
 
     # Copies of the sample, so that both passes have fixes to make all through the file.
     sample = SAMPLE.read_text()
@@ -58,7 +71,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "model.py"
         path.write_text(text)
-        compare(f"one file of {len(text.splitlines())} lines", path, rounds=51)
+        compare(f"copies of the sample ({len(text.splitlines())} lines)", path, rounds=51)
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ Obstacle FindUnprovenFunction(RuleContext& context, const Hook& hook) {
   const Tree& tree = context.tree();
   const NodeId function = tree.Unwrap(tree.Last(hook.call));
   Remark unproven{function, context.Quote(function) +
-                                      " is not known to be a module-level function or a method"};
+                                " is not known to be a module-level function or a method"};
   const Value value = context.values().Of(function);
   if (!value.Is(sort::kObject) || value.objects.empty()) return unproven;
   for (const Object& object : value.objects) {
