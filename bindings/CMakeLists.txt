@@ -15,7 +15,7 @@ if(IRTOOL_HAS_STATIC_RUNTIME)
 endif()
 
 if(IRTOOL_PYTHON)
-  pybind11_add_module(_core NO_EXTRAS python/core.cc)
+  pybind11_add_module(_core NO_EXTRAS python/core.cc python/network.cc)
   target_link_libraries(_core PRIVATE irtool_cli)
 endif()
 

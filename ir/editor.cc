@@ -20,6 +20,7 @@ Editor::Transaction::Transaction(Editor& editor)
 Editor::Transaction::~Transaction() {
   if (!committed_) {
     Tree& tree = editor_.tree_;
+    ++tree.revision_;
     for (; editor_.journal_.size() > journal_size_; editor_.journal_.pop_back()) {
       Snapshot& snapshot = editor_.journal_.back();
       tree.Mutable(snapshot.id) = snapshot.node;
@@ -171,6 +172,7 @@ void Editor::Swap(NodeId old, NodeId replacement) {
 }
 
 void Editor::Record(NodeId id) {
+  ++tree_.revision_;
   if (transactions_ == 0 || id == kNoNode) return;
   const Layout* layout = tree_.LayoutOf(id);
   journal_.push_back({id, tree_[id], layout != nullptr ? std::optional(*layout) : std::nullopt});

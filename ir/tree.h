@@ -48,6 +48,8 @@ class Tree {
   NodeId root() const { return root_; }
   // Every id is below this.
   size_t size() const { return nodes_.size(); }
+  // Changes whenever an edit is made or undone.
+  size_t revision() const { return revision_; }
 
   // kNoNode reads as an empty Module with no links, so that paths need no check at each step.
   const Node& operator[](NodeId id) const { return nodes_[static_cast<size_t>(id)]; }
@@ -72,6 +74,7 @@ class Tree {
   NodeId SkipSubtree(NodeId id, NodeId top) const;
 
   bool Contains(NodeId outer, NodeId inner) const;
+  bool IsAttached(NodeId id) const { return Contains(root_, id); }
   // The innermost statement that is or holds `id`.
   NodeId StatementOf(NodeId id) const;
   // The expression inside any parentheses.
@@ -107,6 +110,7 @@ class Tree {
   std::vector<Node> nodes_{1};
   std::unordered_map<NodeId, Layout> layouts_;
   NodeId root_ = kNoNode;
+  size_t revision_ = 0;
 };
 
 inline NodeId Tree::SkipSubtree(NodeId id, NodeId top) const {

@@ -5,6 +5,7 @@
 
 #include "ir/python/parser.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/pattern/user_rule.h"
 #include "rewrite/suppressions.h"
 
 namespace irtool {
@@ -58,18 +59,20 @@ std::vector<Excerpt> Excerpts(const Source& source, Span span, int first_line, i
 
 class Driver {
  public:
-  Driver(Tree& tree, const std::string& path, const Options& options)
-      : tree_(tree), editor_(tree), path_(path), options_(options) {}
+  Driver(Tree& tree, const std::string& path, const Options& options, std::vector<NodeId> within)
+      : tree_(tree), editor_(tree), path_(path), options_(options), within_(std::move(within)) {}
 
   Outcome Run() {
-    if (IsTorchOnly(tree_)) return {};
+    std::vector<Finding> declined;
+    if (options_.substitution() != nullptr) declined = Substitute();
     std::vector<Finding> left;
-    for (int round = 0; round < kMaxRounds; ++round) {
+    for (int round = IsTorchOnly(tree_) ? kMaxRounds : 0; round < kMaxRounds; ++round) {
       const size_t applied = outcome_.findings.size();
       left = Round();
       if (outcome_.findings.size() == applied) break;
     }
     if (!outcome_.findings.empty()) outcome_.text = python::PrintVerified(tree_);
+    std::ranges::move(declined, std::back_inserter(left));
     std::ranges::move(left, std::back_inserter(outcome_.findings));
     std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {
       return std::tuple(finding.begin.line, finding.begin.column, finding.end.line,
@@ -79,22 +82,36 @@ class Driver {
   }
 
  private:
+  bool IsActive(const Proposal& proposal) {
+    if (!suppressions_) suppressions_.emplace(tree_.source());
+    return !suppressions_->Silence(*proposal.rule, tree_.Anchor(proposal.node));
+  }
+
+  // Each match is replaced before the next is looked for, and the rule never sees its own result.
+  std::vector<Finding> Substitute() {
+    std::vector<Finding> left;
+    ProposeSubstitutions(tree_, path_, *options_.substitution(), [&](const Proposal& proposal) {
+      if (!IsActive(proposal)) return;
+      Finding finding = Describe(proposal);
+      Try(proposal, finding);
+      (finding.applied ? outcome_.findings : left).push_back(std::move(finding));
+    });
+    return left;
+  }
+
   // Adds the findings that it fixes to the outcome, and returns the others.
   std::vector<Finding> Round() {
     const std::vector<const Rule*> rules = IndexRules(tree_, options_);
     if (rules.empty()) return {};
     RuleContext context(tree_, path_, options_, project_);
-    for (const NodeId id : tree_.Subtree(tree_.root())) {
+    for (const NodeId top : within_) { for (const NodeId id : tree_.Subtree(top)) {
       if (!tree_.Is(id, Kind::kCall)) continue;
       const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
       const Rule* rule = rules[static_cast<size_t>(callee.name)];
       if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
-    }
+    }}
 
-    const auto is_active = [&](const Proposal& proposal) {
-      if (!suppressions_) suppressions_.emplace(tree_.source());
-      return !suppressions_->Silence(*proposal.rule, tree_.Anchor(proposal.node));
-    };
+    const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
     outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
     // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
     std::vector<Finding> left;
@@ -161,6 +178,7 @@ class Driver {
   Editor editor_;
   const std::string& path_;
   const Options& options_;
+  std::vector<NodeId> within_;
   Project project_;
   std::optional<Suppressions> suppressions_;
   Outcome outcome_;
@@ -168,8 +186,9 @@ class Driver {
 
 }  // namespace
 
-Outcome RunPasses(Tree& tree, const std::string& path, const Options& options) {
-  return Driver(tree, path, options).Run();
+Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
+                  const std::vector<NodeId>& within) {
+  return Driver(tree, path, options, within.empty() ? std::vector{tree.root()} : within).Run();
 }
 
 }  // namespace irtool

@@ -19,6 +19,8 @@ struct Outcome {
 };
 
 // Edits `tree`. `path` is where its imports are looked for, and may be empty.
-Outcome RunPasses(Tree& tree, const std::string& path, const Options& options);
+// With `within`, only what is inside those nodes is looked at.
+Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
+                  const std::vector<NodeId>& within = {});
 
 }  // namespace irtool

@@ -60,6 +60,37 @@ bool IsUsed(const Names& names, std::string_view name) {
 
 }  // namespace
 
+void AddImport(Editor& editor, const std::string& name, const std::string& dotted) {
+  const Tree& tree = editor.tree();
+  NodeId previous = python::Docstring(tree, tree.root());
+  bool after_package = false;
+  for (const NodeId statement : tree.Children(tree.root())) {
+    if (tree.Is(statement, Kind::kFunctionDef) || tree.Is(statement, Kind::kClassDef)) break;
+    if (!tree.Is(statement, Kind::kImport) && !tree.Is(statement, Kind::kImportFrom)) continue;
+    bool same_package = false;
+    for (const NodeId alias : tree.Children(statement)) {
+      const std::string imported = ImportedAs(tree, tree.First(alias));
+      if (imported == dotted && tree.Name(tree.First(alias)) == name) return;
+      same_package |= library::Package(imported) == library::Package(dotted);
+    }
+    if (same_package || !after_package) previous = statement;
+    after_package |= same_package;
+  }
+  const size_t dot = dotted.rfind('.');
+  std::string text = dot == std::string::npos
+                         ? "import " + dotted
+                         : "from " + dotted.substr(0, dot) + " import " + dotted.substr(dot + 1);
+  if (name != library::LastPart(dotted)) text += " as " + name;
+  const NodeId statement = python::ParseStatement(editor, text);
+  if (previous != kNoNode) return python::InsertStatement(editor, tree.root(), previous, statement);
+  // The comments at the top stay there.
+  const NodeId first = tree.First(tree.root());
+  const std::string comments = editor.LayoutOf(first).comments;
+  python::InsertBefore(editor, first, statement);
+  editor.SetComments(first, {});
+  editor.SetComments(statement, comments);
+}
+
 std::string RequireImport(Editor& editor, Names& names, NodeId use, std::string_view package,
                           std::string_view member) {
   const Tree& tree = editor.tree();

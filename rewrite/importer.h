@@ -14,4 +14,7 @@ namespace irtool {
 std::string RequireImport(Editor& editor, Names& names, NodeId use, std::string_view package,
                           std::string_view member);
 
+// Binds `name` to `dotted` at the top of the file, below the imports that it starts with.
+void AddImport(Editor& editor, const std::string& name, const std::string& dotted);
+
 }  // namespace irtool

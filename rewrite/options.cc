@@ -5,6 +5,7 @@
 
 #include "ir/words.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/pattern/pattern.h"
 
 namespace irtool {
 namespace {
@@ -61,9 +62,13 @@ void Options::SetTo(std::string_view package, std::string_view release) {
   to_[std::string(package)] = ParseRelease(package, release);
 }
 
+void Options::SetSubstitution(std::string_view match, std::string_view replacement) {
+  substitution_ = std::make_shared<Substitution>(match, replacement);
+}
+
 bool Options::Enables(const Rule& rule) const {
   const auto covers = [&](const std::string& name) { return rule.IsCoveredBy(name); };
-  return (selected_.empty() || std::ranges::any_of(selected_, covers)) &&
+  return ((selected_.empty() && !substitution_) || std::ranges::any_of(selected_, covers)) &&
          std::ranges::none_of(skipped_, covers);
 }
 

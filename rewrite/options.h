@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -13,6 +14,7 @@
 namespace irtool {
 
 struct Rule;
+struct Substitution;
 
 // An option or argument that makes no sense. The message says what would.
 class UsageError : public std::runtime_error {
@@ -40,6 +42,10 @@ class Options {
   void SetFrom(std::string_view package, std::string_view release);
   void SetTo(std::string_view package, std::string_view release);
 
+  // The user's own rule, which runs alone unless passes are selected too.
+  void SetSubstitution(std::string_view match, std::string_view replacement);
+
+  const Substitution* substitution() const { return substitution_.get(); }
   bool Enables(const Rule& rule) const;
   Level level() const { return level_; }
   bool unsafe() const { return unsafe_; }
@@ -57,6 +63,7 @@ class Options {
   bool unsafe_ = false;
   Releases from_;
   Releases to_;
+  std::shared_ptr<const Substitution> substitution_;
 };
 
 // The items of a comma-separated list, without the blanks around them.

@@ -5,7 +5,7 @@ import re
 import irtool
 import mindspore as ms
 import numpy as np
-from support import running
+from support import importing, running
 from support.program import PROJECT, run
 
 SAMPLES = PROJECT / "samples"
@@ -23,7 +23,7 @@ def input_gradient(module, mode):
 
 def test_rewriting_the_model_repairs_its_graph_gradient(tmp_path):
     source = (SAMPLES / "model.py").read_text()
-    old, new = (running.load(text, tmp_path) for text in (source, irtool.rewrite(source).code))
+    old, new = (importing.load(text, tmp_path) for text in (source, irtool.rewrite(source).code))
     expected = input_gradient(old, running.EAGER)
     assert not np.allclose(input_gradient(old, running.GRAPH), expected, atol=1e-2)
     for mode in (running.EAGER, running.GRAPH):

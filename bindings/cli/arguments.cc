@@ -88,6 +88,11 @@ constexpr OptionRow kOptions[] = {
      "the release that the code was written for, as mindspore=2.0", SetRelease<&Options::SetFrom>},
     {0, "to", "PKG=VER", Scope::kRewriteAndCheck, "the oldest release that the result must run on",
      SetRelease<&Options::SetTo>},
+    {0, "match", "PATTERN", Scope::kRewriteAndCheck,
+     "your own rule: $X is one value, $$$X the other arguments",
+     [](Arguments& a, Text value) { a.match = value; }},
+    {0, "replace", "TEXT", Scope::kRewriteAndCheck, "what to put in the place of each match",
+     [](Arguments& a, Text value) { a.replace = value; }},
     {0, "format", "FORMAT", Scope::kRewriteAndCheck, "text (default), or json in place of the diff",
      SetFormat},
     {0, "exclude", "GLOB", Scope::kRewriteAndCheck, "leave out files and folders that match",
@@ -156,6 +161,9 @@ void Validate(const Arguments& arguments) {
   if (int{arguments.write} + int{arguments.check} + int{arguments.output.has_value()} > 1) {
     throw UsageError("give only one of -w, -o and --check");
   }
+  if (arguments.match.has_value() != arguments.replace.has_value()) {
+    throw UsageError("give --match and --replace together");
+  }
   if (std::ranges::count(operands, "-") == 0) return;
   if (operands.size() > 1) throw UsageError("`-` cannot be mixed with other paths");
   if (arguments.write) throw UsageError("-w cannot write to standard input");
@@ -180,7 +188,9 @@ Arguments ParseArguments(std::vector<std::string> words) {
     words.insert(words.begin(), "irtool");
   }
   ParseOptions(words, arguments);
-  if (!arguments.help && !arguments.version) Validate(arguments);
+  if (arguments.help || arguments.version) return arguments;
+  Validate(arguments);
+  if (arguments.match) arguments.options.SetSubstitution(*arguments.match, *arguments.replace);
   return arguments;
 }
 

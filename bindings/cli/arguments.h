@@ -21,6 +21,8 @@ struct Arguments {
   bool write = false;
   bool check = false;
   std::optional<std::string> output;
+  std::optional<std::string> match;
+  std::optional<std::string> replace;
   bool json = false;
   std::vector<std::string> excludes;
   unsigned jobs = 0;  // Zero for one thread on each core.

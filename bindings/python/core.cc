@@ -5,6 +5,7 @@
 #include <map>
 
 #include "bindings/cli/program.h"
+#include "bindings/python/network.h"
 #include "ir/python/parser.h"
 #include "rewrite/report.h"
 
@@ -15,12 +16,8 @@ namespace py = pybind11;
 
 using Releases = std::map<std::string, std::string>;
 
-// The new text and the JSON report, which holds any fault in the source.
-std::pair<std::string, std::string> Rewrite(const std::string& source, const std::string& name,
-                                            const std::vector<std::string>& passes,
-                                            const std::vector<std::string>& skip,
-                                            const std::string& level, bool unsafe,
-                                            const Releases& from, const Releases& to) {
+Options MakeOptions(const std::vector<std::string>& passes, const std::vector<std::string>& skip,
+                    const std::string& level, bool unsafe, const Releases& from, const Releases& to) {
   Options options;
   for (const std::string& selector : passes) options.Select(selector);
   for (const std::string& selector : skip) options.Skip(selector);
@@ -28,7 +25,12 @@ std::pair<std::string, std::string> Rewrite(const std::string& source, const std
   if (unsafe) options.AllowUnsafe();
   for (const auto& [package, release] : from) options.SetFrom(package, release);
   for (const auto& [package, release] : to) options.SetTo(package, release);
+  return options;
+}
 
+// The new text and the JSON report, which holds any fault in the source.
+std::pair<std::string, std::string> Rewrite(const std::string& source, const std::string& name,
+                                            const Options& options) {
   FileReport report{.path = name};
   std::string code = source;
   try {
@@ -47,6 +49,8 @@ PYBIND11_MODULE(_core, module) {
   py::register_exception<UsageError>(module, "UsageError");
   module.attr("version") = IRTOOL_VERSION;
   module.def("main", &cli::Main);
+  py::class_<Options>(module, "Options").def(py::init(&MakeOptions));
+  BindNetwork(module);
   module.def("rewrite", &Rewrite, py::call_guard<py::gil_scoped_release>());
 }
 

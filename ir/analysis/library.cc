@@ -76,7 +76,7 @@ constexpr Words kDtypes{
 constexpr Words kArrayPackages{"numpy scipy pandas cv2 sklearn skimage"};
 constexpr Words kTorchPackages{"torch torchvision"};
 
-bool IsCapitalized(std::string_view name) { return name[0] >= 'A' && name[0] <= 'Z'; }
+
 
 // "ops" for `mindspore.ops.operations.Add`; empty outside MindSpore's four tensor libraries.
 std::string_view TensorLibrary(std::string_view dotted) {
@@ -100,6 +100,11 @@ Value BuiltinResult(std::string_view name) {
 
 std::string_view Package(std::string_view dotted) { return dotted.substr(0, dotted.find('.')); }
 std::string_view LastPart(std::string_view dotted) { return dotted.substr(dotted.rfind('.') + 1); }
+
+bool IsClassName(std::string_view dotted) {
+  const std::string_view last = LastPart(dotted);
+  return !last.empty() && last[0] >= 'A' && last[0] <= 'Z';
+}
 
 bool IsKnownPackage(std::string_view package) {
   return Words{"mindspore typing math abc"}.Contains(package) || kArrayPackages.Contains(package) ||
@@ -155,7 +160,7 @@ Value InstanceOf(std::string_view dotted) {
 }
 
 bool MakesOperators(std::string_view dotted) {
-  return !TensorLibrary(dotted).empty() && IsCapitalized(LastPart(dotted));
+  return !TensorLibrary(dotted).empty() && IsClassName(dotted);
 }
 
 bool IsCellClass(std::string_view dotted) {
@@ -244,6 +249,59 @@ bool WritesInPlace(std::string_view name) {
   return name.ends_with('_') || name.starts_with("assign") || name.starts_with("Assign") ||
          name.starts_with("inplace") || name.starts_with("Inplace") ||
          Words{"set_data itemset ScatterUpdate ScatterNdUpdate scatter_update"}.Contains(name);
+}
+
+std::string Canonical(std::string_view dotted) {
+  for (const std::string_view home :
+       {"torch.nn.functional.", "torch.nn.", "mindspore.mint.nn.functional.", "mindspore.mint.nn.",
+        "mindspore.nn.", "mindspore.ops."}) {
+    if (dotted.starts_with(home)) return std::string(home).append(LastPart(dotted));
+  }
+  return std::string(dotted);
+}
+
+std::string Conventional(std::string_view name, std::string_view package) {
+  if (Words{"torch mindspore numpy math"}.Contains(name)) return std::string(name);
+  if (name == "ms") return "mindspore";
+  if (name == "np") return "numpy";
+  if (package == "torch") {
+    if (name == "nn") return "torch.nn";
+    if (name == "F") return "torch.nn.functional";
+  } else if (package == "mindspore") {
+    if (Words{"nn ops mint"}.Contains(name)) return "mindspore." + std::string(name);
+    if (name == "P") return "mindspore.ops.operations";
+    if (name == "F") return "mindspore.ops.functional";
+  }
+  return {};
+}
+
+bool IsPure(std::string_view dotted) {
+  const std::string name = Canonical(dotted);
+  const std::string_view last = LastPart(name);
+  const std::string_view home = std::string_view(name).substr(0, name.rfind('.'));
+  if (home == "builtins") {
+    return Words{"abs bool float int isinstance len max min range round"}.Contains(last);
+  }
+  std::string lower(last);
+  std::ranges::transform(lower, lower.begin(), [](char c) { return c | (c == '_' ? 0 : ' '); });
+  for (const std::string_view random : {"drop", "rand", "rrelu", "gumbel", "attention"}) {
+    if (lower.find(random) != std::string::npos) return false;
+  }
+  return Words{
+             "math torch torch.nn torch.nn.functional torch._C._nn mindspore.nn mindspore.ops "
+             "mindspore.mint mindspore.mint.nn mindspore.mint.nn.functional"}
+             .Contains(home) &&
+         !WritesInPlace(last) &&
+         !Words{
+             "_ set_ use_ save load print seed manual_seed bernoulli multinomial normal poisson "
+             "gamma uniform standard truncatednormal shuffle scatter apply sparseapply all send "
+             "receive broadcast reducescatter hook insertgradient transformer batch_norm"}
+              .HasPrefixOf(lower);
+}
+
+bool IsPureTensorMethod(std::string_view name) {
+  return (name == "size" || !TensorMethodResult(name).MayBe(sort::kUnknown)) &&
+         IsPure("torch." + std::string(name));
 }
 
 }  // namespace irtool::library

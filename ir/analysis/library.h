@@ -15,6 +15,9 @@ inline constexpr std::string_view kSequentialClass = "mindspore.nn.SequentialCel
 std::string_view Package(std::string_view dotted);
 std::string_view LastPart(std::string_view dotted);
 
+// By convention: its last part is capitalised.
+bool IsClassName(std::string_view dotted);
+
 // Whether irtool knows the package, so that a project file of the same name is not meant.
 bool IsKnownPackage(std::string_view package);
 bool IsBuiltin(std::string_view name);
@@ -45,5 +48,14 @@ bool ReturnsReceiver(std::string_view method);
 bool MayReturnInput(std::string_view name);
 bool MayReturnView(std::string_view name);
 bool WritesInPlace(std::string_view name);
+
+// The public spelling of a framework's class or function: `torch.nn.modules.conv.Conv2d` is
+// `torch.nn.Conv2d`. Other names stay as they are.
+std::string Canonical(std::string_view dotted);
+// What a name such as `nn` or `F` stands for by convention in code for `package`; else empty.
+std::string Conventional(std::string_view name, std::string_view package);
+// Whether calling the function or layer class with this name only computes a result.
+bool IsPure(std::string_view dotted);
+bool IsPureTensorMethod(std::string_view name);
 
 }  // namespace irtool::library

@@ -69,6 +69,18 @@ bool Project::Exists(const std::string& stem) {
   return IsFile(stem + ".py") || fs::is_directory(stem, ignored);
 }
 
+std::string Project::StemOf(const std::string& path) {
+  const fs::path file(path);
+  return file.stem() == "__init__" ? file.parent_path() : file.parent_path() / file.stem();
+}
+
+Module& Project::Add(const std::string& path, std::unique_ptr<Tree> tree) {
+  File& added = files_[path.empty() ? std::to_string(files_.size()) : StemOf(path)];
+  added.tree = std::move(tree);
+  added.module = std::make_unique<Module>(*added.tree, path);
+  return *added.module;
+}
+
 Module* Project::Load(const std::string& stem) {
   const auto [entry, is_new] = files_.try_emplace(stem);
   File& file = entry->second;

@@ -49,9 +49,12 @@ class Project {
  public:
   // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
   std::optional<std::string> Locate(const Module& importer, std::string_view name);
+  static std::string StemOf(const std::string& path);
   static bool Exists(const std::string& stem);
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
+  // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
+  Module& Add(const std::string& path, std::unique_ptr<Tree> tree);
 
  private:
   struct File {

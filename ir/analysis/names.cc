@@ -3,8 +3,6 @@
 #include <numeric>
 
 namespace irtool {
-namespace {
-
 bool IsBinding(const Node& node) {
   if (node.kind == Kind::kName) {
     return node.variant == Variant::kStore || node.variant == Variant::kDel;
@@ -19,8 +17,6 @@ bool IsRead(const Tree& tree, NodeId id) {
          (tree[id].variant == Variant::kStore &&
           tree.Is(tree.Parent(tree.WithParentheses(id)), Kind::kAugAssign));
 }
-
-}  // namespace
 
 Names::Names(const Tree& tree)
     : tree_(tree),

@@ -11,6 +11,10 @@
 
 namespace irtool {
 
+bool IsBinding(const Node& node);
+// The `x` of `x += 1` is both read and bound.
+bool IsRead(const Tree& tree, NodeId id);
+
 struct Variable {
   NodeId scope = kNoNode;          // A Module, function, class or comprehension.
   std::vector<NodeId> bindings;    // Name, Parameter, FunctionDef and ClassDef nodes, in order.

@@ -83,6 +83,33 @@ NodeId TakeOut(Editor& editor, NodeId id) {
   return bare ? editor.Detach(tree.First(id)) : id;
 }
 
+NodeId TakeOutWhole(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  id = TakeOut(editor, id);
+  const std::string text = Print(tree, id);
+  if (!tree.Is(id, Kind::kGeneratorExp) && text.find_first_of("\r\n") == kNotFound) return id;
+  try {
+    ParseExpression(editor, text);
+    return id;
+  } catch (const EditError&) {
+    return Fill(editor, "(_)", id);
+  }
+}
+
+NodeId ParseWithOperands(Editor& editor, const std::string& text,
+                         std::span<const NodeId> operands) {
+  const Tree& tree = editor.tree();
+  const NodeId outer = ParseExpression(editor, text);
+  for (const NodeId id : tree.Subtree(outer).ToVector()) {
+    for (size_t index = 0; index < operands.size() && tree.Is(id, Kind::kName); ++index) {
+      if (tree.Name(id) != Hole(index)) continue;
+      if (id == outer) return operands[index];
+      Replace(editor, id, operands[index]);
+    }
+  }
+  return outer;
+}
+
 void InsertArgument(Editor& editor, NodeId call, NodeId before, NodeId argument) {
   const Tree& tree = editor.tree();
   RequireOwnParentheses(editor, call);

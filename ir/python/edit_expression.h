@@ -1,6 +1,7 @@
 // Edits to expressions that keep commas, parentheses and comments right. All throw EditError.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,14 @@ NodeId Wrap(Editor& editor, NodeId id, const std::string& pattern);
 
 // Detaches an expression, without the parentheses around it that only its old place needed.
 NodeId TakeOut(Editor& editor, NodeId id);
+
+// Like TakeOut, but adds parentheses if the expression's lines hold together only inside some.
+NodeId TakeOutWhole(Editor& editor, NodeId id);
+
+// What stands for an operand in the text that ParseWithOperands takes.
+inline std::string Hole(size_t index) { return "_irtool_operand_" + std::to_string(index); }
+// Parses an expression, and fills its holes with detached operands. Each is used at most once.
+NodeId ParseWithOperands(Editor& editor, const std::string& text, std::span<const NodeId> operands);
 
 // Adds a detached argument before the argument `before`, or last if that is kNoNode.
 void InsertArgument(Editor& editor, NodeId call, NodeId before, NodeId argument);

@@ -1,5 +1,9 @@
 #include "ir/python/edit_statement.h"
 
+#include <algorithm>
+
+#include "ir/printer.h"
+#include "ir/python/lexer.h"
 #include "ir/python/parser.h"
 
 namespace irtool::python {
@@ -16,20 +20,6 @@ std::string HeaderIndent(Editor& editor, NodeId block) {
   if (!tree.Is(clause, Kind::kMatchCase)) return editor.LayoutOf(tree.StatementOf(clause)).indent;
   const std::string& gap = editor.LayoutOf(clause).gap;
   return gap.substr(gap.find_last_of("\r\n") + 1);
-}
-
-// One level of indentation, as the nearest enclosing block has it.
-std::string IndentUnit(Editor& editor, NodeId near) {
-  const Tree& tree = editor.tree();
-  for (NodeId block = near; block != kNoNode; block = tree.Parent(block)) {
-    if (!tree.Is(block, Kind::kBlock)) continue;
-    const Layout& first = editor.LayoutOf(tree.First(block));
-    const std::string header = HeaderIndent(editor, block);
-    if (first.starts_line && first.indent.starts_with(header)) {
-      return first.indent.substr(header.size());
-    }
-  }
-  return "    ";
 }
 
 // Turns `if c: a` into two lines, if that is what `block` is. Returns the block's indentation.
@@ -118,6 +108,16 @@ size_t NestedComments(std::string_view gap, const std::string& indent) {
   return length;
 }
 
+std::vector<std::string> CommentsIn(const std::string& code) {
+  // Inside parentheses, indentation does not matter.
+  const std::string text = "(" + code + "\n)";
+  std::vector<std::string> comments;
+  for (const Span span : Lex(text).comments) {
+    comments.push_back(text.substr(span.begin, span.end - span.begin));
+  }
+  return comments;
+}
+
 }  // namespace
 
 NodeId RemoveStatement(Editor& editor, NodeId statement) {
@@ -148,6 +148,13 @@ void InsertStatement(Editor& editor, NodeId block, NodeId previous, NodeId state
                 statement);
 }
 
+void InsertBefore(Editor& editor, NodeId next, NodeId statement) {
+  const NodeId block = editor.tree().Parent(next);
+  StartLine(editor, next);
+  Reindent(editor, statement, Expand(editor, block));
+  editor.Insert(block, next, editor.Gap(block, next).size(), statement);
+}
+
 void ReplaceStatement(Editor& editor, NodeId old, NodeId replacement) {
   const Layout layout = editor.LayoutOf(old);
   editor.SetComments(old, {});
@@ -166,6 +173,86 @@ NodeId Guard(Editor& editor, NodeId statement, const std::string& test, NodeId n
   RemoveStatement(editor, tree.First(body));
   editor.Swap(tree.First(guard), ParseExpression(editor, test));
   return guard;
+}
+
+std::string IndentUnit(Editor& editor, NodeId near) {
+  const Tree& tree = editor.tree();
+  for (NodeId block = near; block != kNoNode; block = tree.Parent(block)) {
+    if (!tree.Is(block, Kind::kBlock)) continue;
+    const Layout& first = editor.LayoutOf(tree.First(block));
+    const std::string header = HeaderIndent(editor, block);
+    if (first.starts_line && first.indent.starts_with(header)) {
+      return first.indent.substr(header.size());
+    }
+  }
+  return "    ";
+}
+
+void KeepComments(Editor& editor, NodeId statement, const std::string& old_text) {
+  if (old_text.find('#') == kNotFound) return;
+  std::vector<std::string> lost = CommentsIn(old_text);
+  for (const std::string& kept : CommentsIn(Print(editor.tree(), statement))) {
+    if (const auto same = std::ranges::find(lost, kept); same != lost.end()) lost.erase(same);
+  }
+  if (lost.empty()) return;
+  StartLine(editor, statement);
+  const Layout& layout = editor.LayoutOf(statement);
+  std::string lines;
+  for (const std::string& comment : lost) {
+    lines.append(layout.indent).append(comment).append(editor.tree().source().newline());
+  }
+  editor.SetComments(statement, lines + layout.comments);
+}
+
+void Unnest(Editor& editor, NodeId block) {
+  const Tree& tree = editor.tree();
+  const NodeId compound = tree.StatementOf(block);
+  const std::string comments = editor.LayoutOf(compound).comments;
+  NodeId previous = compound;
+  for (const NodeId statement : tree.Children(block).ToVector()) {
+    InsertStatement(editor, tree.Parent(compound), previous, RemoveStatement(editor, statement));
+    previous = statement;
+  }
+  const NodeId first = tree.Next(compound);
+  editor.SetComments(first, comments + editor.LayoutOf(first).comments);
+  RemoveStatement(editor, compound);
+}
+
+void RemoveClausesAfter(Editor& editor, NodeId block) {
+  const Tree& tree = editor.tree();
+  const NodeId statement = tree.Parent(block);
+  const std::string tail = editor.Gap(statement, kNoNode);
+  while (tree.Next(block) != kNoNode) editor.Detach(tree.Next(block));
+  editor.SetGap(statement, kNoNode, tail);
+}
+
+void SettleTest(Editor& editor, NodeId arm, bool result) {
+  const Tree& tree = editor.tree();
+  const NodeId statement = tree.Parent(arm);
+  const NodeId test = tree.Previous(arm);
+  const NodeId next = tree.Next(arm);
+  if (test == tree.First(statement)) {
+    if (result) return Unnest(editor, arm);
+    if (tree.Is(next, Kind::kBlock)) return Unnest(editor, next);
+    if (next == kNoNode) {
+      RemoveStatement(editor, statement);
+      return;
+    }
+  }
+  if (result) {
+    RemoveClausesAfter(editor, arm);
+    std::string header = editor.Gap(statement, test);
+    header = header.substr(0, header.rfind("elif")) + "else:";
+    RemoveClausesAfter(editor, tree.Previous(test));
+    const std::string tail = editor.Gap(statement, kNoNode);
+    editor.SetGap(statement, kNoNode, header + tail);
+    return editor.Insert(statement, kNoNode, header.size(), arm, Field::kElse);
+  }
+  // The next clause keeps its own keyword, unless it becomes the first.
+  const std::string header = test == tree.First(statement) ? "if " : editor.Gap(statement, next);
+  editor.Detach(test);
+  editor.Detach(arm);
+  editor.SetGap(statement, next, header);
 }
 
 NodeId Docstring(const Tree& tree, NodeId block) {

@@ -47,7 +47,9 @@ NodeId ParseExpression(Editor& editor, const std::string& text) {
 NodeId ParseStatement(Editor& editor, std::string_view text) {
   const std::string_view newline = editor.tree().source().newline();
   std::string lines;
-  for (const char& c : text) lines += c == '\n' ? newline : std::string_view(&c, 1);
+  for (const char& c : text) {
+    lines += c == '\n' && !lines.ends_with('\r') ? newline : std::string_view(&c, 1);
+  }
   return editor.Detach(ParseOneStatement(editor, lines.append(newline)));
 }
 

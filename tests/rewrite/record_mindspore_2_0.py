@@ -11,11 +11,11 @@ import tempfile
 from pathlib import Path
 
 import mindspore as ms
-from support import method_cases, running
+from support import importing, method_cases, running
 
 
 def record(expression, folder):
-    cell = running.load(method_cases.source_of(expression), folder).Net
+    cell = importing.load(method_cases.source_of(expression), folder).Net
     inputs = method_cases.inputs_of(expression)
     outputs = running.outputs(cell, inputs, running.EAGER)
     return {

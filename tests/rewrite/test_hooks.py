@@ -6,7 +6,7 @@ from pathlib import Path
 import irtool
 import pytest
 import torch
-from support import running
+from support import importing, running
 from support.hook_programs import gradient, source_of
 
 TEXT = (Path(__file__).parent / "hook_cases.txt").read_text()
@@ -25,7 +25,7 @@ def assert_gradient(module, mode, expected):
 @pytest.mark.parametrize(("body", "action", "level", "eager", "graph"), CASES)
 def test_hook(body, action, level, eager, graph, tmp_path):
     source = source_of(body)
-    original = running.load(source, tmp_path)
+    original = importing.load(source, tmp_path)
     assert_gradient(original, running.EAGER, eager)
     assert_gradient(original, running.GRAPH, graph)
 
@@ -39,7 +39,7 @@ def test_hook(body, action, level, eager, graph, tmp_path):
 
     assert all(finding.applied and finding.fix == "safe" for finding in result.findings)
     assert irtool.rewrite(result.code).findings == []
-    fixed = running.load(result.code, tmp_path)
+    fixed = importing.load(result.code, tmp_path)
     assert_gradient(fixed, running.EAGER, eager)
     assert_gradient(fixed, running.GRAPH, eager)
 
@@ -49,8 +49,8 @@ def test_fix_is_unsafe_if_graph_mode_would_refuse_the_hook(tmp_path):
     source += "saved = []\ndef save(grad):\n    saved.append(grad.asnumpy())\n    return grad\n"
     result = irtool.rewrite(source, unsafe=True)
     assert [finding.fix for finding in result.findings] == ["unsafe"]
-    assert gradient(running.load(source, tmp_path), running.GRAPH) == 6
-    assert gradient(running.load(result.code, tmp_path), running.GRAPH) != 6
+    assert gradient(importing.load(source, tmp_path), running.GRAPH) == 6
+    assert gradient(importing.load(result.code, tmp_path), running.GRAPH) != 6
 
 
 def test_jit_function(tmp_path):
@@ -63,8 +63,8 @@ def test_jit_function(tmp_path):
         "    x.register_hook(f)\n"
         "    return out\n"
     )
-    assert gradient(running.load(source, tmp_path), running.EAGER) == 3
-    assert gradient(running.load(irtool.rewrite(source).code, tmp_path), running.EAGER) == 30
+    assert gradient(importing.load(source, tmp_path), running.EAGER) == 3
+    assert gradient(importing.load(irtool.rewrite(source).code, tmp_path), running.EAGER) == 30
 
 
 @pytest.mark.parametrize("extra_import", ["", "import mindspore\n"])
@@ -83,5 +83,5 @@ def test_pytorch_is_left_alone(extra_import, tmp_path):
     )
     assert irtool.rewrite(source, unsafe=True).findings == []
     x = torch.ones(1, requires_grad=True)
-    running.load(source, tmp_path).Net()(x).backward()
+    importing.load(source, tmp_path).Net()(x).backward()
     assert x.grad.item() == 60

@@ -5,7 +5,7 @@ import random
 
 import irtool
 import pytest
-from support import running
+from support import importing, running
 from support.hook_programs import gradient, source_of
 
 NAMES = ["a", "b", "c"]
@@ -72,7 +72,7 @@ def test_moved_hook_gives_the_eager_gradient_in_both_modes(seed, tmp_path):
         if fixed != source:
             break
     assert irtool.rewrite(fixed).code == fixed
-    expected = gradient(running.load(source, tmp_path), running.EAGER)
-    module = running.load(fixed, tmp_path)
+    expected = gradient(importing.load(source, tmp_path), running.EAGER)
+    module = importing.load(fixed, tmp_path)
     assert gradient(module, running.EAGER) == pytest.approx(expected), fixed
     assert gradient(module, running.GRAPH) == pytest.approx(expected), fixed

@@ -6,7 +6,7 @@ import re
 import irtool
 import pytest
 from mindspore.graph._parse.deprecated.deprecated_tensor_method import deprecated_tensor_method_map
-from support import method_cases, running
+from support import importing, method_cases, running
 from support.method_cases import CASES, inputs_of, source_of
 from support.program import run
 
@@ -76,8 +76,8 @@ def test_older_target_withholds_the_new_keywords(case):
 def test_fix_keeps_values_and_gradients(case, tmp_path):
     old = case["old"]
     source, inputs = source_of(old), inputs_of(old)
-    original = running.load(source, tmp_path).Net
-    fixed = running.load(irtool.rewrite(source, unsafe=True, **FROM_2_0).code, tmp_path).Net
+    original = importing.load(source, tmp_path).Net
+    fixed = importing.load(irtool.rewrite(source, unsafe=True, **FROM_2_0).code, tmp_path).Net
     if old in RECORDED:
         outputs, gradients = RECORDED[old]["outputs"], RECORDED[old]["gradients"]
     else:
@@ -93,7 +93,7 @@ def test_fix_keeps_values_and_gradients(case, tmp_path):
 
 @cases(lambda case: "raises_today" in case)
 def test_repaired_call_really_raises(case, tmp_path):
-    original = running.load(source_of(case["old"]), tmp_path).Net
+    original = importing.load(source_of(case["old"]), tmp_path).Net
     with pytest.raises((TypeError, RuntimeError)):
         running.outputs(original, inputs_of(case["old"]), running.EAGER)
 

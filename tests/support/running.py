@@ -1,25 +1,9 @@
 """Runs small networks on the real MindSpore. It needs no irtool, so that 2.0 can use it too."""
 
-import importlib.util
-import itertools
-import sys
-
 import mindspore as ms
 import numpy as np
 
 EAGER, GRAPH = ms.PYNATIVE_MODE, ms.GRAPH_MODE
-_numbers = itertools.count()
-
-
-def load(source, folder):
-    """Imports `source` from a file, where graph mode can read it."""
-    name = f"generated_{next(_numbers)}"
-    path = folder / f"{name}.py"
-    path.write_text(source, encoding="utf-8")
-    spec = importlib.util.spec_from_file_location(name, path)
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-    return sys.modules[name]
 
 
 def plain(result):

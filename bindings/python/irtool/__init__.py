@@ -1,8 +1,25 @@
-"""Rewrites MindSpore source with minimal diffs. It imports no framework, and runs nothing."""
+"""Edits MindSpore and PyTorch networks, with minimal diffs. It imports no framework by itself."""
 
 from irtool import _core
 from irtool._errors import Error
+from irtool._node import Node
+from irtool._pattern_engine import PatternEngine, PatternNode, Replacement, VarNode
 from irtool._rewrite import rewrite
+from irtool._symbol_tree import SymbolTree, TreeNodeHelper
+from irtool._values import NodeType, ScopedValue, ValueType
 
-__all__ = ["Error", "rewrite"]
+__all__ = [
+    "Error",
+    "Node",
+    "NodeType",
+    "PatternEngine",
+    "PatternNode",
+    "Replacement",
+    "ScopedValue",
+    "SymbolTree",
+    "TreeNodeHelper",
+    "ValueType",
+    "VarNode",
+    "rewrite",
+]
 __version__: str = _core.version

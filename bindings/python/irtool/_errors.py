@@ -1,5 +1,13 @@
 """Every error is an `irtool.Error`, and also the built-in type that a caller would expect."""
 
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from irtool import _core
+
 
 class Error(Exception):
     """The base of all of irtool's errors."""
@@ -10,7 +18,7 @@ class SourceError(Error, SyntaxError):
 
 
 class OptionError(Error, ValueError):
-    """An argument names no pass, rule, level, package or release."""
+    """An argument names no pass, rule, level, package or release, or is no valid pattern."""
 
 
 class ArgumentTypeError(Error, TypeError):
@@ -19,3 +27,45 @@ class ArgumentTypeError(Error, TypeError):
 
 class InternalError(Error, RuntimeError):
     """A bug in irtool. Nothing was changed."""
+
+
+class EditError(Error, ValueError, RuntimeError):
+    """An edit cannot be made, or cannot be built or saved. The tree is as it was."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written."""
+
+
+def require(name: str, value: object, *types: type) -> None:
+    """Raises unless the argument has one of the types."""
+    if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
+        wanted = " or ".join(each.__name__ for each in types)
+        raise ArgumentTypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+
+
+def require_each(name: str, values: Iterable[object], *types: type) -> None:
+    """Raises unless the argument is a list or tuple of those types."""
+    require(name, values, list, tuple)
+    for value in values:
+        require(f"each of {name}", value, *types)
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    """Turns the core's errors into the public ones."""
+    try:
+        yield
+    except _core.EditError as error:
+        raise EditError(str(error)) from None
+    except _core.UsageError as error:
+        raise OptionError(str(error)) from None
+    except _core.InputError as error:
+        message, line, column = os.fsdecode(error.args[0]), *error.args[1:]
+        if line:
+            raise SourceError(message, (None, line, column, None)) from None
+        raise (FileError if "cannot " in message else EditError)(message) from None
+    except RuntimeError as error:
+        if isinstance(error, Error):
+            raise
+        raise InternalError(f"a bug in irtool: {error}") from error

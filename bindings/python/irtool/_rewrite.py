@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from irtool import _core
-from irtool._errors import ArgumentTypeError, InternalError, OptionError, SourceError
+from irtool._errors import ArgumentTypeError, OptionError, SourceError, translated
 
 Level = Literal["breaks", "differs", "outdated"]
 
@@ -78,33 +78,40 @@ def rewrite(
     """
     if not isinstance(source, str):
         raise ArgumentTypeError(f"source must be a str, not {type(source).__name__}")
+    options = make_options(passes, skip, level, unsafe, from_versions, to_versions)
+    try:
+        with translated():
+            code, text = _core.rewrite(source.encode(), _PATH, options)
+    except UnicodeEncodeError as error:
+        raise SourceError(f"the source is not valid Unicode: {error}") from None
+    return Result(code, read_findings(text))
+
+
+def make_options(
+    passes: str | Iterable[str] | None,
+    skip: str | Iterable[str],
+    level: Level,
+    unsafe: bool,
+    from_versions: Mapping[str, str] | None,
+    to_versions: Mapping[str, str] | None,
+) -> _core.Options:
     try:
         selected = [] if passes is None else _names(passes)
         if passes is not None and not selected:
             raise OptionError("passes is empty; leave it out to run every pass")
-        code, text = _core.rewrite(
-            source.encode(),
-            _PATH,
-            selected,
-            _names(skip),
-            level,
-            unsafe,
-            dict(from_versions or {}),
-            dict(to_versions or {}),
-        )
-    except UnicodeEncodeError as error:
-        raise SourceError(f"the source is not valid Unicode: {error}") from None
-    except _core.UsageError as error:
-        raise OptionError(str(error)) from None
+        releases = dict(from_versions or {}), dict(to_versions or {})
+        with translated():
+            return _core.Options(selected, _names(skip), level, unsafe, *releases)
     except TypeError:
         raise ArgumentTypeError("passes, levels and releases are given as strings") from None
-    except RuntimeError as error:
-        raise InternalError(f"a bug in irtool: {error}") from None
 
+
+def read_findings(text: str) -> list[Finding]:
+    """Reads a JSON report, and raises the fault in the source if it has one."""
     report = json.loads(text)
     for fault in report["errors"]:
         raise SourceError(fault["message"], (_PATH, fault["line"], fault["column"], None))
-    return Result(code, [_finding(fields) for fields in report["findings"]])
+    return [_finding(fields) for fields in report["findings"]]
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

@@ -1,0 +1,110 @@
+"""Recovers the constructor call of a live layer, so that an edit can be saved as source."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import itertools
+import sys
+import warnings
+from typing import Any
+
+from irtool._frameworks import Framework
+
+_UNKNOWN = object()
+
+
+def literal(value: Any) -> str | None:
+    """Source text for a constant, or for a tuple, list or dict of constants."""
+    if type(value) is float and value - value != 0:
+        return f'float("{value}")'
+    text = repr(value) if isinstance(value, (int, float, str, tuple, list, dict, type(None))) else ""
+    try:
+        return text if ast.literal_eval(text) == value else None
+    except (ValueError, SyntaxError):
+        return None
+
+
+def dotted_name(definition: Any) -> str:
+    """Where to import a class, function or dtype from: its public place. Empty if it has none."""
+    module = getattr(definition, "__module__", None) or type(definition).__module__
+    name = getattr(definition, "__name__", None) or str(definition).rpartition(".")[2].lower()
+    homes = [home for adapter in (Framework, *Framework.__subclasses__()) for home in adapter.homes]
+    for home in (*homes, module):
+        if home.partition(".")[0] == module.partition(".")[0]:
+            if vars(sys.modules[home]).get(name) is definition if home in sys.modules else False:
+                return f"{home}.{name}"
+    return ""
+
+
+def constructor_arguments(layer: Any, framework: Framework) -> str | None:
+    """The text between the parentheses of a call that builds a layer like this, if one is found."""
+    cls = type(layer)
+    parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
+    if not framework.owns(cls):
+        return "" if not parameters or cls.__init__ is framework.base.__init__ else None
+    if cls is framework.sequential:
+        return _sequence_arguments(layer, framework)
+
+    named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    # An attribute is only a hint, so each guess is built and compared.
+    for values in itertools.islice(itertools.product(*(_guesses(layer, p) for p in named)), 32):
+        given = {p: v for p, v in zip(named, values) if v is not _UNKNOWN}
+        try:
+            with framework.without_memory(), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                twin = cls(**{parameter.name: value for parameter, value in given.items()})
+        except Exception:
+            continue
+        if _settings(twin, framework) == _settings(layer, framework):
+            return ", ".join(
+                (literal(value) or dotted_name(value))
+                if parameter.default is parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY
+                else f"{parameter.name}={literal(value) or dotted_name(value)}"
+                for parameter, value in given.items()
+            )
+    return None
+
+
+def _sequence_arguments(layer: Any, framework: Framework) -> str | None:
+    calls = []
+    for index, (key, child) in enumerate(framework.children(layer).items()):
+        arguments = constructor_arguments(child, framework)
+        name = dotted_name(type(child))
+        if key != str(index) or arguments is None or not name.startswith(f"{framework.package}.nn."):
+            return None
+        calls.append(f"{name.partition('.')[2]}({arguments})")
+    return ", ".join(calls)
+
+
+def _guesses(layer: Any, parameter: inspect.Parameter) -> list[Any]:
+    default = parameter.default
+    value = getattr(layer, parameter.name, _UNKNOWN)
+    if parameter.name == "dtype" and value is _UNKNOWN:
+        dtype = getattr(getattr(layer, "weight", None), "dtype", None)
+        return [_UNKNOWN] if dtype is None or "32" in str(dtype) else [dtype]
+    if isinstance(default, bool) and not isinstance(value, bool):
+        return [_UNKNOWN, not default]
+    if isinstance(value, tuple) and value and all(item == value[0] for item in value):
+        return [_UNKNOWN if value[0] == default else value[0], value]
+    if literal(value) is None or value == default:
+        return [_UNKNOWN]
+    if parameter.name == "momentum" and isinstance(value, float):
+        return [_UNKNOWN, value, round(1 - value, 12)]  # MindSpore keeps its complement.
+    return [value] if default is parameter.empty else [_UNKNOWN, value] if default is None else [value, _UNKNOWN]
+
+
+def _settings(value: Any, framework: Framework) -> Any:
+    """All that a layer's behaviour depends on, other than the values of its tensors."""
+    if isinstance(value, framework.operator):
+        attributes = {**vars(value), **value.attrs}
+        return type(value), {k: literal(v) for k, v in attributes.items() if not k.startswith(("_", "seed", "Seed", "instance"))}
+    if not isinstance(value, framework.base):
+        return literal(value)
+    ignored = ("_", "training", "arguments_key", "requires_grad", "is_top_cell", "seed")
+    own = {k: v for k, v in vars(value).items() if not k.startswith(ignored) and not k.endswith("_init")}
+    return (
+        type(value),
+        {name: _settings(each, framework) for name, each in {**own, **framework.children(value)}.items()},
+        {name: (tuple(t.shape), t.dtype, t.requires_grad) for name, t in framework.tensors(value).items()},
+    )

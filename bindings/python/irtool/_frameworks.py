@@ -1,0 +1,147 @@
+"""What differs between PyTorch's modules and MindSpore's cells. Neither is imported here."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+
+class Framework:
+    """The two have the same needs, so this is PyTorch's adapter and the base of MindSpore's."""
+
+    package = "torch"
+    entry = "forward"
+    registry = "_modules"
+    homes: tuple[str, ...] = ("torch.nn", "torch.nn.functional", "torch")
+    class_names: ClassVar[dict[str, str]] = {
+        "base": "Module",
+        "sequential": "Sequential",
+        "list": "ModuleList",
+        "dict": "ModuleDict",
+    }
+    # What a copy must not take over from its original.
+    own_state: tuple[str, ...] = ("_compiled_call_impl",)
+
+    def __init__(self) -> None:
+        self.nn: Any = sys.modules[f"{self.package}.nn"]
+        classes = {role: getattr(self.nn, name, ()) for role, name in self.class_names.items()}
+        self.base: Any = classes["base"]
+        self.sequential: Any = classes["sequential"]
+        self.keyed: Any = classes["dict"]
+        self.containers: Any = (classes["sequential"], classes["list"], classes["dict"])
+        self.operator: Any = ()
+
+    def owns(self, definition: Any) -> bool:
+        """Whether a class or function is the framework's own."""
+        return str(getattr(definition, "__module__", "")).partition(".")[0] == self.package
+
+    def children(self, layer: Any) -> dict[str, Any]:
+        """The layer's own table of children, in which one may be None or stand twice."""
+        children: dict[str, Any] = vars(layer)[self.registry]
+        return children
+
+    def layers(self, root: Any) -> Iterator[Any]:
+        """The layer and all below it, each once."""
+        seen, pending = {id(root)}, [root]
+        while pending:
+            layer = pending.pop()
+            yield layer
+            for child in self.children(layer).values():
+                if child is not None and id(child) not in seen:
+                    seen.add(id(child))
+                    pending.append(child)
+
+    def tensors(self, layer: Any) -> dict[str, Any]:
+        """The parameters and buffers at any depth, by name."""
+        return {**dict(layer.named_parameters()), **dict(layer.named_buffers())}
+
+    def new_shell(self, cls: Any) -> Any:
+        return cls.__new__(cls)
+
+    def finish(self, shell: Any, original: Any, edited: bool) -> None:
+        """Brings what depends on a copy's children or functions up to date."""
+        if edited and isinstance(shell, self.nn.TransformerEncoderLayer):
+            shell.activation_relu_or_gelu = 0  # The fused path would skip the edits.
+        if vars(original).get("_compiled_call_impl") is not None:
+            shell.compile()
+
+    def set_training(self, layer: Any, parent: Any) -> None:
+        layer.training = parent.training
+
+    def name_parameters(self, network: Any, original: Any) -> None:
+        """Names the parameters that edits added."""
+
+    def without_memory(self) -> Any:
+        """A context in which new layers allocate nothing and draw no random numbers."""
+        return sys.modules["torch"].device("meta")
+
+
+class MindSpore(Framework):
+    package = "mindspore"
+    entry = "construct"
+    registry = "_cells"
+    homes = ("mindspore.nn", "mindspore.ops", "mindspore.mint.nn", "mindspore.mint", "mindspore")
+    class_names: ClassVar[dict[str, str]] = {
+        "base": "Cell",
+        "sequential": "SequentialCell",
+        "list": "CellList",
+        "dict": "CellDict",
+    }
+    own_state = (
+        "_create_time",
+        "_compile_cache",
+        "_phase_cache",
+        "_compile_phase",
+        "_compiled",
+        "_lazy_construct_sig",
+        "_recompute_cell",
+        "_cell_init_args",  # Cells with equal ones share a compiled graph.
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.operator = sys.modules["mindspore.ops"].Primitive
+
+    def tensors(self, layer: Any) -> dict[str, Any]:
+        return dict(layer.parameters_and_names())
+
+    def new_shell(self, cls: Any) -> Any:
+        shell = cls.__new__(cls)
+        self.base.__init__(shell)
+        return shell
+
+    def finish(self, shell: Any, original: Any, edited: bool) -> None:
+        if isinstance(shell, self.sequential):
+            vars(shell)["cell_list"] = list(self.children(shell).values())
+            if len(shell._is_dynamic_name) != len(shell.cell_list):
+                vars(shell)["_is_dynamic_name"] = [False] * len(shell.cell_list)
+        if getattr(original, "mixed_precision_type", None) is not None:
+            shell.set_mixed_precision_type(original.mixed_precision_type)
+        if vars(original).get("_recompute_cell") is not None:
+            shell.recompute()
+
+    def set_training(self, layer: Any, parent: Any) -> None:
+        vars(layer)["_phase"] = parent.phase
+        layer.add_flags(training=parent.training)
+
+    def name_parameters(self, network: Any, original: Any) -> None:
+        shared = {id(parameter) for parameter in self.tensors(original).values()}
+        for name, parameter in self.tensors(network).items():
+            if id(parameter) not in shared:
+                parameter.name = name
+
+    def without_memory(self) -> Any:
+        return contextlib.nullcontext()  # Parameters are filled in when first used.
+
+
+def framework_of(value: object) -> Framework | None:
+    """The framework of a layer or operator, or of a class of them."""
+    cls = value if isinstance(value, type) else type(value)
+    for adapter in (Framework, MindSpore):
+        if f"{adapter.package}.nn" in sys.modules:
+            framework = adapter()
+            if issubclass(cls, (framework.base, framework.operator)):
+                return framework
+    return None

@@ -1,0 +1,83 @@
+"""A network's edits as source: a diff, saved files, or the text of the root's file."""
+
+from __future__ import annotations
+
+import io
+import os
+import tokenize
+from pathlib import Path
+from typing import NamedTuple
+
+from irtool import _core
+from irtool._errors import EditError, FileError, translated
+from irtool._live import is_installed
+
+
+class _Change(NamedTuple):
+    path: Path
+    before: bytes
+    after: bytes
+
+
+def _changes(core: _core.Session) -> list[_Change]:
+    with translated():
+        files, problems = core.source()
+    if problems:
+        raise EditError("source cannot say this edit: " + "; ".join(problems))
+    return [_Change(Path(os.fsdecode(path)), before, after) for path, before, after, _ in files]
+
+
+def _import_root(path: Path) -> Path:
+    """The folder from which the file is imported: the parent of its topmost package."""
+    return next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+
+
+def code_of(core: _core.Session) -> str:
+    with translated():
+        root, text = core.root_file()
+        files, problems = core.source()
+    text = next((edited for path, _, _, edited in files if path == root), text)
+    return text + "".join(f"\n# Not in this text: {' '.join(each.split())}\n" for each in problems)
+
+
+def diff_of(core: _core.Session) -> str:
+    parts = []
+    for path, before, after in _changes(core):
+        real, here = path.resolve(), Path.cwd().resolve()
+        shown = real.relative_to(here) if real.is_relative_to(here) else path.relative_to(_import_root(path))
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(before).readline)
+        patch = _core.unified_diff(os.fsencode(shown), before, after)
+        parts.append(patch.decode(encoding.removesuffix("-sig"), "surrogateescape"))
+    return "".join(parts)
+
+
+def save(core: _core.Session, folder: Path | None) -> list[str]:
+    changes = _changes(core)
+    for path, before, after in changes if folder is None else ():
+        if is_installed(str(path)):
+            raise EditError(f"{path} is part of an installed package: give `save` a folder")
+        if not path.is_file() or path.read_bytes() not in (before, after):
+            raise EditError(f"{path} has changed since it was read, so nothing was written")
+    # Files of different folders keep their places relative to each other.
+    top = os.path.commonpath([_import_root(path) for path, _, _ in changes] or ["/"])
+    written = []
+    for path, _, after in changes:
+        target = path if folder is None else folder / path.relative_to(top)
+        write(target, after)
+        written.append(str(target))
+    return written
+
+
+def write(path: Path, contents: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with translated():
+            _core.write_file(os.fsencode(path), contents)
+    except OSError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def encoded(code: str) -> bytes:
+    """The text in the encoding that it declares."""
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(code.encode("ascii", "replace")).readline)
+    return code.encode(encoding)

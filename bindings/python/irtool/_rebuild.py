@@ -1,0 +1,197 @@
+"""`get_network()`: a copy of every layer's shell, with the edits in it and the tensors shared."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections import OrderedDict, defaultdict
+from types import CellType, FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+from irtool import _core, _graft
+from irtool._functions import closure_of, contents, redecorated, undecorated, with_closure
+from irtool._live import LiveObjects
+
+_CONTAINERS = (dict, OrderedDict, defaultdict, list, set, tuple)
+
+
+class _Graft(NamedTuple):
+    """As in `rewrite/network/plan.h`."""
+
+    instance: int
+    function: int
+    text: str
+    line: int
+    class_name: str
+    bound: bool
+    needed: bool
+    names: dict[str, int]
+    redirects: list[tuple[str, int]]
+    held: list[tuple[list[str], str, int]]
+
+
+class Rebuild:
+    def __init__(self, live: LiveObjects, session: _core.Session) -> None:
+        self._live = live
+        self._framework = live.framework
+        rows, children = session.plan()
+        self._grafts = [_Graft(*row) for row in rows]
+        self._children = {id(live.objects[key]): placed for key, placed in children.items()}
+        self._by_instance: dict[int, list[int]] = defaultdict(list)
+        for index, graft in enumerate(self._grafts):
+            self._by_instance[id(live.objects[graft.instance])].append(index)
+        self._original = {id(layer) for layer in self._framework.layers(live.root)}
+        self._changed = {
+            *self._children,
+            *(id(live.objects[key]) for key in live.evaluated),
+            *(id(live.objects[graft.instance]) for graft in self._grafts if graft.needed),
+        }
+        # What a plain list or a closure gets in place of a layer whose slot was edited.
+        self._edited_slots = {
+            id(live.objects[original]): (key, wrapper)
+            for placed in children.values()
+            for _, key, original, wrapper in reversed(placed)
+            if original and (key != original or wrapper >= 0)
+        }
+        self._classes: dict[object, type] = {}
+        self._copies: dict[tuple[int, int], Any] = {}
+        self._shells: dict[int, list[Any]] = {}
+        self._adopted: list[tuple[Any, Any]] = []  # Each inserted layer, after its parent.
+        self._pending: list[tuple[Any, Any, list[int]]] = []
+
+    def run(self, root: Any) -> Any:
+        network = self._copy(root, rename=True)
+        for shell, original, _ in self._pending:
+            self._fill(shell, original)
+        for shell, _, indices in self._pending:
+            for index in indices:
+                for holder, name, key in self._grafts[index].held:
+                    self._attach(shell, holder, name, self._live.objects[key])
+        for parent, layer in self._adopted:
+            self._take_training_flag(parent, layer)
+        for shell, original, _ in self._pending:
+            self._framework.finish(shell, original, id(original) in self._changed)
+        self._framework.name_parameters(network, self._live.root)
+        return network
+
+    def _copy(self, layer: Any, wrapper: int = -1, rename: bool = False) -> Any:
+        """The layer's new shell, which is filled later. One that a script made is used as it is."""
+        key = (id(layer), wrapper)
+        if key not in self._copies:
+            inside = (id(each) for each in self._framework.layers(layer))
+            if wrapper < 0 and not any(each in self._original or each in self._changed for each in inside):
+                return layer
+            indices = self._by_instance.get(id(layer), [])
+            cls = type(layer)
+            if rename or wrapper >= 0 or any(self._grafts[index].needed for index in indices):
+                if rename or indices:
+                    cls = self._class_for(cls, f"{cls.__name__}Opt", indices)
+                if wrapper >= 0:
+                    cls = self._class_for(cls, self._grafts[wrapper].class_name, [wrapper])
+            self._copies[key] = self._framework.new_shell(cls)
+            self._shells.setdefault(id(layer), []).append(self._copies[key])
+            self._pending.append((self._copies[key], layer, [*indices, wrapper] if wrapper >= 0 else indices))
+        return self._copies[key]
+
+    def _class_for(self, base: type, name: str, indices: list[int]) -> type:
+        """Instances whose edits are equal share one class."""
+        patches: list[_graft.Patch] = []
+        originals = []
+        for index in indices:
+            graft = self._grafts[index]
+            function = self._live.function(graft.function)
+            names = {each: self._live.objects[key] for each, key in graft.names.items()}
+            modules = {k: v.__name__ for k, v in names.items() if isinstance(v, ModuleType)}
+            patches.append(
+                {
+                    "kind": ("method" if graft.bound else "function") if graft.instance else "wrapper",
+                    "module": function.__module__ if function else None,
+                    "qualname": function.__qualname__ if function else "",
+                    "text": graft.text,
+                    "line": graft.line,
+                    "class_name": graft.class_name,
+                    "objects": {k: v for k, v in names.items() if k not in modules},
+                    "modules": modules,
+                    "calls": {each: indices.index(target) for each, target in graft.redirects},
+                }
+            )
+            originals.append(self._live.objects[graft.function] or undecorated)
+        grafts = [self._grafts[index] for index in indices]
+        key = (base, name, *((g.function, g.text, *g.names.items()) for g in grafts))
+        if key not in self._classes:
+            self._classes[key] = _graft.build_class(_graft.make_recipe(base, name, patches), base, originals)
+        return self._classes[key]
+
+    def _fill(self, shell: Any, original: Any) -> None:
+        framework = self._framework
+        for name, value in vars(original).items():
+            if name not in framework.own_state and name != framework.registry:
+                vars(shell)[name] = self._carry(value)
+        old = framework.children(original)
+        children = vars(shell)[framework.registry] = type(old)()
+        if id(original) not in self._children:
+            for name, child in old.items():
+                children[name] = None if child is None else self._copy(child)
+            return
+        for name, key, before, wrapper in self._children[id(original)]:
+            child = self._live.objects[key]
+            children[name] = None if child is None else self._copy(child, wrapper)
+            if key != before:
+                self._adopted.append((original, child))
+
+    def _carry(self, value: Any, depth: int = 4) -> Any:
+        """An attribute for the copy, in which whatever led to a layer leads to that layer's copy."""
+        kind = type(value)
+        if kind in _CONTAINERS:
+            if not value or not depth or kind is set:
+                return copy.copy(value)
+            if isinstance(value, dict):
+                carried = copy.copy(value)
+                carried.update({key: self._carry(item, depth - 1) for key, item in value.items()})
+                return carried
+            return kind(self._carry(item, depth - 1) for item in value)
+        if isinstance(value, self._framework.base):
+            key, wrapper = self._edited_slots.get(id(value), (0, -1))
+            return self._copy(self._live.objects[key] if key else value, wrapper)
+        if kind is MethodType and isinstance(value.__self__, self._framework.base):
+            owner = self._copy(value.__self__)
+            old = undecorated(value)
+            new = getattr(type(owner), "_irtool_functions", {}).get(old)
+            return MethodType(redecorated(value.__func__, old, new) if new else value.__func__, owner)
+        if kind is functools.partial and depth:
+            arguments = self._carry(value.args, depth - 1)
+            keywords = self._carry(value.keywords, depth - 1)
+            made = functools.partial(self._carry(value.func, depth - 1), *arguments, **keywords)
+            vars(made).update(vars(value))
+            return made
+        if kind is FunctionType and value.__closure__ and depth:
+            cells = closure_of(value)
+            for name, cell in cells.items():
+                # A list or dict that a hook writes to stays the very same one.
+                if callable(contents(cell)) and contents(cell) is not value:
+                    carried = self._carry(contents(cell), depth - 1)
+                    cells[name] = cell if carried is contents(cell) else CellType(carried)
+            if any(new is not old for new, old in zip(cells.values(), value.__closure__)):
+                return with_closure(value, value.__code__, cells)
+        return value
+
+    def _attach(self, shell: Any, holder: list[str], name: str, value: Any) -> None:
+        framework = self._framework
+        owner = shell
+        for key in holder:
+            owner = framework.children(owner).get(key, getattr(owner, key, None))
+        if not isinstance(value, framework.base):
+            setattr(owner, name, value)
+            return
+        known = len(self._pending)
+        framework.children(owner)[name] = self._copy(value)
+        while known < len(self._pending):
+            self._fill(*self._pending[known][:2])
+            known += 1
+        self._adopted.append((shell, value))
+
+    def _take_training_flag(self, parent: Any, layer: Any) -> None:
+        added = {id(each): each for each in self._framework.layers(layer) if id(each) not in self._original}
+        for identity, each in added.items():
+            for shell in self._shells.get(identity, [each]):
+                self._framework.set_training(shell, parent)

@@ -1,0 +1,408 @@
+"""`SymbolTree`: the graph of one network's function, and the edits on it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from irtool import _core, _output
+from irtool._constructors import dotted_name
+from irtool._errors import ArgumentTypeError, EditError, FileError, SourceError, require, require_each, translated
+from irtool._frameworks import framework_of
+from irtool._live import LiveObjects, qualified
+from irtool._node import Node, node_for, separate_copies
+from irtool._rebuild import Rebuild
+from irtool._rewrite import Finding, Level, make_options, read_findings
+from irtool._session import Session
+from irtool._values import NodeType
+
+
+class View(NamedTuple):
+    """One instance of a session, and the others that get its edits too."""
+
+    session: Session
+    scope: int
+    peers: tuple[int, ...] = ()
+
+
+class Position(NamedTuple):
+    """A place for `SymbolTree.insert`."""
+
+    node: Node
+    before_node: bool
+
+
+class SymbolTree:
+    """A MindSpore or PyTorch network as a graph. Edits never change the network it was made from.
+
+    The trees of a network's parts, from `at`, `definition` and `Node.get_sub_tree`, share its edits.
+    An edit that fails raises an `irtool.Error`, and leaves the tree as it was.
+    """
+
+    _view: View
+    _saved_file_name = "./network_define.py"
+
+    def __init__(self, handler: SymbolTree) -> None:
+        require("handler", handler, SymbolTree)
+        self._view = handler._view
+
+    @classmethod
+    def create(cls, network: Any) -> SymbolTree:
+        """The tree of a live `mindspore.nn.Cell` or `torch.nn.Module`."""
+        framework = framework_of(network)
+        if framework is None or not isinstance(network, framework.base):
+            raise ArgumentTypeError(f"network must be a Cell or a Module, not {type(network).__name__}")
+        live = LiveObjects(framework, network)
+        with translated():
+            core = _core.Session.live(live, live.key(network))
+            if not core.has_graph(core.root()):
+                raise ArgumentTypeError(f"`{type(network).__name__}.{framework.entry}` has no source to read")
+            core.top_level(core.root())
+        return tree_for(View(Session(core, live), core.root()))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], name: str | None = None) -> SymbolTree:
+        """The tree of a network from its source alone. Nothing is run, and no framework is needed.
+
+        Args:
+            path: A Python file. The files of its project that it imports are read too.
+            name: A class, a factory function, or a call such as `"Net(depth=4)"`. Arguments that
+                are not given have their defaults. By default, the file's one top-level network.
+        """
+        require("path", path, str, os.PathLike)
+        require("name", name, str, type(None))
+        try:
+            with translated():
+                core = _core.Session.load(os.fsencode(os.path.abspath(path)), name or "")
+                if not core.has_graph(core.root()):
+                    raise EditError("the network has no `construct` or `forward` to read")
+        except SourceError as error:
+            raise SourceError(error.msg, (os.fspath(path), error.lineno, error.offset, None)) from None
+        except (EditError, FileError) as error:
+            raise type(error)(f"{os.fspath(path)}: {error}") from None
+        return tree_for(View(Session(core, None), core.root()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SymbolTree) and self._view == other._view
+
+    def __hash__(self) -> int:
+        return hash(self._view)
+
+    def __repr__(self) -> str:
+        return f"<SymbolTree of {self._core.class_name(self._view.scope)}>"
+
+    def nodes(self, all_nodes: bool = False) -> Iterator[Node]:
+        """The nodes at the top level, or `all_nodes()`. It skips those erased meanwhile."""
+        require("all_nodes", all_nodes, bool)
+        with translated():
+            nodes = self.all_nodes() if all_nodes else self._nodes(self._core.top_level(self._view.scope))
+        return (node for node in nodes if node._is_alive())
+
+    def all_nodes(self, subtree_nodes: bool = True) -> list[Node]:
+        """The top level, then what is inside its nodes, then the nodes of the sub-trees."""
+        require("subtree_nodes", subtree_nodes, bool)
+        with translated():
+            return self._nodes(self._core.all_nodes(self._view.scope, subtree_nodes))
+
+    def get_node(self, node_name: str) -> Node | None:
+        """The node of that name in this tree, at any level but not in a sub-tree; else None."""
+        require("node_name", node_name, str)
+        with translated():
+            item = self._core.named(self._view.scope, node_name)
+        return None if item is None else self._nodes([item])[0]
+
+    def get_inputs(self) -> list[Node]:
+        """The `Input` nodes."""
+        return [node for node in self.nodes() if node.get_node_type() is NodeType.Input]
+
+    def get_origin_network(self) -> Any:
+        """The live network, without the edits; None for a tree from `load`."""
+        return self._view.session.object_of(self._view.scope)
+
+    def get_handler(self) -> SymbolTree:
+        """The tree itself: there is no second class behind it."""
+        return self
+
+    def find(self, what: Any) -> list[Node]:
+        """The calls of a kind of layer, of a function, or of a pattern, at any depth.
+
+        A layer in a container is one node, however often the container runs it.
+
+        Args:
+            what: A class or a tuple of them, a function, a name such as `"nn.ReLU"` or `"F.relu"`,
+                or a pattern such as `"self.relu(self.bn($X))"`, which gives its last step.
+        """
+        view = self._view
+        found: dict[int, None] = {}
+        with translated():
+            for scope in (view.scope, *view.peers):
+                items = [item for each in (what if isinstance(what, tuple) else [what]) for item in self._search(scope, each)]
+                # The first instance's nodes stand for those of the others.
+                found.update(dict.fromkeys(i for i in items if scope == view.scope or not self._is_shared(i, scope)))
+        return self._nodes(found)
+
+    def at(self, path: str) -> SymbolTree:
+        """The tree of one instance, by its path of attributes and keys, such as `"layer3.1"`."""
+        require("path", path, str)
+        view = self._view
+        with translated():
+            scopes = [self._core.at(scope, path) if path else scope for scope in (view.scope, *view.peers)]
+        return self._tree_of(scopes)
+
+    def definition(self, cls: type | str) -> SymbolTree:
+        """One tree for all the instances of a class, or of a class's name. Each gets its edits."""
+        require("cls", cls, type, str)
+        core, view = self._core, self._view
+        with translated():
+            keys = [view.scope, *(core.object(item) for item in core.layer_calls(view.scope))]
+            scopes = [key for key in keys if self._is_instance(key, cls) and core.has_graph(key)]
+        name = cls if isinstance(cls, str) else cls.__name__
+        if not scopes:
+            raise EditError(f"the network calls no instance of `{name}` that has source")
+        exact = "." + name.rpartition(".")[2]
+        return self._tree_of(sorted(scopes, key=lambda key: not core.class_name(key).endswith(exact)))
+
+    def unique_name(self, name: str = "output") -> str:
+        """A variable name that the tree does not use. It is then taken."""
+        require("name", name, str)
+        with translated():
+            return [self._core.unique_name(scope, name) for scope in (self._view.scope, *self._view.peers)][0]
+
+    def before(self, node: Node | str) -> Position:
+        """The place just before a node, or the node of that name."""
+        return Position(self._own(node), True)
+
+    def after(self, node: Node | str) -> Position:
+        """The place just after a node, or the node of that name."""
+        return Position(self._own(node), False)
+
+    def insert(self, position: Position, node: Node) -> Node:
+        """Inserts a new node, and returns it. It takes over the users of the variables it writes."""
+        require("position", position, Position)
+        require("node", node, Node)
+        anchor = self._own(position.node)
+        if self._core.scope(anchor._id) != self._view.scope:
+            raise EditError(f"{anchor._label()} is in another tree: insert through its `get_symbol_tree()`")
+        with self._view.session.edit() as core:
+            drafts = node._drafts(self._view.session)
+            made = [core.insert(item, position.before_node, next(drafts)) for item in anchor._items()]
+            node._place(anchor, made[0])
+        return node
+
+    def erase(self, node: Node | str) -> Node:
+        """Removes a node whose value nothing needs, and returns it."""
+        node = self._own(node)
+        with self._view.session.edit() as core:
+            node._remember()
+            for item in node._items():
+                core.erase(item)
+        return node
+
+    def replace(self, old_node: Node, new_nodes: Sequence[Node]) -> Node:
+        """Puts new nodes in the place of one, and returns the last."""
+        require("old_node", old_node, Node)
+        return self._replace(old_node, new_nodes, [])
+
+    def set_output(self, index: int, return_value: str) -> Node:
+        """Makes the first `return` at the top level return that variable. `index` is 0."""
+        require("return_value", return_value, str)
+        for node in self.nodes():
+            if node.get_node_type() is NodeType.Output:
+                node.set_arg(index, return_value)
+                return node
+        raise EditError("the tree has no `return` at its top level")
+
+    def wrap(self, node: Node | str, wrapper: Any) -> Node | None:
+        """Passes a node's value through `wrapper` before its users get it. It works anywhere.
+
+        Args:
+            node: A node at any depth, or the name of one in this tree.
+            wrapper: A live layer or function, or source text: a constructor call
+                (`"nn.Dropout(p=0.1)"`), a function (`"F.relu"`) or an expression (`"$X * 2"`).
+
+        Returns:
+            The wrapper's node, if it is one.
+        """
+        node, session = self._own(node), self._view.session
+        if isinstance(wrapper, type):
+            raise ArgumentTypeError(f"give an instance of `{wrapper.__name__}`, not the class")
+        with session.edit() as core:
+            made = [core.wrap(item, session.supply(each)) for item, each in zip(node._items(), separate_copies(wrapper))]
+        return None if made[0] is None else node_for(session, made[0], node._peers)
+
+    def bypass(self, node: Node | str) -> None:
+        """Gives a call's users its input instead. The layer stays, so that checkpoints load."""
+        node = self._own(node)
+        with self._view.session.edit() as core:
+            node._remember()
+            for item in node._items():
+                core.bypass(item)
+
+    def substitute(self, pattern: str, replacement: str) -> int:
+        """Replaces every match of a source pattern, at any depth, and returns how many there were.
+
+        `$X` is one value and `$$$X` the other arguments of a call. A match may span statements.
+        """
+        require("pattern", pattern, str)
+        require("replacement", replacement, str)
+        with self._view.session.edit() as core:
+            return core.substitute([self._view.scope, *self._view.peers], pattern, replacement)
+
+    def apply(
+        self,
+        *passes: str,
+        skip: str | Iterable[str] = (),
+        level: Level = "outdated",
+        unsafe: bool = False,
+        from_versions: Mapping[str, str] | None = None,
+        to_versions: Mapping[str, str] | None = None,
+    ) -> list[Finding]:
+        """Runs passes, by default all, on the functions that the network runs.
+
+        The keywords and the findings are those of `irtool.rewrite`.
+        """
+        options = make_options(passes or None, skip, level, unsafe, from_versions, to_versions)
+        with self._view.session.edit() as core:
+            findings = read_findings(core.apply([self._view.scope, *self._view.peers], options))
+        return [each for index, each in enumerate(findings) if each not in findings[:index]]
+
+    def flatten_nodes(self, node: Node, erase_nodes_after_return: bool = False) -> None:
+        """Puts the body of a branch or loop in its place. The other branches go."""
+        require("node", node, Node)
+        require("erase_nodes_after_return", erase_nodes_after_return, bool)
+        with self._view.session.edit() as core:
+            for item in self._own(node)._items():
+                core.flatten(item, erase_nodes_after_return)
+
+    def flatten_static_if_control_flow(self) -> None:
+        """Flattens each `if` that the live network's settings decide, but none on `training`."""
+        with self._view.session.edit() as core:
+            for scope in (self._view.scope, *self._view.peers):
+                core.flatten_settled(scope)
+
+    def get_network(self) -> Any:
+        """A new network with the edits in it. It shares the original's parameters and buffers."""
+        live = self._view.session.live
+        if live is None:
+            raise EditError("`load` runs nothing, so there is no network: use `create`, or `save` and import")
+        with translated():
+            return Rebuild(live, self._core).run(self.get_origin_network())
+
+    def get_code(self) -> str:
+        """The root class's file with the edits in it. Comments at its end list any it cannot say."""
+        return _output.code_of(self._core)
+
+    def diff(self) -> str:
+        """The edits of the whole network as a unified diff. Raises if source cannot say one."""
+        return _output.diff_of(self._core)
+
+    def save(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
+        """Writes the files that change, in place or under `folder`, and returns their paths."""
+        require("folder", folder, str, os.PathLike, type(None))
+        return _output.save(self._core, None if folder is None else Path(folder))
+
+    def set_saved_file_name(self, file_name: str) -> None:
+        """Sets the file for `save_network_to_file`. It gets `.py` if it lacks that."""
+        require("file_name", file_name, str)
+        self._saved_file_name = file_name.removesuffix(".py") + ".py"
+
+    def get_saved_file_name(self) -> str:
+        """The file for `save_network_to_file`."""
+        return self._saved_file_name
+
+    def save_network_to_file(self) -> None:
+        """Writes `get_code()` to `get_saved_file_name()`."""
+        _output.write(Path(self._saved_file_name), _output.encoded(self.get_code()))
+
+    def print_node_tabulate(self, all_nodes: bool = False) -> None:
+        """Prints a table of the nodes."""
+        rows = [("type", "name", "targets", "arguments", "inputs", "users")]
+        for node in self.nodes(all_nodes):
+            arguments = [*node.get_args(), *(f"{k}={v}" for k, v in node.get_kwargs().items())]
+            edges = ([each.get_name() for each in nodes] for nodes in (node.get_inputs(), node.get_users()))
+            targets, taken, inputs, users = (", ".join(map(str, c)) for c in (node.get_targets(), arguments, *edges))
+            rows.append((str(node.get_node_type()), node.get_name(), targets, taken, inputs, users))
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        for row in rows:
+            print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+    def dump(self) -> None:
+        """Prints a table of all the nodes."""
+        self.print_node_tabulate(True)
+
+    @property
+    def _core(self) -> _core.Session:
+        return self._view.session.core
+
+    def _tree_of(self, scopes: list[int]) -> SymbolTree:
+        first, *peers = dict.fromkeys(scopes)
+        return tree_for(View(self._view.session, first, tuple(peers)))
+
+    def _is_shared(self, item: int, scope: int) -> bool:
+        """Whether the item is code of that instance's own, which its peers run too."""
+        return self._core.scope(item) == scope and not self._core.is_slot(item)
+
+    def _nodes(self, items: Iterable[int]) -> list[Node]:
+        session, scope, peers = self._view
+        return [node_for(session, item, peers if peers and self._is_shared(item, scope) else ()) for item in items]
+
+    def _own(self, node: Node | str) -> Node:
+        require("node", node, Node, str)
+        found = self.get_node(node) if isinstance(node, str) else node
+        if found is None:
+            names = ", ".join(each.get_name() for each in self.all_nodes(False)[:40])
+            raise EditError(f"there is no node `{node}`; the tree has {names}")
+        if found._placed is not self._view.session:
+            raise EditError(f"{found._label()} is a node of another network")
+        if not found._is_alive():
+            raise EditError(f"{found._label()} has been erased or replaced")
+        return found
+
+    def _is_instance(self, key: int, cls: type | str) -> bool:
+        if isinstance(cls, str) or self._view.session.live is None:
+            return self._core.is_instance(key, cls if isinstance(cls, str) else qualified(cls))
+        value = self._view.session.object_of(key)
+        return isinstance(value, cls) or (isinstance(value, type) and issubclass(value, cls))
+
+    def _search(self, scope: int, what: Any) -> list[int]:
+        core = self._core
+        if isinstance(what, str) and not all(part.isidentifier() for part in what.split(".")):
+            return core.find_pattern(scope, what)
+        if isinstance(what, (type, str)):
+            calls = [item for item in core.layer_calls(scope) if self._is_instance(core.object(item), what)]
+            if calls or isinstance(what, type):
+                return calls
+        elif not (callable(what) and dotted_name(what)):
+            raise ArgumentTypeError(f"give a class, an importable function, a name or a pattern, not {what!r}")
+        return core.find_pattern(scope, f"{what if isinstance(what, str) else dotted_name(what)}($$$ARGUMENTS)")
+
+    def _replace(self, old: Node, new_nodes: Sequence[Node], absorbed: list[Node]) -> Node:
+        require_each("new_nodes", new_nodes, Node)
+        old, session = self._own(old), self._view.session
+        with session.edit() as core:
+            drafts = [node._drafts(session) for node in new_nodes]
+            rows = list(zip(old._items(), *(node._items() for node in absorbed)))
+            for node in (old, *absorbed):
+                node._remember()
+            made = [core.replace(item, [next(each) for each in drafts], inner) for item, *inner in rows]
+            for node, item in zip(new_nodes, made[0]):
+                node._place(old, item)
+        return new_nodes[-1]
+
+
+def tree_for(view: View) -> SymbolTree:
+    tree = SymbolTree.__new__(SymbolTree)
+    tree._view = view
+    return tree
+
+
+class TreeNodeHelper:
+    """MindSpore 2.0's way to a sub-tree."""
+
+    @staticmethod
+    def get_sub_tree(node: Node) -> SymbolTree | None:
+        """The sub-tree of a `Tree` node; None for any other."""
+        require("node", node, Node)
+        return node.get_sub_tree() if node.get_node_type() is NodeType.Tree else None

@@ -1,0 +1,76 @@
+// Answers the core's questions about a live network by asking `irtool._live.LiveObjects`.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "ir/file.h"
+#include "ir/network/objects.h"
+
+// Python sees an id as a plain int.
+template <>
+struct pybind11::detail::type_caster<irtool::network::ObjectId> {
+  PYBIND11_TYPE_CASTER(irtool::network::ObjectId, const_name("int"));
+
+  bool load(handle source, bool convert) {
+    make_caster<uint32_t> number;
+    if (!number.load(source, convert)) return false;
+    value = static_cast<irtool::network::ObjectId>(cast_op<uint32_t>(number));
+    return true;
+  }
+  static handle cast(irtool::network::ObjectId id, return_value_policy /*policy*/, handle /*parent*/) {
+    return PyLong_FromUnsignedLong(static_cast<uint32_t>(id));
+  }
+};
+
+namespace irtool::network {
+
+// Paths cross as bytes, since a file's name need not be UTF-8.
+class LiveObjects : public Objects {
+ public:
+  explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {}
+
+  Description Describe(ObjectId object) override {
+    using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, ObjectId, ObjectId, std::string, int>;
+    auto [role, name, container, keyed, in_place, function, self, path, line] = Ask<Fields>("describe", object);
+    return {static_cast<Role>(role), std::move(name), container, keyed, in_place, function, self, std::move(path), line};
+  }
+  std::vector<std::string> Lineage(ObjectId object) override {
+    return Ask<std::vector<std::string>>("lineage", object);
+  }
+  std::vector<Child> Children(ObjectId object) override { return Ask<std::vector<Child>>("children", object); }
+  ObjectIds Attribute(ObjectId object, const std::string& name) override {
+    return Ask<ObjectIds>("attribute", object, name);
+  }
+  ObjectIds Inherited(ObjectId function, ObjectId self, const std::string& name) override {
+    return Ask<ObjectIds>("inherited", function, self, name);
+  }
+  ObjectIds Global(ObjectId function, const std::string& name) override {
+    return Ask<ObjectIds>("variable", function, name);
+  }
+  ObjectIds Import(const std::string& module) override { return Ask<ObjectIds>("module", module); }
+  ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
+                    const std::vector<Binding>& bindings) override {
+    std::map<std::string, ObjectId> names;
+    for (const Binding& binding : bindings) names[binding.name] = binding.object;
+    return Ask<ObjectId>("evaluate", function, self, text, names);
+  }
+  std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override {
+    return Ask<std::optional<bool>>("truth", function, self, text);
+  }
+  Source Read(const std::string& path) override {
+    const auto cell = Ask<std::optional<std::string>>("cell_text", pybind11::bytes(path));
+    return cell ? Source::FromText(*cell) : Source::FromBytes(ReadFile(path));
+  }
+  bool IsLive() const override { return true; }
+
+ private:
+  template <typename Result, typename... Arguments>
+  Result Ask(const char* method, const Arguments&... arguments) {
+    return host_.attr(method)(arguments...).template cast<Result>();
+  }
+
+  pybind11::object host_;
+};
+
+}  // namespace irtool::network

@@ -1,0 +1,10 @@
+// The part of `irtool._core` that `SymbolTree` stands on.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace irtool {
+
+void BindNetwork(pybind11::module_& module);
+
+}  // namespace irtool

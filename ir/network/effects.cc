@@ -1,0 +1,80 @@
+// The part of Resolver that says what running code may do. What it cannot follow has any effect.
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/network/resolver.h"
+
+namespace irtool::network {
+namespace {
+
+// `inplace=True` may also be given by position, and `out=` writes too.
+bool MayAskToWrite(const Tree& tree, NodeId call) {
+  for (const NodeId argument : Arguments(tree, call)) {
+    const NodeId value = ArgumentValue(tree, argument);
+    if (!tree.Is(argument, Kind::kKeyword)) {
+      if (IsLiteral(tree, value, Variant::kTrue)) return true;
+    } else if (tree.Name(argument).empty() || tree.Name(argument) == "out" ||
+               (tree.Name(argument) == "inplace" && !IsLiteral(tree, value, Variant::kFalse))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Effect Resolver::EffectOfCalling(ObjectId callee, int depth) {
+  constexpr int kMaxNesting = 8;
+  const Description& description = layers_.Describe(callee);
+  const Role role = description.role;
+  if (role == Role::kNetwork || role == Role::kMethod || description.in_place ||
+      depth > kMaxNesting || !library::IsPure(description.name)) {
+    return Effect::kAny;
+  }
+  if (!IsCallableLayer(role)) return Effect::kNone;
+  Effect effect = Effect::kLayerCall;
+  for (const Slot* slot : layers_.InstanceOf(callee).Slots()) {
+    if (slot->wrapper != nullptr) return Effect::kAny;
+    effect = std::max(effect, EffectOfCalling(slot->object, depth + 1));
+  }
+  return effect;
+}
+
+Effect Resolver::EffectOfCall(NodeId call) {
+  if (MayAskToWrite(tree_, call)) return Effect::kAny;
+  const NodeId callee = Callee(tree_, call);
+  const std::vector<Referent> referents = Of(callee).All();
+  if (referents.empty()) {
+    const bool is_method = tree_.Is(callee, Kind::kAttribute) && !IsSelf(tree_.First(callee));
+    return is_method && library::IsPureTensorMethod(tree_.Name(callee)) ? Effect::kNone
+                                                                        : Effect::kAny;
+  }
+  Effect effect = Effect::kNone;
+  for (const Referent& referent : referents) {
+    const bool wrapped = referent.slot != nullptr && referent.slot->wrapper != nullptr;
+    effect = std::max(effect, wrapped ? Effect::kAny : EffectOfCalling(referent.object(), 0));
+  }
+  return effect;
+}
+
+Effect Resolver::EffectOf(NodeId id) {
+  Effect effect = Effect::kNone;
+  for (const NodeId inner : tree_.Subtree(id)) {
+    const Node& node = tree_[inner];
+    const bool is_plain = !IsStatement(node.kind) || node.kind == Kind::kAssign ||
+                          node.kind == Kind::kAnnAssign || node.kind == Kind::kExpr ||
+                          node.kind == Kind::kIf || node.kind == Kind::kPass;
+    const bool stores = node.variant == Variant::kStore &&
+                        (node.kind == Kind::kAttribute || node.kind == Kind::kSubscript);
+    if (!is_plain || stores || node.kind == Kind::kNamedExpr || node.kind == Kind::kAwait ||
+        node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
+      return Effect::kAny;
+    }
+    if (node.kind == Kind::kCall) effect = std::max(effect, EffectOfCall(inner));
+    if (effect == Effect::kAny) break;
+  }
+  return effect;
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,50 @@
+#include "ir/network/layers.h"
+
+#include <algorithm>
+
+namespace irtool::network {
+
+std::vector<Slot*> Instance::Slots() const {
+  std::vector<Slot*> kept;
+  std::ranges::copy_if(slots, std::back_inserter(kept), [](Slot* slot) { return !slot->erased; });
+  return kept;
+}
+
+const Description& Layers::Describe(ObjectId object) {
+  if (const auto known = descriptions_.find(object); known != descriptions_.end()) {
+    return known->second;
+  }
+  Description description = object == kNoObject ? Description() : objects_.Describe(object);
+  return descriptions_[object] = std::move(description);
+}
+
+Instance& Layers::InstanceOf(ObjectId object) {
+  if (const auto known = by_object_.find(object); known != by_object_.end()) return *known->second;
+  const Role role = RoleOf(object);
+  const auto children = HasChildren(role) ? objects_.Children(object) : std::vector<Objects::Child>();
+  Instance& instance = instances_.emplace_back(Instance{.object = object});
+  by_object_[object] = &instance;
+  for (const auto& [key, child] : children) {
+    // A plain list only refers to layers that the framework may know under another name.
+    const auto home = role == Role::kList ? homes_.find(child) : homes_.end();
+    Slot* slot = home != homes_.end() ? home->second : &NewSlot(instance, key, child);
+    slot->original = child;
+    instance.slots.push_back(slot);
+    if (role != Role::kList) homes_.try_emplace(child, slot);
+  }
+  return instance;
+}
+
+Slot& Layers::NewSlot(Instance& owner, std::string key, ObjectId object) {
+  return slots_.emplace_back(Slot{&owner, std::move(key), object});
+}
+
+ObjectIds Layers::Locate(const std::string& dotted) {
+  ObjectIds found = objects_.Import(dotted);
+  const size_t dot = dotted.rfind('.');
+  if (!found.empty() || dot == std::string::npos) return found;
+  const ObjectIds owners = Locate(dotted.substr(0, dot));
+  return owners.empty() ? owners : objects_.Attribute(owners[0], dotted.substr(dot + 1));
+}
+
+}  // namespace irtool::network

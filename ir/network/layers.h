@@ -1,0 +1,72 @@
+// The layers of a network and the places that hold them, with the edits made so far.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/network/namer.h"
+#include "ir/network/objects.h"
+
+namespace irtool::network {
+
+struct Body;
+struct Instance;
+struct Item;
+
+// One place that holds a layer: an attribute of a network, or a position in a container.
+struct Slot {
+  Instance* owner = nullptr;
+  std::string key;
+  ObjectId object = kNoObject;
+  ObjectId original = kNoObject;  // kNoObject if an edit added the slot.
+  bool erased = false;
+  Body* maker = nullptr;    // Holds the constructor call of an object that an edit put here.
+  Body* wrapper = nullptr;  // The method of the subclass that `wrap` gave the object.
+};
+
+// One object, however many paths lead to it.
+struct Instance {
+  ObjectId object = kNoObject;
+  std::vector<Slot*> slots;               // Erased ones stay.
+  std::map<std::string, ObjectId> added;  // The attributes that edits gave it.
+  bool indexed = false;                   // Code depends on the positions of its children.
+  bool iterated = false;                  // Code would see one more child.
+  bool escapes = false;                   // Code that was not followed may call its children.
+
+  // Its graph has one namespace for nodes, and one for variables.
+  Namer node_names;
+  Namer variable_names;
+  Namer attribute_names;
+  std::unordered_map<std::string, Item*> items;
+  std::map<Slot*, Item*> slot_items;
+
+  std::vector<Slot*> Slots() const;
+};
+
+class Layers {
+ public:
+  explicit Layers(Objects& objects) : objects_(objects) {}
+
+  Objects& objects() { return objects_; }
+  const Description& Describe(ObjectId object);
+  Role RoleOf(ObjectId object) { return Describe(object).role; }
+  Instance& InstanceOf(ObjectId object);
+  // In the order in which they were first asked for.
+  std::deque<Instance>& instances() { return instances_; }
+  Slot& NewSlot(Instance& owner, std::string key, ObjectId object);
+  // A dotted name whose first parts are a module.
+  ObjectIds Locate(const std::string& dotted);
+
+ private:
+  Objects& objects_;
+  std::unordered_map<ObjectId, Description> descriptions_;
+  std::deque<Instance> instances_;
+  std::unordered_map<ObjectId, Instance*> by_object_;
+  std::unordered_map<ObjectId, Slot*> homes_;  // The first slot in a Cell or Module that held each.
+  std::deque<Slot> slots_;
+};
+
+}  // namespace irtool::network

@@ -1,0 +1,152 @@
+#include "ir/network/network.h"
+
+#include <algorithm>
+
+#include "ir/python/parser.h"
+
+namespace irtool::network {
+namespace {
+
+bool IsIndented(const std::string& text) { return text[0] == ' ' || text[0] == '\t'; }
+
+std::unique_ptr<Tree> ParseAlone(const std::string& text) {
+  if (!IsIndented(text)) return python::Parse(Source::FromText(text));
+  const size_t line_end = text.find_first_of("\r\n");
+  const std::string newline = text.substr(line_end, SkipLineBreak(text, line_end) - line_end);
+  return python::Parse(Source::FromText("if 1:" + newline + text));
+}
+
+int FirstLine(const Tree& file, NodeId id) {
+  return file.source().PositionOf(file[id].origin.begin).line;
+}
+
+}  // namespace
+
+std::string LinesOf(const Tree& file, NodeId definition) {
+  const std::string& text = file.source().text();
+  const Span span = file[definition].origin;
+  const size_t begin = span.begin == 0 ? 0 : text.find_last_of("\r\n", span.begin - 1) + 1;
+  const size_t end = text.find_first_of("\r\n", span.end);
+  if (end == std::string::npos) return text.substr(begin).append(file.source().newline());
+  return text.substr(begin, SkipLineBreak(text, end) - begin);
+}
+
+Code::Code(Layers& layers, const Context& context, const std::string& text)
+    : tree(ParseAlone(text)),
+      editor(*tree),
+      dataflow(*tree),
+      resolver(layers, *tree, dataflow, context),
+      function(tree->First(tree->root())),
+      parsed(tree->size()),
+      has_header(IsIndented(text)) {
+  if (has_header) function = tree->First(tree->Last(function));
+}
+
+std::string Body::Text() const {
+  std::string text = python::PrintVerified(tree());
+  if (code->has_header) text.erase(0, SkipLineBreak(text, text.find_first_of("\r\n")));
+  return text;
+}
+
+int Body::LineOf(NodeId id) const {
+  // A new statement is reported at the old one that follows or precedes it.
+  for (NodeId near = tree().StatementOf(id); near != kNoNode; near = tree().Previous(near)) {
+    if (static_cast<size_t>(id) < code->parsed) break;
+    id = near;
+  }
+  const int own = tree().source().PositionOf(tree().Anchor(id).begin).line;
+  return line + own - (code->has_header ? 2 : 1);
+}
+
+Network::Network(Objects& objects, ObjectId root) : layers_(objects), root_(root) {
+  const auto is_torch = [](const std::string& name) { return name.starts_with("torch."); };
+  package_ = std::ranges::any_of(objects.Lineage(root), is_torch) ? "torch" : "mindspore";
+}
+
+Network::File& Network::Load(const std::string& path) {
+  if (const auto known = files_.find(path); known != files_.end()) return known->second;
+  File file;
+  try {
+    file.tree = python::Parse(layers_.objects().Read(path));
+  } catch (const InputError& error) {
+    throw InputError(path + ": " + error.what(), error.position(), error.line());
+  }
+  const Tree& tree = *file.tree;
+  for (const NodeId id : tree.Subtree(tree.root())) {
+    if (tree.Is(id, Kind::kFunctionDef)) file.functions[FirstLine(tree, id)] = id;
+  }
+  return files_[path] = std::move(file);
+}
+
+const Tree& Network::FileAt(const std::string& path) { return *Load(path).tree; }
+
+Body* Network::BodyOf(Instance& instance, ObjectId function, bool takes_self, bool bound) {
+  if (const auto known = by_function_.find({&instance, function}); known != by_function_.end()) {
+    return known->second;
+  }
+  const Description& description = layers_.Describe(function);
+  if (description.path.empty()) return nullptr;
+  const File& file = Load(description.path);
+  const auto definition = file.functions.find(description.line);
+  if (definition == file.functions.end()) return nullptr;
+
+  Body& body = NewBody(instance, instance, nullptr, LinesOf(*file.tree, definition->second));
+  body.context.function = function;
+  body.path = description.path;
+  body.line = description.line;
+  body.bound = bound;
+  if (!takes_self) body.context.self = kNoObject;
+  return by_function_[{&instance, function}] = &body;
+}
+
+Body* Network::EntryOf(Instance& instance) {
+  if (const auto known = entries_.find(&instance); known != entries_.end()) return known->second;
+  const Role role = layers_.RoleOf(instance.object);
+  Body* entry = nullptr;
+  if (role == Role::kNetwork || role == Role::kLayer) {
+    for (const ObjectId method : layers_.objects().Attribute(instance.object, entry_name())) {
+      entry = BodyOf(instance, layers_.Describe(method).function, true, true);
+    }
+  }
+  return entries_[&instance] = entry;
+}
+
+Body& Network::NewBody(Instance& instance, Instance& scope, const Body* like,
+                       const std::string& text) {
+  Body& body = bodies_.emplace_back(Body{.instance = &instance, .scope = &scope, .original = text});
+  body.context = {like != nullptr ? like->context.function : kNoObject, kNoObject, {}, package_};
+  body.code = std::make_shared<Code>(layers_, body.context, text);
+  const Tree& tree = body.tree();
+  for (const NodeId child : tree.Children(body.code->function)) {
+    if (!tree.Is(child, Kind::kParameter)) continue;
+    if (tree[child].variant == Variant::kStar) break;
+    body.context.self = instance.object;
+    body.context.self_name = tree.Name(child);
+    break;
+  }
+  return body;
+}
+
+Item& Network::NewItem(Item item) {
+  item.id = items_.size();
+  return items_.emplace_back(std::move(item));
+}
+
+Editor& Network::Edit(Body& body) {
+  body.touched = true;
+  journal_.push_back({{}, body.code, std::make_unique<Editor::Transaction>(body.code->editor)});
+  return body.code->editor;
+}
+
+void Network::End(bool keep) {
+  const size_t mark = marks_.back();
+  marks_.pop_back();
+  if (keep && !marks_.empty()) return;
+  for (; journal_.size() > mark; journal_.pop_back()) {
+    const Step& step = journal_.back();
+    if (keep && step.transaction) step.transaction->Commit();
+    if (!keep && step.undo) step.undo();
+  }
+}
+
+}  // namespace irtool::network

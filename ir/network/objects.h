@@ -1,0 +1,87 @@
+// The objects that a network is made of, as the core sees them: by opaque id. They are either live
+// ones, answered for by Python, or what source alone shows (source/source_objects.h).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/source.h"
+
+namespace irtool::network {
+
+enum class ObjectId : uint32_t { kNone = 0 };
+inline constexpr ObjectId kNoObject = ObjectId::kNone;
+// What something may be. Empty if nothing is known of it; several only without a live network.
+using ObjectIds = std::vector<ObjectId>;
+
+enum class Role : uint8_t {
+  kOther,
+  kModule,  // A Python module.
+  kClass,
+  kFunction,
+  kMethod,
+  kOperator,    // A MindSpore Primitive.
+  kLayer,       // A Cell or Module of the framework's own, or one that has no source.
+  kNetwork,     // One whose `construct` or `forward` is the user's.
+  kSequential,  // A container that calls its children in turn.
+  kCollection,  // A container that cannot be called.
+  kList,        // A plain list, tuple or dict.
+};
+
+constexpr bool IsCallableLayer(Role role) {
+  return role >= Role::kLayer && role <= Role::kSequential;
+}
+constexpr bool HasChildren(Role role) { return role >= Role::kLayer; }
+
+struct Description {
+  Role role = Role::kOther;
+  std::string name;        // Dotted: its own, or for an instance that of its class.
+  bool container = false;  // It can be indexed and iterated, whatever its role.
+  bool keyed = false;      // A container that is indexed by name.
+  bool in_place = false;   // A layer with `inplace=True`.
+  ObjectId function = kNoObject;  // Of a method, without its decorators.
+  ObjectId self = kNoObject;      // Of a method.
+  std::string path;               // Of a function that is part of the network, or a user's class.
+  int line = 0;                   // Of that function's first decorator, or else its `def`.
+};
+
+// A name that edited code needs and its file lacks.
+struct Binding {
+  std::string name;
+  ObjectId object = kNoObject;
+  std::string dotted;  // What to import for it. Empty if nothing can be.
+};
+
+class Objects {
+ public:
+  using Child = std::pair<std::string, ObjectId>;
+
+  virtual ~Objects() = default;
+
+  virtual Description Describe(ObjectId object) = 0;
+  // The dotted names of an instance's class and of all its bases.
+  virtual std::vector<std::string> Lineage(ObjectId object) = 0;
+  // In order. Where source leaves a key open it is "*", and where it leaves a choice a key repeats.
+  virtual std::vector<Child> Children(ObjectId object) = 0;
+  virtual ObjectIds Attribute(ObjectId object, const std::string& name) = 0;
+  // What `super().name` is in a method.
+  virtual ObjectIds Inherited(ObjectId function, ObjectId self, const std::string& name) = 0;
+  // A variable of the function's closure or module, or a builtin.
+  virtual ObjectIds Global(ObjectId function, const std::string& name) = 0;
+  virtual ObjectIds Import(const std::string& module) = 0;
+
+  // Runs an expression as if it stood in the function. Throws if it cannot.
+  virtual ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
+                            const std::vector<Binding>& bindings) = 0;
+  // The result of a test, if it is a plain setting of this instance.
+  virtual std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) = 0;
+  // Throws InputError.
+  virtual Source Read(const std::string& path) = 0;
+  // Whether a name that cannot be found is surely not there.
+  virtual bool IsLive() const = 0;
+};
+
+}  // namespace irtool::network

@@ -1,0 +1,100 @@
+// Which objects the expressions of a function may be, for one instance, and what calls may do.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/analysis/dataflow.h"
+#include "ir/network/layers.h"
+
+namespace irtool::network {
+
+struct Referent {
+  ObjectId found = kNoObject;
+  Slot* slot = nullptr;  // Where it was found, if that is a place for a layer.
+  bool built = false;    // An instance of the class `found`, made on the spot.
+
+  // An edit may have put another layer in the slot since.
+  ObjectId object() const { return slot != nullptr ? slot->object : found; }
+  bool operator==(const Referent&) const = default;
+};
+
+// What an expression may be.
+struct Meaning {
+  std::vector<Referent> referents;
+  // For a value made of others: one for each position of a tuple, else one for all its items.
+  std::vector<Meaning> parts;
+  bool positional = false;
+
+  void Join(const Meaning& other);
+  // Its referents and those of all its parts.
+  std::vector<Referent> All() const;
+};
+
+// From the mildest.
+enum class Effect : uint8_t {
+  kNone,
+  kLayerCall,  // It can move past other code, but has hooks and state: never repeat or drop it.
+  kAny,
+};
+
+// Where a function's free names and its `self` come from.
+struct Context {
+  ObjectId function = kNoObject;
+  ObjectId self = kNoObject;
+  std::string self_name;
+  std::string package;  // "torch" or "mindspore".
+  std::vector<Binding> bindings;
+};
+
+class Resolver {
+ public:
+  Resolver(Layers& layers, const Tree& tree, Dataflow& dataflow, const Context& context)
+      : layers_(layers), tree_(tree), dataflow_(dataflow), context_(context) {}
+
+  Layers& layers() { return layers_; }
+  const Tree& tree() const { return tree_; }
+  Dataflow& dataflow() { return dataflow_; }
+  const Context& context() const { return context_; }
+
+  // Also notes on each container whether the code depends on its positions.
+  Meaning Of(NodeId expression);
+  ObjectIds Global(const std::string& name);
+  // What a user means by a dotted name here: `F.relu` works in a file that has no `F`.
+  ObjectIds Named(const std::string& dotted);
+  bool IsSelf(NodeId expression);
+  // The name of the builtin that is called, or empty.
+  std::string_view BuiltinCalled(NodeId call);
+
+  // The worst that running an expression or a statement may do, besides binding local names.
+  Effect EffectOf(NodeId id);
+
+ private:
+  Meaning Evaluate(NodeId expression);
+  Meaning Variable(NodeId read);
+  Meaning Bound(NodeId target);
+  Meaning Member(const Meaning& owner, const std::string& name);
+  Meaning Subscript(NodeId subscript);
+  Meaning Call(NodeId call);
+  Meaning DynamicMember(NodeId call);
+  Meaning ItemOf(const Meaning& iterable);
+  Meaning ChildrenOf(const Meaning& owner, bool Instance::* note);
+  Effect EffectOfCall(NodeId call);
+  Effect EffectOfCalling(ObjectId callee, int depth);
+
+  Layers& layers_;
+  const Tree& tree_;
+  Dataflow& dataflow_;
+  const Context& context_;
+  std::map<NodeId, Meaning> bound_;
+  size_t revision_ = 0;
+  int depth_ = 0;
+};
+
+// `a.b.c` for a chain of attributes on a name; otherwise empty.
+std::string DottedName(const Tree& tree, NodeId id);
+// The first node down a chain of attributes that is not one.
+NodeId BaseOfAttributes(const Tree& tree, NodeId id);
+
+}  // namespace irtool::network

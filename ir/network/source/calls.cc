@@ -1,0 +1,221 @@
+// Calls of the project's functions and classes, and of the library's containers.
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/network/source/interpreter.h"
+#include "ir/words.h"
+
+namespace irtool::network {
+
+ObjectId Interpreter::CallFunction(ObjectId function, const Passed& arguments) {
+  const Ref definition = (*this)[function].definition;
+  const Tree& tree = definition.tree();
+  const FramePointer closure = (*this)[function].closure;
+  Module* globals = closure ? closure->globals : definition.module;
+  const auto frame = std::make_shared<Frame>(Frame{definition.module, globals, closure, function, arguments.At(0)});
+  const auto outside = std::make_shared<Frame>(*frame);
+  std::vector<Objects::Child> keywords = arguments.keywords;
+  size_t next = 0;
+  for (const NodeId parameter : tree.Children(definition.node)) {
+    if (!tree.Is(parameter, Kind::kParameter)) continue;
+    const std::string name(tree.Name(parameter));
+    const Variant variant = tree[parameter].variant;
+    const auto keyword = std::ranges::find(keywords, name, &Objects::Child::first);
+    ObjectId& value = frame->variables[name];
+    if (variant == Variant::kStar) {
+      value = List({arguments.positional.begin() + static_cast<ptrdiff_t>(next), arguments.positional.end()},
+                   arguments.scattered || (arguments.open && keywords.empty()), Sort::kTuple);
+    } else if (variant == Variant::kDoubleStar) {
+      value = List({}, arguments.open, Sort::kDict);
+      for (const auto& [key, item] : keywords) SetItem(value, String(key), item);
+    } else if (keyword != keywords.end()) {
+      value = keyword->second;
+      keywords.erase(keyword);
+    } else if (variant != Variant::kKeywordOnly && next < arguments.positional.size()) {
+      value = arguments.scattered && next > 0 ? kUnknown : arguments.positional[next];
+      ++next;
+    } else {
+      value = arguments.open ? kUnknown : Evaluate(outside, tree.Child(parameter, Field::kDefault));
+    }
+  }
+  if (tree.Is(definition.node, Kind::kLambda)) return Evaluate(frame, tree.Last(definition.node));
+  const int doubt = doubt_;
+  Run(frame, tree.Last(definition.node));
+  doubt_ = doubt;
+  return frame->result == kNoObject ? kUnknown : frame->result;
+}
+
+ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
+  const Thing& thing = (*this)[callee];
+  const size_t born = things_.size();
+  ObjectId result = kNoObject;
+  Passed all = arguments;
+  switch (thing.sort) {
+    case Sort::kChoice:
+      ++doubt_;
+      for (const ObjectId each : thing.items) {
+        if ((*this)[each].sort != Sort::kNone) result = Join(result, Call(each, arguments, site));
+      }
+      --doubt_;
+      return result;
+    case Sort::kLibrary:
+      return CallLibrary(callee, arguments, site);
+    case Sort::kPartial:
+      all.positional.insert(all.positional.begin(), thing.bound.positional.begin(), thing.bound.positional.end());
+      std::ranges::copy(thing.bound.keywords, std::back_inserter(all.keywords));
+      all.open |= thing.bound.open;
+      return Call(thing.callee, all, site);
+    case Sort::kClass: {
+      result = New({.sort = Sort::kInstance, .callee = callee, .sites = {site}});
+      const ObjectId init = ClassAttribute(Lineage(callee), result, "__init__");
+      if (init == kNoObject) Adopt(result, arguments);
+      if (init != kNoObject) Call(init, arguments, site);
+      return result;
+    }
+    case Sort::kMethod:
+      if (thing.callee == kNoObject) return CallMethod(thing.self, thing.text, arguments);
+      all.positional.insert(all.positional.begin(), thing.self);
+      result = CallFunction(thing.callee, all);
+      break;
+    case Sort::kFunction:
+      result = CallFunction(callee, arguments);
+      break;
+    default:
+      return New({.sort = Sort::kOpaque, .sites = {site}});
+  }
+  for (const ObjectId each : Alternatives(result)) {
+    Thing& made = (*this)[each];
+    if (static_cast<size_t>(each) >= born && made.sort >= Sort::kInstance) made.sites.push_back(site);
+  }
+  return result;
+}
+
+// What the constructor of a library container does with its arguments.
+void Interpreter::Adopt(ObjectId container, const Passed& arguments) {
+  if (LibraryRole(container) < Role::kSequential) return;
+  const Thing& first = (*this)[arguments.At(0)];
+  const bool is_alone = arguments.positional.size() == 1 && !arguments.scattered;
+  if (is_alone && (first.sort == Sort::kDict || IsKeyed(container))) {
+    CallMethod(container, "update", arguments);
+  } else if (is_alone && (first.IsSequence() || first.sort <= Sort::kChoice ||
+                          LibraryRole(container) == Role::kCollection)) {
+    CallMethod(container, "extend", arguments);
+  } else {
+    for (const ObjectId child : arguments.positional) Append(container, child, !arguments.scattered);
+  }
+}
+
+ObjectId Interpreter::Copy(ObjectId id, int depth) {
+  constexpr int kMaxNesting = 16;
+  Thing copy = (*this)[id];
+  if (copy.sort < Sort::kInstance || depth > kMaxNesting || --fuel_ < 0) return id;
+  for (auto& [name, value] : copy.attributes) value = Copy(value, depth + 1);
+  return New(std::move(copy));
+}
+
+ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref site) {
+  const std::string& name = (*this)[callee].text;
+  const std::string_view last = library::LastPart(name);
+  if (name.starts_with("builtins.")) return CallBuiltin(last, arguments);
+  if (name == "collections.OrderedDict") return CallBuiltin("dict", arguments);
+  if (name.starts_with("math.")) return CallBuiltin(last, arguments);
+  if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last)) return kUnknown;
+  if (name == "copy.deepcopy") return Copy(arguments.At(0), 0);
+  Passed rest = arguments;
+  if (!rest.positional.empty()) rest.positional.erase(rest.positional.begin());
+  if (name == "functools.partial") {
+    return New({.sort = Sort::kPartial, .callee = arguments.At(0), .bound = rest});
+  }
+  if (last == "__init__") return CallMethod(arguments.At(0), "__init__", rest);
+
+  const ObjectId instance = New({.sort = Sort::kInstance, .callee = callee, .sites = {site}});
+  const bool is_class = library::IsClassName(name);
+  if (is_class && LibraryRole(instance) != Role::kOther) {
+    Adopt(instance, arguments);
+    const auto may_write = [&](ObjectId value) { return Truth(value) != false; };
+    const auto is_flag = [&](ObjectId value) { return (*this)[value].sort == Sort::kBool && may_write(value); };
+    bool in_place = arguments.open || std::ranges::any_of(arguments.positional, is_flag);
+    for (const auto& [key, value] : arguments.keywords) in_place |= key == "inplace" && may_write(value);
+    if (in_place && LibraryRole(instance) == Role::kLayer) SetAttribute(instance, "inplace", Boolean(true));
+    return instance;
+  }
+  const bool may_be_layer = (*this)[arguments.At(0)].sort == Sort::kInstance || last == "get_activation" ||
+                            !library::IsKnownPackage(library::Package(name));
+  return may_be_layer ? New({.sort = Sort::kOpaque, .text = is_class ? name : "", .sites = {site}}) : kUnknown;
+}
+
+ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const Passed& arguments) {
+  const Thing& thing = (*this)[self];
+  const ObjectId first = arguments.positional.empty() ? kUnknown : arguments.positional[0];
+  const ObjectId second = arguments.positional.size() < 2 ? kUnknown : arguments.positional[1];
+  if (thing.sort == Sort::kStr) {
+    std::string text = thing.text;
+    if (name != "format") return kUnknown;
+    for (const ObjectId argument : arguments.positional) {
+      const size_t at = text.find("{}");
+      if (at == std::string::npos || !TextOf(argument)) return kUnknown;
+      text.replace(at, 2, *TextOf(argument));
+    }
+    return arguments.keywords.empty() ? String(text) : kUnknown;
+  }
+  if (name == "update") {
+    const bool is_dict = (*this)[first].sort == Sort::kDict;
+    const Thing entries = arguments.positional.empty() ? Thing() : ItemsOf(first);
+    (*this)[self].open |= entries.open || arguments.open;
+    for (const ObjectId entry : entries.items) {
+      SetItem(self, is_dict ? entry : AnyOf(Alternatives(Index(entry, Number(0)))),
+              AnyOf(Alternatives(Index(is_dict ? first : entry, is_dict ? entry : Number(1)))));
+    }
+    for (const auto& [key, value] : arguments.keywords) SetItem(self, String(key), value);
+    return self;
+  }
+  if (thing.sort == Sort::kDict) return CallDictMethod(self, name, arguments);
+  if (thing.sort != Sort::kInstance && !thing.IsSequence()) return kUnknown;
+
+  if (name == "__init__") {
+    Adopt(self, arguments);
+  } else if (name == "append" || name == "insert") {
+    Append(self, name == "append" ? first : second, name == "append");
+    // An insertion moves the others.
+    for (auto& [key, child] : (*this)[self].attributes) key = name == "append" ? key : "*";
+  } else if (name == "extend") {
+    const Thing items = ItemsOf(first);
+    for (const ObjectId item : items.items) Append(self, item, !items.open);
+    (*this)[self].open |= items.open;
+  } else if (Words{"add_module register_module insert_child_to_cell"}.Contains(name)) {
+    SetAttribute(self, TextOf(first).value_or("*"), second);
+  } else if (thing.sort != Sort::kInstance) {
+    if (name == "copy") return List(thing.items, thing.open);
+    (*this)[self].open |= Words{"pop remove reverse sort clear"}.Contains(name);
+    return name == "pop" ? AnyOf(thing.items) : kUnknown;
+  }
+  return name == "forward" || name == "construct" ? kUnknown : self;
+}
+
+ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments) {
+  Thing& dict = (*this)[self];
+  if (name == "copy") return New(dict);
+  if (name == "keys" || name == "values") return List(name == "keys" ? dict.keys : dict.items, dict.open);
+  if (name == "items") {
+    ObjectIds pairs;
+    for (size_t i = 0; i < dict.keys.size(); ++i) {
+      pairs.push_back(List({dict.keys[i], dict.items[i]}, false, Sort::kTuple));
+    }
+    return List(pairs, dict.open);
+  }
+  if (!Words{"get pop setdefault"}.Contains(name) || arguments.positional.empty()) return kUnknown;
+  const ObjectId key = arguments.At(0);
+  const ObjectId fallback = arguments.At(1) != kNoObject ? arguments.At(1) : New({.sort = Sort::kNone});
+  const ObjectId found = Index(self, key);
+  if (found == kNoObject && name == "setdefault") SetItem(self, key, fallback);
+  for (size_t i = 0; i < dict.keys.size() && name == "pop"; ++i) {
+    if (Equal(dict.keys[i], key) != true) continue;
+    dict.open |= IsDoubtful(self);
+    dict.keys.erase(dict.keys.begin() + static_cast<ptrdiff_t>(i));
+    dict.items.erase(dict.items.begin() + static_cast<ptrdiff_t>(i));
+  }
+  if (found == kNoObject) return fallback;
+  return (*this)[key].IsVague() ? Join(found, fallback) : found;
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,119 @@
+// Follows constructors and factory functions through source, to learn what a network is made of.
+// It runs nothing of the user's: it works out constants, lists and calls within the project, takes
+// both arms of a branch that they do not settle, and leaves the rest unknown.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "ir/network/source/thing.h"
+
+namespace irtool::network {
+
+class Interpreter {
+ public:
+  using Sort = Thing::Sort;
+  using FramePointer = std::shared_ptr<Frame>;
+
+  Interpreter() : things_(2) {}
+
+  Thing& operator[](ObjectId id) { return things_[static_cast<size_t>(id)]; }
+  static constexpr auto kUnknown = static_cast<ObjectId>(1);
+  Project& project() { return project_; }
+  // Each question from outside gets a budget of steps; past it, everything is unknown.
+  void Refuel();
+
+  // values.cc
+  ObjectId New(Thing thing);
+  ObjectId Library(const std::string& dotted);
+  ObjectId Join(ObjectId a, ObjectId b);
+  ObjectIds Alternatives(ObjectId id);
+  std::optional<bool> Truth(ObjectId id);
+
+  // names.cc. These give kNoObject for what is not there.
+  ObjectId Global(Module& module, std::string_view name);
+  ObjectId Lookup(const Frame& frame, std::string_view name);
+  ObjectId ModuleNamed(Module& importer, std::string_view name);
+  ObjectId Attribute(ObjectId owner, const std::string& name);
+  ObjectId Define(Ref definition, FramePointer closure);
+  // The class and its bases, in the order in which Python searches them.
+  ObjectIds Lineage(ObjectId class_id);
+  // kSequential, kCollection, kLayer or kOperator by its library base; otherwise kOther.
+  Role LibraryRole(ObjectId instance);
+  bool IsKeyed(ObjectId instance);
+
+  // expressions.cc, calls.cc
+  ObjectId Evaluate(const FramePointer& frame, NodeId id);
+  ObjectId Call(ObjectId callee, const Passed& arguments, Ref site);
+
+ private:
+  enum class Exit : uint8_t { kNone, kContinue, kBreak, kReturn };
+
+  // values.cc
+  ObjectId Number(double value, Sort sort = Sort::kInt);
+  ObjectId Boolean(std::optional<bool> value);
+  ObjectId String(std::string text);
+  ObjectId List(ObjectIds items, bool open = false, Sort sort = Sort::kList);
+  std::optional<std::string> TextOf(ObjectId id);
+  std::optional<bool> Equal(ObjectId a, ObjectId b);
+  // The result of iterating, as a list.
+  Thing ItemsOf(ObjectId id);
+  ObjectId AnyOf(const ObjectIds& items);
+  ObjectId Arithmetic(ObjectId left, Variant operation, ObjectId right);
+  ObjectId Compare(ObjectId left, Variant operation, ObjectId right);
+  ObjectId Index(ObjectId owner, ObjectId key);
+  bool IsDoubtful(ObjectId id) { return doubt_ > (*this)[id].doubt; }
+  void Append(ObjectId container, ObjectId item, bool surely = true);
+  void SetItem(ObjectId container, ObjectId key, ObjectId item);
+  void SetAttribute(ObjectId owner, const std::string& name, ObjectId value);
+
+  // names.cc
+  ObjectId Imported(Module& module, NodeId alias);
+  ObjectId BoundAtTop(Module& module, const Variable& variable, const FramePointer& closure);
+  ObjectId ClassAttribute(const ObjectIds& lineage, ObjectId self, const std::string& name);
+
+  // expressions.cc
+  ObjectId Compute(const FramePointer& frame, NodeId id);
+  ObjectId Constant(const Tree& tree, NodeId id);
+  ObjectId Display(const FramePointer& frame, NodeId id);
+  ObjectId Formatted(const FramePointer& frame, NodeId id);
+  ObjectId Slice(const FramePointer& frame, ObjectId owner, NodeId slice);
+  void Comprehend(const FramePointer& frame, NodeId clause, ObjectId result);
+  Passed ArgumentsOf(const FramePointer& frame, NodeId call);
+
+  // statements.cc
+  Exit Run(const FramePointer& frame, NodeId block);
+  Exit Execute(const FramePointer& frame, NodeId statement);
+  Exit Branch(const FramePointer& frame, NodeId test);
+  Exit Loop(const FramePointer& frame, NodeId loop);
+  template <typename First, typename Second>
+  Exit Either(const FramePointer& frame, First first, Second second);
+  void Assign(const FramePointer& frame, NodeId target, ObjectId value);
+
+  // calls.cc
+  ObjectId CallFunction(ObjectId function, const Passed& arguments);
+  ObjectId CallLibrary(ObjectId callee, const Passed& arguments, Ref site);
+  
+  ObjectId CallMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  ObjectId CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  void Adopt(ObjectId container, const Passed& arguments);
+  ObjectId Copy(ObjectId id, int depth);
+
+  // builtins.cc
+  ObjectId CallBuiltin(std::string_view name, const Passed& arguments);
+  ObjectId CallOnItems(std::string_view name, const Passed& arguments);
+  ObjectId IsInstance(ObjectId value, ObjectId type);
+  ObjectId Range(const Passed& arguments);
+
+  Project project_;
+  std::deque<Thing> things_;
+  std::map<std::string, ObjectId> named_;  // Libraries and modules.
+  std::map<Ref, ObjectId> definitions_;
+  std::map<const Variable*, ObjectId> globals_;
+  std::map<ObjectId, ObjectIds> lineages_;
+  int doubt_ = 0;  // How many unsettled branches and loops the current statement is in.
+  int depth_ = 0;
+  int fuel_ = 0;
+};
+
+}  // namespace irtool::network

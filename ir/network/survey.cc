@@ -1,0 +1,199 @@
+#include "ir/network/survey.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "ir/analysis/library.h"
+
+namespace irtool::network {
+namespace {
+
+using Part = Item::Part;
+
+// The instance whose graph a call of the item runs, or null.
+Instance* Entered(Network& network, const Item& item, bool composites) {
+  const ObjectId object = ObjectOf(item);
+  const Role role = network.layers().RoleOf(object);
+  if (role != Role::kNetwork && role != Role::kLayer) return nullptr;
+  Instance& instance = network.layers().InstanceOf(object);
+  if (role == Role::kNetwork) return item.as_leaf && !composites ? nullptr : &instance;
+  return composites && !instance.slots.empty() ? &instance : nullptr;
+}
+
+void AddAllNodes(Network& network, const Items& top, std::vector<const void*>& path, Items& all) {
+  const Items own = WithChildren(network, top);
+  all.insert(all.end(), own.begin(), own.end());
+  const auto enter = [&](auto& region) {
+    if (std::ranges::find(path, &region) != path.end()) return;
+    path.push_back(&region);
+    AddAllNodes(network, TopLevel(network, region), path, all);
+    path.pop_back();
+  };
+  std::set<const Slot*> listed;
+  for (const Item* item : own) listed.insert(item->slot);
+  listed.erase(nullptr);
+  for (const Item* item : own) {
+    Instance* instance = Entered(network, *item, false);
+    if (instance != nullptr && !listed.contains(item->callees[0].slot)) enter(*instance);
+    for (Body* body : item->bodies) {
+      if (body->scope != item->scope) enter(*body);
+    }
+  }
+}
+
+class Surveyor {
+ public:
+  explicit Surveyor(Network& network) : network_(network) {}
+
+  Survey Run(Instance& from) {
+    Enter(from);
+    Drain();
+    // Children that nothing was seen to call, where some code could not be followed.
+    for (size_t i = 0; i < instances_.size(); ++i) {
+      Instance& instance = *instances_[i];
+      if (instance.escapes) AddUncalled(instance, instance, 0);
+      Drain();
+    }
+    return std::move(survey_);
+  }
+
+ private:
+  void Push(const Items& items) { pending_.insert(pending_.end(), items.rbegin(), items.rend()); }
+
+  void Enter(Instance& instance) {
+    if (!seen_.insert(&instance).second) return;
+    instances_.push_back(&instance);
+    Push(TopLevel(network_, instance));
+  }
+
+  void AddUncalled(Instance& scope, Instance& owner, int depth) {
+    constexpr int kMaxNesting = 8;
+    for (Slot* slot : owner.Slots()) {
+      const Role role = network_.layers().RoleOf(slot->object);
+      if (role == Role::kCollection && depth < kMaxNesting) {
+        AddUncalled(scope, network_.layers().InstanceOf(slot->object), depth + 1);
+      } else if (IsCallableLayer(role) && !seen_.contains(slot)) {
+        pending_.push_back(&ItemFor(network_, scope, *slot, nullptr));
+      }
+    }
+  }
+
+  void Drain() {
+    while (!pending_.empty()) {
+      Item& item = *pending_.back();
+      pending_.pop_back();
+      if (!seen_.insert(&item).second) continue;
+      survey_.items.push_back(&item);
+      if (item.part != Part::kSlot && seen_.insert(item.body).second) {
+        survey_.bodies.push_back(item.body);
+      }
+      seen_.insert(item.slot);
+      for (const Referent& callee : item.callees) seen_.insert(callee.slot);
+      if (Instance* instance = Entered(network_, item, true)) Enter(*instance);
+      for (Body* body : item.bodies) {
+        if (body->scope == item.scope || seen_.contains(body)) continue;
+        instances_.push_back(body->scope);
+        Push(TopLevel(network_, *body));
+      }
+      Push(ChildrenOf(network_, item));
+    }
+  }
+
+  Network& network_;
+  Survey survey_;
+  Items pending_;
+  std::vector<Instance*> instances_;
+  std::set<const void*> seen_;
+};
+
+}  // namespace
+
+Items AllNodes(Network& network, Instance& instance, bool sub_trees) {
+  if (!sub_trees) return WithChildren(network, TopLevel(network, instance));
+  Items all;
+  std::vector<const void*> path{&instance};
+  AddAllNodes(network, TopLevel(network, instance), path, all);
+  return all;
+}
+
+Survey TakeSurvey(Network& network, Instance& from) {
+  Survey survey = Surveyor(network).Run(from);
+  network.surveyed |= &from == &network.root();
+  return survey;
+}
+
+Items LayerCalls(Network& network, const Survey& survey) {
+  std::set<const Slot*> listed;
+  for (const Item* item : survey.items) listed.insert(item->slot);
+  listed.erase(nullptr);
+  std::set<const Slot*> returned;
+  Items calls;
+  for (Item* item : survey.items) {
+    const Role role = network.layers().RoleOf(ObjectOf(*item));
+    if (!IsCallableLayer(role) && TypeOf(network, *item) != NodeType::kCallPrimitive) continue;
+    if (item->part == Part::kSlot
+            ? returned.insert(item->slot).second
+            : item->body->tree().Is(item->node, Kind::kCall) &&
+                  !listed.contains(item->callees[0].slot)) {
+      calls.push_back(item);
+    }
+  }
+  return calls;
+}
+
+bool IsInstanceOf(Network& network, ObjectId object, const std::string& name) {
+  const size_t dot = std::min(name.find('.'), name.size());
+  const std::string usual = library::Conventional(name.substr(0, dot), network.package());
+  const std::string wanted = library::Canonical(usual.empty() ? name : usual + name.substr(dot));
+  return std::ranges::any_of(network.layers().objects().Lineage(object), [&](const auto& each) {
+    const std::string known = library::Canonical(each);
+    // Source alone may not show which package a file is in.
+    return known == wanted || known.ends_with("." + wanted) || wanted.ends_with("." + known);
+  });
+}
+
+Instance& InstanceAt(Network& network, Instance& from, const std::string& path) {
+  Layers& layers = network.layers();
+  Instance* instance = &from;
+  for (const auto part : std::views::split(path, '.')) {
+    const std::string key(part.begin(), part.end());
+    ObjectIds found;
+    std::string keys;
+    const std::vector<Slot*> slots = instance->Slots();
+    for (const Slot* slot : slots) {
+      if (slot->key == key) found.push_back(slot->object);
+      keys += (keys.empty() ? "" : ", ") + slot->key;
+    }
+    if (instance->added.contains(key)) found = {instance->added.at(key)};
+    if (found.empty()) found = layers.objects().Attribute(instance->object, key);
+    if (found.size() > 1 || (found.empty() && keys.find('*') != std::string::npos)) {
+      throw EditError("source alone does not settle what `" + key + "` is in `" + path +
+                      "`: pass the constructor's arguments to `load`, or use `create`");
+    }
+    if (found.empty() || !HasChildren(layers.RoleOf(found[0]))) {
+      throw EditError("there is no layer `" + key + "` in `" + path + "`; that level has " +
+                      (keys.empty() ? "none" : keys));
+    }
+    instance = &layers.InstanceOf(found[0]);
+  }
+  return *instance;
+}
+
+Item* Counterpart(Network& network, const Item& item, Instance& peer) {
+  const bool is_original = item.part != Part::kSlot && !item.body->path.empty() &&
+                           static_cast<size_t>(item.node) < item.body->code->parsed;
+  if (!is_original) {
+    if (peer.items.empty()) TopLevel(network, peer);
+    const auto named = peer.items.find(item.name);
+    return named != peer.items.end() && IsAlive(*named->second) ? named->second : nullptr;
+  }
+  for (Item* other : AllNodes(network, peer, false)) {
+    if (other->part == item.part && other->node == item.node &&
+        other->body->context.function == item.body->context.function) {
+      return other;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace irtool::network

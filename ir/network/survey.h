@@ -1,0 +1,36 @@
+// Questions about everything that an instance can reach.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/network/listing.h"
+
+namespace irtool::network {
+
+// An instance's own graph with all its bodies, and with `sub_trees` then those of the networks that
+// it calls: once for each call, as in `mindspore.rewrite`.
+Items AllNodes(Network& network, Instance& instance, bool sub_trees);
+
+struct Survey {
+  Items items;                // Each once, in the order of the code.
+  std::vector<Body*> bodies;  // Likewise.
+};
+// Also enters the framework's own composite layers.
+Survey TakeSurvey(Network& network, Instance& from);
+
+// One item for each way in which a layer or operator gets called, so that wrapping them all sees
+// each call once: the call where it names the layer, and otherwise the layer's slot.
+Items LayerCalls(Network& network, const Survey& survey);
+
+// Whether the object's class, or a base, has this dotted name or one that ends with it.
+bool IsInstanceOf(Network& network, ObjectId object, const std::string& name);
+
+// Follows a dotted path of attributes and container keys. Throws EditError.
+Instance& InstanceAt(Network& network, Instance& from, const std::string& path);
+
+// The item that is to `peer`, another instance of the same class, what `item` is to its own.
+// Null if the peer does not run that code.
+Item* Counterpart(Network& network, const Item& item, Instance& peer);
+
+}  // namespace irtool::network

@@ -1,0 +1,124 @@
+// A pass needs the whole file for what its names mean. So the edited functions go into a copy of
+// the file, the passes run there, and the functions that changed are read back.
+#include <algorithm>
+
+#include "ir/printer.h"
+#include "ir/python/parser.h"
+#include "rewrite/importer.h"
+#include "rewrite/network/file_edits.h"
+#include "rewrite/network/transforms.h"
+
+namespace irtool::network {
+namespace {
+
+std::vector<NodeId> FunctionsOf(const Tree& file) {
+  std::vector<NodeId> functions;
+  for (NodeId id = file.root(); id != kNoNode;) {
+    const bool is_function = file.Is(id, Kind::kFunctionDef);
+    if (is_function) functions.push_back(id);
+    id = file.First(id) != kNoNode ? file.First(id) : file.SkipSubtree(id, file.root());
+  }
+  return functions;
+}
+
+// Gives the body new text. A node whose name is still there keeps its handle.
+void Reload(Network& network, Body& body, const std::string& text) {
+  Items old = WithChildren(network, TopLevel(network, body));
+  std::erase_if(old, [&](const Item* item) { return item->body != &body || item->slot != nullptr; });
+  const auto key = [](const Item& item) {
+    const Tree& tree = item.body->tree();
+    const NodeId named = tree.Is(item.node, Kind::kCall) ? tree.First(item.node) : item.node;
+    return std::tuple(item.part, tree[item.node].kind, std::string(tree.Name(named)));
+  };
+  std::map<decltype(key(*old[0])), std::deque<Item*>> waiting;
+  for (Item* item : old) waiting[key(*item)].push_back(item);
+
+  network.Set(body.code, std::make_shared<Code>(network.layers(), body.context, text));
+  network.Set(body.listed, false);
+  body.touched = true;
+  for (Item* item : old) network.Set(item->node, kNoNode);
+  for (Item* made : WithChildren(network, TopLevel(network, body))) {
+    if (made->body != &body || made->slot != nullptr) continue;
+    std::deque<Item*>& same = waiting[key(*made)];
+    if (same.empty()) continue;
+    Item& kept = *same.front();
+    same.pop_front();
+    Item merged = *made;
+    merged.id = kept.id;
+    merged.name = kept.name;
+    network.Set(kept, std::move(merged));
+    Code& code = *body.code;
+    (kept.part == Item::Part::kElse ? code.else_items[kept.node] : code.items[kept.node]) = &kept;
+    if (!kept.variable.empty()) code.temporaries[kept.variable] = &kept;
+  }
+}
+
+// Bodies of different functions of one file, each with the others that have the same text.
+using Round = std::map<int, std::vector<Body*>>;
+
+FileReport Run(Network& network, const std::string& path, const Round& round, const Options& options) {
+  const Tree& original = network.FileAt(path);
+  auto file = python::Parse(original.source());
+  std::map<int, size_t> positions;  // Among the file's functions, which no edit adds to.
+  {
+    const std::vector<NodeId> functions = FunctionsOf(*file);
+    Editor editor(*file);
+    for (const auto& [line, bodies] : round) {
+      const NodeId definition = network.DefinitionOf(*bodies[0]);
+      positions[line] = static_cast<size_t>(std::ranges::find(functions, definition) - functions.begin());
+      if (bodies[0]->IsEdited()) ReplaceDefinition(editor, definition, bodies[0]->Text());
+      for (const Binding& binding : bodies[0]->context.bindings) {
+        if (!binding.dotted.empty()) AddImport(editor, binding.name, binding.dotted);
+      }
+    }
+    file = python::Parse(Source::FromText(python::PrintVerified(*file)));
+  }
+  const size_t parsed = file->size();
+  const std::vector<NodeId> functions = FunctionsOf(*file);
+  std::vector<NodeId> within;
+  for (const auto& [line, position] : positions) within.push_back(functions.at(position));
+  FileReport report{.path = path, .outcome = RunPasses(*file, path, options, within)};
+  if (!report.outcome.text) return report;
+
+  std::vector<Binding> imports;
+  for (const NodeId id : file->Subtree(file->root())) {
+    if (!file->Is(id, Kind::kAlias) || static_cast<size_t>(id) < parsed) continue;
+    const std::string dotted = std::string(file->Name(file->Parent(id))).append(".").append(file->Name(id));
+    for (const ObjectId module : network.layers().Locate(dotted)) {
+      imports.push_back({std::string(file->Name(file->First(id))), module, dotted});
+    }
+  }
+  const auto result = python::Parse(Source::FromText(*std::exchange(report.outcome.text, std::nullopt)));
+  const std::vector<NodeId> changed = FunctionsOf(*result);
+  for (const auto& [line, bodies] : round) {
+    const std::string text = LinesOf(*result, changed.at(positions[line]));
+    for (Body* body : text != bodies[0]->Text() ? bodies : std::vector<Body*>()) {
+      for (const Binding& binding : imports) network.Append(body->context.bindings, binding);
+      Reload(network, *body, text);
+    }
+  }
+  return report;
+}
+
+}  // namespace
+
+std::vector<FileReport> ApplyPasses(Network& network, const std::vector<Body*>& bodies,
+                                    const Options& options) {
+  std::map<std::string, std::vector<Round>> rounds;
+  for (Body* body : bodies) {
+    if (body->path.empty() || network.IsFrameworkCode(*body)) continue;
+    std::vector<Round>& of_file = rounds[body->path];
+    const auto has_room = [&](const Round& round) {
+      return !round.contains(body->line) || round.at(body->line)[0]->Text() == body->Text();
+    };
+    const auto round = std::ranges::find_if(of_file, has_room);
+    (round != of_file.end() ? *round : of_file.emplace_back())[body->line].push_back(body);
+  }
+  std::vector<FileReport> reports;
+  for (const auto& [path, of_file] : rounds) {
+    for (const Round& round : of_file) reports.push_back(Run(network, path, round, options));
+  }
+  return reports;
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,218 @@
+#include "rewrite/network/constructors.h"
+
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/printer.h"
+#include "ir/python/edit_expression.h"
+#include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
+#include "rewrite/network/file_edits.h"
+#include "rewrite/network/origins.h"
+#include "rewrite/network/subclasses.h"
+
+namespace irtool::network {
+namespace {
+
+// What is to become of the layer in one slot.
+struct Change {
+  Slot* slot = nullptr;
+  std::vector<Body*> methods;
+  std::vector<Slot*> followers;  // Inserted after it. Giving them positions would change later keys.
+  std::string signature;
+};
+
+std::string PathOf(const Slot& slot) { return "`" + slot.key + "`"; }
+
+std::map<Slot*, Change> CollectChanges(Network& network, const std::map<Instance*, std::vector<Body*>>& forks,
+                                       const std::vector<Slot*>& slots) {
+  std::map<Slot*, Change> changes;
+  for (Slot* slot : slots) {
+    if (slot->original == kNoObject && slot->erased) continue;
+    const std::vector<Slot*>& all = slot->owner->slots;
+    auto host = std::ranges::find(all, slot);
+    while (host != all.begin() && (*host)->original == kNoObject) --host;
+    Change& change = changes[*host];
+    if (slot->original != kNoObject) continue;
+    if ((*host)->original == kNoObject || slot->wrapper != nullptr ||
+        network.layers().RoleOf((*host)->object) >= Role::kSequential) {
+      throw EditError("a layer at the position of " + PathOf(*slot) +
+                      " would renumber the keys of the others: `wrap` the layer before it instead");
+    }
+    change.followers.push_back(slot);
+  }
+  for (const auto& [instance, methods] : forks) {
+    bool found = false;
+    for (size_t i = 0; i < network.layers().instances().size(); ++i) {
+      for (Slot* slot : network.layers().instances()[i].slots) {
+        if (slot->original != instance->object || slot->maker != nullptr) continue;
+        changes[slot].methods = methods;
+        found = true;
+      }
+    }
+    if (found) continue;
+    throw EditError("only some instances have the edit to the function at " +
+                    Where(methods[0]->path, methods[0]->line) + ", and no constructor call builds this one");
+  }
+  for (auto& [slot, change] : changes) {
+    change.slot = slot;
+    std::vector<const Body*> parts{slot->maker, slot->erased ? nullptr : slot->wrapper};
+    parts.insert(parts.end(), change.methods.begin(), change.methods.end());
+    for (const Body* part : parts) change.signature += (part != nullptr ? Signature(*part) : "") + "|";
+    for (const Slot* follower : change.followers) change.signature += follower->key + Signature(*follower->maker);
+  }
+  return changes;
+}
+
+// Whether the call names its class, which no argument of the code around it can change.
+bool NamesItsClass(Interpreter& things, ObjectId thing) {
+  if (things[thing].sort != Thing::Sort::kInstance || things[thing].sites[0].module == nullptr) return false;
+  const Ref site = things[thing].sites[0];
+  const NodeId callee = Callee(site.tree(), site.node);
+  if (DottedName(site.tree(), callee).empty()) return false;
+  const Variable* variable = site.module->names().VariableOf(BaseOfAttributes(site.tree(), callee));
+  const auto frame = std::make_shared<Frame>(Frame{site.module, site.module});
+  things.Refuel();
+  return variable != nullptr && variable->scope == site.tree().root() &&
+         things.Evaluate(frame, callee) == things[thing].callee;
+}
+
+// Whether the code does nothing with the call's result that only the old layer could take.
+bool IsOnlyStored(Ref site) {
+  const Tree& tree = site.tree();
+  const NodeId parent = tree.Parent(site.node);
+  if (Postfix(tree, site.node, Kind::kAttribute) != kNoNode) return false;
+  if (!tree.Is(parent, Kind::kAssign) || !tree.Is(tree.First(parent), Kind::kName)) return true;
+  return std::ranges::none_of(site.module->names().VariableOf(tree.First(parent))->reads, [&](NodeId read) {
+    return Postfix(tree, read, Kind::kAttribute) != kNoNode;
+  });
+}
+
+struct Choice {
+  const Change* change;
+  ObjectId thing;
+};
+
+// Picks a call for each change. Returns why it cannot, or nothing.
+std::string ChooseSites(Interpreter& things, const Origins& origins, const std::map<Slot*, Change>& changes,
+                        std::map<Ref, Choice>& chosen) {
+  std::map<Ref, std::set<std::string>> uses;
+  for (const auto& [slot, candidates] : origins) {
+    const auto change = changes.find(slot);
+    for (const ObjectId thing : candidates) {
+      for (const Ref site : things[thing].sites) {
+        uses[site].insert(change != changes.end() ? change->second.signature : "");
+      }
+    }
+  }
+  for (const auto& [slot, change] : changes) {
+    const auto known = origins.find(slot);
+    const auto has_site = [&](ObjectId thing) {
+      return !things[thing].sites.empty() && things[thing].sites[0].module != nullptr;
+    };
+    if (known == origins.end() || known->second.empty() || !std::ranges::all_of(known->second, has_site)) {
+      const Body* near = change.methods.empty() ? (slot->maker != nullptr ? slot->maker : slot->wrapper) : change.methods[0];
+      return "the source does not show which call builds the layer " + PathOf(*slot) +
+             (near != nullptr && !near->path.empty() ? " of " + Where(near->path, near->line) : "");
+    }
+    for (const ObjectId thing : known->second) {
+      const std::vector<Ref>& sites = things[thing].sites;
+      const bool is_named = NamesItsClass(things, thing);
+      const auto serves = [&](Ref site) {
+        if (site.module == nullptr || uses[site].size() != 1) return false;
+        if (!change.methods.empty()) return site == sites[0] && is_named;
+        return slot->maker == nullptr || IsOnlyStored(site);
+      };
+      // The outermost is the least likely to build layers of other networks too.
+      const auto site = std::find_if(sites.rbegin(), sites.rend(), serves);
+      if (site != sites.rend()) {
+        chosen[*site] = {&change, thing};
+        continue;
+      }
+      const Tree& tree = sites[0].tree();
+      return "the call at " + Where(sites[0].module->path(), tree.source().PositionOf(tree[sites[0].node].origin.begin).line) +
+             (uses[sites[0]].size() != 1 ? " builds the edited layer " + PathOf(*slot) + " and others too"
+                                         : " does not name the class of the edited layer " + PathOf(*slot) +
+                                               ", or the code goes on to use that layer");
+    }
+  }
+  return {};
+}
+
+void Apply(DraftFiles& files, Ref site, const Choice& choice) {
+  Network& network = files.network();
+  Interpreter& things = files.source().interpreter();
+  const std::string& path = site.module->path();
+  DraftFiles::File& file = files.At(path);
+  if (file.tree->source().text() != site.tree().source().text()) {
+    throw EditError(path + " has changed since the network was loaded");
+  }
+  Editor& editor = file.editor;
+  const Change& change = *choice.change;
+  const Slot& slot = *change.slot;
+  NodeId call = site.node;
+  if (!file.tree->IsAttached(call)) return;  // It was an argument of a call that is replaced.
+  bool is_named = site == things[choice.thing].sites[0] && NamesItsClass(things, choice.thing);
+  if (slot.maker != nullptr) {
+    files.ProvideNames(path, *slot.maker);
+    call = python::ParseExpression(editor, slot.maker->held[0].constructor);
+    python::Replace(editor, site.node, call);
+    is_named = library::IsClassName(DottedName(*file.tree, file.tree->First(call)));
+  } else if (!change.methods.empty()) {
+    UseEditedSubclass(files, path, call, things[things[choice.thing].callee].definition, change.methods);
+  }
+
+  Wrapping wrapping{.value = "super()." + network.entry_name() + "(*args, **kwargs)"};
+  const auto add = [&](Body& body) {
+    files.ProvideNames(path, body);
+    std::ranges::copy(body.held, std::back_inserter(wrapping.held));
+  };
+  if (slot.wrapper != nullptr && !slot.erased) {
+    add(*slot.wrapper);
+    const Tree& tree = slot.wrapper->tree();
+    wrapping.value = Print(tree, tree.First(tree.First(slot.wrapper->block())));
+  } else if (change.followers.empty()) {
+    return;
+  }
+  for (const Slot* follower : change.followers) {
+    add(*follower->maker);
+    wrapping.held.back().name = follower->key;
+    wrapping.held.back().target = "." + follower->key;
+    wrapping.value = "self." + follower->key + "(" + wrapping.value + ")";
+  }
+  UseWrappingSubclass(files, path, call, is_named, wrapping);
+}
+
+}  // namespace
+
+std::string Signature(const Body& body) {
+  std::string signature = body.touched ? body.Text() : body.original;
+  for (const Held& held : body.held) signature += held.target + "=" + held.constructor + "\n";
+  return signature;
+}
+
+void EditConstructors(DraftFiles& files, const std::map<Instance*, std::vector<Body*>>& forks,
+                      const std::vector<Slot*>& slots) {
+  const std::map<Slot*, Change> changes = CollectChanges(files.network(), forks, slots);
+  if (changes.empty()) return;
+  std::string problem = "the source does not show how the network is built";
+  std::map<Ref, Choice> chosen;
+  bool named_a_line = false;
+  ForEachOrigins(files.network(), files.source(), [&](const Origins& origins) {
+    chosen.clear();
+    const std::string reason = ChooseSites(files.source().interpreter(), origins, changes, chosen);
+    if (reason.empty() || !named_a_line || reason.starts_with("the call")) problem = reason;
+    named_a_line = problem.starts_with("the call");
+    return reason.empty();
+  });
+  if (!problem.empty()) throw EditError(problem);
+  // In the order of the source, so that the result does not depend on addresses.
+  std::vector<std::pair<Ref, Choice>> sites(chosen.begin(), chosen.end());
+  std::ranges::sort(sites, {}, [](const auto& entry) {
+    return std::pair(entry.first.module->path(), entry.first.tree()[entry.first.node].origin.begin);
+  });
+  for (const auto& [site, choice] : sites) Apply(files, site, choice);
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,20 @@
+// Says an edit to some instances in source, by changing the constructor calls that build exactly
+// those.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "rewrite/network/draft_files.h"
+
+namespace irtool::network {
+
+// `forks` holds the methods that only those instances have edited. Throws EditError, naming the
+// line, where no call builds exactly the layers that one edit is for.
+void EditConstructors(DraftFiles& files, const std::map<Instance*, std::vector<Body*>>& forks,
+                      const std::vector<Slot*>& slots);
+
+// Equal for two bodies if source would say the same of them.
+std::string Signature(const Body& body);
+
+}  // namespace irtool::network

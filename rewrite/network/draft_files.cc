@@ -1,0 +1,73 @@
+#include "rewrite/network/draft_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "ir/network/supply.h"
+#include "ir/python/parser.h"
+
+namespace irtool::network {
+
+std::string Where(const std::string& path, int line) {
+  return std::filesystem::path(path).filename().string() + ", line " + std::to_string(line);
+}
+
+DraftFiles::File::File(const Source& source) : tree(python::Parse(source)), editor(*tree) {}
+
+DraftFiles::File& DraftFiles::At(const std::string& path) {
+  const auto known = files_.find(path);
+  return known != files_.end() ? known->second
+                               : files_.try_emplace(path, network_.FileAt(path).source()).first->second;
+}
+
+std::string DraftFiles::FreshName(const std::string& path, const std::string& stem) {
+  const Tree& tree = *At(path).tree;
+  std::string name = stem;
+  for (int suffix = 2; tree.symbols().Find(name) != Symbol::kNone; ++suffix) {
+    name = stem + std::to_string(suffix);
+  }
+  return name;
+}
+
+void DraftFiles::ProvideNames(const std::string& path, Body& body) {
+  const Tree& tree = body.tree();
+  std::vector<std::string> names;
+  for (const NodeId id : tree.Subtree(body.block())) {
+    if (IsRead(tree, id) && !body.code->dataflow.ProvidersOf(id).local) names.emplace_back(tree.Name(id));
+  }
+  for (const Held& held : body.held) {
+    if (held.constructor.empty()) {
+      throw EditError("the constructor call of `self" + held.target +
+                      "` cannot be recovered, or its weights are shared: give the layer as source text");
+    }
+    std::ranges::copy(FreeNames(held.constructor), std::back_inserter(names));
+  }
+
+  const std::string& home = network_.layers().Describe(body.context.function).path;
+  const auto global = [&](const std::string& file, const std::string& name) {
+    Module* module = source_.ModuleAt(file);
+    return module != nullptr ? source_.interpreter().Global(*module, name) : kNoObject;
+  };
+  for (const std::string& name : names) {
+    const auto binding = std::ranges::find(body.context.bindings, name, &Binding::name);
+    const bool is_bound = binding != body.context.bindings.end();
+    if (!is_bound && home == path) continue;
+    if (is_bound && binding->dotted.empty()) {
+      throw EditError("`" + name + "` cannot be imported: define it at the top of a module");
+    }
+    const ObjectIds located = is_bound ? Layers(source_).Locate(binding->dotted) : ObjectIds();
+    const ObjectId wanted = is_bound ? (located.empty() ? kNoObject : located[0]) : global(home, name);
+    const ObjectId present = global(path, name);
+    if (wanted == present && (!is_bound || present != kNoObject)) continue;
+    const Thing& thing = source_.interpreter()[wanted];
+    if (present != kNoObject || (!is_bound && thing.sort != Thing::Sort::kLibrary)) {
+      throw EditError("`" + name + "` does not mean the same in " + path);
+    }
+    const std::string dotted = is_bound ? binding->dotted : thing.text;
+    if (At(path).imports.try_emplace(name, dotted).first->second != dotted) {
+      throw EditError("two edits need the name `" + name + "` for different things");
+    }
+  }
+}
+
+}  // namespace irtool::network

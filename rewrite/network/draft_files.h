@@ -1,0 +1,48 @@
+// The files that source output is editing, and what it could not say in them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/editor.h"
+#include "ir/network/network.h"
+#include "ir/network/source/source_objects.h"
+
+namespace irtool::network {
+
+class DraftFiles {
+ public:
+  struct File {
+    explicit File(const Source& source);
+
+    std::unique_ptr<Tree> tree;
+    Editor editor;
+    std::map<std::string, std::string> imports;
+    std::map<std::string, std::string> definitions;  // The name of each text that was added.
+  };
+
+  DraftFiles(Network& network, SourceObjects& source) : network_(network), source_(source) {}
+
+  Network& network() { return network_; }
+  SourceObjects& source() { return source_; }
+  File& At(const std::string& path);
+  std::map<std::string, File>& all() { return files_; }
+
+  // Sees to it that the names which an edit brought into `body` mean the same in that file.
+  // Throws EditError.
+  void ProvideNames(const std::string& path, Body& body);
+  // A name that nothing in the file has.
+  std::string FreshName(const std::string& path, const std::string& stem);
+
+ private:
+  Network& network_;
+  SourceObjects& source_;
+  std::map<std::string, File> files_;
+};
+
+// "net.py, line 12"
+std::string Where(const std::string& path, int line);
+
+}  // namespace irtool::network

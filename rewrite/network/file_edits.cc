@@ -1,0 +1,112 @@
+#include "rewrite/network/file_edits.h"
+
+#include "ir/analysis/syntax.h"
+#include "ir/network/supply.h"
+#include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
+
+namespace irtool::network {
+namespace {
+
+// Parses lines that are indented already, without touching what is inside their strings.
+NodeId ParseIndented(Editor& editor, const std::string& lines) {
+  const bool is_indented = lines[0] == ' ' || lines[0] == '\t';
+  const NodeId outer = python::ParseStatement(editor, (is_indented ? "if 1:\n" : "") + lines);
+  return is_indented ? editor.Detach(editor.tree().First(editor.tree().Last(outer))) : outer;
+}
+
+// After the last statement; but before any early `return`, and then right after the base's own.
+NodeId PlaceInInit(const Tree& tree, NodeId init) {
+  const NodeId block = tree.Last(init);
+  NodeId previous = kNoNode;
+  for (const NodeId statement : tree.Children(block)) {
+    for (const NodeId id : tree.Subtree(statement)) {
+      NodeId function = id;
+      while (tree.Is(id, Kind::kReturn) && !tree.Is(function, Kind::kFunctionDef)) function = tree.Parent(function);
+      if (function == init) return previous;
+    }
+    previous = statement;
+  }
+  return previous;
+}
+
+}  // namespace
+
+void ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
+  const NodeId replacement = ParseIndented(editor, lines);
+  const std::string line_end = editor.LayoutOf(replacement).line_end;
+  python::ReplaceStatement(editor, definition, replacement);
+  editor.SetLineEnd(replacement, line_end);
+}
+
+void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text) {
+  const Tree& tree = editor.tree();
+  const NodeId added = python::ParseStatement(editor, text);
+  const std::string newline(tree.source().newline());
+  if (before) {
+    python::InsertBefore(editor, neighbour, added);
+  } else {
+    python::InsertStatement(editor, tree.root(), neighbour, added);
+  }
+  const NodeId second = before ? neighbour : added;
+  editor.SetGap(tree.root(), second, editor.Gap(tree.root(), second) + newline + newline);
+}
+
+std::string InitText(const std::vector<Held>& held, const std::string& indent, const std::string& unit) {
+  std::string text = indent + "def __init__(self, *args, **kwargs):\n" + indent + unit +
+                     "super().__init__(*args, **kwargs)\n";
+  for (const Held& each : held) text += indent + unit + "self" + each.target + " = " + each.constructor + "\n";
+  return text;
+}
+
+void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>& held) {
+  const Tree& tree = editor.tree();
+  const NodeId block = tree.Last(class_definition);
+  NodeId init = kNoNode;
+  NodeId first_method = kNoNode;
+  for (const NodeId statement : tree.Children(block)) {
+    if (!tree.Is(statement, Kind::kFunctionDef)) continue;
+    if (first_method == kNoNode) first_method = statement;
+    if (tree.Name(statement) == "__init__") init = statement;
+  }
+  if (init == kNoNode) {
+    const std::string text = InitText(held, {}, python::IndentUnit(editor, block));
+    python::InsertBefore(editor, first_method, python::ParseStatement(editor, text));
+    return editor.SetGap(block, first_method, std::string(tree.source().newline()));
+  }
+
+  Names names(tree);
+  const std::string self(tree.Name(SelfParameter(tree, init)));
+  NodeId previous = PlaceInInit(tree, init);
+  for (const Held& each : held) {
+    for (const std::string& name : FreeNames(each.constructor)) {
+      if (name != self && names.Own(name, init) != nullptr) {
+        throw EditError("`" + name + "` is a local variable of `" + std::string(tree.Name(class_definition)) +
+                        ".__init__`, so `" + each.constructor + "` cannot stand there");
+      }
+    }
+    const NodeId statement = python::ParseStatement(editor, self + each.target + " = " + each.constructor);
+    python::InsertStatement(editor, tree.Last(init), previous, statement);
+    previous = statement;
+  }
+}
+
+void SpellSuper(Network& network, Body& body, const std::string& class_name) {
+  const Tree& tree = body.tree();
+  if (tree.symbols().Find("super") == Symbol::kNone) return;
+  for (const NodeId id : OwnNodes(tree, body.code->function)) {
+    if (!tree.Is(id, Kind::kCall) || tree.First(id) != tree.Last(id) ||
+        DottedName(tree, tree.First(id)) != "super") {
+      continue;
+    }
+    Editor& editor = network.Edit(body);
+    editor.Swap(id, python::ParseExpression(editor, "super(" + class_name + ", " + body.context.self_name + ")"));
+  }
+}
+
+NodeId ClassOfBody(Network& network, const Body& body) {
+  const Tree& file = network.FileAt(body.path);
+  return ClassOf(file, network.DefinitionOf(body));
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,39 @@
+// Edits to the definitions of a whole file.
+#pragma once
+
+#include <string>
+
+#include "ir/editor.h"
+#include "ir/network/network.h"
+
+namespace irtool::network {
+
+// Puts a function's new lines, indented as they stand in the file, in its place.
+void ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines);
+// Adds a class or function beside a statement at the top of a file, with two blank lines around it.
+void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text);
+// Adds `self.target = constructor` lines to a class's `__init__`, which it gets if it has none.
+// Throws EditError.
+void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>& held);
+// An `__init__` that passes its arguments on and then adds those lines. `unit` indents one level.
+std::string InitText(const std::vector<Held>& held, const std::string& indent, const std::string& unit);
+
+// Spells out each bare `super()` of a method, which would mean another class in a subclass.
+void SpellSuper(Network& network, Body& body, const std::string& class_name);
+// The class that the body's function stands in, in its file; or kNoNode.
+NodeId ClassOfBody(Network& network, const Body& body);
+
+// Runs `edit`, reads the body's text, and undoes the edit.
+template <typename Edit>
+std::string TextAfter(Network& network, const Body& body, Edit edit) {
+  struct Undo {
+    Network& network;
+    ~Undo() { network.End(false); }
+  };
+  network.Begin();
+  const Undo undo{network};
+  edit();
+  return body.Text();
+}
+
+}  // namespace irtool::network

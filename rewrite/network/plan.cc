@@ -1,0 +1,136 @@
+#include "rewrite/network/plan.h"
+
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/network/edits.h"
+#include "ir/network/survey.h"
+#include "ir/python/edit_expression.h"
+#include "ir/python/parser.h"
+#include "rewrite/network/file_edits.h"
+
+namespace irtool::network {
+namespace {
+
+// The calls of a body that name a function directly, so that no subclass can override it.
+Items DirectCalls(const Body& body) {
+  Items calls;
+  for (const auto& [node, item] : body.code->items) {
+    const bool is_direct = !item->bodies.empty() && !item->bodies[0]->bound && ObjectOf(*item) != kNoObject;
+    if (is_direct && IsAlive(*item)) calls.push_back(item);
+  }
+  std::ranges::sort(calls, {}, &Item::id);
+  return calls;
+}
+
+class Planner {
+ public:
+  explicit Planner(Network& network) : network_(network), edited_(FindEdits(network)) {}
+
+  Plan Run() {
+    std::set<Body*> changed = edited_.bodies;
+    // A caller of an edited function has to call the new one.
+    for (bool grew = std::ranges::any_of(changed, [](Body* body) { return !body->bound; }); grew;) {
+      grew = false;
+      for (Body* body : edited_.reachable) {
+        for (const Item* call : DirectCalls(*body)) {
+          if (changed.contains(call->bodies[0])) grew |= changed.insert(body).second;
+        }
+      }
+    }
+    std::vector<Body*> bodies;
+    for (Body* body : edited_.reachable) {
+      const bool has_super = network_.package() == "mindspore" && body->bound &&
+                             body->tree().symbols().Find("super") != Symbol::kNone;
+      if (body->path.empty() || !(changed.contains(body) || has_super)) continue;
+      if (changed.contains(body)) indices_[body] = bodies.size();
+      bodies.push_back(body);
+    }
+    for (Body* body : bodies) {
+      const NodeId owner = ClassOfBody(network_, *body);
+      Add(*body, std::string(network_.FileAt(body->path).Name(owner))).needed = changed.contains(body);
+    }
+
+    std::set<Instance*> owners;
+    for (const Slot* slot : edited_.slots) {
+      if (!owners.insert(slot->owner).second) continue;
+      std::vector<Placement> placements;
+      for (const Slot* each : slot->owner->Slots()) {
+        if (each->owner != slot->owner) continue;
+        placements.push_back({each->key, each->object, each->original});
+        if (each->wrapper == nullptr) continue;
+        placements.back().wrapper = static_cast<int>(plan_.grafts.size());
+        const std::string& name = network_.layers().Describe(each->object).name;
+        Add(*each->wrapper, std::string(library::LastPart(name)) + "Wrapped").instance = kNoObject;
+      }
+      plan_.children.emplace_back(slot->owner->object, std::move(placements));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  Graft& Add(Body& body, const std::string& class_name) {
+    Graft graft{.instance = body.instance->object,
+                .function = body.context.function,
+                .line = body.line,
+                .class_name = class_name,
+                .bound = body.bound,
+                .bindings = body.context.bindings,
+                .held = body.held};
+    graft.text = TextAfter(network_, body, [&] {
+      // Graph mode takes a bare `super()` for that of the instance's own class.
+      if (network_.package() == "mindspore" && !class_name.empty()) SpellSuper(network_, body, class_name);
+      for (const Item* call : DirectCalls(body)) {
+        const auto target = indices_.find(call->bodies[0]);
+        if (target == indices_.end()) continue;
+        const Body& called = *target->first;
+        std::string name = std::string(called.tree().Name(called.code->function)) + "_edited";
+        while (body.tree().symbols().Find(name) != Symbol::kNone) name += '_';
+        graft.redirects.emplace_back(name, target->second);
+        Editor& editor = network_.Edit(body);
+        editor.Swap(body.tree().First(call->node), python::ParseExpression(editor, name));
+      }
+    });
+    return plan_.grafts.emplace_back(std::move(graft));
+  }
+
+  Network& network_;
+  Edited edited_;
+  std::map<Body*, size_t> indices_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Edited FindEdits(Network& network) {
+  Edited edited;
+  const bool any = std::ranges::any_of(network.bodies(), &Body::touched);
+  // Without an edit to any function, only the root's class changes.
+  if (any) {
+    edited.reachable = TakeSurvey(network, network.root()).bodies;
+  } else {
+    for (const Item* item : AllNodes(network, network.root(), false)) {
+      if (item->slot == nullptr && std::ranges::find(edited.reachable, item->body) == edited.reachable.end()) {
+        edited.reachable.push_back(item->body);
+      }
+    }
+  }
+  for (Body* body : edited.reachable) {
+    if (body->path.empty() || !body->IsEdited()) continue;
+    CheckNames(network, *body);
+    edited.bodies.insert(body);
+  }
+  for (Instance& instance : network.layers().instances()) {
+    for (Slot* slot : instance.slots) {
+      if (slot->owner != &instance || (slot->maker == nullptr && slot->wrapper == nullptr)) continue;
+      if (slot->wrapper != nullptr) CheckNames(network, *slot->wrapper);
+      edited.slots.push_back(slot);
+    }
+  }
+  return edited;
+}
+
+Plan MakePlan(Network& network) { return Planner(network).Run(); }
+
+}  // namespace irtool::network

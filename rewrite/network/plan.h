@@ -1,0 +1,49 @@
+// What Python has to do to build the edited network from the live one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/network/network.h"
+
+namespace irtool::network {
+
+// New text for one function of one instance.
+struct Graft {
+  ObjectId instance = kNoObject;
+  ObjectId function = kNoObject;  // The original; for a wrapper, one whose globals it shares.
+  std::string text;
+  int line = 0;
+  std::string class_name;  // What its `super` calls name. For a wrapper, the subclass to make.
+  bool bound = false;      // It overrides a method. If not, other grafts call it by a redirect.
+  bool needed = true;      // If not, it differs only in that `super()` is spelled out.
+  std::vector<Binding> bindings;
+  std::vector<std::pair<std::string, size_t>> redirects;  // Free names that are other grafts.
+  std::vector<Held> held;
+};
+
+// One child of a layer whose children changed.
+struct Placement {
+  std::string key;
+  ObjectId object = kNoObject;
+  ObjectId original = kNoObject;
+  int wrapper = -1;  // A graft.
+};
+
+struct Plan {
+  std::vector<Graft> grafts;
+  std::vector<std::pair<ObjectId, std::vector<Placement>>> children;
+};
+
+// Throws EditError if edited code reads a name that is undefined.
+Plan MakePlan(Network& network);
+
+// The edited functions and wrappers that the root can reach, each checked for undefined names.
+struct Edited {
+  std::vector<Body*> reachable;
+  std::set<Body*> bodies;
+  std::vector<Slot*> slots;
+};
+Edited FindEdits(Network& network);
+
+}  // namespace irtool::network

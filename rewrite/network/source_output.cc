@@ -1,0 +1,96 @@
+#include "rewrite/network/source_output.h"
+
+#include <algorithm>
+
+#include "ir/python/parser.h"
+#include "rewrite/importer.h"
+#include "rewrite/network/constructors.h"
+#include "rewrite/network/file_edits.h"
+#include "rewrite/network/plan.h"
+
+namespace irtool::network {
+namespace {
+
+void RequireOwnSource(Network& network, const Body& body) {
+  if (network.IsFrameworkCode(body)) {
+    throw EditError("the function at " + Where(body.path, body.line) + " is the framework's own");
+  }
+  if (network.FileAt(body.path).source().text().starts_with("# Made by irtool")) {
+    throw EditError("the function at line " + std::to_string(body.line) +
+                    " came from `get_network()`: make all the edits on one tree");
+  }
+}
+
+void EditInPlace(DraftFiles& files, Body& body) {
+  Network& network = files.network();
+  Editor& editor = files.At(body.path).editor;
+  ReplaceDefinition(editor, network.DefinitionOf(body), body.Text());
+  try {
+    files.ProvideNames(body.path, body);
+    if (body.held.empty()) return;
+    const NodeId owner = ClassOfBody(network, body);
+    if (owner == kNoNode) throw EditError("it is in no class that could build `self" + body.held[0].target + "`");
+    AddToInit(editor, owner, body.held);
+  } catch (const EditError& error) {
+    throw EditError("for the function at " + Where(body.path, body.line) + ", " + error.what());
+  }
+}
+
+}  // namespace
+
+std::string RootPath(Network& network) {
+  const std::string& path = network.layers().Describe(network.root().object).path;
+  const Body* entry = network.EntryOf(network.root());
+  return path.empty() && entry != nullptr ? entry->path : path;
+}
+
+SourceOutput WriteSource(Network& network) {
+  const Edited edited = FindEdits(network);
+  std::optional<SourceObjects> own;
+  auto* source = dynamic_cast<SourceObjects*>(&network.layers().objects());
+  if (source == nullptr) {
+    const std::string path = RootPath(network);
+    source = &own.emplace(path, path.empty() ? Source::FromText("") : network.FileAt(path).source());
+  }
+  DraftFiles files(network, *source);
+  SourceOutput output;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const EditError& error) {
+      output.problems.emplace_back(error.what());
+    }
+  };
+
+  std::map<std::pair<std::string, int>, std::vector<Body*>> by_function;
+  for (Body* body : edited.reachable) {
+    if (!body->path.empty()) by_function[{body->path, body->line}].push_back(body);
+  }
+  std::map<Instance*, std::vector<Body*>> forks;
+  std::vector<Body*> in_place;
+  for (const auto& [place, bodies] : by_function) {
+    if (std::ranges::none_of(bodies, [&](Body* body) { return edited.bodies.contains(body); })) continue;
+    attempt([&, &bodies = bodies] {
+      RequireOwnSource(network, *bodies[0]);
+      const std::string first = Signature(*bodies[0]);
+      if (std::ranges::all_of(bodies, [&](Body* body) { return Signature(*body) == first; })) {
+        return in_place.push_back(bodies[0]);
+      }
+      for (Body* body : bodies) {
+        if (edited.bodies.contains(body)) forks[body->instance].push_back(body);
+      }
+    });
+  }
+  attempt([&] { EditConstructors(files, forks, edited.slots); });
+  for (Body* body : in_place) attempt([&] { EditInPlace(files, *body); });
+
+  for (auto& [path, file] : files.all()) {
+    for (const auto& [name, dotted] : file.imports) AddImport(file.editor, name, dotted);
+    const Source& old = file.tree->source();
+    std::string text = python::PrintVerified(*file.tree);
+    if (text != old.text()) output.files.push_back({path, old.Bytes(), old.Encode(text), std::move(text)});
+  }
+  return output;
+}
+
+}  // namespace irtool::network

@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "ir/network/edits.h"
+#include "ir/network/hoist.h"
+#include "ir/network/shape.h"
+#include "rewrite/network/transforms.h"
+#include "rewrite/pattern/match.h"
+
+namespace irtool::network {
+
+Items FindPattern(const std::vector<Body*>& bodies, const Pattern& pattern) {
+  Items found;
+  for (const Body* body : bodies) {
+    const Tree& tree = body->tree();
+    for (const NodeId id : Candidates(pattern, tree, body->block())) {
+      const auto item = body->code->items.find(id);
+      if (item == body->code->items.end()) continue;
+      const std::optional<Match> match = MatchAt(pattern, body->resolver(), id, tree.size());
+      if (match && CanSink(body->resolver(), match->absorbed, id)) found.push_back(item->second);
+    }
+  }
+  return found;
+}
+
+int Substitute(Network& network, const std::vector<Body*>& bodies, const Substitution& substitution) {
+  int count = 0;
+  for (Body* body : bodies) {
+    const Tree& tree = body->tree();
+    Resolver& resolver = body->resolver();
+    const size_t limit = tree.size();
+    for (const NodeId id : Candidates(substitution.match, tree, body->block())) {
+      if (!tree.IsAttached(id) || body->code->literals.contains(id)) continue;
+      const std::optional<Match> match = MatchAt(substitution.match, resolver, id, limit);
+      if (!match || !CanSink(resolver, match->absorbed, id) ||
+          !KeepsEffects(substitution.replacement, resolver, *match)) {
+        continue;
+      }
+      const auto spell = [&](const std::string& name) {
+        if (name == "self" && body->context.self != kNoObject) return body->context.self_name;
+        return SpellAlias(network, *body, name);
+      };
+      const NodeId result = irtool::Replace(network.Edit(*body), substitution.replacement, *match, spell);
+      Register(network, *body, tree.StatementOf(result));
+      ++count;
+    }
+  }
+  return count;
+}
+
+bool CanFuse(Item& root, const Items& producers) {
+  const auto is_alike = [&](const Item* producer) {
+    if (root.part == Item::Part::kSlot) return producer->slot != nullptr && producer->slot->wrapper == nullptr &&
+                                               producer->slot->owner == root.slot->owner;
+    return producer->part == Item::Part::kValue && producer->body == root.body;
+  };
+  if (!std::ranges::all_of(producers, is_alike)) return false;
+  if (root.part == Item::Part::kSlot) return true;
+  const Tree& tree = root.body->tree();
+  std::vector<NodeId> statements;
+  for (const Item* producer : producers) {
+    if (!IsNested(*producer)) statements.push_back(tree.StatementOf(producer->node));
+  }
+  return CanSink(root.body->resolver(), statements, root.node);
+}
+
+}  // namespace irtool::network

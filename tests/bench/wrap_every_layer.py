@@ -1,0 +1,115 @@
+"""Wraps every layer call of real models in a counting identity, and checks the rebuilt network.
+
+    python tests/bench/wrap_every_layer.py mindcv|torchvision|timm|transformers [NAME...] [--peer]
+
+A model passes if its outputs are bit-identical, and there are as many counts as forward hooks see
+on all its layers. With --peer, `torch.fx` traces each PyTorch model too.
+"""
+
+import argparse
+import collections
+import contextlib
+import dataclasses
+import sys
+import traceback
+import warnings
+
+import numpy as np
+from model_sets import SETS
+
+from irtool import SymbolTree
+
+
+def arrays(result):
+    """Every tensor in a result, in order."""
+    if dataclasses.is_dataclass(result) and not isinstance(result, dict):
+        result = vars(result)
+    if isinstance(result, (dict, list, tuple)):
+        return [a for item in (result.values() if isinstance(result, dict) else result) for a in arrays(item)]
+    if hasattr(result, "asnumpy"):
+        return [result.asnumpy()]
+    return [result.detach().numpy()] if hasattr(result, "detach") else []
+
+
+def identical(first, second):
+    return 0 < len(first) == len(second) and all(
+        np.array_equal(a, b, equal_nan=True) for a, b in zip(first, second)
+    )
+
+
+def run(network, inputs):
+    is_torch = hasattr(network, "modules")
+    if is_torch:
+        sys.modules["torch"].manual_seed(0)
+    with sys.modules["torch"].no_grad() if is_torch else contextlib.nullcontext():
+        return arrays(network(*inputs))
+
+
+def count_hooks(network, inputs):
+    is_torch = hasattr(network, "modules")
+    layers = network.modules() if is_torch else (cell for _, cell in network.cells_and_names())
+    seen = []
+    handles = [
+        layer.register_forward_hook(lambda layer, inputs, output: seen.append(layer))
+        for layer in layers
+        if layer is not network
+    ]
+    outputs = run(network, inputs)
+    for handle in handles:
+        handle.remove()
+    return outputs, len(seen)
+
+
+def check(network, inputs, expected, hooks):
+    import counting
+
+    tree = SymbolTree.create(network)
+    for node in tree.find(counting.Counter.__base__):
+        tree.wrap(node, counting.Counter())
+    rebuilt = tree.get_network()
+    counting.calls[0] = 0
+    if not identical(run(rebuilt, inputs), expected):
+        return "differs"
+    return "passed" if counting.calls[0] == hooks else f"miscounted: {counting.calls[0]} of {hooks}"
+
+
+def traces(network, inputs, expected):
+    import torch.fx
+
+    try:
+        return identical(run(torch.fx.symbolic_trace(network), inputs), expected)
+    except Exception:
+        return False
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", choices=SETS)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--peer", action="store_true")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+
+    tally = collections.Counter()
+    for name, build in SETS[arguments.models]():
+        if arguments.names and name not in arguments.names:
+            continue
+        try:
+            network, inputs = build()
+            expected, hooks = count_hooks(network, inputs)
+        except Exception as error:
+            verdict = f"left out: {type(error).__name__}: {str(error)[:80]!r}"
+        else:
+            try:
+                verdict = check(network, inputs, expected, hooks)
+            except Exception:
+                verdict = f"raised: {traceback.format_exc(limit=-3)}"
+            if arguments.peer:
+                tally["torch.fx passed"] += traces(network, inputs, expected)
+        tally[verdict.partition(":")[0]] += 1
+        print(f"{name:32} {verdict}", flush=True)
+    print(dict(tally))
+
+
+if __name__ == "__main__":
+    main()
