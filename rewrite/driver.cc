@@ -104,12 +104,14 @@ class Driver {
     const std::vector<const Rule*> rules = IndexRules(tree_, options_);
     if (rules.empty()) return {};
     RuleContext context(tree_, path_, options_, project_);
-    for (const NodeId top : within_) { for (const NodeId id : tree_.Subtree(top)) {
-      if (!tree_.Is(id, Kind::kCall)) continue;
-      const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
-      const Rule* rule = rules[static_cast<size_t>(callee.name)];
-      if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
-    }}
+    for (const NodeId top : within_) {
+      for (const NodeId id : tree_.Subtree(top)) {
+        if (!tree_.Is(id, Kind::kCall)) continue;
+        const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
+        const Rule* rule = rules[static_cast<size_t>(callee.name)];
+        if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
+      }
+    }
 
     const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
     outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));

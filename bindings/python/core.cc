@@ -17,7 +17,8 @@ namespace py = pybind11;
 using Releases = std::map<std::string, std::string>;
 
 Options MakeOptions(const std::vector<std::string>& passes, const std::vector<std::string>& skip,
-                    const std::string& level, bool unsafe, const Releases& from, const Releases& to) {
+                    const std::string& level, bool unsafe, const Releases& from,
+                    const Releases& to) {
   Options options;
   for (const std::string& selector : passes) options.Select(selector);
   for (const std::string& selector : skip) options.Skip(selector);

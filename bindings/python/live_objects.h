@@ -18,7 +18,8 @@ struct pybind11::detail::type_caster<irtool::network::ObjectId> {
     value = static_cast<irtool::network::ObjectId>(cast_op<uint32_t>(number));
     return true;
   }
-  static handle cast(irtool::network::ObjectId id, return_value_policy /*policy*/, handle /*parent*/) {
+  static handle cast(irtool::network::ObjectId id, return_value_policy /*policy*/,
+                     handle /*parent*/) {
     return PyLong_FromUnsignedLong(static_cast<uint32_t>(id));
   }
 };
@@ -31,14 +32,26 @@ class LiveObjects : public Objects {
   explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {}
 
   Description Describe(ObjectId object) override {
-    using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, ObjectId, ObjectId, std::string, int>;
-    auto [role, name, container, keyed, in_place, function, self, path, line] = Ask<Fields>("describe", object);
-    return {static_cast<Role>(role), std::move(name), container, keyed, in_place, function, self, std::move(path), line};
+    using Fields =
+        std::tuple<uint8_t, std::string, bool, bool, bool, ObjectId, ObjectId, std::string, int>;
+    auto [role, name, container, keyed, in_place, function, self, path, line] =
+        Ask<Fields>("describe", object);
+    return {static_cast<Role>(role),
+            std::move(name),
+            container,
+            keyed,
+            in_place,
+            function,
+            self,
+            std::move(path),
+            line};
   }
   std::vector<std::string> Lineage(ObjectId object) override {
     return Ask<std::vector<std::string>>("lineage", object);
   }
-  std::vector<Child> Children(ObjectId object) override { return Ask<std::vector<Child>>("children", object); }
+  std::vector<Child> Children(ObjectId object) override {
+    return Ask<std::vector<Child>>("children", object);
+  }
   ObjectIds Attribute(ObjectId object, const std::string& name) override {
     return Ask<ObjectIds>("attribute", object, name);
   }

@@ -30,14 +30,16 @@ Ids IdsOf(const Items& items) {
 std::vector<EdgeRow> Rows(const std::vector<Edge>& edges) {
   std::vector<EdgeRow> rows;
   rows.reserve(edges.size());
-  for (const Edge& edge : edges) rows.emplace_back(edge.from->id, edge.target, edge.to->id, edge.argument);
+  for (const Edge& edge : edges)
+    rows.emplace_back(edge.from->id, edge.target, edge.to->id, edge.argument);
   return rows;
 }
 
 std::vector<OperandRow> Rows(const std::vector<Operand>& operands) {
   std::vector<OperandRow> rows;
   rows.reserve(operands.size());
-  for (const Operand& each : operands) rows.emplace_back(each.keyword, static_cast<int>(each.form), each.text);
+  for (const Operand& each : operands)
+    rows.emplace_back(each.keyword, static_cast<int>(each.form), each.text);
   return rows;
 }
 
@@ -67,7 +69,8 @@ class Session {
     std::set<Body*> seen;
     for (const ObjectId scope : scopes) {
       for (Body* body : TakeSurvey(network_, instance(scope)).bodies) {
-        if (!body->path.empty() && !network_.IsFrameworkCode(*body) && seen.insert(body).second) all.push_back(body);
+        if (!body->path.empty() && !network_.IsFrameworkCode(*body) && seen.insert(body).second)
+          all.push_back(body);
       }
     }
     return all;
@@ -80,7 +83,8 @@ class Session {
 
 void BindRecords(py::module_& module) {
   py::class_<Supplied>(module, "Supplied")
-      .def(py::init<std::string, ObjectId, std::string, std::optional<std::string>, std::string, bool>());
+      .def(py::init<std::string, ObjectId, std::string, std::optional<std::string>, std::string,
+                    bool>());
   py::class_<Draft>(module, "Draft")
       .def(py::init<Supplied, std::string, std::vector<std::string>, std::vector<Supplied>,
                     std::vector<std::string>, bool, bool>());
@@ -88,55 +92,67 @@ void BindRecords(py::module_& module) {
 
 void BindQuestions(py::class_<Session>& session) {
   session.def("root", [](Session& s) { return (*s).root().object; })
-      .def("has_graph", [](Session& s, ObjectId scope) {
-        return (*s).EntryOf(s.instance(scope)) != nullptr || (*s).layers().RoleOf(scope) == Role::kSequential;
-      })
-      .def("class_name", [](Session& s, ObjectId object) { return (*s).layers().Describe(object).name; })
-      .def("top_level", [](Session& s, ObjectId scope) { return IdsOf(TopLevel(*s, s.instance(scope))); })
-      .def("all_nodes", [](Session& s, ObjectId scope, bool sub_trees) {
-        return IdsOf(AllNodes(*s, s.instance(scope), sub_trees));
-      })
+      .def("has_graph",
+           [](Session& s, ObjectId scope) {
+             return (*s).EntryOf(s.instance(scope)) != nullptr ||
+                    (*s).layers().RoleOf(scope) == Role::kSequential;
+           })
+      .def("class_name",
+           [](Session& s, ObjectId object) { return (*s).layers().Describe(object).name; })
+      .def("top_level",
+           [](Session& s, ObjectId scope) { return IdsOf(TopLevel(*s, s.instance(scope))); })
+      .def("all_nodes",
+           [](Session& s, ObjectId scope, bool sub_trees) {
+             return IdsOf(AllNodes(*s, s.instance(scope), sub_trees));
+           })
       .def("children", [](Session& s, size_t id) { return IdsOf(ChildrenOf(*s, s.item(id))); })
-      .def("named", [](Session& s, ObjectId scope, const std::string& name) -> std::optional<size_t> {
-        Instance& instance = s.instance(scope);
-        if (instance.items.empty()) TopLevel(*s, instance);
-        const auto found = instance.items.find(name);
-        if (found == instance.items.end() || !IsAlive(*found->second)) return std::nullopt;
-        return found->second->id;
-      })
-      .def("unique_name", [](Session& s, ObjectId scope, const std::string& name) {
-        Instance& instance = s.instance(scope);
-        if (instance.items.empty()) TopLevel(*s, instance);
-        return instance.variable_names.Fresh(name);
-      })
-      .def("at", [](Session& s, ObjectId scope, const std::string& path) {
-        return InstanceAt(*s, s.instance(scope), path).object;
-      })
-      .def("layer_calls", [](Session& s, ObjectId scope) {
-        return IdsOf(LayerCalls(*s, TakeSurvey(*s, s.instance(scope))));
-      })
-      .def("is_instance", [](Session& s, ObjectId object, const std::string& name) {
-        return IsInstanceOf(*s, object, name);
-      })
-      .def("find_pattern", [](Session& s, ObjectId scope, const std::string& text) {
-        const Pattern pattern(text);
-        return IdsOf(FindPattern(s.bodies({scope}), pattern));
-      })
-      .def("counterpart", [](Session& s, size_t id, ObjectId peer) -> std::optional<size_t> {
-        const Item* other = Counterpart(*s, s.item(id), s.instance(peer));
-        return other != nullptr ? std::optional(other->id) : std::nullopt;
-      })
+      .def("named",
+           [](Session& s, ObjectId scope, const std::string& name) -> std::optional<size_t> {
+             Instance& instance = s.instance(scope);
+             if (instance.items.empty()) TopLevel(*s, instance);
+             const auto found = instance.items.find(name);
+             if (found == instance.items.end() || !IsAlive(*found->second)) return std::nullopt;
+             return found->second->id;
+           })
+      .def("unique_name",
+           [](Session& s, ObjectId scope, const std::string& name) {
+             Instance& instance = s.instance(scope);
+             if (instance.items.empty()) TopLevel(*s, instance);
+             return instance.variable_names.Fresh(name);
+           })
+      .def("at",
+           [](Session& s, ObjectId scope, const std::string& path) {
+             return InstanceAt(*s, s.instance(scope), path).object;
+           })
+      .def("layer_calls",
+           [](Session& s, ObjectId scope) {
+             return IdsOf(LayerCalls(*s, TakeSurvey(*s, s.instance(scope))));
+           })
+      .def("is_instance", [](Session& s, ObjectId object,
+                             const std::string& name) { return IsInstanceOf(*s, object, name); })
+      .def("find_pattern",
+           [](Session& s, ObjectId scope, const std::string& text) {
+             const Pattern pattern(text);
+             return IdsOf(FindPattern(s.bodies({scope}), pattern));
+           })
+      .def("counterpart",
+           [](Session& s, size_t id, ObjectId peer) -> std::optional<size_t> {
+             const Item* other = Counterpart(*s, s.item(id), s.instance(peer));
+             return other != nullptr ? std::optional(other->id) : std::nullopt;
+           })
       .def("name", [](Session& s, size_t id) { return s.any(id).name; })
       .def("label", [](Session& s, size_t id) { return Label(s.any(id)); })
       .def("is_alive", [](Session& s, size_t id) { return IsAlive(s.any(id)); })
       .def("is_slot", [](Session& s, size_t id) { return s.any(id).slot != nullptr; })
       .def("scope", [](Session& s, size_t id) { return s.any(id).scope->object; })
       .def("type", [](Session& s, size_t id) { return static_cast<int>(TypeOf(*s, s.any(id))); })
-      .def("object", [](Session& s, size_t id) {
-        const Item& item = s.any(id);
-        return item.slot != nullptr ? item.callees[0].found : ObjectOf(item);
-      })
-      .def("arguments", [](Session& s, size_t id) { return Rows(network::Arguments(*s, s.item(id))); })
+      .def("object",
+           [](Session& s, size_t id) {
+             const Item& item = s.any(id);
+             return item.slot != nullptr ? item.callees[0].found : ObjectOf(item);
+           })
+      .def("arguments",
+           [](Session& s, size_t id) { return Rows(network::Arguments(*s, s.item(id))); })
       .def("targets", [](Session& s, size_t id) { return Rows(Targets(*s, s.item(id))); })
       .def("inputs", [](Session& s, size_t id) { return Rows(InputsOf(*s, s.item(id))); })
       .def("users", [](Session& s, size_t id) { return Rows(UsersOf(*s, s.item(id))); })
@@ -149,30 +165,33 @@ void BindQuestions(py::class_<Session>& session) {
 void BindEdits(py::class_<Session>& session) {
   session.def("begin", [](Session& s) { (*s).Begin(); })
       .def("end", [](Session& s, bool keep) { (*s).End(keep); })
-      .def("insert", [](Session& s, size_t id, bool before, const Draft& draft) {
-        return Insert(*s, s.any(id), before, draft).id;
-      })
-      .def("replace", [](Session& s, size_t id, const std::vector<Draft>& drafts, const Ids& absorbed) {
-        return IdsOf(Replace(*s, s.any(id), drafts, s.items(absorbed)));
-      })
+      .def("insert", [](Session& s, size_t id, bool before,
+                        const Draft& draft) { return Insert(*s, s.any(id), before, draft).id; })
+      .def("replace",
+           [](Session& s, size_t id, const std::vector<Draft>& drafts, const Ids& absorbed) {
+             return IdsOf(Replace(*s, s.any(id), drafts, s.items(absorbed)));
+           })
       .def("erase", [](Session& s, size_t id) { Erase(*s, s.any(id)); })
-      .def("set_argument", [](Session& s, size_t id, size_t index, const Supplied& value) {
-        SetArgument(*s, s.any(id), index, value);
-      })
-      .def("set_attribute", [](Session& s, size_t id, const std::string& name, const Supplied& value) {
-        SetAttribute(*s, s.any(id), name, value);
-      })
-      .def("wrap", [](Session& s, size_t id, const Supplied& wrapper) -> std::optional<size_t> {
-        const Item* made = Wrap(*s, s.any(id), wrapper);
-        return made != nullptr ? std::optional(made->id) : std::nullopt;
-      })
+      .def("set_argument", [](Session& s, size_t id, size_t index,
+                              const Supplied& value) { SetArgument(*s, s.any(id), index, value); })
+      .def("set_attribute", [](Session& s, size_t id, const std::string& name,
+                               const Supplied& value) { SetAttribute(*s, s.any(id), name, value); })
+      .def("wrap",
+           [](Session& s, size_t id, const Supplied& wrapper) -> std::optional<size_t> {
+             const Item* made = Wrap(*s, s.any(id), wrapper);
+             return made != nullptr ? std::optional(made->id) : std::nullopt;
+           })
       .def("bypass", [](Session& s, size_t id) { Bypass(*s, s.any(id)); })
-      .def("flatten", [](Session& s, size_t id, bool erase_after_return) { Flatten(*s, s.any(id), erase_after_return); })
-      .def("flatten_settled", [](Session& s, ObjectId scope) { FlattenSettledBranches(*s, s.instance(scope)); })
-      .def("substitute", [](Session& s, const ObjectIds& scopes, const std::string& match, const std::string& replacement) {
-        const Substitution substitution(match, replacement);
-        return Substitute(*s, s.bodies(scopes), substitution);
-      })
+      .def("flatten", [](Session& s, size_t id,
+                         bool erase_after_return) { Flatten(*s, s.any(id), erase_after_return); })
+      .def("flatten_settled",
+           [](Session& s, ObjectId scope) { FlattenSettledBranches(*s, s.instance(scope)); })
+      .def("substitute",
+           [](Session& s, const ObjectIds& scopes, const std::string& match,
+              const std::string& replacement) {
+             const Substitution substitution(match, replacement);
+             return Substitute(*s, s.bodies(scopes), substitution);
+           })
       .def("apply", [](Session& s, const ObjectIds& scopes, const Options& options) {
         return JsonReport(ApplyPasses(*s, s.bodies(scopes), options));
       });
@@ -185,14 +204,17 @@ py::tuple PlanRows(Session& session) {
     py::dict names;
     for (const Binding& binding : graft.bindings) names[py::str(binding.name)] = binding.object;
     py::list held;
-    for (const Held& each : graft.held) held.append(py::make_tuple(each.holder, each.name, each.object));
-    grafts.append(py::make_tuple(graft.instance, graft.function, graft.text, graft.line, graft.class_name,
-                                 graft.bound, graft.needed, names, graft.redirects, held));
+    for (const Held& each : graft.held)
+      held.append(py::make_tuple(each.holder, each.name, each.object));
+    grafts.append(py::make_tuple(graft.instance, graft.function, graft.text, graft.line,
+                                 graft.class_name, graft.bound, graft.needed, names,
+                                 graft.redirects, held));
   }
   py::dict children;
   for (const auto& [owner, placements] : plan.children) {
     py::list rows;
-    for (const Placement& each : placements) rows.append(py::make_tuple(each.key, each.object, each.original, each.wrapper));
+    for (const Placement& each : placements)
+      rows.append(py::make_tuple(each.key, each.object, each.original, each.wrapper));
     children[py::cast(owner)] = rows;
   }
   return py::make_tuple(grafts, children);
@@ -202,7 +224,8 @@ py::tuple SourceRows(Session& session) {
   const SourceOutput output = WriteSource(*session);
   py::list files;
   for (const ChangedFile& file : output.files) {
-    files.append(py::make_tuple(py::bytes(file.path), py::bytes(file.before), py::bytes(file.after), file.text));
+    files.append(py::make_tuple(py::bytes(file.path), py::bytes(file.before), py::bytes(file.after),
+                                file.text));
   }
   return py::make_tuple(files, output.problems);
 }
@@ -223,20 +246,30 @@ void BindNetwork(py::module_& module) {
   });
   BindRecords(module);
   py::class_<Session> session(module, "Session");
-  session.def_static("live", [](py::object host, ObjectId root) { return std::make_unique<Session>(std::move(host), root); })
-      .def_static("load", [](const std::string& path, const std::string& name) { return std::make_unique<Session>(path, name); })
+  session
+      .def_static("live",
+                  [](py::object host, ObjectId root) {
+                    return std::make_unique<Session>(std::move(host), root);
+                  })
+      .def_static("load",
+                  [](const std::string& path, const std::string& name) {
+                    return std::make_unique<Session>(path, name);
+                  })
       .def("plan", &PlanRows)
       .def("source", &SourceRows)
       .def("root_file", [](Session& s) {
         const std::string path = RootPath(*s);
-        return py::make_tuple(py::bytes(path), path.empty() ? "" : (*s).FileAt(path).source().text());
+        return py::make_tuple(py::bytes(path),
+                              path.empty() ? "" : (*s).FileAt(path).source().text());
       });
   BindQuestions(session);
   BindEdits(session);
-  module.def("unified_diff", [](const std::string& path, const std::string& before, const std::string& after) {
-    return py::bytes(UnifiedDiff(path, before, after));
-  });
-  module.def("write_file", [](const std::string& path, const std::string& bytes) { WriteFile(path, bytes); });
+  module.def("unified_diff",
+             [](const std::string& path, const std::string& before, const std::string& after) {
+               return py::bytes(UnifiedDiff(path, before, after));
+             });
+  module.def("write_file",
+             [](const std::string& path, const std::string& bytes) { WriteFile(path, bytes); });
 }
 
 }  // namespace irtool

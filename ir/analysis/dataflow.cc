@@ -20,8 +20,8 @@ bool IsIrregular(const Tree& tree, NodeId id) {
   }
   return node.kind == Kind::kLambda || node.kind == Kind::kGeneratorExp ||
          node.variant == Variant::kDel || node.variant == Variant::kDeclaration ||
-         (node.field == Field::kTarget && (tree.Is(node.parent, Kind::kComprehension) ||
-                                           tree.Is(node.parent, Kind::kNamedExpr)));
+         (node.field == Field::kTarget &&
+          (tree.Is(node.parent, Kind::kComprehension) || tree.Is(node.parent, Kind::kNamedExpr)));
 }
 
 bool IsPlainAssignment(Kind kind) { return kind == Kind::kAssign || kind == Kind::kAugAssign; }
@@ -57,9 +57,9 @@ std::optional<NodeId> Dataflow::NearbyBinding(NodeId read) {
   const Symbol name = tree_[read].name;
   const Mentions& mentions = MentionsOf(name);
   if (mentions.irregular) return std::nullopt;
-  if (const NodeId only = mentions.bindings[0]; mentions.bindings.size() == 1 &&
-                                                tree_.Is(only, Kind::kParameter) &&
-                                                tree_.Contains(tree_.Last(tree_.Parent(only)), read)) {
+  if (const NodeId only = mentions.bindings[0];
+      mentions.bindings.size() == 1 && tree_.Is(only, Kind::kParameter) &&
+      tree_.Contains(tree_.Last(tree_.Parent(only)), read)) {
     return only;
   }
   NodeId statement = tree_.StatementOf(read);

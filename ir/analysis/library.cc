@@ -76,8 +76,6 @@ constexpr Words kDtypes{
 constexpr Words kArrayPackages{"numpy scipy pandas cv2 sklearn skimage"};
 constexpr Words kTorchPackages{"torch torchvision"};
 
-
-
 // "ops" for `mindspore.ops.operations.Add`; empty outside MindSpore's four tensor libraries.
 std::string_view TensorLibrary(std::string_view dotted) {
   constexpr std::string_view kPrefix = "mindspore.";

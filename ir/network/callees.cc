@@ -50,9 +50,8 @@ std::string FollowCall(Network& network, Item& item) {
   Resolver& resolver = body.resolver();
   const NodeId callee = Callee(tree, item.node);
   const NodeId first = tree.Next(tree.First(item.node));
-  std::string stem(tree.Is(callee, Kind::kName) || tree.Is(callee, Kind::kAttribute)
-                       ? tree.Name(callee)
-                       : "");
+  std::string stem(
+      tree.Is(callee, Kind::kName) || tree.Is(callee, Kind::kAttribute) ? tree.Name(callee) : "");
   if (!resolver.BuiltinCalled(item.node).empty()) return stem;
 
   const Meaning meaning = resolver.Of(callee);
@@ -62,8 +61,13 @@ std::string FollowCall(Network& network, Item& item) {
                 [&](const Referent& each) { return layers.RoleOf(each.object()) == Role::kOther; });
   const bool picks = item.callees.size() > 1 || !meaning.parts.empty();
   bool followed = false;
+  // A new network would still reach the old layer through such a name, so edits cannot go there.
+  const NodeId base = BaseOfAttributes(tree, callee);
+  item.outside = tree.Is(base, Kind::kName) && !resolver.IsSelf(base) &&
+                 !resolver.dataflow().ProvidersOf(base).local;
   for (const Referent& referent : item.callees) {
     const Description& description = layers.Describe(referent.object());
+    if (item.outside && description.role != Role::kFunction) continue;
     if (referent.slot != nullptr && (picks || body.context.self == kNoObject)) {
       item.slots.push_back(referent.slot);
     } else if (description.role == Role::kSequential) {
@@ -86,7 +90,8 @@ std::string FollowCall(Network& network, Item& item) {
   if (picks) item.callees.clear();
   if (meaning.All().empty() && !tree.Is(callee, Kind::kAttribute)) body.instance->escapes = true;
   for (const NodeId argument : Arguments(tree, item.node)) {
-    if (!followed || argument != first) FollowArgument(network, item, ArgumentValue(tree, argument));
+    if (!followed || argument != first)
+      FollowArgument(network, item, ArgumentValue(tree, argument));
   }
   return stem;
 }

@@ -21,8 +21,8 @@ void CheckNames(Network& network, Body& body) {
                objects.IsLive() && body.resolver().IsSelf(tree.First(id))) {
       undefined = !body.instance->added.contains(name) &&
                   objects.Attribute(body.context.self, name).empty();
-      for (const NodeId other : undefined ? body.code->dataflow.names().Occurrences(name)
-                                          : std::span<const NodeId>()) {
+      for (const NodeId other :
+           undefined ? body.code->dataflow.names().Occurrences(name) : std::span<const NodeId>()) {
         undefined &= tree[other].variant != Variant::kStore;
       }
     }

@@ -62,7 +62,8 @@ std::vector<std::pair<NodeId, int>> BindingsOf(const Item& item) {
   }
   const std::vector<NodeId> targets = TargetsOf(item);
   std::vector<std::pair<NodeId, int>> bindings;
-  if (IsBinding(tree[item.node]) && item.part == Part::kStatement) bindings.emplace_back(item.node, 0);
+  if (IsBinding(tree[item.node]) && item.part == Part::kStatement)
+    bindings.emplace_back(item.node, 0);
   for (const NodeId top : tops) {
     for (const NodeId id : tree.Subtree(top)) {
       if (!IsBinding(tree[id])) continue;
@@ -98,14 +99,14 @@ Operand Describe(const Item& item, NodeId id) {
   if (tree.Is(item.node, Kind::kDict)) operand.keyword = *StringLiteral(tree, tree.Previous(id));
   id = ArgumentValue(tree, id);
 
-  const std::vector<NodeId> nested = NestedOperands(
-      body, item.part == Part::kElse && !tree.Is(tree.Parent(item.node), Kind::kIf)
-                ? tree.Parent(item.node)
-                : item.node);
-  const auto is_nested = [&](NodeId each) { return std::ranges::find(nested, each) != nested.end(); };
+  const std::vector<NodeId> nested = NestedOperands(body, item.node);
+  const auto is_nested = [&](NodeId each) {
+    return std::ranges::find(nested, each) != nested.end();
+  };
   std::string attributes;
   NodeId base = id;
-  for (; !is_nested(base) && tree.Is(base, Kind::kAttribute); base = tree.Unwrap(tree.First(base))) {
+  for (; !is_nested(base) && tree.Is(base, Kind::kAttribute);
+       base = tree.Unwrap(tree.First(base))) {
     attributes.insert(0, "." + std::string(tree.Name(base)));
   }
   if (is_nested(base) || tree.Is(base, Kind::kName) || tree.Is(base, Kind::kParameter)) {
@@ -157,7 +158,8 @@ std::vector<Edge> InputsOf(Network& network, Item& item) {
           }
           const std::vector<NodeId> targets = TargetsOf(*from);
           const auto target = std::ranges::find(targets, binding);
-          edges.push_back({from, target == targets.end() ? 0 : static_cast<int>(target - targets.begin()),
+          edges.push_back({from,
+                           target == targets.end() ? 0 : static_cast<int>(target - targets.begin()),
                            &item, ArgumentHolding(item, id)});
         }
       }

@@ -55,7 +55,8 @@ void Flatten(Network& network, Item& item, bool erase_after_return) {
   if (tree.Is(statement, Kind::kIf)) {
     python::SettleTest(editor, item.node, item.part == Part::kArm);
   } else {
-    python::Unnest(editor, tree.Child(statement, item.part == Part::kElse ? Field::kElse : Field::kBody));
+    python::Unnest(editor,
+                   tree.Child(statement, item.part == Part::kElse ? Field::kElse : Field::kBody));
   }
   if (erase_after_return) EraseAfterReturn(editor, block);
 }
@@ -75,8 +76,7 @@ void FlattenSettledBranches(Network& network, Instance& instance) {
     if (item->part != Part::kArm || !IsAlive(*item)) continue;
     const Body& body = *item->body;
     const NodeId test = body.tree().Previous(item->node);
-    if (network.IsFrameworkCode(body) || !body.bound ||
-        !IsSetting(body, test, assigned)) {
+    if (network.IsFrameworkCode(body) || !body.bound || !IsSetting(body, test, assigned)) {
       continue;
     }
     const std::optional<bool> result = network.layers().objects().Truth(

@@ -45,7 +45,9 @@ Item& MakeCall(Network& network, Body& body, const Draft& draft, std::span<const
   std::string text = Spell(network, body, draft.callee, name) + "(";
   for (size_t i = 0; i < draft.arguments.size(); ++i) {
     const std::string& keyword = draft.keywords[i];
-    text.append(i > 0 ? ", " : "").append(keyword).append(keyword.empty() || keyword == "**" ? "" : "=");
+    text.append(i > 0 ? ", " : "")
+        .append(keyword)
+        .append(keyword.empty() || keyword == "**" ? "" : "=");
     text += Spell(network, body, draft.arguments[i]);
   }
   Editor& editor = network.Edit(body);
@@ -93,7 +95,8 @@ Item& InsertParameter(Network& network, Item& anchor, const Draft& draft) {
     }
   }
   for (const NodeId later : tree.SiblingsAfter(anchor.node)) {
-    required_follows |= tree.Is(later, Kind::kParameter) && tree[later].variant == Variant::kPlain &&
+    required_follows |= tree.Is(later, Kind::kParameter) &&
+                        tree[later].variant == Variant::kPlain &&
                         tree.Child(later, Field::kDefault) == kNoNode;
   }
   if (tree[anchor.node].variant == Variant::kPositionalOnly ||
@@ -157,9 +160,11 @@ class UsersCheck {
 NodeId StatementFor(Network& network, Item& item) {
   const Tree& tree = item.body->tree();
   if (item.part == Part::kValue) return Hoist(network, item);
-  const bool in_clause = item.part != Part::kStatement && tree.Is(tree.Parent(item.node), Kind::kIf) &&
+  const bool in_clause = item.part != Part::kStatement &&
+                         tree.Is(tree.Parent(item.node), Kind::kIf) &&
                          tree.Previous(item.node) != tree.First(tree.Parent(item.node));
-  if (in_clause) throw EditError(Label(item) + " is an `elif`, so no statement can stand beside it");
+  if (in_clause)
+    throw EditError(Label(item) + " is an `elif`, so no statement can stand beside it");
   return tree.StatementOf(item.node);
 }
 
@@ -191,11 +196,11 @@ Item* ReplaceInPlace(Network& network, Item& old, Draft draft, const Items& abso
   if (next != kept.size()) return nullptr;
 
   Editor& editor = network.Edit(body);
-  for (NodeId& operand : kept) operand = python::TakeOutWhole(editor, tree.WithParentheses(operand));
+  for (NodeId& operand : kept)
+    operand = python::TakeOutWhole(editor, tree.WithParentheses(operand));
   const bool was_nested = IsNested(old);
-  Item& item = MakeCall(network, body, draft, kept, [&](Editor& same, NodeId call) {
-    same.Swap(old.node, call);
-  });
+  Item& item = MakeCall(network, body, draft, kept,
+                        [&](Editor& same, NodeId call) { same.Swap(old.node, call); });
   if (was_nested) {
     item.variable = old.variable;
     network.Set(body.code->temporaries[old.variable], &item);
@@ -273,21 +278,28 @@ Item& Insert(Network& network, Item& anchor, bool before, const Draft& draft) {
   Body& body = *anchor.body;
   const Tree& tree = body.tree();
   const bool at_top = anchor.part == Part::kParameter;
-  const NodeId statement = at_top ? python::Docstring(tree, body.block()) : StatementFor(network, anchor);
+  const NodeId statement =
+      at_top ? python::Docstring(tree, body.block()) : StatementFor(network, anchor);
+  if (!before && tree.Is(statement, Kind::kReturn)) {
+    throw EditError("nothing runs after " + Label(anchor) + ": insert before it");
+  }
   if (before) HoistOperands(network, anchor);
   HoistMentioned(network, body, draft);
   return MakeStatement(network, body, draft, [&](Editor& editor, NodeId added) {
     if (before) return python::InsertBefore(editor, statement, added);
-    python::InsertStatement(editor, at_top ? body.block() : tree.Parent(statement), statement, added);
+    python::InsertStatement(editor, at_top ? body.block() : tree.Parent(statement), statement,
+                            added);
   });
 }
 
-Items Replace(Network& network, Item& old, const std::vector<Draft>& drafts, const Items& absorbed) {
+Items Replace(Network& network, Item& old, const std::vector<Draft>& drafts,
+              const Items& absorbed) {
   RequireAlive(old);
   if (drafts.empty()) throw EditError("no node was given to replace " + Label(old) + " with");
   if (old.part == Part::kParameter || old.part == Part::kElse ||
       std::ranges::any_of(drafts, &Draft::is_parameter)) {
-    throw EditError(Label(old) + " cannot be replaced by that: inputs and clauses are not statements");
+    throw EditError(Label(old) +
+                    " cannot be replaced by that: inputs and clauses are not statements");
   }
   if (old.part != Part::kSlot) return ReplaceInCode(network, old, drafts, absorbed);
   Items made{&ReplaceSlot(network, old, drafts[0])};
@@ -347,7 +359,9 @@ void SetArgument(Network& network, Item& item, size_t index, const Supplied& val
   HoistNamed(network, body, value.text);
   // An edit rewires nothing, so a producer that loses its user still runs.
   if (Item* old = NestedValue(body, arguments[index].text)) {
-    const auto is_call = [&](NodeId id) { return tree.Is(id, Kind::kCall) || tree.Is(id, Kind::kName); };
+    const auto is_call = [&](NodeId id) {
+      return tree.Is(id, Kind::kCall) || tree.Is(id, Kind::kName);
+    };
     if (std::ranges::any_of(tree.Subtree(old->node).ToVector(), is_call)) Hoist(network, *old);
   }
   const std::string text = Spell(network, body, value);
@@ -355,7 +369,8 @@ void SetArgument(Network& network, Item& item, size_t index, const Supplied& val
   const NodeId argument = ArgumentsOf(item)[index];
   const NodeId added = python::ParseExpression(editor, text);
   if (FreeNames(text).empty()) body.code->literals.insert(tree.Unwrap(added));
-  python::Replace(editor, tree.Is(argument, Kind::kKeyword) ? tree.First(argument) : argument, added);
+  python::Replace(editor, tree.Is(argument, Kind::kKeyword) ? tree.First(argument) : argument,
+                  added);
   Register(network, body, tree.StatementOf(item.node));
 }
 

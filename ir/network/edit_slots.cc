@@ -25,7 +25,8 @@ void Fill(Network& network, const Item& near, Slot& slot, const Supplied& layer)
 }
 
 Item& Place(Network& network, Item& near, Slot& slot, const Draft& draft) {
-  if (draft.is_parameter || draft.arguments.size() > std::max<size_t>(1, Arguments(network, near).size())) {
+  if (draft.is_parameter ||
+      draft.arguments.size() > std::max<size_t>(1, Arguments(network, near).size())) {
     throw EditError("a layer beside " + Label(near) + " gets its input from the container");
   }
   Fill(network, near, slot, draft.callee);
@@ -103,9 +104,9 @@ Body& WrapperOf(Network& network, Item& item) {
     throw EditError(Label(item) + " is not called, so it has no value to wrap");
   }
   const std::string entry = network.entry_name();
-  Body& wrapper = network.NewBody(
-      network.layers().InstanceOf(slot.object), *item.scope, item.body,
-      "def " + entry + "(self, *args, **kwargs):\n    return super()." + entry + "(*args, **kwargs)\n");
+  Body& wrapper = network.NewBody(network.layers().InstanceOf(slot.object), *item.scope, item.body,
+                                  "def " + entry + "(self, *args, **kwargs):\n    return super()." +
+                                      entry + "(*args, **kwargs)\n");
   wrapper.bound = true;
   // Its own call and parameters are not nodes.
   wrapper.code->literals.insert(wrapper.tree().First(wrapper.tree().First(wrapper.block())));

@@ -20,12 +20,14 @@ std::string WrapperText(Network& network, Body& body, const Supplied& wrapper) {
   if (const size_t at = wrapper.text.find("$X"); at != std::string::npos) {
     std::string text = std::string(wrapper.text).replace(at, 2, python::Hole(0));
     if (text.find("$X") != std::string::npos) {
-      throw EditError("`$X` may stand only once in `" + wrapper.text + "`, or its node would run twice");
+      throw EditError("`$X` may stand only once in `" + wrapper.text +
+                      "`, or its node would run twice");
     }
     RequireNames(network, body, text);
     return text;
   }
-  std::string callee = Spell(network, body, wrapper.text.empty() ? wrapper : FromText(wrapper.text));
+  std::string callee =
+      Spell(network, body, wrapper.text.empty() ? wrapper : FromText(wrapper.text));
   const NodeId parsed = python::ParseExpression(network.Edit(body), callee);
   if (python::PrecedenceOf(body.tree(), parsed) < python::Precedence::kPrimary) {
     callee = "(" + callee + ")";
@@ -60,7 +62,8 @@ NodeId ValueOf(Network& network, Item& item) {
       Editor& editor = network.Edit(body);
       const NodeId statement = python::ParseStatement(editor, name + " = " + name);
       python::InsertStatement(editor, is_input ? body.block() : tree.Parent(item.node),
-                              is_input ? python::Docstring(tree, body.block()) : item.node, statement);
+                              is_input ? python::Docstring(tree, body.block()) : item.node,
+                              statement);
       return tree.Last(statement);
     }
   } else if (TypeOf(network, item) != NodeType::kControlFlow && !ArgumentsOf(item).empty()) {
@@ -79,11 +82,12 @@ NodeId InputOf(const Item& item) {
   }
   const NodeId callee = Callee(tree, item.node);
   const NodeId base = BaseOfAttributes(tree, callee);
-  const bool is_method = tree.Is(callee, Kind::kAttribute) && item.callees.empty() &&
-                         item.slots.empty() && item.bodies.empty() &&
-                         (tree.Is(base, Kind::kName)
-                              ? !body.resolver().IsSelf(base) && body.code->dataflow.ProvidersOf(base).local
-                              : !IsAtom(body, base));
+  const bool is_method =
+      tree.Is(callee, Kind::kAttribute) && item.callees.empty() && item.slots.empty() &&
+      item.bodies.empty() &&
+      (tree.Is(base, Kind::kName)
+           ? !body.resolver().IsSelf(base) && body.code->dataflow.ProvidersOf(base).local
+           : !IsAtom(body, base));
   const NodeId first = tree.Next(tree.First(item.node));
   if (!is_method && (first == kNoNode || IsUnpacking(tree, first))) {
     throw EditError(Label(item) + " has no plain first argument to pass on");

@@ -21,7 +21,8 @@ const Description& Layers::Describe(ObjectId object) {
 Instance& Layers::InstanceOf(ObjectId object) {
   if (const auto known = by_object_.find(object); known != by_object_.end()) return *known->second;
   const Role role = RoleOf(object);
-  const auto children = HasChildren(role) ? objects_.Children(object) : std::vector<Objects::Child>();
+  const auto children =
+      HasChildren(role) ? objects_.Children(object) : std::vector<Objects::Child>();
   Instance& instance = instances_.emplace_back(Instance{.object = object});
   by_object_[object] = &instance;
   for (const auto& [key, child] : children) {

@@ -15,7 +15,9 @@ namespace {
 
 using Part = Item::Part;
 
-void Extend(Items& items, const Items& more) { items.insert(items.end(), more.begin(), more.end()); }
+void Extend(Items& items, const Items& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
 
 // Makes the items of one level of one function. A new item's `name` holds only its stem.
 class Lister {
@@ -104,7 +106,8 @@ class Lister {
     for (const NodeId child : tree_.Children(item.node)) {
       const bool is_clause =
           tree_.Is(child, Kind::kExceptHandler) || tree_.Is(child, Kind::kMatchCase);
-      if (is_clause || tree_.Is(child, Kind::kBlock)) AddBlock(is_clause ? tree_.Last(child) : child);
+      if (is_clause || tree_.Is(child, Kind::kBlock))
+        AddBlock(is_clause ? tree_.Last(child) : child);
       if (tree_.Is(child, Kind::kBlock) && IsLoop(tree_[item.node].kind)) break;
     }
   }
@@ -183,7 +186,8 @@ Items ListChildren(Network& network, Item& item, std::set<Body*>& entered) {
   }
   for (Slot* slot : slots) {
     if (slot->erased || !HasChildren(network.layers().RoleOf(slot->object))) continue;
-    children.push_back(&ListSlot(network, *item.scope, *slot, &item));
+    Item& child = ListSlot(network, *item.scope, *slot, &item);
+    if (child.parent == &item || !item.containers.empty()) children.push_back(&child);
   }
   if (Body* wrapper = item.slot != nullptr ? item.slot->wrapper : nullptr) {
     for (Item* inner : ListFunction(network, *wrapper)) {
@@ -235,7 +239,7 @@ NodeType TypeOfCall(Network& network, const Item& item) {
                                  callee.name.starts_with("mindspore.ops.");
   if (callee.role == Role::kOperator || is_built_operator) return NodeType::kCallPrimitive;
   if (!tree.Is(Callee(tree, item.node), Kind::kAttribute)) return NodeType::kCallFunction;
-  if (IsCallableLayer(callee.role)) return TypeOfLayer(callee.role, item.as_leaf);
+  if (IsCallableLayer(callee.role)) return TypeOfLayer(callee.role, item.as_leaf || item.outside);
   return NodeType::kCallFunction;
 }
 
@@ -357,7 +361,8 @@ std::string Label(const Item& item) {
   std::string label = "`" + item.name + "`";
   const Body* body = located->body;
   if (body == nullptr || body->path.empty()) return label;
-  const bool has_node = located->node != kNoNode && static_cast<size_t>(located->node) < body->tree().size();
+  const bool has_node =
+      located->node != kNoNode && static_cast<size_t>(located->node) < body->tree().size();
   return label + " (" + std::filesystem::path(body->path).filename().string() + ", line " +
          std::to_string(has_node ? body->LineOf(located->node) : body->line) + ")";
 }

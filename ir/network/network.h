@@ -53,6 +53,8 @@ struct Item {
   std::string variable;  // What a nested value is called, in the text only once an edit needs it.
   bool as_leaf = false;  // An inserted network that is listed as a plain layer.
 
+  bool outside = false;  // It calls a layer that the network does not hold, as through a global.
+
   // What a call runs.
   std::vector<Referent> callees;
   std::vector<Body*> bodies;
@@ -130,7 +132,8 @@ class Network {
   // A function of irtool's making, whose free names are those of `like`, which may be null.
   Body& NewBody(Instance& instance, Instance& scope, const Body* like, const std::string& text);
   bool IsFrameworkCode(const Body& body) {
-    return !body.path.empty() && layers_.Describe(body.context.function).name.starts_with(package_ + ".");
+    return !body.path.empty() &&
+           layers_.Describe(body.context.function).name.starts_with(package_ + ".");
   }
   std::deque<Body>& bodies() { return bodies_; }
 
@@ -181,7 +184,6 @@ class Network {
   std::vector<Step> journal_;
   std::vector<size_t> marks_;
 };
-
 
 // The whole lines that a definition stands on.
 std::string LinesOf(const Tree& file, NodeId definition);

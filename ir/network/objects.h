@@ -38,10 +38,10 @@ constexpr bool HasChildren(Role role) { return role >= Role::kLayer; }
 
 struct Description {
   Role role = Role::kOther;
-  std::string name;        // Dotted: its own, or for an instance that of its class.
-  bool container = false;  // It can be indexed and iterated, whatever its role.
-  bool keyed = false;      // A container that is indexed by name.
-  bool in_place = false;   // A layer with `inplace=True`.
+  std::string name;               // Dotted: its own, or for an instance that of its class.
+  bool container = false;         // It can be indexed and iterated, whatever its role.
+  bool keyed = false;             // A container that is indexed by name.
+  bool in_place = false;          // A layer with `inplace=True`.
   ObjectId function = kNoObject;  // Of a method, without its decorators.
   ObjectId self = kNoObject;      // Of a method.
   std::string path;               // Of a function that is part of the network, or a user's class.

@@ -110,7 +110,7 @@ std::vector<NodeId> NestedOperands(const Body& body, NodeId id) {
 std::vector<NodeId> ExpressionsOf(const Item& item) {
   const Tree& tree = item.body->tree();
   if (item.part == Part::kValue) return {item.node};
-  if (item.part == Part::kArm || item.part == Part::kElse) return {tree.Previous(item.node)};
+  if (tree.Is(tree.Parent(item.node), Kind::kIf)) return {tree.Previous(item.node)};
   std::vector<NodeId> expressions;
   if (item.part != Part::kStatement) return expressions;
   for (const NodeId child : tree.Children(item.node)) {

@@ -58,7 +58,8 @@ std::vector<std::string> ImportedNames(Network& network, const Body& body) {
   const Tree& file = network.FileAt(path);
   for (const NodeId statement : file.Children(file.root())) {
     if (!file.Is(statement, Kind::kImport) && !file.Is(statement, Kind::kImportFrom)) continue;
-    for (const NodeId alias : file.Children(statement)) names.emplace_back(file.Name(file.First(alias)));
+    for (const NodeId alias : file.Children(statement))
+      names.emplace_back(file.Name(file.First(alias)));
   }
   return names;
 }
@@ -122,7 +123,8 @@ std::vector<std::string> FreeNames(const std::string& text) {
 void RequireNames(Network& network, Body& body, const std::string& text) {
   for (const std::string& name : FreeNames(text)) {
     const std::string usual = library::Conventional(name, network.package());
-    if (usual.empty() || body.code->dataflow.MayBind(name) || !body.resolver().Global(name).empty()) {
+    if (usual.empty() || body.code->dataflow.MayBind(name) ||
+        !body.resolver().Global(name).empty()) {
       continue;
     }
     for (const ObjectId module : network.layers().Locate(usual)) {
@@ -136,7 +138,8 @@ std::string SpellAlias(Network& network, Body& body, const std::string& name) {
   if (!usual.empty() && body.resolver().Global(name).empty()) {
     for (const std::string& other : ImportedNames(network, body)) {
       const ObjectIds meant = body.resolver().Global(other);
-      if (!meant.empty() && meant == network.layers().Locate(usual) && !body.code->dataflow.MayBind(other)) {
+      if (!meant.empty() && meant == network.layers().Locate(usual) &&
+          !body.code->dataflow.MayBind(other)) {
         return other;
       }
     }

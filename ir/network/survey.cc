@@ -14,7 +14,7 @@ using Part = Item::Part;
 Instance* Entered(Network& network, const Item& item, bool composites) {
   const ObjectId object = ObjectOf(item);
   const Role role = network.layers().RoleOf(object);
-  if (role != Role::kNetwork && role != Role::kLayer) return nullptr;
+  if (item.outside || (role != Role::kNetwork && role != Role::kLayer)) return nullptr;
   Instance& instance = network.layers().InstanceOf(object);
   if (role == Role::kNetwork) return item.as_leaf && !composites ? nullptr : &instance;
   return composites && !instance.slots.empty() ? &instance : nullptr;
@@ -131,10 +131,12 @@ Items LayerCalls(Network& network, const Survey& survey) {
   for (Item* item : survey.items) {
     const Role role = network.layers().RoleOf(ObjectOf(*item));
     if (!IsCallableLayer(role) && TypeOf(network, *item) != NodeType::kCallPrimitive) continue;
-    if (item->part == Part::kSlot
-            ? returned.insert(item->slot).second
-            : item->body->tree().Is(item->node, Kind::kCall) &&
-                  !listed.contains(item->callees[0].slot)) {
+    // Libraries also wrap plain functions in modules.
+    const std::string& name = network.layers().Describe(ObjectOf(*item)).name;
+    if (item->outside && !name.starts_with(network.package() + ".")) continue;
+    if (item->part == Part::kSlot ? returned.insert(item->slot).second
+                                  : item->body->tree().Is(item->node, Kind::kCall) &&
+                                        !listed.contains(item->callees[0].slot)) {
       calls.push_back(item);
     }
   }

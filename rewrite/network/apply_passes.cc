@@ -24,7 +24,8 @@ std::vector<NodeId> FunctionsOf(const Tree& file) {
 // Gives the body new text. A node whose name is still there keeps its handle.
 void Reload(Network& network, Body& body, const std::string& text) {
   Items old = WithChildren(network, TopLevel(network, body));
-  std::erase_if(old, [&](const Item* item) { return item->body != &body || item->slot != nullptr; });
+  std::erase_if(old,
+                [&](const Item* item) { return item->body != &body || item->slot != nullptr; });
   const auto key = [](const Item& item) {
     const Tree& tree = item.body->tree();
     const NodeId named = tree.Is(item.node, Kind::kCall) ? tree.First(item.node) : item.node;
@@ -56,23 +57,37 @@ void Reload(Network& network, Body& body, const std::string& text) {
 // Bodies of different functions of one file, each with the others that have the same text.
 using Round = std::map<int, std::vector<Body*>>;
 
-FileReport Run(Network& network, const std::string& path, const Round& round, const Options& options) {
-  const Tree& original = network.FileAt(path);
-  auto file = python::Parse(original.source());
-  std::map<int, size_t> positions;  // Among the file's functions, which no edit adds to.
-  {
-    const std::vector<NodeId> functions = FunctionsOf(*file);
-    Editor editor(*file);
-    for (const auto& [line, bodies] : round) {
-      const NodeId definition = network.DefinitionOf(*bodies[0]);
-      positions[line] = static_cast<size_t>(std::ranges::find(functions, definition) - functions.begin());
-      if (bodies[0]->IsEdited()) ReplaceDefinition(editor, definition, bodies[0]->Text());
-      for (const Binding& binding : bodies[0]->context.bindings) {
-        if (!binding.dotted.empty()) AddImport(editor, binding.name, binding.dotted);
-      }
+// The file with the round's edits in it. `positions` gets each function's place among the file's.
+std::unique_ptr<Tree> Compose(Network& network, const std::string& path, const Round& round,
+                              std::map<int, size_t>& positions) {
+  const auto file = python::Parse(network.FileAt(path).source());
+  Editor editor(*file);
+  std::map<int, NodeId> definitions;
+  for (const auto& [line, bodies] : round) {
+    const Body& body = *bodies[0];
+    definitions[line] = network.DefinitionOf(body);
+    if (!body.IsEdited()) continue;
+    definitions[line] = ReplaceDefinition(editor, definitions[line], body.Text());
+    for (const Binding& binding : body.context.bindings) {
+      if (!binding.dotted.empty()) AddImport(editor, binding.name, binding.dotted);
     }
-    file = python::Parse(Source::FromText(python::PrintVerified(*file)));
+    std::vector<Held> held = body.held;
+    std::erase_if(held, [](const Held& each) { return each.constructor.empty(); });
+    const NodeId owner = ClassOfBody(network, body);
+    if (owner != kNoNode && !held.empty()) AddToInit(editor, owner, held);
   }
+  const std::vector<NodeId> functions = FunctionsOf(*file);
+  for (const auto& [line, definition] : definitions) {
+    positions[line] =
+        static_cast<size_t>(std::ranges::find(functions, definition) - functions.begin());
+  }
+  return python::Parse(Source::FromText(python::PrintVerified(*file)));
+}
+
+FileReport Run(Network& network, const std::string& path, const Round& round,
+               const Options& options) {
+  std::map<int, size_t> positions;
+  const auto file = Compose(network, path, round, positions);
   const size_t parsed = file->size();
   const std::vector<NodeId> functions = FunctionsOf(*file);
   std::vector<NodeId> within;
@@ -83,12 +98,14 @@ FileReport Run(Network& network, const std::string& path, const Round& round, co
   std::vector<Binding> imports;
   for (const NodeId id : file->Subtree(file->root())) {
     if (!file->Is(id, Kind::kAlias) || static_cast<size_t>(id) < parsed) continue;
-    const std::string dotted = std::string(file->Name(file->Parent(id))).append(".").append(file->Name(id));
+    const std::string dotted =
+        std::string(file->Name(file->Parent(id))).append(".").append(file->Name(id));
     for (const ObjectId module : network.layers().Locate(dotted)) {
       imports.push_back({std::string(file->Name(file->First(id))), module, dotted});
     }
   }
-  const auto result = python::Parse(Source::FromText(*std::exchange(report.outcome.text, std::nullopt)));
+  const auto result =
+      python::Parse(Source::FromText(*std::exchange(report.outcome.text, std::nullopt)));
   const std::vector<NodeId> changed = FunctionsOf(*result);
   for (const auto& [line, bodies] : round) {
     const std::string text = LinesOf(*result, changed.at(positions[line]));

@@ -19,13 +19,15 @@ namespace {
 struct Change {
   Slot* slot = nullptr;
   std::vector<Body*> methods;
-  std::vector<Slot*> followers;  // Inserted after it. Giving them positions would change later keys.
+  std::vector<Slot*>
+      followers;  // Inserted after it. Giving them positions would change later keys.
   std::string signature;
 };
 
 std::string PathOf(const Slot& slot) { return "`" + slot.key + "`"; }
 
-std::map<Slot*, Change> CollectChanges(Network& network, const std::map<Instance*, std::vector<Body*>>& forks,
+std::map<Slot*, Change> CollectChanges(Network& network,
+                                       const std::map<Instance*, std::vector<Body*>>& forks,
                                        const std::vector<Slot*>& slots) {
   std::map<Slot*, Change> changes;
   for (Slot* slot : slots) {
@@ -53,21 +55,25 @@ std::map<Slot*, Change> CollectChanges(Network& network, const std::map<Instance
     }
     if (found) continue;
     throw EditError("only some instances have the edit to the function at " +
-                    Where(methods[0]->path, methods[0]->line) + ", and no constructor call builds this one");
+                    Where(methods[0]->path, methods[0]->line) +
+                    ", and no constructor call builds this one");
   }
   for (auto& [slot, change] : changes) {
     change.slot = slot;
     std::vector<const Body*> parts{slot->maker, slot->erased ? nullptr : slot->wrapper};
     parts.insert(parts.end(), change.methods.begin(), change.methods.end());
-    for (const Body* part : parts) change.signature += (part != nullptr ? Signature(*part) : "") + "|";
-    for (const Slot* follower : change.followers) change.signature += follower->key + Signature(*follower->maker);
+    for (const Body* part : parts)
+      change.signature += (part != nullptr ? Signature(*part) : "") + "|";
+    for (const Slot* follower : change.followers)
+      change.signature += follower->key + Signature(*follower->maker);
   }
   return changes;
 }
 
 // Whether the call names its class, which no argument of the code around it can change.
 bool NamesItsClass(Interpreter& things, ObjectId thing) {
-  if (things[thing].sort != Thing::Sort::kInstance || things[thing].sites[0].module == nullptr) return false;
+  if (things[thing].sort != Thing::Sort::kInstance || things[thing].sites[0].module == nullptr)
+    return false;
   const Ref site = things[thing].sites[0];
   const NodeId callee = Callee(site.tree(), site.node);
   if (DottedName(site.tree(), callee).empty()) return false;
@@ -84,9 +90,9 @@ bool IsOnlyStored(Ref site) {
   const NodeId parent = tree.Parent(site.node);
   if (Postfix(tree, site.node, Kind::kAttribute) != kNoNode) return false;
   if (!tree.Is(parent, Kind::kAssign) || !tree.Is(tree.First(parent), Kind::kName)) return true;
-  return std::ranges::none_of(site.module->names().VariableOf(tree.First(parent))->reads, [&](NodeId read) {
-    return Postfix(tree, read, Kind::kAttribute) != kNoNode;
-  });
+  return std::ranges::none_of(
+      site.module->names().VariableOf(tree.First(parent))->reads,
+      [&](NodeId read) { return Postfix(tree, read, Kind::kAttribute) != kNoNode; });
 }
 
 struct Choice {
@@ -95,8 +101,8 @@ struct Choice {
 };
 
 // Picks a call for each change. Returns why it cannot, or nothing.
-std::string ChooseSites(Interpreter& things, const Origins& origins, const std::map<Slot*, Change>& changes,
-                        std::map<Ref, Choice>& chosen) {
+std::string ChooseSites(Interpreter& things, const Origins& origins,
+                        const std::map<Slot*, Change>& changes, std::map<Ref, Choice>& chosen) {
   std::map<Ref, std::set<std::string>> uses;
   for (const auto& [slot, candidates] : origins) {
     const auto change = changes.find(slot);
@@ -111,8 +117,11 @@ std::string ChooseSites(Interpreter& things, const Origins& origins, const std::
     const auto has_site = [&](ObjectId thing) {
       return !things[thing].sites.empty() && things[thing].sites[0].module != nullptr;
     };
-    if (known == origins.end() || known->second.empty() || !std::ranges::all_of(known->second, has_site)) {
-      const Body* near = change.methods.empty() ? (slot->maker != nullptr ? slot->maker : slot->wrapper) : change.methods[0];
+    if (known == origins.end() || known->second.empty() ||
+        !std::ranges::all_of(known->second, has_site)) {
+      const Body* near = change.methods.empty()
+                             ? (slot->maker != nullptr ? slot->maker : slot->wrapper)
+                             : change.methods[0];
       return "the source does not show which call builds the layer " + PathOf(*slot) +
              (near != nullptr && !near->path.empty() ? " of " + Where(near->path, near->line) : "");
     }
@@ -131,10 +140,13 @@ std::string ChooseSites(Interpreter& things, const Origins& origins, const std::
         continue;
       }
       const Tree& tree = sites[0].tree();
-      return "the call at " + Where(sites[0].module->path(), tree.source().PositionOf(tree[sites[0].node].origin.begin).line) +
-             (uses[sites[0]].size() != 1 ? " builds the edited layer " + PathOf(*slot) + " and others too"
-                                         : " does not name the class of the edited layer " + PathOf(*slot) +
-                                               ", or the code goes on to use that layer");
+      return "the call at " +
+             Where(sites[0].module->path(),
+                   tree.source().PositionOf(tree[sites[0].node].origin.begin).line) +
+             (uses[sites[0]].size() != 1
+                  ? " builds the edited layer " + PathOf(*slot) + " and others too"
+                  : " does not name the class of the edited layer " + PathOf(*slot) +
+                        ", or the code goes on to use that layer");
     }
   }
   return {};
@@ -160,7 +172,8 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
     python::Replace(editor, site.node, call);
     is_named = library::IsClassName(DottedName(*file.tree, file.tree->First(call)));
   } else if (!change.methods.empty()) {
-    UseEditedSubclass(files, path, call, things[things[choice.thing].callee].definition, change.methods);
+    UseEditedSubclass(files, path, call, things[things[choice.thing].callee].definition,
+                      change.methods);
   }
 
   Wrapping wrapping{.value = "super()." + network.entry_name() + "(*args, **kwargs)"};

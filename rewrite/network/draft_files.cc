@@ -16,8 +16,9 @@ DraftFiles::File::File(const Source& source) : tree(python::Parse(source)), edit
 
 DraftFiles::File& DraftFiles::At(const std::string& path) {
   const auto known = files_.find(path);
-  return known != files_.end() ? known->second
-                               : files_.try_emplace(path, network_.FileAt(path).source()).first->second;
+  return known != files_.end()
+             ? known->second
+             : files_.try_emplace(path, network_.FileAt(path).source()).first->second;
 }
 
 std::string DraftFiles::FreshName(const std::string& path, const std::string& stem) {
@@ -33,12 +34,14 @@ void DraftFiles::ProvideNames(const std::string& path, Body& body) {
   const Tree& tree = body.tree();
   std::vector<std::string> names;
   for (const NodeId id : tree.Subtree(body.block())) {
-    if (IsRead(tree, id) && !body.code->dataflow.ProvidersOf(id).local) names.emplace_back(tree.Name(id));
+    if (IsRead(tree, id) && !body.code->dataflow.ProvidersOf(id).local)
+      names.emplace_back(tree.Name(id));
   }
   for (const Held& held : body.held) {
     if (held.constructor.empty()) {
-      throw EditError("the constructor call of `self" + held.target +
-                      "` cannot be recovered, or its weights are shared: give the layer as source text");
+      throw EditError(
+          "the constructor call of `self" + held.target +
+          "` cannot be recovered, or its weights are shared: give the layer as source text");
     }
     std::ranges::copy(FreeNames(held.constructor), std::back_inserter(names));
   }
@@ -56,7 +59,8 @@ void DraftFiles::ProvideNames(const std::string& path, Body& body) {
       throw EditError("`" + name + "` cannot be imported: define it at the top of a module");
     }
     const ObjectIds located = is_bound ? Layers(source_).Locate(binding->dotted) : ObjectIds();
-    const ObjectId wanted = is_bound ? (located.empty() ? kNoObject : located[0]) : global(home, name);
+    const ObjectId wanted =
+        is_bound ? (located.empty() ? kNoObject : located[0]) : global(home, name);
     const ObjectId present = global(path, name);
     if (wanted == present && (!is_bound || present != kNoObject)) continue;
     const Thing& thing = source_.interpreter()[wanted];

@@ -22,7 +22,8 @@ NodeId PlaceInInit(const Tree& tree, NodeId init) {
   for (const NodeId statement : tree.Children(block)) {
     for (const NodeId id : tree.Subtree(statement)) {
       NodeId function = id;
-      while (tree.Is(id, Kind::kReturn) && !tree.Is(function, Kind::kFunctionDef)) function = tree.Parent(function);
+      while (tree.Is(id, Kind::kReturn) && !tree.Is(function, Kind::kFunctionDef))
+        function = tree.Parent(function);
       if (function == init) return previous;
     }
     previous = statement;
@@ -32,11 +33,12 @@ NodeId PlaceInInit(const Tree& tree, NodeId init) {
 
 }  // namespace
 
-void ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
+NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
   const NodeId replacement = ParseIndented(editor, lines);
   const std::string line_end = editor.LayoutOf(replacement).line_end;
   python::ReplaceStatement(editor, definition, replacement);
   editor.SetLineEnd(replacement, line_end);
+  return replacement;
 }
 
 void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text) {
@@ -52,10 +54,12 @@ void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::str
   editor.SetGap(tree.root(), second, editor.Gap(tree.root(), second) + newline + newline);
 }
 
-std::string InitText(const std::vector<Held>& held, const std::string& indent, const std::string& unit) {
+std::string InitText(const std::vector<Held>& held, const std::string& indent,
+                     const std::string& unit) {
   std::string text = indent + "def __init__(self, *args, **kwargs):\n" + indent + unit +
                      "super().__init__(*args, **kwargs)\n";
-  for (const Held& each : held) text += indent + unit + "self" + each.target + " = " + each.constructor + "\n";
+  for (const Held& each : held)
+    text += indent + unit + "self" + each.target + " = " + each.constructor + "\n";
   return text;
 }
 
@@ -81,11 +85,13 @@ void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>&
   for (const Held& each : held) {
     for (const std::string& name : FreeNames(each.constructor)) {
       if (name != self && names.Own(name, init) != nullptr) {
-        throw EditError("`" + name + "` is a local variable of `" + std::string(tree.Name(class_definition)) +
-                        ".__init__`, so `" + each.constructor + "` cannot stand there");
+        throw EditError("`" + name + "` is a local variable of `" +
+                        std::string(tree.Name(class_definition)) + ".__init__`, so `" +
+                        each.constructor + "` cannot stand there");
       }
     }
-    const NodeId statement = python::ParseStatement(editor, self + each.target + " = " + each.constructor);
+    const NodeId statement =
+        python::ParseStatement(editor, self + each.target + " = " + each.constructor);
     python::InsertStatement(editor, tree.Last(init), previous, statement);
     previous = statement;
   }
@@ -100,7 +106,8 @@ void SpellSuper(Network& network, Body& body, const std::string& class_name) {
       continue;
     }
     Editor& editor = network.Edit(body);
-    editor.Swap(id, python::ParseExpression(editor, "super(" + class_name + ", " + body.context.self_name + ")"));
+    editor.Swap(id, python::ParseExpression(
+                        editor, "super(" + class_name + ", " + body.context.self_name + ")"));
   }
 }
 

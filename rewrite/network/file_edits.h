@@ -9,14 +9,15 @@
 namespace irtool::network {
 
 // Puts a function's new lines, indented as they stand in the file, in its place.
-void ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines);
+NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines);
 // Adds a class or function beside a statement at the top of a file, with two blank lines around it.
 void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text);
 // Adds `self.target = constructor` lines to a class's `__init__`, which it gets if it has none.
 // Throws EditError.
 void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>& held);
 // An `__init__` that passes its arguments on and then adds those lines. `unit` indents one level.
-std::string InitText(const std::vector<Held>& held, const std::string& indent, const std::string& unit);
+std::string InitText(const std::vector<Held>& held, const std::string& indent,
+                     const std::string& unit);
 
 // Spells out each bare `super()` of a method, which would mean another class in a subclass.
 void SpellSuper(Network& network, Body& body, const std::string& class_name);

@@ -29,7 +29,8 @@ class Pairing {
       for (const auto& [key, value] : children) {
         if (key != slot->key && key != "*" && !is_same_world) continue;
         for (const ObjectId each : things.Alternatives(value)) {
-          if (is_same_world ? each == slot->original : MayBe(slot->original, each)) found.push_back(each);
+          if (is_same_world ? each == slot->original : MayBe(slot->original, each))
+            found.push_back(each);
         }
       }
       for (const ObjectId each : found) {
@@ -37,7 +38,8 @@ class Pairing {
         Pair(slot->original, each);
       }
     }
-    if (things[thing].sort == Sort::kInstance && !things[thing].open && layers_.RoleOf(object) >= Role::kSequential) {
+    if (things[thing].sort == Sort::kInstance && !things[thing].open &&
+        layers_.RoleOf(object) >= Role::kSequential) {
       sizes_fit &= count == source_.Children(thing).size();
     }
   }
@@ -49,7 +51,8 @@ class Pairing {
   bool MayBe(ObjectId object, ObjectId thing) {
     const Sort sort = source_.interpreter()[thing].sort;
     if (sort != Sort::kInstance) return sort == Sort::kOpaque || sort == Sort::kUnknown;
-    return library::LastPart(layers_.Describe(object).name) == library::LastPart(source_.Describe(thing).name);
+    return library::LastPart(layers_.Describe(object).name) ==
+           library::LastPart(source_.Describe(thing).name);
   }
 
   Layers& layers_;
@@ -70,7 +73,8 @@ void ForEachOrigins(Network& network, SourceObjects& source,
       pairing.Pair(root, thing);
       // The framework's own layers have children that its source is not read for.
       const auto is_missed = [&](const auto& entry) {
-        return entry.second.empty() && network.layers().RoleOf(entry.first->owner->object) != Role::kLayer;
+        return entry.second.empty() &&
+               network.layers().RoleOf(entry.first->owner->object) != Role::kLayer;
       };
       const bool fits = pairing.sizes_fit && std::ranges::none_of(pairing.origins, is_missed);
       if ((fits || !must_fit) && accept(pairing.origins)) return true;
@@ -82,12 +86,16 @@ void ForEachOrigins(Network& network, SourceObjects& source,
     return;
   }
   for (const ObjectId own : source.Global(kNoObject, name)) {
-    if (offer(source.CallBlindly(own, false), false) || offer(source.CallBlindly(own, true), true)) return;
+    if (offer(source.CallBlindly(own, false), false) || offer(source.CallBlindly(own, true), true))
+      return;
   }
   const Tree& file = source.module().tree();
   for (const NodeId id : file.Children(file.root())) {
     if (!file.Is(id, Kind::kFunctionDef)) continue;
-    if (offer(source.CallBlindly(source.interpreter().Define({&source.module(), id}, nullptr), true), true)) return;
+    if (offer(
+            source.CallBlindly(source.interpreter().Define({&source.module(), id}, nullptr), true),
+            true))
+      return;
   }
 }
 

@@ -17,7 +17,8 @@ namespace {
 Items DirectCalls(const Body& body) {
   Items calls;
   for (const auto& [node, item] : body.code->items) {
-    const bool is_direct = !item->bodies.empty() && !item->bodies[0]->bound && ObjectOf(*item) != kNoObject;
+    const bool is_direct =
+        !item->bodies.empty() && !item->bodies[0]->bound && ObjectOf(*item) != kNoObject;
     if (is_direct && IsAlive(*item)) calls.push_back(item);
   }
   std::ranges::sort(calls, {}, &Item::id);
@@ -49,7 +50,8 @@ class Planner {
     }
     for (Body* body : bodies) {
       const NodeId owner = ClassOfBody(network_, *body);
-      Add(*body, std::string(network_.FileAt(body->path).Name(owner))).needed = changed.contains(body);
+      Add(*body, std::string(network_.FileAt(body->path).Name(owner))).needed =
+          changed.contains(body);
     }
 
     std::set<Instance*> owners;
@@ -80,7 +82,8 @@ class Planner {
                 .held = body.held};
     graft.text = TextAfter(network_, body, [&] {
       // Graph mode takes a bare `super()` for that of the instance's own class.
-      if (network_.package() == "mindspore" && !class_name.empty()) SpellSuper(network_, body, class_name);
+      if (network_.package() == "mindspore" && !class_name.empty())
+        SpellSuper(network_, body, class_name);
       for (const Item* call : DirectCalls(body)) {
         const auto target = indices_.find(call->bodies[0]);
         if (target == indices_.end()) continue;
@@ -111,7 +114,8 @@ Edited FindEdits(Network& network) {
     edited.reachable = TakeSurvey(network, network.root()).bodies;
   } else {
     for (const Item* item : AllNodes(network, network.root(), false)) {
-      if (item->slot == nullptr && std::ranges::find(edited.reachable, item->body) == edited.reachable.end()) {
+      if (item->slot == nullptr &&
+          std::ranges::find(edited.reachable, item->body) == edited.reachable.end()) {
         edited.reachable.push_back(item->body);
       }
     }
@@ -123,7 +127,8 @@ Edited FindEdits(Network& network) {
   }
   for (Instance& instance : network.layers().instances()) {
     for (Slot* slot : instance.slots) {
-      if (slot->owner != &instance || (slot->maker == nullptr && slot->wrapper == nullptr)) continue;
+      if (slot->owner != &instance || (slot->maker == nullptr && slot->wrapper == nullptr))
+        continue;
       if (slot->wrapper != nullptr) CheckNames(network, *slot->wrapper);
       edited.slots.push_back(slot);
     }

@@ -29,7 +29,8 @@ void EditInPlace(DraftFiles& files, Body& body) {
     files.ProvideNames(body.path, body);
     if (body.held.empty()) return;
     const NodeId owner = ClassOfBody(network, body);
-    if (owner == kNoNode) throw EditError("it is in no class that could build `self" + body.held[0].target + "`");
+    if (owner == kNoNode)
+      throw EditError("it is in no class that could build `self" + body.held[0].target + "`");
     AddToInit(editor, owner, body.held);
   } catch (const EditError& error) {
     throw EditError("for the function at " + Where(body.path, body.line) + ", " + error.what());
@@ -50,7 +51,8 @@ SourceOutput WriteSource(Network& network) {
   auto* source = dynamic_cast<SourceObjects*>(&network.layers().objects());
   if (source == nullptr) {
     const std::string path = RootPath(network);
-    source = &own.emplace(path, path.empty() ? Source::FromText("") : network.FileAt(path).source());
+    source =
+        &own.emplace(path, path.empty() ? Source::FromText("") : network.FileAt(path).source());
   }
   DraftFiles files(network, *source);
   SourceOutput output;
@@ -69,7 +71,8 @@ SourceOutput WriteSource(Network& network) {
   std::map<Instance*, std::vector<Body*>> forks;
   std::vector<Body*> in_place;
   for (const auto& [place, bodies] : by_function) {
-    if (std::ranges::none_of(bodies, [&](Body* body) { return edited.bodies.contains(body); })) continue;
+    if (std::ranges::none_of(bodies, [&](Body* body) { return edited.bodies.contains(body); }))
+      continue;
     attempt([&, &bodies = bodies] {
       RequireOwnSource(network, *bodies[0]);
       const std::string first = Signature(*bodies[0]);
@@ -88,7 +91,8 @@ SourceOutput WriteSource(Network& network) {
     for (const auto& [name, dotted] : file.imports) AddImport(file.editor, name, dotted);
     const Source& old = file.tree->source();
     std::string text = python::PrintVerified(*file.tree);
-    if (text != old.text()) output.files.push_back({path, old.Bytes(), old.Encode(text), std::move(text)});
+    if (text != old.text())
+      output.files.push_back({path, old.Bytes(), old.Encode(text), std::move(text)});
   }
   return output;
 }

@@ -47,30 +47,36 @@ NodeId ClassNamed(const Tree& tree, const std::string& name) {
 }
 
 // Has a file that imports a class import its subclass the same way.
-void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref base, const std::string& name) {
+void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref base,
+                  const std::string& name) {
   DraftFiles::File& file = files.At(path);
   const Tree& tree = *file.tree;
   Module& module = *files.source().ModuleAt(path);
   Interpreter& things = files.source().interpreter();
   const auto is_home = [&](ObjectId owner) {
-    return things[owner].sort == Thing::Sort::kModule && things.project().Load(things[owner].text) == base.module;
+    return things[owner].sort == Thing::Sort::kModule &&
+           things.project().Load(things[owner].text) == base.module;
   };
   if (tree.Is(callee, Kind::kAttribute)) {
-    if (is_home(things.Evaluate(std::make_shared<Frame>(Frame{&module, &module}), tree.First(callee)))) {
+    if (is_home(things.Evaluate(std::make_shared<Frame>(Frame{&module, &module}),
+                                tree.First(callee)))) {
       return python::Rename(file.editor, callee, name);
     }
   } else {
     const NodeId statement = tree.StatementOf(module.names().VariableOf(callee)->bindings[0]);
-    if (tree.Is(statement, Kind::kImportFrom) && is_home(things.ModuleNamed(module, tree.Name(statement))) &&
+    if (tree.Is(statement, Kind::kImportFrom) &&
+        is_home(things.ModuleNamed(module, tree.Name(statement))) &&
         module.names().Occurrences(name).empty()) {
       const std::string text = "from " + std::string(tree.Name(statement)) + " import " + name;
       if (file.definitions.try_emplace(text, name).second) {
-        python::InsertStatement(file.editor, tree.Parent(statement), statement, python::ParseStatement(file.editor, text));
+        python::InsertStatement(file.editor, tree.Parent(statement), statement,
+                                python::ParseStatement(file.editor, text));
       }
       return python::Rename(file.editor, callee, name);
     }
   }
-  throw EditError("the call at " + Where(path, tree.source().PositionOf(tree[callee].origin.begin).line) +
+  throw EditError("the call at " +
+                  Where(path, tree.source().PositionOf(tree[callee].origin.begin).line) +
                   " does not get its class straight from the file that defines it");
 }
 
@@ -87,7 +93,8 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
     const std::string name(tree.Name(method->code->function));
     const auto refuse = [&](const std::string& reason) {
       throw EditError("only some instances have the edit to `" + name + "` at " +
-                      Where(method->path, method->line) + ", and a subclass cannot hold it: " + reason);
+                      Where(method->path, method->line) +
+                      ", and a subclass cannot hold it: " + reason);
     };
     if (base.module == nullptr || base.module->path() != method->path ||
         base.tree().Parent(base.node) != base.tree().root()) {
@@ -101,7 +108,8 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
     }
     for (const NodeId id : tree.Subtree(method->code->function)) {
       const std::string_view used = tree.Name(id);
-      if (used.starts_with("__") && !used.ends_with("__")) refuse("`" + std::string(used) + "` is private to its class");
+      if (used.starts_with("__") && !used.ends_with("__"))
+        refuse("`" + std::string(used) + "` is private to its class");
     }
     files.ProvideNames(method->path, *method);
     std::ranges::copy(method->held, std::back_inserter(held));
@@ -115,8 +123,9 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
   }
   if (!held.empty()) text = InitText(held, indent, indent) + "\n" + text;
   const std::string base_name(base.tree().Name(base.node));
-  const std::string name = Define(files, base.module->path(), base.node, false, base_name + "Opt",
-                                  "class " + std::string(kOwnName) + "(" + base_name + "):\n" + text);
+  const std::string name =
+      Define(files, base.module->path(), base.node, false, base_name + "Opt",
+             "class " + std::string(kOwnName) + "(" + base_name + "):\n" + text);
   DraftFiles::File& file = files.At(path);
   const NodeId callee = Callee(*file.tree, call);
   if (path != base.module->path()) return ImportBeside(files, path, callee, base, name);
@@ -131,23 +140,31 @@ void UseWrappingSubclass(DraftFiles& files, const std::string& path, NodeId call
   const auto method = [&](const std::string& indent, const std::string& class_name) {
     // Graph mode takes a bare `super()` for that of the instance's own class.
     const bool spelled = files.network().package() == "mindspore";
-    return indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n" + indent + unit + "return " +
-           (spelled ? ReplaceAll(wrapping.value, "super()", "super(" + class_name + ", self)") : wrapping.value) + "\n";
+    return indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n" + indent +
+           unit + "return " +
+           (spelled ? ReplaceAll(wrapping.value, "super()", "super(" + class_name + ", self)")
+                    : wrapping.value) +
+           "\n";
   };
   const std::string own(kOwnName);
   if (names_class) {
     const std::string base = DottedName(tree, tree.First(call));
     const NodeId definition = ClassNamed(tree, base);
-    const std::string init = wrapping.held.empty() ? "" : InitText(wrapping.held, unit, unit) + "\n";
-    const std::string name = Define(files, path, definition != kNoNode ? definition : TopStatement(tree, call),
-                                    definition == kNoNode, std::string(library::LastPart(base)) + "Wrapped",
-                                    "class " + own + "(" + base + "):\n" + init + method(unit, own));
-    return python::Replace(file.editor, tree.First(call), python::ParseExpression(file.editor, name));
+    const std::string init =
+        wrapping.held.empty() ? "" : InitText(wrapping.held, unit, unit) + "\n";
+    const std::string name =
+        Define(files, path, definition != kNoNode ? definition : TopStatement(tree, call),
+               definition == kNoNode, std::string(library::LastPart(base)) + "Wrapped",
+               "class " + own + "(" + base + "):\n" + init + method(unit, own));
+    return python::Replace(file.editor, tree.First(call),
+                           python::ParseExpression(file.editor, name));
   }
   std::string text = "def " + own + "(layer):\n" + unit + "class Wrapped(type(layer)):\n" +
                      method(unit + unit, "Wrapped") + "\n" + unit + "layer.__class__ = Wrapped\n";
-  for (const Held& held : wrapping.held) text += unit + "layer" + held.target + " = " + held.constructor + "\n";
-  const std::string name = Define(files, path, TopStatement(tree, call), true, "wrap_layer", text + unit + "return layer\n");
+  for (const Held& held : wrapping.held)
+    text += unit + "layer" + held.target + " = " + held.constructor + "\n";
+  const std::string name = Define(files, path, TopStatement(tree, call), true, "wrap_layer",
+                                  text + unit + "return layer\n");
   python::Wrap(file.editor, call, name + "(_)");
 }
 

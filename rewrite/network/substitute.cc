@@ -22,7 +22,8 @@ Items FindPattern(const std::vector<Body*>& bodies, const Pattern& pattern) {
   return found;
 }
 
-int Substitute(Network& network, const std::vector<Body*>& bodies, const Substitution& substitution) {
+int Substitute(Network& network, const std::vector<Body*>& bodies,
+               const Substitution& substitution) {
   int count = 0;
   for (Body* body : bodies) {
     const Tree& tree = body->tree();
@@ -39,7 +40,8 @@ int Substitute(Network& network, const std::vector<Body*>& bodies, const Substit
         if (name == "self" && body->context.self != kNoObject) return body->context.self_name;
         return SpellAlias(network, *body, name);
       };
-      const NodeId result = irtool::Replace(network.Edit(*body), substitution.replacement, *match, spell);
+      const NodeId result =
+          irtool::Replace(network.Edit(*body), substitution.replacement, *match, spell);
       Register(network, *body, tree.StatementOf(result));
       ++count;
     }
@@ -49,8 +51,9 @@ int Substitute(Network& network, const std::vector<Body*>& bodies, const Substit
 
 bool CanFuse(Item& root, const Items& producers) {
   const auto is_alike = [&](const Item* producer) {
-    if (root.part == Item::Part::kSlot) return producer->slot != nullptr && producer->slot->wrapper == nullptr &&
-                                               producer->slot->owner == root.slot->owner;
+    if (root.part == Item::Part::kSlot)
+      return producer->slot != nullptr && producer->slot->wrapper == nullptr &&
+             producer->slot->owner == root.slot->owner;
     return producer->part == Item::Part::kValue && producer->body == root.body;
   };
   if (!std::ranges::all_of(producers, is_alike)) return false;

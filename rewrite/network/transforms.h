@@ -12,7 +12,8 @@ namespace irtool::network {
 // The items that are the last step of a match.
 Items FindPattern(const std::vector<Body*>& bodies, const Pattern& pattern);
 // Returns the number of matches.
-int Substitute(Network& network, const std::vector<Body*>& bodies, const Substitution& substitution);
+int Substitute(Network& network, const std::vector<Body*>& bodies,
+               const Substitution& substitution);
 // Whether the producers, listed first to last, can all be computed where `root` is.
 bool CanFuse(Item& root, const Items& producers);
 

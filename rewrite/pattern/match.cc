@@ -28,11 +28,15 @@ std::string Operators(const Tree& tree, NodeId id) {
 class Matcher {
  public:
   Matcher(const Pattern& pattern, Resolver& resolver, size_t limit)
-      : pattern_(pattern), wanted_(pattern.tree()), resolver_(resolver), tree_(resolver.tree()), limit_(limit) {}
+      : pattern_(pattern),
+        wanted_(pattern.tree()),
+        resolver_(resolver),
+        tree_(resolver.tree()),
+        limit_(limit) {}
 
   std::optional<Match> Run(NodeId id) {
     match_.root = id;
-    if (!Same(pattern_.root(), id) ) return std::nullopt;
+    if (!Same(pattern_.root(), id)) return std::nullopt;
     // By statement, and within one as written.
     std::vector<NodeId> statements = match_.absorbed;
     std::ranges::sort(statements, [&](NodeId a, NodeId b) { return Distance(a) > Distance(b); });
@@ -62,7 +66,8 @@ class Matcher {
     const NodeId target = providers.bindings[0];
     const NodeId statement = tree_.Parent(target);
     if (!tree_.Is(statement, Kind::kAssign) || tree_.First(statement) != target ||
-        tree_.Next(target) != tree_.Last(statement) || !network::WhyConditional(tree_, read).empty() ||
+        tree_.Next(target) != tree_.Last(statement) ||
+        !network::WhyConditional(tree_, read).empty() ||
         resolver_.dataflow().UsersOf(target).size() != 1) {
       return kNoNode;
     }
@@ -84,7 +89,8 @@ class Matcher {
       std::ranges::copy(nodes, std::back_inserter(match_.order));
       return true;
     }
-    return std::ranges::equal(entry->second, nodes, [&](NodeId a, NodeId b) { return SameValue(a, b); });
+    return std::ranges::equal(entry->second, nodes,
+                              [&](NodeId a, NodeId b) { return SameValue(a, b); });
   }
 
   bool SameValue(NodeId a, NodeId b) {
@@ -110,7 +116,8 @@ class Matcher {
                             : std::nullopt;
     }
     const network::ObjectIds meant = resolver_.Named(dotted);
-    const bool is_definition = meant.size() == 1 && resolver_.layers().RoleOf(meant[0]) != network::Role::kOther;
+    const bool is_definition =
+        meant.size() == 1 && resolver_.layers().RoleOf(meant[0]) != network::Role::kOther;
     if (!is_definition) return DottedName(tree_, id) == dotted;
     const std::vector<network::Referent> found = resolver_.Of(id).referents;
     return found.size() == 1 && !found[0].built && found[0].object() == meant[0];
@@ -142,15 +149,16 @@ class Matcher {
       // One that follows `$$$X` counts from the end.
       auto found = std::ranges::find_if(left, fits);
       if (!is_keyword && !rest.empty()) {
-        const auto remaining = std::ranges::count_if(wanted_.SiblingsAfter(argument).ToVector(), [&](NodeId id) {
-          return !wanted_.Is(id, Kind::kKeyword);
-        });
+        const auto remaining =
+            std::ranges::count_if(wanted_.SiblingsAfter(argument).ToVector(),
+                                  [&](NodeId id) { return !wanted_.Is(id, Kind::kKeyword); });
         const auto spare = std::ranges::count_if(left, fits) - remaining - 1;
         if (spare < 0) return false;
         found += spare;
       }
       if (found == left.end()) return false;
-      if (!(is_keyword ? Same(wanted_.First(argument), tree_.First(*found)) : Same(argument, *found))) {
+      if (!(is_keyword ? Same(wanted_.First(argument), tree_.First(*found))
+                       : Same(argument, *found))) {
         return false;
       }
       left.erase(found);
@@ -187,10 +195,9 @@ class Matcher {
         if (Operators(wanted_, wanted) != Operators(tree_, id)) return false;
         [[fallthrough]];
       default:
-        return std::ranges::equal(wanted_.Children(wanted).ToVector(), tree_.Children(id).ToVector(),
-                                  [&](NodeId x, NodeId y) {
-                                    return wanted_[x].field == tree_[y].field && Same(x, y);
-                                  });
+        return std::ranges::equal(
+            wanted_.Children(wanted).ToVector(), tree_.Children(id).ToVector(),
+            [&](NodeId x, NodeId y) { return wanted_[x].field == tree_[y].field && Same(x, y); });
     }
   }
 
@@ -259,7 +266,8 @@ std::vector<NodeId> Candidates(const Pattern& pattern, const Tree& tree, NodeId 
     while (tree.First(id) != kNoNode) id = tree.First(id);
     for (;; id = tree.Parent(id)) {
       const Node& node = tree[id];
-      const bool fits = node.kind == kind || (is_name && (node.kind == Kind::kName || node.kind == Kind::kAttribute));
+      const bool fits = node.kind == kind ||
+                        (is_name && (node.kind == Kind::kName || node.kind == Kind::kAttribute));
       if (fits && node.field != Field::kTarget && node.variant != Variant::kStore &&
           node.variant != Variant::kDel && node.variant != Variant::kDeclaration) {
         candidates.push_back(id);

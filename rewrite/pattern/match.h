@@ -20,11 +20,13 @@ struct Match {
   std::vector<NodeId> absorbed;  // The assignments whose values are part of the match.
 };
 
-// By shape alone: see CanSink and KeepsEffects. Nodes from the id `limit` on are not matched, other than by a placeholder.
+// By shape alone: see CanSink and KeepsEffects. Nodes from the id `limit` on are not matched, other
+// than by a placeholder.
 std::optional<Match> MatchAt(const Pattern& pattern, network::Resolver& resolver, NodeId id,
                              size_t limit);
 
-// Whether the values of earlier assignments can be computed at `root` instead, with the same result.
+// Whether the values of earlier assignments can be computed at `root` instead, with the same
+// result.
 bool CanSink(network::Resolver& resolver, const std::vector<NodeId>& statements, NodeId root);
 
 // Whether the replacement runs each captured value that has an effect once, and in the same order.

@@ -84,8 +84,10 @@ NodeId Replace(Editor& editor, const Pattern& replacement, const Match& match,
   std::map<NodeId, NodeId> values;
   const auto argument = [&](NodeId id) {
     if (!tree.Is(id, Kind::kKeyword) && !tree.Is(id, Kind::kStarred)) return hole(id);
-    const std::string mark = tree.Is(id, Kind::kStarred) ? "*" : (tree.Name(id).empty() ? "**" : "=");
-    return std::string(tree.Name(id)) + mark + hole(values.try_emplace(id, tree.First(id)).first->second);
+    const std::string mark =
+        tree.Is(id, Kind::kStarred) ? "*" : (tree.Name(id).empty() ? "**" : "=");
+    return std::string(tree.Name(id)) + mark +
+           hole(values.try_emplace(id, tree.First(id)).first->second);
   };
 
   const std::function<std::string(NodeId)> print = [&](NodeId id) -> std::string {
@@ -100,12 +102,14 @@ NodeId Replace(Editor& editor, const Pattern& replacement, const Match& match,
       std::vector<std::string> lists[2];
       for (const NodeId child : std::span(children).subspan(1)) {
         if (!is_rest(child)) lists[wanted.Is(child, Kind::kKeyword)].push_back(print(child));
-        for (const NodeId each : is_rest(child) ? *Captured(replacement, match, child) : std::vector<NodeId>()) {
+        for (const NodeId each :
+             is_rest(child) ? *Captured(replacement, match, child) : std::vector<NodeId>()) {
           lists[tree.Is(each, Kind::kKeyword)].push_back(argument(each));
         }
       }
       std::ranges::copy(lists[1], std::back_inserter(lists[0]));
-      for (const std::string& each : lists[0]) text += (&each == lists[0].data() ? "" : ", ") + each;
+      for (const std::string& each : lists[0])
+        text += (&each == lists[0].data() ? "" : ", ") + each;
       return text + ")";
     }
     uint32_t position = wanted[id].origin.begin;

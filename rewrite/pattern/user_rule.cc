@@ -44,9 +44,8 @@ class UserRule {
     static const Rule rule{.pass = "match", .name = "replace"};
     const auto edit = [this, match = std::move(*match)](Editor& editor) {
       std::map<std::string, std::string> imports;
-      Replace(editor, substitution_.replacement, match, [&](const std::string& name) {
-        return Spell(name, match.root, imports);
-      });
+      Replace(editor, substitution_.replacement, match,
+              [&](const std::string& name) { return Spell(name, match.root, imports); });
       for (const auto& [name, dotted] : imports) AddImport(editor, name, dotted);
     };
     return Proposal{.rule = &rule,
@@ -81,12 +80,14 @@ class UserRule {
   }
 
   // `F` is whatever the file calls that module; if it has no name for it, it gets that one.
-  std::string Spell(const std::string& name, NodeId use, std::map<std::string, std::string>& imports) {
+  std::string Spell(const std::string& name, NodeId use,
+                    std::map<std::string, std::string>& imports) {
     Names& names = objects_.module().names();
     const std::string usual = library::Conventional(name, file_.package);
     const Variable* variable = names.Lookup(name, names.ScopeOf(use));
     if (usual.empty() || (variable != nullptr && variable->scope == tree_.root())) return name;
-    if (variable != nullptr && names.tree().Is(names.tree().Parent(variable->bindings[0]), Kind::kAlias)) {
+    if (variable != nullptr &&
+        names.tree().Is(names.tree().Parent(variable->bindings[0]), Kind::kAlias)) {
       return name;
     }
     for (const NodeId statement : names.imports()) {
@@ -116,7 +117,8 @@ class UserRule {
 
 }  // namespace
 
-void ProposeSubstitutions(const Tree& tree, const std::string& path, const Substitution& substitution,
+void ProposeSubstitutions(const Tree& tree, const std::string& path,
+                          const Substitution& substitution,
                           const std::function<void(const Proposal&)>& take) {
   const std::vector<NodeId> candidates = Candidates(substitution.match, tree, tree.root());
   if (candidates.empty()) return;

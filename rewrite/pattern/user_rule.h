@@ -10,7 +10,8 @@
 namespace irtool {
 
 // Hands over each match in turn. `take` may apply its fix at once. `tree` is as it was parsed.
-void ProposeSubstitutions(const Tree& tree, const std::string& path, const Substitution& substitution,
+void ProposeSubstitutions(const Tree& tree, const std::string& path,
+                          const Substitution& substitution,
                           const std::function<void(const Proposal&)>& take);
 
 }  // namespace irtool

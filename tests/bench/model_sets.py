@@ -9,11 +9,7 @@ import warnings
 
 MAX_PARAMETERS = 100e6
 
-TRANSFORMERS = (
-    "albert bart bert bloom clip_vision_model convnext deberta-v2 distilbert electra falcon gemma "
-    "gemma2 gpt2 gpt_neox gptj llama mamba mistral mixtral mobilenet_v2 mpnet opt phi3 qwen2 qwen3 "
-    "resnet roberta swin t5 vit wav2vec2 whisper"
-).split()
+TRANSFORMERS = ["albert", "bart", "bert", "bloom", "clip_vision_model", "convnext", "deberta-v2", "distilbert", "electra", "falcon", "gemma", "gemma2", "gpt2", "gpt_neox", "gptj", "llama", "mamba", "mistral", "mixtral", "mobilenet_v2", "mpnet", "opt", "phi3", "qwen2", "qwen3", "resnet", "roberta", "swin", "t5", "vit", "wav2vec2", "whisper"]
 SHRUNK = {
     "hidden_size": 64,
     "d_model": 64,
@@ -102,7 +98,9 @@ def torchvision():
         elif package == "optical_flow":
             inputs = (torch.randn(1, 3, 128, 128), torch.randn(1, 3, 128, 128))
         elif package == "video":
-            inputs = (torch.randn(1, 3, 16, *[224 if name.startswith(("mvit", "s3d")) else 64] * 2),)
+            inputs = (
+                torch.randn(1, 3, 16, *[224 if name.startswith(("mvit", "s3d")) else 64] * 2),
+            )
         return network.eval(), inputs
 
     count = _count_on_meta(lambda name: create(name)[0])

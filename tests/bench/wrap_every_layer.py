@@ -15,9 +15,8 @@ import traceback
 import warnings
 
 import numpy as np
-from model_sets import SETS
-
 from irtool import SymbolTree
+from model_sets import SETS
 
 
 def arrays(result):
@@ -25,7 +24,11 @@ def arrays(result):
     if dataclasses.is_dataclass(result) and not isinstance(result, dict):
         result = vars(result)
     if isinstance(result, (dict, list, tuple)):
-        return [a for item in (result.values() if isinstance(result, dict) else result) for a in arrays(item)]
+        return [
+            a
+            for item in (result.values() if isinstance(result, dict) else result)
+            for a in arrays(item)
+        ]
     if hasattr(result, "asnumpy"):
         return [result.asnumpy()]
     return [result.detach().numpy()] if hasattr(result, "detach") else []

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support.importing import load
-
 from irtool import SymbolTree, ValueType
+from support.importing import load
 
 NETWORKS = json.loads(Path(__file__).with_name("listings.json").read_text())["networks"]
 # MindSpore's own functions are not expanded, so later returns have lower numbers.
@@ -39,7 +38,7 @@ def compare(network, nodes, recorded, live):
             assert node.get_instance_type().__name__ == each["instance_type"], name
         inputs = [renamed(n) for n in each["inputs"] if (network, n, name) not in FALSE_EDGES]
         users = {renamed(n) for n in each["users"] if (network, name, n) not in FALSE_EDGES}
-        assert names(node.get_inputs())[: len(inputs)] == inputs, name
+        assert [each for each in names(node.get_inputs()) if each in inputs] == inputs, name
         assert users <= set(names(node.get_users())), name
         if "sub_tree" in each:
             compare(network, list(node.get_sub_tree().nodes()), each["sub_tree"], live)

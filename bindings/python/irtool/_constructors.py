@@ -18,7 +18,9 @@ def literal(value: Any) -> str | None:
     """Source text for a constant, or for a tuple, list or dict of constants."""
     if type(value) is float and value - value != 0:
         return f'float("{value}")'
-    text = repr(value) if isinstance(value, (int, float, str, tuple, list, dict, type(None))) else ""
+    text = (
+        repr(value) if isinstance(value, (int, float, str, tuple, list, dict, type(None))) else ""
+    )
     try:
         return text if ast.literal_eval(text) == value else None
     except (ValueError, SyntaxError):
@@ -59,7 +61,8 @@ def constructor_arguments(layer: Any, framework: Framework) -> str | None:
         if _settings(twin, framework) == _settings(layer, framework):
             return ", ".join(
                 (literal(value) or dotted_name(value))
-                if parameter.default is parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY
+                if parameter.default is parameter.empty
+                and parameter.kind is not parameter.KEYWORD_ONLY
                 else f"{parameter.name}={literal(value) or dotted_name(value)}"
                 for parameter, value in given.items()
             )
@@ -71,7 +74,11 @@ def _sequence_arguments(layer: Any, framework: Framework) -> str | None:
     for index, (key, child) in enumerate(framework.children(layer).items()):
         arguments = constructor_arguments(child, framework)
         name = dotted_name(type(child))
-        if key != str(index) or arguments is None or not name.startswith(f"{framework.package}.nn."):
+        if (
+            key != str(index)
+            or arguments is None
+            or not name.startswith(f"{framework.package}.nn.")
+        ):
             return None
         calls.append(f"{name.partition('.')[2]}({arguments})")
     return ", ".join(calls)
@@ -91,20 +98,37 @@ def _guesses(layer: Any, parameter: inspect.Parameter) -> list[Any]:
         return [_UNKNOWN]
     if parameter.name == "momentum" and isinstance(value, float):
         return [_UNKNOWN, value, round(1 - value, 12)]  # MindSpore keeps its complement.
-    return [value] if default is parameter.empty else [_UNKNOWN, value] if default is None else [value, _UNKNOWN]
+    if default is parameter.empty:
+        return [value]
+    is_respelled = default is None or str(value).lower() == default
+    return [_UNKNOWN, value] if is_respelled else [value, _UNKNOWN]
 
 
 def _settings(value: Any, framework: Framework) -> Any:
     """All that a layer's behaviour depends on, other than the values of its tensors."""
     if isinstance(value, framework.operator):
         attributes = {**vars(value), **value.attrs}
-        return type(value), {k: literal(v) for k, v in attributes.items() if not k.startswith(("_", "seed", "Seed", "instance"))}
+        return type(value), {
+            k: literal(v)
+            for k, v in attributes.items()
+            if not k.startswith(("_", "seed", "Seed", "instance"))
+        }
     if not isinstance(value, framework.base):
         return literal(value)
     ignored = ("_", "training", "arguments_key", "requires_grad", "is_top_cell", "seed")
-    own = {k: v for k, v in vars(value).items() if not k.startswith(ignored) and not k.endswith("_init")}
+    own = {
+        k: v
+        for k, v in vars(value).items()
+        if not k.startswith(ignored) and not k.endswith("_init")
+    }
     return (
         type(value),
-        {name: _settings(each, framework) for name, each in {**own, **framework.children(value)}.items()},
-        {name: (tuple(t.shape), t.dtype, t.requires_grad) for name, t in framework.tensors(value).items()},
+        {
+            name: _settings(each, framework)
+            for name, each in {**own, **framework.children(value)}.items()
+        },
+        {
+            name: (tuple(t.shape), t.dtype, t.requires_grad)
+            for name, t in framework.tensors(value).items()
+        },
     )

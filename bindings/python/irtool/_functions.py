@@ -38,10 +38,14 @@ def undecorated(value: Any, name: str = "", depth: int = 16) -> Any:
     return value
 
 
-def with_closure(function: FunctionType, code: CodeType, cells: dict[str, CellType]) -> FunctionType:
+def with_closure(
+    function: FunctionType, code: CodeType, cells: dict[str, CellType]
+) -> FunctionType:
     """A function like this one, with other code or other cells."""
     closure = tuple(cells[name] for name in code.co_freevars)
-    made = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, closure)
+    made = FunctionType(
+        code, function.__globals__, function.__name__, function.__defaults__, closure
+    )
     made.__kwdefaults__ = function.__kwdefaults__
     functools.update_wrapper(made, function)
     if not hasattr(function, "__wrapped__"):

@@ -1,11 +1,8 @@
-"""Puts edited functions on new subclasses, without running the user's module again.
-
-A subclass is built from a recipe of plain data, and that is also what its instances pickle.
-"""
+"""Puts edited functions on new subclasses, without running the user's module again."""
 
 from __future__ import annotations
-
 import __future__
+
 import ast
 import atexit
 import functools
@@ -18,14 +15,16 @@ import types
 from types import CellType, FunctionType
 from typing import Any, TypedDict
 
-from irtool._errors import EditError
 from irtool._functions import closure_of, codes_in, redecorated, undecorated, with_closure
 
-_FORMAT = 1
+# For the wrapper of a layer in a bare container, which has no module's names to share.
+_NO_ORIGINAL = FunctionType(
+    (lambda: None).__code__, {"__name__": __name__, "__builtins__": __builtins__}
+)
 
 
 class Patch(TypedDict):
-    """New text for one function."""
+    """New text for one function. It is plain data, and pickles hold it."""
 
     kind: str  # "method", "function", or "wrapper" for a method that has no original.
     module: str | None  # With `qualname`, the original; for a wrapper, one with its globals.
@@ -38,14 +37,7 @@ class Patch(TypedDict):
     calls: dict[str, int]  # Names for the other patches.
 
 
-class Recipe(TypedDict):
-    format: int
-    base: Any  # A class, or the recipe of one.
-    name: str
-    patches: list[Patch]
-
-
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def _folder(process: int) -> str:
     folder = tempfile.mkdtemp(prefix="irtool-graft-")
     atexit.register(lambda: os.getpid() == process and shutil.rmtree(folder, ignore_errors=True))
@@ -112,31 +104,27 @@ def _compile(patch: Patch, like: FunctionType, cells: dict[str, CellType]) -> Fu
         function.__dict__.clear()
         function.__annotations__ = {}
     elif code.co_argcount != like.__code__.co_argcount:
-        old = dict(zip(reversed(like.__code__.co_varnames[: like.__code__.co_argcount]), reversed(like.__defaults__ or ())))
+        old = dict(
+            zip(
+                reversed(like.__code__.co_varnames[: like.__code__.co_argcount]),
+                reversed(like.__defaults__ or ()),
+            )
+        )
         written = definition.args.defaults
         names = code.co_varnames[code.co_argcount - len(written) : code.co_argcount]
-        scope_names = {**like.__globals__, **{k: v.cell_contents for k, v in cells.items() if k in patch["objects"] or k in patch["modules"]}}
+        scope_names = {
+            **like.__globals__,
+            **{
+                k: v.cell_contents
+                for k, v in cells.items()
+                if k in patch["objects"] or k in patch["modules"]
+            },
+        }
         function.__defaults__ = tuple(
             old[name] if name in old else eval(ast.unparse(default), scope_names)
             for name, default in zip(names, written)
         )
     return function
-
-
-def _locate(base: type, patch: Patch) -> Any:
-    """Finds a patch's original again, with its decorators."""
-    name = patch["qualname"].rpartition(".")[2]
-    for cls in base.__mro__ if patch["kind"] == "method" else ():
-        for value in vars(cls).values():
-            function = undecorated(value, name) if callable(value) else None
-            if isinstance(function, FunctionType) and (function.__module__, function.__qualname__) == (patch["module"], patch["qualname"]):
-                return value
-    if patch["module"] is None:
-        return _locate
-    try:
-        return functools.reduce(getattr, patch["qualname"].split("."), importlib.import_module(patch["module"]))
-    except AttributeError:
-        raise EditError(f"`{patch['qualname']}` is not in `{patch['module']}`") from None
 
 
 def _subclass(name: str, bases: tuple[type, ...], members: dict[str, Any]) -> type:
@@ -147,15 +135,17 @@ def _subclass(name: str, bases: tuple[type, ...], members: dict[str, Any]) -> ty
     return types.new_class(name, bases, exec_body=lambda namespace: namespace.update(members))
 
 
-def build_class(recipe: Recipe, base: type, originals: list[Any]) -> type:
-    """`originals` has the function of each patch, with its decorators."""
+def build_class(
+    base: type, name: str, patches: list[Patch], originals: list[Any], extra: dict[str, Any]
+) -> type:
+    """`originals` has the function of each patch, with its decorators. `extra` are more members."""
     itself = CellType()
     results = [CellType() for _ in originals]
     members: dict[str, Any] = {}
     inherited: dict[type, dict[str, Any]] = {}
     replaced: dict[FunctionType, FunctionType] = {}
-    for patch, original, result in zip(recipe["patches"], originals, results):
-        like = undecorated(original, patch["qualname"].rpartition(".")[2])
+    for patch, original, result in zip(patches, originals, results):
+        like = undecorated(original or _NO_ORIGINAL, patch["qualname"].rpartition(".")[2])
         owner = defining_class(base, like) if patch["kind"] == "method" else None
         cells = {name: CellType(value) for name, value in patch["objects"].items()}
         cells.update({k: CellType(importlib.import_module(v)) for k, v in patch["modules"].items()})
@@ -170,57 +160,17 @@ def build_class(recipe: Recipe, base: type, originals: list[Any]) -> type:
             members[function.__name__] = function
         elif patch["kind"] == "function":
             result.cell_contents = redecorated(original, like, function)
-        for name in _names_of(owner, like) if owner else ():
+        for key in _names_of(owner, like) if owner else ():
             # One that a subclass overrides is reached through `super()`, so it goes below that.
-            on_top = owner is next(cls for cls in base.__mro__ if name in vars(cls))
+            on_top = owner is next(cls for cls in base.__mro__ if key in vars(cls))
             place = members if on_top or owner is None else inherited.setdefault(owner, {})
-            place[name] = redecorated(vars(owner)[name], like, function)
+            place[key] = redecorated(vars(owner)[key], like, function)
 
-    between = [_subclass(f"{cls.__name__}Opt", (cls,), inherited[cls]) for cls in base.__mro__ if cls in inherited]
-    stored = _StoredClass(recipe)
-    members.update(_irtool_class=stored, _irtool_functions=replaced, __reduce_ex__=_reduce)
-    itself.cell_contents = stored.cls = _subclass(recipe["name"], (base, *between), members)
-    return stored.cls
-
-
-class _StoredClass:
-    """Stands for a generated class in a pickle, which then holds its recipe once."""
-
-    cls: type
-
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return restore, (self.recipe,)
-
-    def __deepcopy__(self, memo: object) -> _StoredClass:
-        return self
-
-
-def portable(cls: type) -> Any:
-    """The class, or its recipe if irtool made it."""
-    return vars(cls)["_irtool_class"].recipe if "_irtool_class" in vars(cls) else cls
-
-
-def _reduce(self: Any, protocol: int) -> tuple[Any, ...]:
-    return restore, (type(self)._irtool_class,), *object.__reduce_ex__(self, 2)[2:]
-
-
-def restore(stored: Recipe | _StoredClass) -> Any:
-    """Turns a recipe into a stored class, and that into an empty instance.
-
-    Pickles name this function, so it keeps its module, its name and every format it has read.
-    """
-    if isinstance(stored, _StoredClass):
-        cls: Any = stored.cls
-        return cls.__new__(cls)
-    if stored["format"] > _FORMAT:
-        raise EditError("this network was pickled by a later irtool")
-    base = stored["base"] if isinstance(stored["base"], type) else restore(stored["base"]).cls
-    originals = [_locate(base, patch) for patch in stored["patches"]]
-    return vars(build_class(stored, base, originals))["_irtool_class"]
-
-
-def make_recipe(base: type, name: str, patches: list[Patch]) -> Recipe:
-    return {"format": _FORMAT, "base": portable(base), "name": name, "patches": patches}
+    between = [
+        _subclass(f"{cls.__name__}Opt", (cls,), inherited[cls])
+        for cls in base.__mro__
+        if cls in inherited
+    ]
+    members.update(extra, _irtool_functions=replaced)
+    cls = itself.cell_contents = _subclass(name, (base, *between), members)
+    return cls

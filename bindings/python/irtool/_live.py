@@ -101,7 +101,9 @@ class LiveObjects:
         if isinstance(value, MethodType):
             self._note_composite(value.__self__, function)
             owner = self.key(value.__self__)
-            return Description(Role.METHOD, qualified(function), function=self.key(function), self=owner)
+            return Description(
+                Role.METHOD, qualified(function), function=self.key(function), self=owner
+            )
         if not self._is_followed(function):
             return Description(Role.FUNCTION, qualified(value))
         code = function.__code__
@@ -110,7 +112,9 @@ class LiveObjects:
             path = os.path.abspath(path)
             if not _graft.is_generated(path):
                 require_current(function)
-        return Description(Role.FUNCTION, qualified(function), path=os.fsencode(path), line=code.co_firstlineno)
+        return Description(
+            Role.FUNCTION, qualified(function), path=os.fsencode(path), line=code.co_firstlineno
+        )
 
     def _describe_layer(self, layer: Any) -> Description:
         framework = self.framework
@@ -122,14 +126,20 @@ class LiveObjects:
             self._packages.add(entry.__module__.partition(".")[0])
         elif framework.owns(entry) and isinstance(layer, framework.containers):
             role = Role.SEQUENTIAL if isinstance(layer, framework.sequential) else Role.COLLECTION
-        path = None if framework.owns(cls) else getattr(sys.modules.get(cls.__module__), "__file__", None)
+        path = (
+            None
+            if framework.owns(cls)
+            else getattr(sys.modules.get(cls.__module__), "__file__", None)
+        )
         return Description(
             role,
             qualified(cls),
             container=isinstance(layer, framework.containers),
             keyed=isinstance(layer, framework.keyed),
             in_place=vars(layer).get("inplace") is True,
-            path=os.fsencode(os.path.abspath(path)) if path and path.endswith(".py") and os.path.isfile(path) else b"",
+            path=os.fsencode(os.path.abspath(path))
+            if path and path.endswith(".py") and os.path.isfile(path)
+            else b"",
         )
 
     def _note_composite(self, owner: Any, function: Any) -> None:
@@ -158,13 +168,19 @@ class LiveObjects:
     def _holds_layers(self, values: Any, depth: int = 3) -> bool:
         return any(
             isinstance(value, self.framework.base)
-            or (depth > 0 and isinstance(value, (list, tuple, dict)) and self._holds_layers(value, depth - 1))
+            or (
+                depth > 0
+                and isinstance(value, (list, tuple, dict))
+                and self._holds_layers(value, depth - 1)
+            )
             for value in (values.values() if isinstance(values, dict) else values)
         )
 
     def lineage(self, key: int) -> list[str]:
         value = self.objects[key]
-        return [qualified(cls) for cls in (value if isinstance(value, type) else type(value)).__mro__]
+        return [
+            qualified(cls) for cls in (value if isinstance(value, type) else type(value)).__mro__
+        ]
 
     def children(self, key: int) -> list[tuple[str, int]]:
         value = self.objects[key]
@@ -188,7 +204,7 @@ class LiveObjects:
 
     def inherited(self, function: int, owner: int, name: str) -> list[int]:
         instance = self.objects[owner]
-        cls = _graft.defining_class(type(instance), self.function(function))
+        cls = _graft.defining_class(type(instance), self.function(function)) if function else None
         return self._found(getattr(super(cls, instance), name, _MISSING), name) if cls else []
 
     def _namespace(self, key: int) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -196,11 +212,15 @@ class LiveObjects:
         function = self.function(key)
         if not isinstance(function, FunctionType):
             return {}, {}
-        return function.__globals__, {name: contents(cell) for name, cell in closure_of(function).items()}
+        return function.__globals__, {
+            name: contents(cell) for name, cell in closure_of(function).items()
+        }
 
     def variable(self, function: int, name: str) -> list[int]:
         outer, inner = self._namespace(function)
-        return self._found(inner.get(name, outer.get(name, getattr(builtins, name, _MISSING))), name)
+        return self._found(
+            inner.get(name, outer.get(name, getattr(builtins, name, _MISSING))), name
+        )
 
     def module(self, name: str) -> list[int]:
         return self._found(sys.modules.get(name, _MISSING), name)
@@ -223,7 +243,9 @@ class LiveObjects:
             value = self._run(function, owner, text, {})
         except Exception:
             return None
-        is_setting = value is None or isinstance(value, (int, float, str, tuple, self.framework.base))
+        is_setting = value is None or isinstance(
+            value, (int, float, str, tuple, self.framework.base)
+        )
         return bool(value) if is_setting else None
 
     def cell_text(self, path: bytes) -> str | None:

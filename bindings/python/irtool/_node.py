@@ -71,15 +71,21 @@ class Node:
         """
         framework = framework_of(cell)
         if framework is None or isinstance(cell, type):
-            raise ArgumentTypeError(f"cell must be a layer or an operator, not {type(cell).__name__}")
+            raise ArgumentTypeError(
+                f"cell must be a layer or an operator, not {type(cell).__name__}"
+            )
         require("name", name, str)
         require("is_sub_net", is_sub_net, bool)
         kind = NodeType.Tree if is_sub_net else NodeType.CallCell
         is_layer = isinstance(cell, framework.base)
-        node = _draft(kind if is_layer else NodeType.CallPrimitive, cell, name, targets, args, kwargs)
+        node = _draft(
+            kind if is_layer else NodeType.CallPrimitive, cell, name, targets, args, kwargs
+        )
         if is_layer:
             try:
-                inspect.signature(getattr(cell, framework.entry)).bind_partial(*args or (), **kwargs or {})
+                inspect.signature(getattr(cell, framework.entry)).bind_partial(
+                    *args or (), **kwargs or {}
+                )
             except TypeError as error:
                 raise EditError(f"`{type(cell).__name__}` cannot be called so: {error}") from None
         return node
@@ -124,7 +130,9 @@ class Node:
     def get_instance_type(self) -> Any:
         """The class of its instance; for a function or a class, that itself."""
         instance = self.get_instance()
-        is_own_type = inspect.isfunction(instance) or inspect.isbuiltin(instance) or inspect.isclass(instance)
+        is_own_type = (
+            inspect.isfunction(instance) or inspect.isbuiltin(instance) or inspect.isclass(instance)
+        )
         return instance if is_own_type else type(instance)
 
     def get_targets(self) -> list[ScopedValue]:
@@ -138,7 +146,10 @@ class Node:
         if self._call:
             return [*(("", value) for value in self._call.args), *self._call.kwargs.items()]
         with translated():
-            return [(key, read_operand(form, text)) for key, form, text in self._core.arguments(self._id)]
+            return [
+                (key, read_operand(form, text))
+                for key, form, text in self._core.arguments(self._id)
+            ]
 
     def get_args(self) -> list[ScopedValue]:
         """Its positional arguments."""
@@ -198,7 +209,9 @@ class Node:
                 if kind is NodeType.Tree or self._core.has_graph(key):
                     scopes = dict.fromkeys(self._core.object(item) for item in self._items())
                     return tree_for(View(self._session, key, tuple(scopes)[1:]))
-        raise ArgumentTypeError(f"{self._label()} is a {kind.name} node, and only a Tree has a sub-tree")
+        raise ArgumentTypeError(
+            f"{self._label()} is a {kind.name} node, and only a Tree has a sub-tree"
+        )
 
     def get_handler(self) -> Node:
         """The node itself: there is no second class behind it."""
@@ -261,7 +274,9 @@ class Node:
                 raise EditError(f"{src_node._label()} is not in the tree of {self._label()}")
         targets = src_node.get_targets()
         if not (len(targets) == 1 if out_idx is None else 0 <= out_idx < len(targets)):
-            raise EditError(f"{src_node._label()} has {len(targets)} targets: give out_idx below that")
+            raise EditError(
+                f"{src_node._label()} has {len(targets)} targets: give out_idx below that"
+            )
         self.set_arg(arg_idx, targets[out_idx or 0])
 
     @property
@@ -297,7 +312,9 @@ class Node:
 
     def _remember(self) -> None:
         """Keeps what a script may still ask of a node that is about to go."""
-        self._call = _Call(self.get_node_type(), None, "", self.get_targets(), self.get_args(), self.get_kwargs())
+        self._call = _Call(
+            self.get_node_type(), None, "", self.get_targets(), self.get_args(), self.get_kwargs()
+        )
         self._placed.on_undo(lambda: setattr(self, "_call", None))
 
     def _drafts(self, session: Session) -> Iterator[_core.Draft]:
@@ -358,5 +375,7 @@ def _draft(
     require_each("the keys of kwargs", list(kwargs or {}), str)
     require_each("the values of kwargs", list((kwargs or {}).values()), ScopedValue)
     node = Node()
-    node._call = _Call(kind, callee, name, list(map(as_value, targets)), list(args or ()), dict(kwargs or {}))
+    node._call = _Call(
+        kind, callee, name, list(map(as_value, targets)), list(args or ()), dict(kwargs or {})
+    )
     return node

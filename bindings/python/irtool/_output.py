@@ -44,7 +44,11 @@ def diff_of(core: _core.Session) -> str:
     parts = []
     for path, before, after in _changes(core):
         real, here = path.resolve(), Path.cwd().resolve()
-        shown = real.relative_to(here) if real.is_relative_to(here) else path.relative_to(_import_root(path))
+        shown = (
+            real.relative_to(here)
+            if real.is_relative_to(here)
+            else path.relative_to(_import_root(path))
+        )
         encoding, _ = tokenize.detect_encoding(io.BytesIO(before).readline)
         patch = _core.unified_diff(os.fsencode(shown), before, after)
         parts.append(patch.decode(encoding.removesuffix("-sig"), "surrogateescape"))

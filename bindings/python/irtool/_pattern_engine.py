@@ -19,7 +19,10 @@ class PatternNode:
     """Matches a call of exactly one class, whose inputs match `inputs`. With none, any inputs do."""
 
     def __init__(
-        self, pattern_node_name: str, match_type: Any = _NO_TYPE, inputs: Sequence[PatternNode] | None = None
+        self,
+        pattern_node_name: str,
+        match_type: Any = _NO_TYPE,
+        inputs: Sequence[PatternNode] | None = None,
     ) -> None:
         require("pattern_node_name", pattern_node_name, str)
         self._name = pattern_node_name
@@ -41,7 +44,11 @@ class PatternNode:
         for each in pending:
             for providers in _providers(each):
                 source = providers[0]
-                if len(providers) > 1 or source in patterns or framework_of(source.get_instance()) is None:
+                if (
+                    len(providers) > 1
+                    or source in patterns
+                    or framework_of(source.get_instance()) is None
+                ):
                     patterns[each].add_input(VarNode())
                     continue
                 patterns[source] = PatternNode.from_node(source)
@@ -103,17 +110,23 @@ class Replacement(abc.ABC):
     """Says what takes the place of a match."""
 
     @abc.abstractmethod
-    def build(self, pattern: PatternNode, is_chain_pattern: bool, matched: OrderedDict[str, Node]) -> list[Node]:
+    def build(
+        self, pattern: PatternNode, is_chain_pattern: bool, matched: OrderedDict[str, Node]
+    ) -> list[Node]:
         """The new nodes, or none to leave the match. `matched` has the producers first."""
 
-    def __call__(self, pattern: PatternNode, is_chain_pattern: bool, matched: OrderedDict[str, Node]) -> list[Node]:
+    def __call__(
+        self, pattern: PatternNode, is_chain_pattern: bool, matched: OrderedDict[str, Node]
+    ) -> list[Node]:
         return self.build(pattern, is_chain_pattern, matched)
 
 
 class PatternEngine:
     """Replaces each match of a pattern, or of a list of classes that run one after the other."""
 
-    def __init__(self, pattern: PatternNode | list[Any], replacement: Replacement | None = None) -> None:
+    def __init__(
+        self, pattern: PatternNode | list[Any], replacement: Replacement | None = None
+    ) -> None:
         require("pattern", pattern, PatternNode, list)
         require("replacement", replacement, Replacement, _NO_TYPE)
         self._is_chain = isinstance(pattern, list)
@@ -140,10 +153,18 @@ class PatternEngine:
         changed = False
         for root in roots:
             matched: OrderedDict[str, Node] = OrderedDict()
-            if not root._is_alive() or not _match(self._pattern, root, matched) or not self._replacement:
+            if (
+                not root._is_alive()
+                or not _match(self._pattern, root, matched)
+                or not self._replacement
+            ):
                 continue
             inner = [node for node in dict.fromkeys(matched.values()) if node is not root]
-            leaks = any(user is not root and user not in inner for node in inner for user in node.get_users())
+            leaks = any(
+                user is not root and user not in inner
+                for node in inner
+                for user in node.get_users()
+            )
             if leaks or not core.can_fuse(root._id, [node._id for node in inner]):
                 continue
             new_nodes = self._replacement(self._pattern, self._is_chain, matched)
@@ -171,7 +192,9 @@ def _match(pattern: PatternNode, node: Node, matched: OrderedDict[str, Node]) ->
     if len(providers) != len(pattern.get_inputs()):
         return False
     for wanted, sources in zip(pattern.get_inputs(), providers):
-        if (len(sources) > 1 and not isinstance(wanted, VarNode)) or not _match(wanted, sources[0], matched):
+        if (len(sources) > 1 and not isinstance(wanted, VarNode)) or not _match(
+            wanted, sources[0], matched
+        ):
             return False
     matched[pattern.name()] = node
     return True

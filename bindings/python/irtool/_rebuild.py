@@ -9,8 +9,10 @@ from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from irtool import _core, _graft
+from irtool._errors import EditError
 from irtool._functions import closure_of, contents, redecorated, undecorated, with_closure
 from irtool._live import LiveObjects
+from irtool._stored import make_class
 
 _CONTAINERS = (dict, OrderedDict, defaultdict, list, set, tuple)
 
@@ -67,6 +69,8 @@ class Rebuild:
             for index in indices:
                 for holder, name, key in self._grafts[index].held:
                     self._attach(shell, holder, name, self._live.objects[key])
+        if root is self._live.root:
+            self._require_all_copied()
         for parent, layer in self._adopted:
             self._take_training_flag(parent, layer)
         for shell, original, _ in self._pending:
@@ -74,12 +78,23 @@ class Rebuild:
         self._framework.name_parameters(network, self._live.root)
         return network
 
+    def _require_all_copied(self) -> None:
+        for graft in self._grafts:
+            layer = self._live.objects[graft.instance]
+            if graft.instance and graft.needed and id(layer) not in self._shells:
+                raise EditError(
+                    f"the network does not hold the `{type(layer).__name__}` whose function at "
+                    f"line {graft.line} was edited, so a copy of it would not have the edit"
+                )
+
     def _copy(self, layer: Any, wrapper: int = -1, rename: bool = False) -> Any:
         """The layer's new shell, which is filled later. One that a script made is used as it is."""
         key = (id(layer), wrapper)
         if key not in self._copies:
             inside = (id(each) for each in self._framework.layers(layer))
-            if wrapper < 0 and not any(each in self._original or each in self._changed for each in inside):
+            if wrapper < 0 and not any(
+                each in self._original or each in self._changed for each in inside
+            ):
                 return layer
             indices = self._by_instance.get(id(layer), [])
             cls = type(layer)
@@ -90,7 +105,9 @@ class Rebuild:
                     cls = self._class_for(cls, self._grafts[wrapper].class_name, [wrapper])
             self._copies[key] = self._framework.new_shell(cls)
             self._shells.setdefault(id(layer), []).append(self._copies[key])
-            self._pending.append((self._copies[key], layer, [*indices, wrapper] if wrapper >= 0 else indices))
+            self._pending.append(
+                (self._copies[key], layer, [*indices, wrapper] if wrapper >= 0 else indices)
+            )
         return self._copies[key]
 
     def _class_for(self, base: type, name: str, indices: list[int]) -> type:
@@ -104,7 +121,9 @@ class Rebuild:
             modules = {k: v.__name__ for k, v in names.items() if isinstance(v, ModuleType)}
             patches.append(
                 {
-                    "kind": ("method" if graft.bound else "function") if graft.instance else "wrapper",
+                    "kind": ("method" if graft.bound else "function")
+                    if graft.instance
+                    else "wrapper",
                     "module": function.__module__ if function else None,
                     "qualname": function.__qualname__ if function else "",
                     "text": graft.text,
@@ -115,11 +134,11 @@ class Rebuild:
                     "calls": {each: indices.index(target) for each, target in graft.redirects},
                 }
             )
-            originals.append(self._live.objects[graft.function] or undecorated)
+            originals.append(self._live.objects[graft.function])
         grafts = [self._grafts[index] for index in indices]
         key = (base, name, *((g.function, g.text, *g.names.items()) for g in grafts))
         if key not in self._classes:
-            self._classes[key] = _graft.build_class(_graft.make_recipe(base, name, patches), base, originals)
+            self._classes[key] = make_class(base, name, patches, originals)
         return self._classes[key]
 
     def _fill(self, shell: Any, original: Any) -> None:
@@ -157,7 +176,9 @@ class Rebuild:
             owner = self._copy(value.__self__)
             old = undecorated(value)
             new = getattr(type(owner), "_irtool_functions", {}).get(old)
-            return MethodType(redecorated(value.__func__, old, new) if new else value.__func__, owner)
+            return MethodType(
+                redecorated(value.__func__, old, new) if new else value.__func__, owner
+            )
         if kind is functools.partial and depth:
             arguments = self._carry(value.args, depth - 1)
             keywords = self._carry(value.keywords, depth - 1)
@@ -191,7 +212,11 @@ class Rebuild:
         self._adopted.append((shell, value))
 
     def _take_training_flag(self, parent: Any, layer: Any) -> None:
-        added = {id(each): each for each in self._framework.layers(layer) if id(each) not in self._original}
+        added = {
+            id(each): each
+            for each in self._framework.layers(layer)
+            if id(each) not in self._original
+        }
         for identity, each in added.items():
             for shell in self._shells.get(identity, [each]):
                 self._framework.set_training(shell, parent)

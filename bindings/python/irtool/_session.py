@@ -62,7 +62,9 @@ class Session:
         framework = None if isinstance(value, type) else framework_of(value)
         if framework is None:
             if not callable(value):
-                raise ArgumentTypeError(f"a {type(value).__name__} is no layer, function or source text")
+                raise ArgumentTypeError(
+                    f"a {type(value).__name__} is no layer, function or source text"
+                )
             return self._refer(value)
         if self.live and framework.package != self.live.framework.package:
             raise ArgumentTypeError(f"a {framework.package} layer cannot go into this network")
@@ -118,5 +120,9 @@ def _spell(value: ScopedValue) -> str | None:
         if None in items:
             return None
         text = ", ".join(map(str, items))
-        return f"[{text}]" if value.type is ValueType.ListValue else f"({text}{',' * (len(items) == 1)})"
+        return (
+            f"[{text}]"
+            if value.type is ValueType.ListValue
+            else f"({text}{',' * (len(items) == 1)})"
+        )
     return literal(_unwrap(value))

@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 
 from irtool import _core, _output
 from irtool._constructors import dotted_name
-from irtool._errors import ArgumentTypeError, EditError, FileError, SourceError, require, require_each, translated
+from irtool._errors import (
+    ArgumentTypeError,
+    EditError,
+    FileError,
+    SourceError,
+    require,
+    require_each,
+    translated,
+)
 from irtool._frameworks import framework_of
 from irtool._live import LiveObjects, qualified
 from irtool._node import Node, node_for, separate_copies
@@ -53,12 +61,16 @@ class SymbolTree:
         """The tree of a live `mindspore.nn.Cell` or `torch.nn.Module`."""
         framework = framework_of(network)
         if framework is None or not isinstance(network, framework.base):
-            raise ArgumentTypeError(f"network must be a Cell or a Module, not {type(network).__name__}")
+            raise ArgumentTypeError(
+                f"network must be a Cell or a Module, not {type(network).__name__}"
+            )
         live = LiveObjects(framework, network)
         with translated():
             core = _core.Session.live(live, live.key(network))
             if not core.has_graph(core.root()):
-                raise ArgumentTypeError(f"`{type(network).__name__}.{framework.entry}` has no source to read")
+                raise ArgumentTypeError(
+                    f"`{type(network).__name__}.{framework.entry}` has no source to read"
+                )
             core.top_level(core.root())
         return tree_for(View(Session(core, live), core.root()))
 
@@ -79,7 +91,9 @@ class SymbolTree:
                 if not core.has_graph(core.root()):
                     raise EditError("the network has no `construct` or `forward` to read")
         except SourceError as error:
-            raise SourceError(error.msg, (os.fspath(path), error.lineno, error.offset, None)) from None
+            raise SourceError(
+                error.msg, (os.fspath(path), error.lineno, error.offset, None)
+            ) from None
         except (EditError, FileError) as error:
             raise type(error)(f"{os.fspath(path)}: {error}") from None
         return tree_for(View(Session(core, None), core.root()))
@@ -97,7 +111,11 @@ class SymbolTree:
         """The nodes at the top level, or `all_nodes()`. It skips those erased meanwhile."""
         require("all_nodes", all_nodes, bool)
         with translated():
-            nodes = self.all_nodes() if all_nodes else self._nodes(self._core.top_level(self._view.scope))
+            nodes = (
+                self.all_nodes()
+                if all_nodes
+                else self._nodes(self._core.top_level(self._view.scope))
+            )
         return (node for node in nodes if node._is_alive())
 
     def all_nodes(self, subtree_nodes: bool = True) -> list[Node]:
@@ -138,9 +156,17 @@ class SymbolTree:
         found: dict[int, None] = {}
         with translated():
             for scope in (view.scope, *view.peers):
-                items = [item for each in (what if isinstance(what, tuple) else [what]) for item in self._search(scope, each)]
+                items = [
+                    item
+                    for each in (what if isinstance(what, tuple) else [what])
+                    for item in self._search(scope, each)
+                ]
                 # The first instance's nodes stand for those of the others.
-                found.update(dict.fromkeys(i for i in items if scope == view.scope or not self._is_shared(i, scope)))
+                found.update(
+                    dict.fromkeys(
+                        i for i in items if scope == view.scope or not self._is_shared(i, scope)
+                    )
+                )
         return self._nodes(found)
 
     def at(self, path: str) -> SymbolTree:
@@ -148,7 +174,9 @@ class SymbolTree:
         require("path", path, str)
         view = self._view
         with translated():
-            scopes = [self._core.at(scope, path) if path else scope for scope in (view.scope, *view.peers)]
+            scopes = [
+                self._core.at(scope, path) if path else scope for scope in (view.scope, *view.peers)
+            ]
         return self._tree_of(scopes)
 
     def definition(self, cls: type | str) -> SymbolTree:
@@ -162,13 +190,18 @@ class SymbolTree:
         if not scopes:
             raise EditError(f"the network calls no instance of `{name}` that has source")
         exact = "." + name.rpartition(".")[2]
-        return self._tree_of(sorted(scopes, key=lambda key: not core.class_name(key).endswith(exact)))
+        return self._tree_of(
+            sorted(scopes, key=lambda key: not core.class_name(key).endswith(exact))
+        )
 
     def unique_name(self, name: str = "output") -> str:
         """A variable name that the tree does not use. It is then taken."""
         require("name", name, str)
         with translated():
-            return [self._core.unique_name(scope, name) for scope in (self._view.scope, *self._view.peers)][0]
+            return [
+                self._core.unique_name(scope, name)
+                for scope in (self._view.scope, *self._view.peers)
+            ][0]
 
     def before(self, node: Node | str) -> Position:
         """The place just before a node, or the node of that name."""
@@ -184,10 +217,14 @@ class SymbolTree:
         require("node", node, Node)
         anchor = self._own(position.node)
         if self._core.scope(anchor._id) != self._view.scope:
-            raise EditError(f"{anchor._label()} is in another tree: insert through its `get_symbol_tree()`")
+            raise EditError(
+                f"{anchor._label()} is in another tree: insert through its `get_symbol_tree()`"
+            )
         with self._view.session.edit() as core:
             drafts = node._drafts(self._view.session)
-            made = [core.insert(item, position.before_node, next(drafts)) for item in anchor._items()]
+            made = [
+                core.insert(item, position.before_node, next(drafts)) for item in anchor._items()
+            ]
             node._place(anchor, made[0])
         return node
 
@@ -229,7 +266,10 @@ class SymbolTree:
         if isinstance(wrapper, type):
             raise ArgumentTypeError(f"give an instance of `{wrapper.__name__}`, not the class")
         with session.edit() as core:
-            made = [core.wrap(item, session.supply(each)) for item, each in zip(node._items(), separate_copies(wrapper))]
+            made = [
+                core.wrap(item, session.supply(each))
+                for item, each in zip(node._items(), separate_copies(wrapper))
+            ]
         return None if made[0] is None else node_for(session, made[0], node._peers)
 
     def bypass(self, node: Node | str) -> None:
@@ -286,7 +326,9 @@ class SymbolTree:
         """A new network with the edits in it. It shares the original's parameters and buffers."""
         live = self._view.session.live
         if live is None:
-            raise EditError("`load` runs nothing, so there is no network: use `create`, or `save` and import")
+            raise EditError(
+                "`load` runs nothing, so there is no network: use `create`, or `save` and import"
+            )
         with translated():
             return Rebuild(live, self._core).run(self.get_origin_network())
 
@@ -321,8 +363,13 @@ class SymbolTree:
         rows = [("type", "name", "targets", "arguments", "inputs", "users")]
         for node in self.nodes(all_nodes):
             arguments = [*node.get_args(), *(f"{k}={v}" for k, v in node.get_kwargs().items())]
-            edges = ([each.get_name() for each in nodes] for nodes in (node.get_inputs(), node.get_users()))
-            targets, taken, inputs, users = (", ".join(map(str, c)) for c in (node.get_targets(), arguments, *edges))
+            edges = (
+                [each.get_name() for each in nodes]
+                for nodes in (node.get_inputs(), node.get_users())
+            )
+            targets, taken, inputs, users = (
+                ", ".join(map(str, c)) for c in (node.get_targets(), arguments, *edges)
+            )
             rows.append((str(node.get_node_type()), node.get_name(), targets, taken, inputs, users))
         widths = [max(map(len, column)) for column in zip(*rows)]
         for row in rows:
@@ -346,7 +393,10 @@ class SymbolTree:
 
     def _nodes(self, items: Iterable[int]) -> list[Node]:
         session, scope, peers = self._view
-        return [node_for(session, item, peers if peers and self._is_shared(item, scope) else ()) for item in items]
+        return [
+            node_for(session, item, peers if peers and self._is_shared(item, scope) else ())
+            for item in items
+        ]
 
     def _own(self, node: Node | str) -> Node:
         require("node", node, Node, str)
@@ -371,12 +421,20 @@ class SymbolTree:
         if isinstance(what, str) and not all(part.isidentifier() for part in what.split(".")):
             return core.find_pattern(scope, what)
         if isinstance(what, (type, str)):
-            calls = [item for item in core.layer_calls(scope) if self._is_instance(core.object(item), what)]
+            calls = [
+                item
+                for item in core.layer_calls(scope)
+                if self._is_instance(core.object(item), what)
+            ]
             if calls or isinstance(what, type):
                 return calls
         elif not (callable(what) and dotted_name(what)):
-            raise ArgumentTypeError(f"give a class, an importable function, a name or a pattern, not {what!r}")
-        return core.find_pattern(scope, f"{what if isinstance(what, str) else dotted_name(what)}($$$ARGUMENTS)")
+            raise ArgumentTypeError(
+                f"give a class, an importable function, a name or a pattern, not {what!r}"
+            )
+        return core.find_pattern(
+            scope, f"{what if isinstance(what, str) else dotted_name(what)}($$$ARGUMENTS)"
+        )
 
     def _replace(self, old: Node, new_nodes: Sequence[Node], absorbed: list[Node]) -> Node:
         require_each("new_nodes", new_nodes, Node)
@@ -386,7 +444,9 @@ class SymbolTree:
             rows = list(zip(old._items(), *(node._items() for node in absorbed)))
             for node in (old, *absorbed):
                 node._remember()
-            made = [core.replace(item, [next(each) for each in drafts], inner) for item, *inner in rows]
+            made = [
+                core.replace(item, [next(each) for each in drafts], inner) for item, *inner in rows
+            ]
             for node, item in zip(new_nodes, made[0]):
                 node._place(old, item)
         return new_nodes[-1]

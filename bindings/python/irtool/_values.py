@@ -85,7 +85,10 @@ class ScopedValue:
         return list(map(ScopedValue.create_naming_value, names, scopes))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, ScopedValue) or (self.type, self.scope) != (other.type, other.scope):
+        if not isinstance(other, ScopedValue) or (self.type, self.scope) != (
+            other.type,
+            other.scope,
+        ):
             return False
         if self.type is ValueType.CustomObjValue:
             return self.value is other.value

@@ -29,7 +29,8 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
   } else if (Words{"int float round ceil floor abs"}.Contains(name)) {
     if (!thing.IsNumber() || arguments.positional.size() > 1) return kUnknown;
     if (name == "float" || name == "abs") {
-      return name == "abs" ? Number(std::abs(thing.number), thing.sort) : Number(thing.number, Sort::kFloat);
+      return name == "abs" ? Number(std::abs(thing.number), thing.sort)
+                           : Number(thing.number, Sort::kFloat);
     }
     if (name == "ceil" || name == "floor") {
       return Number(name == "ceil" ? std::ceil(thing.number) : std::floor(thing.number));
@@ -46,13 +47,16 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
 ObjectId Interpreter::IsInstance(ObjectId value, ObjectId type) {
   const Sort sort = (*this)[value].sort;
   if (sort < Sort::kNone || sort > Sort::kDict) return kUnknown;
-  constexpr std::string_view kNames[] = {"NoneType", "bool int", "int", "float", "str", "tuple", "list", "dict"};
+  constexpr std::string_view kNames[] = {"NoneType", "bool int", "int",  "float",
+                                         "str",      "tuple",    "list", "dict"};
   const Words names{kNames[static_cast<size_t>(sort) - static_cast<size_t>(Sort::kNone)]};
   bool unsure = false;
-  for (const ObjectId each : (*this)[type].sort == Sort::kTuple ? (*this)[type].items : ObjectIds{type}) {
+  for (const ObjectId each :
+       (*this)[type].sort == Sort::kTuple ? (*this)[type].items : ObjectIds{type}) {
     constexpr std::string_view kPrefix = "builtins.";
     const std::string& text = (*this)[each].text;
-    if (text.starts_with(kPrefix) && names.Contains(text.substr(kPrefix.size()))) return Boolean(true);
+    if (text.starts_with(kPrefix) && names.Contains(text.substr(kPrefix.size())))
+      return Boolean(true);
     unsure |= !text.starts_with(kPrefix) && (*this)[each].sort != Sort::kClass;
   }
   return unsure ? kUnknown : Boolean(false);
@@ -98,7 +102,8 @@ ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments
     ObjectIds rows;
     while (rows.size() < (open ? 1 : size(*std::ranges::min_element(columns, {}, size)))) {
       ObjectIds row;
-      for (const Thing& column : columns) row.push_back(open ? AnyOf(column.items) : column.items[rows.size()]);
+      for (const Thing& column : columns)
+        row.push_back(open ? AnyOf(column.items) : column.items[rows.size()]);
       rows.push_back(List(row, false, Sort::kTuple));
     }
     return List(rows, open);
@@ -111,7 +116,8 @@ ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments
     if (!(*this)[item].IsNumber()) return kUnknown;
     if (name == "sum") {
       result = Arithmetic(result, Variant::kAdd, item);
-    } else if (result == kNoObject || ((*this)[item].number < (*this)[result].number) == (name == "min")) {
+    } else if (result == kNoObject ||
+               ((*this)[item].number < (*this)[result].number) == (name == "min")) {
       result = item;
     }
   }

@@ -12,7 +12,8 @@ ObjectId Interpreter::CallFunction(ObjectId function, const Passed& arguments) {
   const Tree& tree = definition.tree();
   const FramePointer closure = (*this)[function].closure;
   Module* globals = closure ? closure->globals : definition.module;
-  const auto frame = std::make_shared<Frame>(Frame{definition.module, globals, closure, function, arguments.At(0)});
+  const auto frame = std::make_shared<Frame>(
+      Frame{definition.module, globals, closure, function, arguments.At(0)});
   const auto outside = std::make_shared<Frame>(*frame);
   std::vector<Objects::Child> keywords = arguments.keywords;
   size_t next = 0;
@@ -23,8 +24,9 @@ ObjectId Interpreter::CallFunction(ObjectId function, const Passed& arguments) {
     const auto keyword = std::ranges::find(keywords, name, &Objects::Child::first);
     ObjectId& value = frame->variables[name];
     if (variant == Variant::kStar) {
-      value = List({arguments.positional.begin() + static_cast<ptrdiff_t>(next), arguments.positional.end()},
-                   arguments.scattered || (arguments.open && keywords.empty()), Sort::kTuple);
+      value = List(
+          {arguments.positional.begin() + static_cast<ptrdiff_t>(next), arguments.positional.end()},
+          arguments.scattered || (arguments.open && keywords.empty()), Sort::kTuple);
     } else if (variant == Variant::kDoubleStar) {
       value = List({}, arguments.open, Sort::kDict);
       for (const auto& [key, item] : keywords) SetItem(value, String(key), item);
@@ -61,7 +63,8 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
     case Sort::kLibrary:
       return CallLibrary(callee, arguments, site);
     case Sort::kPartial:
-      all.positional.insert(all.positional.begin(), thing.bound.positional.begin(), thing.bound.positional.end());
+      all.positional.insert(all.positional.begin(), thing.bound.positional.begin(),
+                            thing.bound.positional.end());
       std::ranges::copy(thing.bound.keywords, std::back_inserter(all.keywords));
       all.open |= thing.bound.open;
       return Call(thing.callee, all, site);
@@ -85,7 +88,8 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
   }
   for (const ObjectId each : Alternatives(result)) {
     Thing& made = (*this)[each];
-    if (static_cast<size_t>(each) >= born && made.sort >= Sort::kInstance) made.sites.push_back(site);
+    if (static_cast<size_t>(each) >= born && made.sort >= Sort::kInstance)
+      made.sites.push_back(site);
   }
   return result;
 }
@@ -101,7 +105,8 @@ void Interpreter::Adopt(ObjectId container, const Passed& arguments) {
                           LibraryRole(container) == Role::kCollection)) {
     CallMethod(container, "extend", arguments);
   } else {
-    for (const ObjectId child : arguments.positional) Append(container, child, !arguments.scattered);
+    for (const ObjectId child : arguments.positional)
+      Append(container, child, !arguments.scattered);
   }
 }
 
@@ -119,7 +124,8 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   if (name.starts_with("builtins.")) return CallBuiltin(last, arguments);
   if (name == "collections.OrderedDict") return CallBuiltin("dict", arguments);
   if (name.starts_with("math.")) return CallBuiltin(last, arguments);
-  if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last)) return kUnknown;
+  if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last))
+    return kUnknown;
   if (name == "copy.deepcopy") return Copy(arguments.At(0), 0);
   Passed rest = arguments;
   if (!rest.positional.empty()) rest.positional.erase(rest.positional.begin());
@@ -133,15 +139,21 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   if (is_class && LibraryRole(instance) != Role::kOther) {
     Adopt(instance, arguments);
     const auto may_write = [&](ObjectId value) { return Truth(value) != false; };
-    const auto is_flag = [&](ObjectId value) { return (*this)[value].sort == Sort::kBool && may_write(value); };
+    const auto is_flag = [&](ObjectId value) {
+      return (*this)[value].sort == Sort::kBool && may_write(value);
+    };
     bool in_place = arguments.open || std::ranges::any_of(arguments.positional, is_flag);
-    for (const auto& [key, value] : arguments.keywords) in_place |= key == "inplace" && may_write(value);
-    if (in_place && LibraryRole(instance) == Role::kLayer) SetAttribute(instance, "inplace", Boolean(true));
+    for (const auto& [key, value] : arguments.keywords)
+      in_place |= key == "inplace" && may_write(value);
+    if (in_place && LibraryRole(instance) == Role::kLayer)
+      SetAttribute(instance, "inplace", Boolean(true));
     return instance;
   }
-  const bool may_be_layer = (*this)[arguments.At(0)].sort == Sort::kInstance || last == "get_activation" ||
+  const bool may_be_layer = (*this)[arguments.At(0)].sort == Sort::kInstance ||
+                            last == "get_activation" ||
                             !library::IsKnownPackage(library::Package(name));
-  return may_be_layer ? New({.sort = Sort::kOpaque, .text = is_class ? name : "", .sites = {site}}) : kUnknown;
+  return may_be_layer ? New({.sort = Sort::kOpaque, .text = is_class ? name : "", .sites = {site}})
+                      : kUnknown;
 }
 
 ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const Passed& arguments) {
@@ -192,10 +204,12 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
   return name == "forward" || name == "construct" ? kUnknown : self;
 }
 
-ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments) {
+ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name,
+                                     const Passed& arguments) {
   Thing& dict = (*this)[self];
   if (name == "copy") return New(dict);
-  if (name == "keys" || name == "values") return List(name == "keys" ? dict.keys : dict.items, dict.open);
+  if (name == "keys" || name == "values")
+    return List(name == "keys" ? dict.keys : dict.items, dict.open);
   if (name == "items") {
     ObjectIds pairs;
     for (size_t i = 0; i < dict.keys.size(); ++i) {
@@ -205,7 +219,8 @@ ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name, con
   }
   if (!Words{"get pop setdefault"}.Contains(name) || arguments.positional.empty()) return kUnknown;
   const ObjectId key = arguments.At(0);
-  const ObjectId fallback = arguments.At(1) != kNoObject ? arguments.At(1) : New({.sort = Sort::kNone});
+  const ObjectId fallback =
+      arguments.At(1) != kNoObject ? arguments.At(1) : New({.sort = Sort::kNone});
   const ObjectId found = Index(self, key);
   if (found == kNoObject && name == "setdefault") SetItem(self, key, fallback);
   for (size_t i = 0; i < dict.keys.size() && name == "pop"; ++i) {

@@ -61,7 +61,8 @@ ObjectId Interpreter::Formatted(const FramePointer& frame, NodeId id) {
 ObjectId Interpreter::Display(const FramePointer& frame, NodeId id) {
   const Tree& tree = frame->code->tree();
   const Kind kind = tree[id].kind;
-  const Sort sort = kind == Kind::kDict ? Sort::kDict : (kind == Kind::kTuple ? Sort::kTuple : Sort::kList);
+  const Sort sort =
+      kind == Kind::kDict ? Sort::kDict : (kind == Kind::kTuple ? Sort::kTuple : Sort::kList);
   const ObjectId result = List({}, false, sort);
   ObjectId key = kNoObject;
   for (const NodeId child : tree.Children(id)) {
@@ -141,7 +142,8 @@ Passed Interpreter::ArgumentsOf(const FramePointer& frame, NodeId call) {
     arguments.open |= items.open;
     for (const ObjectId item : items.items) {
       if (!is_keyword) arguments.positional.push_back(item);
-      if (is_keyword && TextOf(item)) arguments.keywords.emplace_back(*TextOf(item), Index(value, item));
+      if (is_keyword && TextOf(item))
+        arguments.keywords.emplace_back(*TextOf(item), Index(value, item));
     }
     arguments.scattered |= items.open && !is_keyword;
   }
@@ -167,7 +169,8 @@ ObjectId Interpreter::Compute(const FramePointer& frame, NodeId id) {
     case Kind::kDictComp: {
       const bool is_dict = node.kind == Kind::kDictComp;
       const ObjectId result = List({}, false, is_dict ? Sort::kDict : Sort::kList);
-      const auto inner = std::make_shared<Frame>(Frame{frame->code, frame->globals, frame, frame->function, frame->self});
+      const auto inner = std::make_shared<Frame>(
+          Frame{frame->code, frame->globals, frame, frame->function, frame->self});
       Comprehend(inner, tree.Next(is_dict ? tree.Next(node.first) : node.first), result);
       return result;
     }
@@ -183,7 +186,8 @@ ObjectId Interpreter::Compute(const FramePointer& frame, NodeId id) {
     case Kind::kCall: {
       const ObjectId callee = Evaluate(frame, node.first);
       const Passed arguments = ArgumentsOf(frame, id);
-      if ((*this)[callee].text != "builtins.super") return Call(callee, arguments, {frame->code, id});
+      if ((*this)[callee].text != "builtins.super")
+        return Call(callee, arguments, {frame->code, id});
       const bool is_bare = arguments.positional.size() < 2;
       return New({.sort = Sort::kSuper,
                   .callee = is_bare ? (*this)[frame->function].callee : arguments.At(0),

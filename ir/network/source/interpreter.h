@@ -93,7 +93,7 @@ class Interpreter {
   // calls.cc
   ObjectId CallFunction(ObjectId function, const Passed& arguments);
   ObjectId CallLibrary(ObjectId callee, const Passed& arguments, Ref site);
-  
+
   ObjectId CallMethod(ObjectId self, const std::string& name, const Passed& arguments);
   ObjectId CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments);
   void Adopt(ObjectId container, const Passed& arguments);

@@ -27,11 +27,13 @@ ObjectId Interpreter::Imported(Module& module, NodeId alias) {
     const ObjectId member = Attribute(ModuleNamed(module, tree.Name(statement)), name);
     return member == kNoObject ? kUnknown : member;
   }
-  return ModuleNamed(module, tree[alias].variant == Variant::kRenamed ? name : library::Package(name));
+  return ModuleNamed(module,
+                     tree[alias].variant == Variant::kRenamed ? name : library::Package(name));
 }
 
 ObjectId Interpreter::Define(Ref definition, FramePointer closure) {
-  const Sort sort = definition.tree().Is(definition.node, Kind::kClassDef) ? Sort::kClass : Sort::kFunction;
+  const Sort sort =
+      definition.tree().Is(definition.node, Kind::kClassDef) ? Sort::kClass : Sort::kFunction;
   if (closure) return New({.sort = sort, .definition = definition, .closure = std::move(closure)});
   ObjectId& known = definitions_[definition];
   if (known == kNoObject) known = New({.sort = sort, .definition = definition});
@@ -39,7 +41,8 @@ ObjectId Interpreter::Define(Ref definition, FramePointer closure) {
 }
 
 // A variable of a module or a class. Only the statements that bind it are followed.
-ObjectId Interpreter::BoundAtTop(Module& module, const Variable& variable, const FramePointer& closure) {
+ObjectId Interpreter::BoundAtTop(Module& module, const Variable& variable,
+                                 const FramePointer& closure) {
   const auto [entry, is_new] = globals_.try_emplace(&variable, kNoObject);
   if (!is_new && !closure) return entry->second;
   const Tree& tree = module.tree();
@@ -95,11 +98,13 @@ ObjectIds Interpreter::Lineage(ObjectId class_id) {
   const Thing& thing = (*this)[class_id];
   if (!is_new || thing.sort != Sort::kClass) return entry->second;
   const Ref definition = thing.definition;
-  const auto frame = std::make_shared<Frame>(Frame{definition.module, definition.module, thing.closure});
+  const auto frame =
+      std::make_shared<Frame>(Frame{definition.module, definition.module, thing.closure});
   ObjectIds all{class_id};
   for (const NodeId child : definition.tree().Children(definition.node)) {
     const Node& node = definition.tree()[child];
-    if (node.field != Field::kNone || node.kind == Kind::kKeyword || node.kind == Kind::kTypeParameter) {
+    if (node.field != Field::kNone || node.kind == Kind::kKeyword ||
+        node.kind == Kind::kTypeParameter) {
       continue;
     }
     for (const ObjectId base : Lineage(Alternatives(Evaluate(frame, child))[0])) {
@@ -131,20 +136,23 @@ bool Interpreter::IsKeyed(ObjectId instance) {
   });
 }
 
-ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self, const std::string& name) {
+ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self,
+                                     const std::string& name) {
   for (const ObjectId owner : lineage) {
     const Thing& thing = (*this)[owner];
     if (thing.sort != Sort::kClass) continue;
     Module& module = *thing.definition.module;
     const Variable* variable = module.names().Own(name, thing.definition.node);
-    const ObjectId value = variable != nullptr ? BoundAtTop(module, *variable, thing.closure) : kNoObject;
+    const ObjectId value =
+        variable != nullptr ? BoundAtTop(module, *variable, thing.closure) : kNoObject;
     if (value == kNoObject) continue;
     if ((*this)[value].sort != Sort::kFunction) return value;
     const Ref function = (*this)[value].definition;
     (*this)[value].callee = owner;
     if (HasDecorator(function.tree(), function.node, "property")) return kUnknown;
     if (HasDecorator(function.tree(), function.node, "classmethod")) self = lineage[0];
-    if (self == kNoObject || HasDecorator(function.tree(), function.node, "staticmethod")) return value;
+    if (self == kNoObject || HasDecorator(function.tree(), function.node, "staticmethod"))
+      return value;
     return New({.sort = Sort::kMethod, .callee = value, .self = self});
   }
   return kNoObject;
@@ -185,8 +193,9 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
       if (own != thing.attributes.end()) return own->second;
       const ObjectId found = ClassAttribute(Lineage(thing.callee), owner, name);
       const bool is_known = library::ReturnsReceiver(name) ||
-                            Words{"add_module register_module insert_child_to_cell append extend "
-                                  "insert update to cuda half float train eval forward construct"}
+                            Words{
+                                "add_module register_module insert_child_to_cell append extend "
+                                "insert update to cuda half float train eval forward construct"}
                                 .Contains(name);
       return found == kNoObject && is_known ? built_in(owner) : found;
     }

@@ -30,7 +30,8 @@ std::vector<std::string> SourceObjects::NetworkNames() {
   std::vector<std::string> names;
   for (const NodeId id : tree.Children(tree.root())) {
     if (!tree.Is(id, Kind::kClassDef)) continue;
-    const ObjectId bare = interpreter_.New({.sort = Sort::kInstance, .callee = interpreter_.Define({main_, id}, nullptr)});
+    const ObjectId bare = interpreter_.New(
+        {.sort = Sort::kInstance, .callee = interpreter_.Define({main_, id}, nullptr)});
     if (IsCallableLayer(RoleOfInstance(bare))) names.emplace_back(tree.Name(id));
   }
   return names;
@@ -65,7 +66,8 @@ ObjectId SourceObjects::Build(const std::string& name) {
     return interpreter_[each].sort != Sort::kInstance || !IsCallableLayer(RoleOfInstance(each));
   });
   if (networks.size() == 1) return networks[0];
-  throw InputError("source alone does not show `" + name + "` to be one network; " + listed(NetworkNames()));
+  throw InputError("source alone does not show `" + name + "` to be one network; " +
+                   listed(NetworkNames()));
 }
 
 std::string SourceObjects::NameOf(ObjectId definition) {
@@ -79,7 +81,8 @@ Role SourceObjects::RoleOfInstance(ObjectId instance) {
   const Role role = interpreter_.LibraryRole(instance);
   const ObjectIds lineage = interpreter_.Lineage(interpreter_[instance].callee);
   const bool is_plain = std::ranges::all_of(lineage, [&](ObjectId base) {
-    return interpreter_[base].sort == Sort::kClass || interpreter_[base].text.starts_with("builtins.");
+    return interpreter_[base].sort == Sort::kClass ||
+           interpreter_[base].text.starts_with("builtins.");
   });
   if (is_plain || role == Role::kOperator) return role;
   for (const char* entry : {"construct", "forward"}) {
@@ -87,7 +90,8 @@ Role SourceObjects::RoleOfInstance(ObjectId instance) {
     if (method.sort != Sort::kMethod || method.callee == kNoObject) continue;
     // With a base that cannot be followed, the file's imports decide.
     const Module& module = *interpreter_[method.callee].definition.module;
-    if (role != Role::kOther || module.Imports(entry[0] == 'c' ? "mindspore" : "torch")) return Role::kNetwork;
+    if (role != Role::kOther || module.Imports(entry[0] == 'c' ? "mindspore" : "torch"))
+      return Role::kNetwork;
   }
   return role;
 }
@@ -123,12 +127,13 @@ Description SourceObjects::Describe(ObjectId object) {
       break;
     case Sort::kInstance: {
       const Ref definition = interpreter_[thing.callee].definition;
-      description = {.role = RoleOfInstance(object),
-                     .name = NameOf(thing.callee),
-                     .container = interpreter_.LibraryRole(object) >= Role::kSequential,
-                     .keyed = interpreter_.IsKeyed(object),
-                     .in_place = interpreter_.Truth(interpreter_.Attribute(object, "inplace")) == true,
-                     .path = definition.module != nullptr ? definition.module->path() : ""};
+      description = {
+          .role = RoleOfInstance(object),
+          .name = NameOf(thing.callee),
+          .container = interpreter_.LibraryRole(object) >= Role::kSequential,
+          .keyed = interpreter_.IsKeyed(object),
+          .in_place = interpreter_.Truth(interpreter_.Attribute(object, "inplace")) == true,
+          .path = definition.module != nullptr ? definition.module->path() : ""};
       break;
     }
     case Sort::kTuple:
@@ -153,7 +158,8 @@ std::vector<std::string> SourceObjects::Lineage(ObjectId object) {
   for (const ObjectId base : interpreter_.Lineage(thing.callee)) names.push_back(NameOf(base));
   if (RoleOfInstance(object) < Role::kLayer) return names;
   const auto is_from = [&](std::string_view package) {
-    return std::ranges::any_of(names, [&](const std::string& name) { return name.starts_with(package); });
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return name.starts_with(package); });
   };
   const bool is_torch = is_from("torch.") || (!is_from("mindspore.") && main_->Imports("torch"));
   names.emplace_back(is_torch ? "torch.nn.Module" : "mindspore.nn.Cell");
@@ -166,16 +172,20 @@ std::vector<Objects::Child> SourceObjects::Children(ObjectId object) {
   for (const ObjectId item : thing.items) {
     entries.emplace_back(thing.open ? "*" : std::to_string(entries.size()), item);
   }
-  const bool is_container = thing.sort != Sort::kInstance || interpreter_.LibraryRole(object) >= Role::kSequential;
+  const bool is_container =
+      thing.sort != Sort::kInstance || interpreter_.LibraryRole(object) >= Role::kSequential;
   std::vector<Child> children;
   for (const auto& [key, value] : entries) {
     const bool is_position = key == "*" || key.find_first_not_of("0123456789") == std::string::npos;
     const ObjectIds alternatives = interpreter_.Alternatives(value);
     for (const ObjectId each : alternatives) {
-      const bool is_layer = interpreter_[each].sort == Sort::kInstance && HasChildren(RoleOfInstance(each));
-      const bool may_be = interpreter_[each].IsVague() && (is_position || (is_container && alternatives.size() == 1));
+      const bool is_layer =
+          interpreter_[each].sort == Sort::kInstance && HasChildren(RoleOfInstance(each));
+      const bool may_be = interpreter_[each].IsVague() &&
+                          (is_position || (is_container && alternatives.size() == 1));
       // A choice at one position moves the positions after it in this list.
-      if (is_layer || may_be) children.emplace_back(is_position && alternatives.size() > 1 ? "*" : key, each);
+      if (is_layer || may_be)
+        children.emplace_back(is_position && alternatives.size() > 1 ? "*" : key, each);
     }
   }
   return children;
@@ -187,7 +197,10 @@ ObjectIds SourceObjects::Attribute(ObjectId object, const std::string& name) {
 }
 
 ObjectIds SourceObjects::Inherited(ObjectId function, ObjectId self, const std::string& name) {
-  return Attribute(interpreter_.New({.sort = Sort::kSuper, .callee = interpreter_[function].callee, .self = self}), name);
+  return Attribute(
+      interpreter_.New(
+          {.sort = Sort::kSuper, .callee = interpreter_[function].callee, .self = self}),
+      name);
 }
 
 Frame SourceObjects::FrameOf(ObjectId function) {
@@ -221,7 +234,8 @@ ObjectId SourceObjects::Evaluate(ObjectId function, ObjectId self, const std::st
   return interpreter_.Evaluate(frame, tree.First(statement));
 }
 
-std::optional<bool> SourceObjects::Truth(ObjectId /*function*/, ObjectId /*self*/, const std::string& /*text*/) {
+std::optional<bool> SourceObjects::Truth(ObjectId /*function*/, ObjectId /*self*/,
+                                         const std::string& /*text*/) {
   // The defaults that were assumed for the constructor must not decide what is written to source.
   return std::nullopt;
 }

@@ -138,7 +138,8 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
       Evaluate(frame, value);
       break;
     case Kind::kReturn:
-      frame->result = Join(frame->result, value != kNoNode ? Evaluate(frame, value) : New({.sort = Sort::kNone}));
+      frame->result = Join(frame->result,
+                           value != kNoNode ? Evaluate(frame, value) : New({.sort = Sort::kNone}));
       return Exit::kReturn;
     case Kind::kRaise:
       return Exit::kReturn;

@@ -28,7 +28,9 @@ struct Passed {
   bool open = false;       // There may be others.
   bool scattered = false;  // The positions are not known either.
 
-  ObjectId At(size_t index) const { return index < positional.size() ? positional[index] : kNoObject; }
+  ObjectId At(size_t index) const {
+    return index < positional.size() ? positional[index] : kNoObject;
+  }
 };
 
 struct Thing {

@@ -87,7 +87,8 @@ std::optional<bool> Interpreter::Truth(ObjectId id) {
   if (thing.sort <= Sort::kDict) return !thing.items.empty();
   const bool is_sized = thing.sort == Sort::kInstance && LibraryRole(id) >= Role::kSequential;
   // A name of another library may be a flag.
-  return is_sized || (thing.sort == Sort::kLibrary && !library::IsKnownPackage(library::Package(thing.text)))
+  return is_sized || (thing.sort == Sort::kLibrary &&
+                      !library::IsKnownPackage(library::Package(thing.text)))
              ? std::nullopt
              : std::optional(true);
 }
@@ -107,7 +108,8 @@ std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
   if (x.sort == Sort::kLibrary || y.sort == Sort::kLibrary) {
     const auto is_class = [](const Thing& thing) {
       return thing.sort != Sort::kLibrary ||
-             (library::IsKnownPackage(library::Package(thing.text)) && library::IsClassName(thing.text));
+             (library::IsKnownPackage(library::Package(thing.text)) &&
+              library::IsClassName(thing.text));
     };
     return is_class(x) && is_class(y) ? std::optional(false) : std::nullopt;
   }
@@ -121,7 +123,8 @@ Thing Interpreter::ItemsOf(ObjectId id) {
   Thing list{.sort = Sort::kList, .open = thing.open};
   if (thing.IsSequence() || thing.sort == Sort::kDict) {
     list.items = thing.sort == Sort::kDict ? thing.keys : thing.items;
-  } else if (thing.sort == Sort::kInstance && LibraryRole(id) >= Role::kSequential && !IsKeyed(id)) {
+  } else if (thing.sort == Sort::kInstance && LibraryRole(id) >= Role::kSequential &&
+             !IsKeyed(id)) {
     for (const auto& [key, child] : thing.attributes) {
       const Sort sort = (*this)[child].sort;
       if (sort >= Sort::kInstance || sort <= Sort::kChoice) list.items.push_back(child);
@@ -148,7 +151,8 @@ ObjectId Interpreter::Arithmetic(ObjectId left, Variant operation, ObjectId righ
   if (operation == Variant::kMult && (a.IsSequence() || b.IsSequence())) {
     const Thing& list = a.IsSequence() ? a : b;
     const Thing& count = a.IsSequence() ? b : a;
-    if (count.sort != Sort::kInt || count.number > kMaxItems) return List(list.items, true, list.sort);
+    if (count.sort != Sort::kInt || count.number > kMaxItems)
+      return List(list.items, true, list.sort);
     ObjectIds items;
     for (int i = 0; i < count.number && items.size() <= kMaxItems; ++i) {
       std::ranges::copy(list.items, std::back_inserter(items));
@@ -244,12 +248,14 @@ void Interpreter::Append(ObjectId container, ObjectId item, bool surely) {
     if (thing.items.size() < kMaxItems) thing.items.push_back(item);
     return;
   }
-  thing.attributes.emplace_back(thing.open ? "*" : std::to_string(ItemsOf(container).items.size()), item);
+  thing.attributes.emplace_back(thing.open ? "*" : std::to_string(ItemsOf(container).items.size()),
+                                item);
 }
 
 void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {
   Thing& thing = (*this)[container];
-  if (thing.sort == Sort::kInstance) return SetAttribute(container, TextOf(key).value_or("*"), item);
+  if (thing.sort == Sort::kInstance)
+    return SetAttribute(container, TextOf(key).value_or("*"), item);
   if (thing.sort == Sort::kList) {
     const double index = (*this)[key].number;
     if (thing.open || (*this)[key].sort != Sort::kInt || index < 0 ||

@@ -1,0 +1,181 @@
+"""Edits to one instance, to all instances, and to containers; live and as source."""
+
+import irtool
+import pytest
+from irtool import Node, ScopedValue, SymbolTree
+from support.frameworks import changed_lines
+
+BLOCKS = """
+class Block(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.fc = nn.Dense(4, 4)
+        self.act = nn.ReLU()
+
+    def construct(self, x):
+        x = self.fc(x)
+        x = self.act(x)  # keeps it positive
+        return x
+
+
+class Net(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.stem = Block()
+        self.layers = nn.SequentialCell(*[Block() for _ in range(2)])
+
+    def construct(self, x):
+        return self.layers(self.stem(x))
+"""
+STACK = "self.body = nn.SequentialCell(nn.Dense(4, 4), nn.ReLU(), nn.Dense(4, 4))"
+
+
+def saved(fw, tree):
+    assert tree.diff()
+    return fw.from_text(tree.get_code())
+
+
+def assert_saved_alike(fw, tree):
+    edited, rebuilt = tree.get_network(), saved(fw, tree)
+    assert fw.run(rebuilt) == fw.run(edited) != fw.run(tree.get_origin_network())
+    assert list(fw.parameters(rebuilt)) == list(fw.parameters(edited))
+
+
+def call(layer):
+    return Node.create_call_cell(layer, ["x"], [ScopedValue.create_naming_value("x")])
+
+
+def test_all_instances_is_an_edit_in_place(fw):
+    network = fw.build(BLOCKS)
+    tree = SymbolTree.create(network)
+    tree.definition(type(network.stem)).bypass("act")
+    assert changed_lines(tree.diff()) == ["-x = self.act(x)  # keeps it positive"]
+    assert_saved_alike(fw, tree)
+
+
+def test_a_definition_takes_every_kind_of_edit(fw):
+    tree = SymbolTree.create(fw.build(BLOCKS))
+    blocks = tree.definition("Block")
+    node = blocks.insert(blocks.after("fc"), call(fw.nn.Tanh()))
+    blocks.wrap(node, "$X * 3")
+    assert len(blocks.find(fw.nn.ReLU)) == 1
+    assert len(tree.find(fw.nn.Tanh)) == 3
+    assert changed_lines(tree.diff()) == ["+self.Tanh = nn.Tanh()", "+x = self.Tanh(x) * 3"]
+    assert_saved_alike(fw, tree)
+
+
+def test_one_instance_is_a_subclass(fw):
+    tree = SymbolTree.create(fw.build(BLOCKS))
+    tree.at("stem").wrap("act", "nn.Tanh()")
+    lines = changed_lines(tree.diff())
+    assert "+class BlockOpt(Block):" in lines
+    assert [line for line in lines if line[0] == "-"] == ["-self.stem = Block()"]
+    assert_saved_alike(fw, tree)
+
+
+def test_one_instance_of_a_loop_runs_but_cannot_be_saved(fw):
+    network = fw.build(BLOCKS)
+    tree = SymbolTree.create(network)
+    tree.at("layers.1").bypass("act")
+    expected = lambda x: network.layers[1].fc(network.layers[0](network.stem(x)))  # noqa: E731
+    assert fw.run(tree.get_network()) == fw.run(expected)
+    line = 1 + fw.source(BLOCKS).splitlines().index(
+        next(l for l in fw.source(BLOCKS).splitlines() if "range" in l)
+    )
+    with pytest.raises(irtool.Error, match=f"line {line} builds the edited layer `1` and others"):
+        tree.diff()
+    tree.at("layers.0").bypass("act")
+    assert_saved_alike(fw, tree)
+
+
+def test_a_wrong_path_lists_the_keys(pt):
+    with pytest.raises(ValueError, match="no layer `7` in `layers.7`; that level has 0, 1"):
+        SymbolTree.create(pt.build(BLOCKS)).at("layers.7")
+
+
+@pytest.mark.parametrize(
+    ("edit", "length"),
+    [
+        (lambda tree, nn: tree.bypass("ReLU"), 3),
+        (lambda tree, nn: tree.wrap("ReLU", nn.Tanh()), 3),
+        (lambda tree, nn: tree.wrap("ReLU", "$X - 1"), 3),
+        (lambda tree, nn: tree.erase("ReLU"), 2),
+        (lambda tree, nn: tree.replace(tree.get_node("ReLU"), [call(nn.Tanh())]), 3),
+        (lambda tree, nn: tree.insert(tree.after("ReLU"), call(nn.Tanh())), 4),
+    ],
+    ids=["bypass", "wrap", "wrap text", "erase", "replace", "insert"],
+)
+def test_container_edits_keep_the_keys(fw, edit, length):
+    network = fw.with_body("return self.body(x)", STACK)
+    tree = SymbolTree.create(network)
+    edit(tree, fw.nn)
+    assert (len(tree.get_network().body), len(network.body)) == (length, 3)
+    assert list(fw.parameters(tree.get_network())) == list(fw.parameters(network))
+    assert_saved_alike(fw, tree)
+
+
+def test_positions_that_the_code_uses_stay(fw):
+    tree = SymbolTree.create(fw.with_body("return self.body(x) + self.body[2](x)", STACK))
+    with pytest.raises(irtool.Error, match="by position"):
+        tree.erase("ReLU")
+    with pytest.raises(irtool.Error, match="by position"):
+        tree.insert(tree.after("ReLU"), call(fw.nn.Tanh()))
+    tree.bypass("ReLU")
+    assert_saved_alike(fw, tree)
+
+
+def test_a_container_is_a_network_too(fw):
+    network = fw.with_body("return x", STACK).body
+    tree = SymbolTree.create(network)
+    tree.wrap(tree.find(fw.nn.ReLU)[0], "nn.Tanh()")
+    assert fw.run(tree.get_network()) == fw.run(
+        lambda x: network[2](fw.nn.Tanh()(network[1](network[0](x))))
+    )
+
+
+def test_a_class_that_is_passed_in_is_wrapped_by_a_function(fw):
+    classes = """
+    def stack(act):
+        return nn.SequentialCell(nn.Dense(4, 4), act())
+
+
+    class Net(nn.Cell):
+        def __init__(self, act=nn.ReLU):
+            super().__init__()
+            self.body = stack(act)
+
+        def construct(self, x):
+            return self.body(x)
+    """
+    tree = SymbolTree.create(fw.build(classes))
+    tree.wrap("ReLU", "nn.Tanh()")
+    assert "wrap_layer(act())" in tree.diff()
+    assert_saved_alike(fw, tree)
+
+
+def test_an_edited_helper_function_reaches_only_its_own_instance(fw):
+    classes = "def squash(v):\n    return ops.tanh(v)\n\n" + BLOCKS.replace(
+        "self.act(x)", "squash(x)"
+    )
+    network = fw.build(classes)
+    tree = SymbolTree.create(network)
+    tree.bypass(tree.at("stem").find("ops.tanh" if not fw.is_torch else "torch.tanh")[0])
+    assert fw.run(tree.get_network()) == fw.run(lambda x: network.layers(network.stem.fc(x)))
+    for node in tree.find(fw.ops.tanh):
+        tree.bypass(node)
+    assert changed_lines(tree.diff())[1:] == ["+return v"]
+    assert_saved_alike(fw, tree)
+
+
+def test_a_layer_inside_the_frameworks_own_composite(pt):
+    network = pt.with_body(
+        "return self.block(x[None])",
+        "self.block = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)",
+    )
+    tree = SymbolTree.create(network)
+    for node in tree.find(pt.nn.LayerNorm):
+        tree.wrap(node, "$X * 0")
+    with pt.ops.no_grad():
+        assert pt.run(tree.get_network()) == [[[[0] * 4] * 2]]
+    with pytest.raises(irtool.Error, match="framework's own"):
+        tree.diff()
