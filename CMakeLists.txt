@@ -46,9 +46,24 @@ else()
   find_package(nlohmann_json 3.11 REQUIRED)
 endif()
 
+# A folder is compiled as one unit, since most of the time goes into the standard headers.
+option(IRTOOL_UNITY "Compile each folder as one unit" ON)
+function(irtool_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IRTOOL_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+    cmake_path(GET relative PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Compiled once, and linked into the executable, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 add_library(irtool_core STATIC ${core_sources})
+irtool_group_by_folder(irtool_core)
 target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
 

@@ -2,6 +2,7 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cc$")
 add_library(irtool_cli STATIC ${cli_sources})
+irtool_group_by_folder(irtool_cli)
 target_link_libraries(irtool_cli PUBLIC irtool_core PRIVATE Threads::Threads)
 target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")
 
@@ -16,6 +17,7 @@ endif()
 
 if(IRTOOL_PYTHON)
   pybind11_add_module(_core NO_EXTRAS python/core.cc python/network.cc)
+  irtool_group_by_folder(_core)
   target_link_libraries(_core PRIVATE irtool_cli)
 endif()
 

@@ -12,6 +12,8 @@ ruff check
 mypy
 python -m mypy.stubtest --ignore-positional-only irtool._core
 sources '*.cc' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
-sources '*.cc' | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-  clang-tidy-19 -p build/test --quiet 2> >(grep -v 'warnings generated' >&2)
+# The build's own units, which are mostly whole folders.
+python -c 'import json, sys; print(*(unit["file"] for unit in json.load(sys.stdin)), sep="\0", end="")' \
+  <build/test/compile_commands.json | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
+  clang-tidy-19 -p build/test --config-file .clang-tidy --quiet 2> >(grep -v 'warnings generated' >&2)
 echo "The linters found nothing."

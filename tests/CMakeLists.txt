@@ -3,6 +3,7 @@ include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cc)
 add_executable(irtool_tests ${test_sources})
+irtool_group_by_folder(irtool_tests)
 target_link_libraries(irtool_tests PRIVATE irtool_core GTest::gtest_main)
 # The tests are quick, and optimising GoogleTest's macros is not.
 target_compile_options(irtool_tests PRIVATE -O0)

@@ -1,6 +1,10 @@
 """The samples do what they and the README say."""
 
 import re
+import runpy
+import shutil
+import subprocess
+from pathlib import Path
 
 import irtool
 import mindspore as ms
@@ -42,3 +46,29 @@ def test_the_other_sample_is_only_explained():
         ("std", "unsafe"),
         ("late-hook", None),
     ]
+
+
+def output_of(sample, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(SAMPLES)
+    runpy.run_path(str(SAMPLES / sample))
+    return capsys.readouterr().out
+
+
+def test_folding_removes_every_batch_norm(monkeypatch, capsys):
+    printed = output_of("fold_batch_norm.py", monkeypatch, capsys)
+    assert printed == "BatchNorm calls: 7 before, 0 after\nsame outputs: True\n"
+
+
+def test_the_dropout_diff_gives_one_block_dropout(monkeypatch, capsys, tmp_path):
+    shutil.copytree(SAMPLES, "samples")
+    diff = output_of("add_dropout.py", monkeypatch, capsys)
+    subprocess.run(["git", "apply", "--directory=samples"], input=diff.encode(), check=True)
+    network = importing.load(Path("samples/resnet.py").read_text(), tmp_path).ResNet()
+    assert [hasattr(block, "dropout") for block in network.layers] == [False, True, False]
+
+
+def test_tapping_tells_the_calls_of_one_layer_apart(monkeypatch, capsys):
+    names = [
+        line.split()[0] for line in output_of("tap_features.py", monkeypatch, capsys).splitlines()
+    ]
+    assert names == ["layers.0/relu", "layers.0/relu_1", "layers.2/relu", "layers.2/relu_1"]

@@ -26,6 +26,17 @@ bool IsIrregular(const Tree& tree, NodeId id) {
 
 bool IsPlainAssignment(Kind kind) { return kind == Kind::kAssign || kind == Kind::kAugAssign; }
 
+// The places in a statement that spell the same `name.attribute`.
+std::vector<NodeId> SameAttributes(const Tree& tree, NodeId statement, NodeId attribute) {
+  std::vector<NodeId> same = tree.Subtree(statement).ToVector();
+  std::erase_if(same, [&](NodeId id) {
+    return !tree.Is(id, Kind::kAttribute) || tree[id].name != tree[attribute].name ||
+           !tree.Is(tree.First(id), Kind::kName) ||
+           tree[tree.First(id)].name != tree[tree.First(attribute)].name;
+  });
+  return same;
+}
+
 }  // namespace
 
 const Dataflow::Mentions& Dataflow::MentionsOf(Symbol name) {
@@ -37,6 +48,7 @@ const Dataflow::Mentions& Dataflow::MentionsOf(Symbol name) {
     const auto id = static_cast<NodeId>(indexed_);
     if (IsBinding(tree_[id])) of(id).bindings.push_back(id);
     if (IsRead(tree_, id)) of(id).reads.push_back(id);
+    of(id).stored |= tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore;
     if (!IsIrregular(tree_, id)) continue;
     for (const NodeId inner : tree_.Subtree(id)) of(inner).irregular = true;
   }
@@ -130,6 +142,28 @@ std::optional<std::vector<NodeId>> Dataflow::NearbyReads(NodeId binding) {
     statement = tree_.Next(statement);
   }
   return reads;
+}
+
+NodeId Dataflow::StoreBefore(NodeId attribute) {
+  if (!MentionsOf(tree_[attribute].name).stored) return kNoNode;
+  for (NodeId statement = tree_.Previous(tree_.StatementOf(attribute)); statement != kNoNode;
+       statement = tree_.Previous(statement)) {
+    for (const NodeId id : SameAttributes(tree_, statement, attribute)) {
+      if (tree_[id].variant == Variant::kStore)
+        return IsCompound(tree_[statement].kind) ? kNoNode : id;
+    }
+  }
+  return kNoNode;
+}
+
+std::vector<NodeId> Dataflow::LoadsAfter(NodeId attribute) {
+  std::vector<NodeId> loads;
+  for (const NodeId statement : tree_.SiblingsAfter(tree_.StatementOf(attribute))) {
+    for (const NodeId id : SameAttributes(tree_, statement, attribute)) {
+      if (tree_[id].variant == Variant::kPlain && StoreBefore(id) == attribute) loads.push_back(id);
+    }
+  }
+  return loads;
 }
 
 Dataflow::Providers Dataflow::ProvidersOf(NodeId read) {

@@ -25,6 +25,9 @@ class Dataflow {
   Providers ProvidersOf(NodeId read);
   // The reads that can see what a binding stores.
   std::vector<NodeId> UsersOf(NodeId binding);
+  // For `self.a`: the target that last assigns it earlier in the same block, and that one's reads.
+  NodeId StoreBefore(NodeId attribute);
+  std::vector<NodeId> LoadsAfter(NodeId attribute);
   // Whether anything in the tree binds the name, or ever did.
   bool MayBind(std::string_view name);
   // Valid until the next edit.
@@ -35,6 +38,7 @@ class Dataflow {
   struct Mentions {
     std::vector<NodeId> bindings;
     std::vector<NodeId> reads;
+    bool stored = false;     // As an attribute.
     bool irregular = false;  // It takes part in a closure, a comprehension, `:=` or `del`.
   };
 

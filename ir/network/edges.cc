@@ -49,6 +49,21 @@ void AddUses(std::vector<Edge>& edges, Item& from, int target, NodeId id) {
   }
 }
 
+bool IsAttribute(const Tree& tree, NodeId id, Variant use) {
+  return tree.Is(id, Kind::kAttribute) && tree[id].variant == use &&
+         tree.Is(tree.First(id), Kind::kName);
+}
+
+// The names and attributes whose value a node reads, where they are assigned.
+std::vector<NodeId> SourcesOf(const Body& body, NodeId id) {
+  Dataflow& dataflow = body.code->dataflow;
+  if (IsRead(body.tree(), id) && !body.resolver().IsSelf(id))
+    return dataflow.ProvidersOf(id).bindings;
+  const NodeId store =
+      IsAttribute(body.tree(), id, Variant::kPlain) ? dataflow.StoreBefore(id) : kNoNode;
+  return store != kNoNode ? std::vector{store} : std::vector<NodeId>();
+}
+
 // The names that an item binds, each with the index of its target.
 std::vector<std::pair<NodeId, int>> BindingsOf(const Item& item) {
   const Tree& tree = item.body->tree();
@@ -66,7 +81,7 @@ std::vector<std::pair<NodeId, int>> BindingsOf(const Item& item) {
     bindings.emplace_back(item.node, 0);
   for (const NodeId top : tops) {
     for (const NodeId id : tree.Subtree(top)) {
-      if (!IsBinding(tree[id])) continue;
+      if (!IsBinding(tree[id]) && !IsAttribute(tree, id, Variant::kStore)) continue;
       const auto target = std::ranges::find(targets, id);
       bindings.emplace_back(id, target == targets.end() ? 0 : target - targets.begin());
     }
@@ -148,8 +163,8 @@ std::vector<Edge> InputsOf(Network& network, Item& item) {
       Item* nested = id == item.node ? nullptr : Find(body, id);
       if (nested != nullptr) {
         edges.push_back({nested, 0, &item, ArgumentHolding(item, id)});
-      } else if (IsRead(tree, id) && !body.resolver().IsSelf(id)) {
-        for (const NodeId binding : body.code->dataflow.ProvidersOf(id).bindings) {
+      } else {
+        for (const NodeId binding : SourcesOf(body, id)) {
           Item* own = Find(body, binding);
           Item* from = own != nullptr ? own : Owner(body, binding);
           // A comprehension's own variable.
@@ -184,7 +199,10 @@ std::vector<Edge> UsersOf(Network& network, Item& item) {
   if (item.part == Part::kElse) return edges;
   if (IsNested(item)) AddUses(edges, item, 0, item.node);
   for (const auto& [binding, target] : BindingsOf(item)) {
-    for (const NodeId read : item.body->code->dataflow.UsersOf(binding)) {
+    Dataflow& dataflow = item.body->code->dataflow;
+    const bool is_attribute = item.body->tree().Is(binding, Kind::kAttribute);
+    for (const NodeId read :
+         is_attribute ? dataflow.LoadsAfter(binding) : dataflow.UsersOf(binding)) {
       AddUses(edges, item, target, read);
     }
   }

@@ -104,6 +104,13 @@ Body& WrapperOf(Network& network, Item& item) {
     throw EditError(Label(item) + " is not called, so it has no value to wrap");
   }
   const std::string entry = network.entry_name();
+  Instance& child = network.layers().InstanceOf(slot.object);
+  // An empty sequence does what an identity does, which can also hold the wrapper.
+  if (network.layers().RoleOf(slot.object) == Role::kSequential && child.slots.empty() &&
+      !child.iterated && !child.indexed) {
+    Fill(network, item, slot, FromText("nn.Identity()"));
+    network.Set(item.callees[0].found, slot.object);
+  }
   Body& wrapper = network.NewBody(network.layers().InstanceOf(slot.object), *item.scope, item.body,
                                   "def " + entry + "(self, *args, **kwargs):\n    return super()." +
                                       entry + "(*args, **kwargs)\n");

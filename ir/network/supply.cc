@@ -9,25 +9,36 @@
 namespace irtool::network {
 namespace {
 
-// The layer that can take one more attribute for `self`. A container cannot, as it would become one
-// more child to iterate, so its first child does.
-Instance& HolderFor(Network& network, Body& body, Held& held) {
-  Layers& layers = network.layers();
-  Instance* holder = body.instance;
-  for (std::set<Instance*> seen; seen.insert(holder).second;) {
-    const Description& description = layers.Describe(holder->object);
-    const std::vector<Slot*> slots = holder->Slots();
-    if (slots.empty() || !(description.container || holder->iterated)) break;
-    const std::string& key = slots[0]->key;
-    if (description.keyed) {
-      held.target += "[\"" + key + "\"]";
+// The layer that can take one more attribute for `owner`. A container cannot, as it would become
+// one more child to iterate, so its first plain child does. Null if it has none.
+Instance* HolderIn(Layers& layers, Instance& owner, Held& held) {
+  constexpr size_t kMaxNesting = 16;
+  const Description& description = layers.Describe(owner.object);
+  if (!description.container && !(owner.iterated && !owner.slots.empty())) return &owner;
+  const std::vector<Slot*> slots = owner.Slots();
+  for (size_t index = 0; index < slots.size() && held.holder.size() < kMaxNesting; ++index) {
+    const std::string& key = slots[index]->key;
+    if (!HasChildren(layers.RoleOf(slots[index]->object))) continue;
+    Held inner = held;
+    inner.holder.push_back(key);
+    if (description.container) {
+      inner.target += "[" + (description.keyed ? "\"" + key + "\"" : std::to_string(index)) + "]";
     } else {
-      held.target += description.container ? "[0]" : "." + key;
+      inner.target += "." + key;
     }
-    held.holder.push_back(key);
-    holder->indexed = true;
-    holder = &layers.InstanceOf(slots[0]->object);
+    if (Instance* holder = HolderIn(layers, layers.InstanceOf(slots[index]->object), inner)) {
+      owner.indexed = true;
+      held = std::move(inner);
+      return holder;
+    }
   }
+  return nullptr;
+}
+
+Instance& HolderFor(Network& network, Body& body, Held& held) {
+  Instance* holder = HolderIn(network.layers(), *body.instance, held);
+  if (holder == nullptr)
+    throw EditError("an empty container cannot hold a layer that it does not run");
   return *holder;
 }
 

@@ -7,8 +7,6 @@
 namespace irtool::python {
 namespace {
 
-constexpr size_t kNotFound = std::string::npos;
-
 // Parses a pattern and fills its `_` with a detached expression.
 NodeId Fill(Editor& editor, const std::string& pattern, NodeId filling) {
   const Tree& tree = editor.tree();
@@ -22,7 +20,7 @@ NodeId Fill(Editor& editor, const std::string& pattern, NodeId filling) {
   throw EditError("`" + pattern + "` has no `_`");
 }
 
-bool HasComment(std::string_view text) { return text.find('#') != kNotFound; }
+bool HasComment(std::string_view text) { return text.find('#') != std::string::npos; }
 
 std::string TrimLeft(const std::string& text, const char* blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
@@ -31,7 +29,8 @@ std::string TrimLeft(const std::string& text, const char* blanks) {
 // What separates arguments, going by the text before one of them.
 std::string Separator(const std::string& gap) {
   size_t line_break = gap.find_last_of("\r\n");
-  if (line_break == kNotFound || gap.find(',', line_break) != kNotFound) return ", ";
+  if (line_break == std::string::npos || gap.find(',', line_break) != std::string::npos)
+    return ", ";
   if (line_break > 0 && gap.compare(line_break - 1, 2, "\r\n") == 0) --line_break;
   return "," + gap.substr(line_break);
 }
@@ -87,7 +86,8 @@ NodeId TakeOutWhole(Editor& editor, NodeId id) {
   const Tree& tree = editor.tree();
   id = TakeOut(editor, id);
   const std::string text = Print(tree, id);
-  if (!tree.Is(id, Kind::kGeneratorExp) && text.find_first_of("\r\n") == kNotFound) return id;
+  if (!tree.Is(id, Kind::kGeneratorExp) && text.find_first_of("\r\n") == std::string::npos)
+    return id;
   try {
     ParseExpression(editor, text);
     return id;
@@ -139,7 +139,8 @@ void RemoveArgument(Editor& editor, NodeId argument) {
   std::string before = editor.Gap(call, argument);
   const std::string after = editor.Gap(call, next);
   std::string rest = after;
-  if (const size_t comma = FindOutsideComments(rest, ','); comma != kNotFound) rest.erase(comma, 1);
+  if (const size_t comma = FindOutsideComments(rest, ','); comma != std::string::npos)
+    rest.erase(comma, 1);
 
   std::string joined;
   if (next != kNoNode) {

@@ -9,9 +9,9 @@
 namespace irtool::python {
 namespace {
 
-constexpr size_t kNotFound = std::string::npos;
-
-bool IsBlank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == kNotFound; }
+bool IsBlank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string::npos;
+}
 
 // The indentation of the line on which a block's header starts.
 std::string HeaderIndent(Editor& editor, NodeId block) {
@@ -189,7 +189,7 @@ std::string IndentUnit(Editor& editor, NodeId near) {
 }
 
 void KeepComments(Editor& editor, NodeId statement, const std::string& old_text) {
-  if (old_text.find('#') == kNotFound) return;
+  if (old_text.find('#') == std::string::npos) return;
   std::vector<std::string> lost = CommentsIn(old_text);
   for (const std::string& kept : CommentsIn(Print(editor.tree(), statement))) {
     if (const auto same = std::ranges::find(lost, kept); same != lost.end()) lost.erase(same);

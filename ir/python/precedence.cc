@@ -2,22 +2,20 @@
 
 namespace irtool::python {
 
-using enum Precedence;
-
 Precedence PrecedenceOf(Variant operation) {
   // clang-format off
   switch (operation) {
-    case Variant::kOr: return kOr;
-    case Variant::kAnd: return kAnd;
-    case Variant::kNot: return kNot;
-    case Variant::kBitOr: return kBitOr;
-    case Variant::kBitXor: return kBitXor;
-    case Variant::kBitAnd: return kBitAnd;
-    case Variant::kLShift: case Variant::kRShift: return kShift;
-    case Variant::kAdd: case Variant::kSub: return kSum;
-    case Variant::kUAdd: case Variant::kUSub: case Variant::kInvert: return kUnary;
-    case Variant::kPow: return kPower;
-    default: return kProduct;
+    case Variant::kOr: return Precedence::kOr;
+    case Variant::kAnd: return Precedence::kAnd;
+    case Variant::kNot: return Precedence::kNot;
+    case Variant::kBitOr: return Precedence::kBitOr;
+    case Variant::kBitXor: return Precedence::kBitXor;
+    case Variant::kBitAnd: return Precedence::kBitAnd;
+    case Variant::kLShift: case Variant::kRShift: return Precedence::kShift;
+    case Variant::kAdd: case Variant::kSub: return Precedence::kSum;
+    case Variant::kUAdd: case Variant::kUSub: case Variant::kInvert: return Precedence::kUnary;
+    case Variant::kPow: return Precedence::kPower;
+    default: return Precedence::kProduct;
   }
   // clang-format on
 }
@@ -27,25 +25,25 @@ Precedence PrecedenceOf(const Tree& tree, NodeId expression) {
   switch (node.kind) {
     case Kind::kTuple:
       return node.first != kNoNode && tree[node.first].origin.begin == node.origin.begin
-                 ? kStatement
-                 : kPrimary;
+                 ? Precedence::kStatement
+                 : Precedence::kPrimary;
     case Kind::kYield:
     case Kind::kYieldFrom:
     case Kind::kNamedExpr:
-      return kStatement;
+      return Precedence::kStatement;
     case Kind::kIfExp:
     case Kind::kLambda:
-      return kConditional;
+      return Precedence::kConditional;
     case Kind::kBoolOp:
     case Kind::kBinOp:
     case Kind::kUnaryOp:
       return PrecedenceOf(node.variant);
     case Kind::kCompare:
-      return kComparison;
+      return Precedence::kComparison;
     case Kind::kAwait:
-      return kAwait;
+      return Precedence::kAwait;
     default:
-      return kPrimary;
+      return Precedence::kPrimary;
   }
 }
 
@@ -54,15 +52,16 @@ Precedence PrecedenceRequiredAt(const Tree& tree, NodeId id) {
   const bool is_first = parent.first == id;
   switch (parent.kind) {
     case Kind::kGroup:
-      return kStatement;
+      return Precedence::kStatement;
     case Kind::kAttribute:
     case Kind::kSubscript:
     case Kind::kCall:
-      return is_first ? kPrimary : kConditional;
+      return is_first ? Precedence::kPrimary : Precedence::kConditional;
     case Kind::kAwait:
-      return kPrimary;
+      return Precedence::kPrimary;
     case Kind::kBinOp:
-      if (parent.variant == Variant::kPow) return is_first ? kAwait : kUnary;
+      if (parent.variant == Variant::kPow)
+        return is_first ? Precedence::kAwait : Precedence::kUnary;
       return is_first ? PrecedenceOf(parent.variant) : Tighter(PrecedenceOf(parent.variant));
     case Kind::kBoolOp:
       return Tighter(PrecedenceOf(parent.variant));
@@ -71,14 +70,14 @@ Precedence PrecedenceRequiredAt(const Tree& tree, NodeId id) {
     case Kind::kCompare:
     case Kind::kStarred:
     case Kind::kDict:
-      return kBitOr;
+      return Precedence::kBitOr;
     case Kind::kIfExp:
-      return tree[id].field == Field::kElse ? kConditional : kOr;
+      return tree[id].field == Field::kElse ? Precedence::kConditional : Precedence::kOr;
     case Kind::kComprehension:
     case Kind::kInterpolation:
-      return kOr;
+      return Precedence::kOr;
     default:
-      return kConditional;
+      return Precedence::kConditional;
   }
 }
 

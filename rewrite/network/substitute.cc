@@ -61,7 +61,15 @@ bool CanFuse(Item& root, const Items& producers) {
   const Tree& tree = root.body->tree();
   std::vector<NodeId> statements;
   for (const Item* producer : producers) {
-    if (!IsNested(*producer)) statements.push_back(tree.StatementOf(producer->node));
+    if (IsNested(*producer)) continue;
+    // What is stored elsewhere too may have users that no edge shows.
+    const NodeId statement = tree.StatementOf(producer->node);
+    const auto is_name = [&](NodeId target) { return tree.Is(target, Kind::kName); };
+    if (!std::ranges::all_of(TargetsOf(*producer), is_name) ||
+        tree[tree.Next(tree.First(statement))].field == Field::kTarget) {
+      return false;
+    }
+    statements.push_back(statement);
   }
   return CanSink(root.body->resolver(), statements, root.node);
 }

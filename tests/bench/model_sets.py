@@ -1,6 +1,7 @@
-"""The real models that the SymbolTree benchmarks run on: (name, build) pairs.
+"""The real models that the SymbolTree benchmarks run on.
 
-`build()` returns a network in inference mode and the arguments to call it with.
+Each set takes the names to keep, or none for all, and yields (name, build) pairs. `build()` returns
+a network in inference mode and the arguments to call it with.
 """
 
 import functools
@@ -9,7 +10,11 @@ import warnings
 
 MAX_PARAMETERS = 100e6
 
-TRANSFORMERS = ["albert", "bart", "bert", "bloom", "clip_vision_model", "convnext", "deberta-v2", "distilbert", "electra", "falcon", "gemma", "gemma2", "gpt2", "gpt_neox", "gptj", "llama", "mamba", "mistral", "mixtral", "mobilenet_v2", "mpnet", "opt", "phi3", "qwen2", "qwen3", "resnet", "roberta", "swin", "t5", "vit", "wav2vec2", "whisper"]
+TRANSFORMERS = """
+albert bart bert bloom clip_vision_model convnext deberta-v2 distilbert electra falcon gemma gemma2
+gpt2 gpt_neox gptj llama mamba mistral mixtral mobilenet_v2 mpnet opt phi3 qwen2 qwen3 resnet
+roberta swin t5 vit wav2vec2 whisper
+"""
 SHRUNK = {
     "hidden_size": 64,
     "d_model": 64,
@@ -56,7 +61,7 @@ def _count_on_meta(build):
     return count
 
 
-def mindcv():
+def mindcv(only):
     import mindspore as ms
     import numpy as np
     from mindcv.models import create_model, list_models, list_modules, model_entrypoint
@@ -70,13 +75,13 @@ def mindcv():
         image = np.random.default_rng(0).standard_normal((1, 3, size, size))
         return network, (ms.Tensor(image, ms.float32),)
 
-    for family in list_modules():
+    for family in only or list_modules():
         names = [n for n in list_models() if model_entrypoint(n).__module__.endswith(f".{family}")]
         count = lambda network: sum(parameter.size for parameter in network.get_parameters())  # noqa: E731
         yield family, lambda names=names, count=count: build(_smallest(names, create_model, count))
 
 
-def torchvision():
+def torchvision(only):
     import torch
     from torchvision import models
 
@@ -104,7 +109,7 @@ def torchvision():
         return network.eval(), inputs
 
     count = _count_on_meta(lambda name: create(name)[0])
-    for name in models.list_models():
+    for name in only or models.list_models():
         try:
             large = count(name) > MAX_PARAMETERS
         except Exception:  # Its constructor needs real tensors.
@@ -113,7 +118,7 @@ def torchvision():
             yield name, functools.partial(build, name)
 
 
-def timm():
+def timm(only):
     import torch
 
     library = importlib.import_module("timm")
@@ -125,11 +130,11 @@ def timm():
             raise OverflowError("over 100 million parameters")
         return network, (torch.randn(1, *network.pretrained_cfg["input_size"]),)
 
-    for file in library.list_modules():
+    for file in only or library.list_modules():
         yield file, functools.partial(build, library.list_models(module=file))
 
 
-def transformers():
+def transformers(only):
     import torch
 
     library = importlib.import_module("transformers")
@@ -150,7 +155,7 @@ def transformers():
         }[network.main_input_name]
         return network, (main, None, tokens) if config.is_encoder_decoder else (main,)
 
-    for name in TRANSFORMERS:
+    for name in only or TRANSFORMERS.split():
         yield name, functools.partial(build, name)
 
 

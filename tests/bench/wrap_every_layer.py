@@ -94,9 +94,7 @@ def main():
     warnings.simplefilter("ignore")
 
     tally = collections.Counter()
-    for name, build in SETS[arguments.models]():
-        if arguments.names and name not in arguments.names:
-            continue
+    for name, build in SETS[arguments.models](arguments.names):
         try:
             network, inputs = build()
             expected, hooks = count_hooks(network, inputs)

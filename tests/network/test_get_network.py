@@ -1,6 +1,7 @@
 """What `get_network()` promises of the new network, and of the old."""
 
 import copy
+import functools
 import pickle
 import subprocess
 import sys
@@ -93,14 +94,18 @@ def test_hooks_stay_and_inserted_layers_follow_their_parent(fw):
     assert fw.parameters(new)[f"block.{fw.Dense.__name__.lower()}.weight"] is layer.weight
 
 
+def test_a_hook_writes_to_the_users_own_list(pt):
+    network, seen = pt.build(NETWORK), []
+    network.act.register_forward_hook(functools.partial(lambda log, *_: log.append(1), seen))
+    pt.run(edited(pt, network))
+    assert seen == [1]
+
+
 def test_the_result_can_be_edited_again(fw):
     tree = SymbolTree.create(edited(fw, fw.build(NETWORK)))
     for node in tree.find(fw.nn.Tanh):
-        tree.wrap(node, "$X * 2")
-    by_hand = (
-        BY_HAND.replace("nn.Tanh()", "Twice()")
-        + "\n\nclass Twice(nn.Cell):\n    def construct(self, x):\n        return nn.Tanh()(x) * 2\n"
-    )
+        tree.wrap(node, "nn.Sigmoid()")
+    by_hand = BY_HAND.replace("nn.Tanh()", "nn.Tanh(), nn.Sigmoid()")
     assert fw.run(tree.get_network()) == fw.run(fw.build(by_hand))
 
 
@@ -118,7 +123,10 @@ def test_pickle_into_a_new_process(fw, tmp_path):
     both = [new, tree.get_network()]
     (tmp_path / "both.pickle").write_bytes(pickle.dumps((both, INPUT)))
     tensor = "torch.tensor(x)" if fw.is_torch else "mindspore.Tensor(x)"
-    script = f"import pickle, {fw.name}; both, x = pickle.load(open('both.pickle', 'rb')); print([[n({tensor}).tolist()] for n in both])"
+    script = (
+        f"import pickle, {fw.name}; both, x = pickle.load(open('both.pickle', 'rb'));"
+        f"print([[network({tensor}).tolist()] for network in both])"
+    )
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
@@ -151,18 +159,11 @@ def test_torch_trains_compiles_and_replicates(pt):
 
 @pytest.mark.parametrize("decorated", [False, True], ids=["graph mode", "jit"])
 def test_mindspore_compiles(mind, decorated):
-    head, _, tail = NETWORK.rpartition("    def construct")
-    network = mind.build(
-        f"from mindspore import jit\n{head}    @jit\n    def construct{tail}"
-        if decorated
-        else NETWORK.replace("super().construct", "super(Block, self).construct")
-    )
-    if decorated:
-        network.block = mind.prepared(network.block)
+    head, entry, tail = NETWORK.rpartition("    def construct")
+    decorator = "    @jit\n" if decorated else ""
+    network = mind.build(f"from mindspore import jit\n{head}{decorator}{entry}{tail}")
     x = ms.Tensor(INPUT)
     by_hand = mind.build(BY_HAND)
-    if decorated:
-        by_hand.block = mind.prepared(by_hand.block)
     expected = by_hand(x).asnumpy(), ms.grad(by_hand)(x).asnumpy()
     ms.set_context(mode=ms.PYNATIVE_MODE if decorated else ms.GRAPH_MODE)
     before = mind.run(network)
@@ -196,7 +197,7 @@ def test_a_file_that_changed_after_import_is_refused(pt):
     module = pt.module(NETWORK)
     path = Path(module.__file__)
     path.write_text(path.read_text().replace("- 0.1", "+ 0.1"))
-    with pytest.raises(irtool.Error, match="has changed since `Net.forward`"):
+    with pytest.raises(irtool.Error, match=r"has changed since `Net\.forward`"):
         SymbolTree.create(module.Net())
 
 

@@ -79,9 +79,7 @@ def test_one_instance_of_a_loop_runs_but_cannot_be_saved(fw):
     tree.at("layers.1").bypass("act")
     expected = lambda x: network.layers[1].fc(network.layers[0](network.stem(x)))  # noqa: E731
     assert fw.run(tree.get_network()) == fw.run(expected)
-    line = 1 + fw.source(BLOCKS).splitlines().index(
-        next(l for l in fw.source(BLOCKS).splitlines() if "range" in l)
-    )
+    line = fw.source(BLOCKS).partition("range")[0].count("\n") + 1
     with pytest.raises(irtool.Error, match=f"line {line} builds the edited layer `1` and others"):
         tree.diff()
     tree.at("layers.0").bypass("act")
@@ -89,7 +87,7 @@ def test_one_instance_of_a_loop_runs_but_cannot_be_saved(fw):
 
 
 def test_a_wrong_path_lists_the_keys(pt):
-    with pytest.raises(ValueError, match="no layer `7` in `layers.7`; that level has 0, 1"):
+    with pytest.raises(ValueError, match=r"no layer `7` in `layers\.7`; that level has 0, 1"):
         SymbolTree.create(pt.build(BLOCKS)).at("layers.7")
 
 
@@ -179,3 +177,24 @@ def test_a_layer_inside_the_frameworks_own_composite(pt):
         assert pt.run(tree.get_network()) == [[[[0] * 4] * 2]]
     with pytest.raises(irtool.Error, match="framework's own"):
         tree.diff()
+
+
+def test_a_container_holds_no_layer_that_it_would_then_run(fw):
+    classes = """
+    class Net(nn.SequentialCell):
+        def __init__(self):
+            super().__init__(nn.SequentialCell(), nn.Dense(4, 4), nn.SequentialCell(nn.ReLU()))
+
+        def construct(self, x):
+            for layer in self:
+                x = layer(x)
+            return x
+    """
+    network = fw.build(classes)
+    tree = SymbolTree.create(network)
+    for node in tree.find(type(network[0])):
+        tree.wrap(node, "nn.Tanh()")
+    tree.wrap("return", "nn.Tanh()")
+    tanh = fw.nn.Tanh()
+    assert fw.run(tree.get_network()) == fw.run(lambda x: tanh(tanh(network(tanh(x)))))
+    assert_saved_alike(fw, tree)

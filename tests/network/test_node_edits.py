@@ -267,5 +267,5 @@ def test_inserting_twice_or_into_a_sub_tree_is_refused(fw):
 def test_a_class_without_source(pt):
     scope = {}
     exec(pt.source("class Net(nn.Cell):\n    def construct(self, x): return x"), scope)
-    with pytest.raises(TypeError, match="Net.forward"):
+    with pytest.raises(TypeError, match=r"Net\.forward"):
         SymbolTree.create(scope["Net"]())

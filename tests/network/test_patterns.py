@@ -123,7 +123,11 @@ def test_a_bad_pattern_is_refused(pt, pattern, replacement):
 
 
 def test_the_users_rule_runs_alone_and_can_be_silenced():
-    source = b"import mindspore as ms\nt = ms.ops.relu(ms.Tensor([1.0])).sum(axis=0)\nms.ops.relu(t)  # irtool: ignore\n"
+    source = (
+        b"import mindspore as ms\n"
+        b"t = ms.ops.relu(ms.Tensor([1.0])).sum(axis=0)\n"
+        b"ms.ops.relu(t)  # irtool: ignore\n"
+    )
     rule = ("--match", "ops.relu($X)", "--replace", "ms.ops.gelu($X)")
     alone = source.replace(b"relu", b"gelu", 1)
     assert run("rewrite", *rule, "-", stdin=source).raw == alone
@@ -161,6 +165,7 @@ class ToTanh(Replacement):
         ("return self.body(x)", "return self.tanh(self.tanh(x))"),
         ("x = self.a(x)\ny = self.relu(x)\ny += x\nreturn y", None),
         ("h = self.a(x)\nx = x * 2\nreturn self.relu(h) + x", None),
+        ("self.kept = self.a(x)\nreturn self.relu(self.kept)", None),
     ],
 )
 def test_pattern_engine(fw, body, after):

@@ -37,9 +37,8 @@ def statements(rng, indent):
             if rng.random() < 0.4:
                 lines += [indent + "else:", *statements(rng, indent + "    ")]
         else:
-            lines.append(
-                f"{indent}{rng.choice('xyz')} = {expression(rng, 3)}{rng.choice(['', '  # note', '; y = y'])}"
-            )
+            ending = rng.choice(["", "  # note", "; y = y"])
+            lines.append(f"{indent}{rng.choice('xyz')} = {expression(rng, 3)}{ending}")
     return lines
 
 

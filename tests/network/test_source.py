@@ -202,7 +202,8 @@ def test_a_mindspore_constructor_is_recovered(mind, text):
 
 def test_a_class_of_ones_own_is_saved_only_without_arguments(pt):
     layers = pt.module(
-        "class Plain(nn.Cell):\n    def construct(self, x): return -x\n\n\nclass Scaled(Plain):\n    def __init__(self, k): super().__init__()\n"
+        "class Plain(nn.Cell):\n    def construct(self, x): return -x\n"
+        "class Scaled(Plain):\n    def __init__(self, k): super().__init__()\n"
     )
     tree = SymbolTree.create(pt.with_body("return self.a(x)"))
     tree.wrap("a", layers.Plain())

@@ -1,4 +1,4 @@
-"""One way to write and run a test's network on both frameworks. Sources are written for MindSpore."""
+"""Runs a test's network on either framework. Its source is written for MindSpore."""
 
 import re
 import textwrap
@@ -54,7 +54,7 @@ class Framework:
         return self.prepared(load(text, self.folder).Net())
 
     def with_body(self, body, init=""):
-        """A network with the layers `a`, `b`, `relu` and `tanh`, and these lines in its function."""
+        """A network with the layers `a`, `b`, `relu` and `tanh`, which runs these lines."""
         return self.build(network_text(body, init))
 
     def prepared(self, network):
@@ -86,7 +86,8 @@ class Framework:
 
 
 def network_text(body, init=""):
-    lines = "self.a = nn.Dense(4, 4)\nself.b = nn.Dense(4, 4)\nself.relu = nn.ReLU()\nself.tanh = nn.Tanh()\n"
+    lines = "self.a = nn.Dense(4, 4)\nself.b = nn.Dense(4, 4)\n"
+    lines += "self.relu = nn.ReLU()\nself.tanh = nn.Tanh()\n"
     indent = lambda text: textwrap.indent(textwrap.dedent(text).strip("\n"), " " * 8) + "\n"  # noqa: E731
     return (
         "class Net(nn.Cell):\n    def __init__(self):\n        super().__init__()\n"

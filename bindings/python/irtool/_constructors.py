@@ -9,7 +9,7 @@ import sys
 import warnings
 from typing import Any
 
-from irtool._frameworks import Framework
+from irtool._frameworks import Framework, MindSpore
 
 _UNKNOWN = object()
 
@@ -31,11 +31,10 @@ def dotted_name(definition: Any) -> str:
     """Where to import a class, function or dtype from: its public place. Empty if it has none."""
     module = getattr(definition, "__module__", None) or type(definition).__module__
     name = getattr(definition, "__name__", None) or str(definition).rpartition(".")[2].lower()
-    homes = [home for adapter in (Framework, *Framework.__subclasses__()) for home in adapter.homes]
-    for home in (*homes, module):
-        if home.partition(".")[0] == module.partition(".")[0]:
-            if vars(sys.modules[home]).get(name) is definition if home in sys.modules else False:
-                return f"{home}.{name}"
+    for home in (*Framework.homes, *MindSpore.homes, module):
+        is_near = home.partition(".")[0] == module.partition(".")[0] and home in sys.modules
+        if is_near and vars(sys.modules[home]).get(name) is definition:
+            return f"{home}.{name}"
     return ""
 
 

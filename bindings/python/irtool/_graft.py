@@ -40,7 +40,12 @@ class Patch(TypedDict):
 @functools.cache
 def _folder(process: int) -> str:
     folder = tempfile.mkdtemp(prefix="irtool-graft-")
-    atexit.register(lambda: os.getpid() == process and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == process:  # Not in a forked worker.
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
 
 
@@ -62,7 +67,7 @@ def _names_of(cls: type, function: FunctionType) -> list[str]:
     ]
 
 
-def _parse(patch: Patch) -> tuple[str, ast.FunctionDef]:
+def _parse(patch: Patch) -> tuple[str, Any]:
     """Writes the text to a file of its own, since graph mode reads source from disk."""
     text = patch["text"]
     header = "# Made by irtool." + "\n" * max(patch["line"] - 2, 1)
@@ -78,7 +83,7 @@ def _parse(patch: Patch) -> tuple[str, ast.FunctionDef]:
 
 
 def _compile(patch: Patch, like: FunctionType, cells: dict[str, CellType]) -> FunctionType:
-    """Builds the function with the globals and cells of `like`. Its definition is never executed."""
+    """Builds the function with the globals and cells of `like`, and executes nothing."""
     path, definition = _parse(patch)
     cells = {**closure_of(like), **cells}
     parts = like.__qualname__.split(".")
@@ -104,27 +109,24 @@ def _compile(patch: Patch, like: FunctionType, cells: dict[str, CellType]) -> Fu
         function.__dict__.clear()
         function.__annotations__ = {}
     elif code.co_argcount != like.__code__.co_argcount:
-        old = dict(
-            zip(
-                reversed(like.__code__.co_varnames[: like.__code__.co_argcount]),
-                reversed(like.__defaults__ or ()),
-            )
-        )
-        written = definition.args.defaults
-        names = code.co_varnames[code.co_argcount - len(written) : code.co_argcount]
-        scope_names = {
-            **like.__globals__,
-            **{
-                k: v.cell_contents
-                for k, v in cells.items()
-                if k in patch["objects"] or k in patch["modules"]
-            },
-        }
-        function.__defaults__ = tuple(
-            old[name] if name in old else eval(ast.unparse(default), scope_names)
-            for name, default in zip(names, written)
-        )
+        added = {name: cells[name].cell_contents for name in (*patch["objects"], *patch["modules"])}
+        function.__defaults__ = _defaults(definition.args, like, {**like.__globals__, **added})
     return function
+
+
+def _defaults(written: ast.arguments, like: FunctionType, names: dict[str, Any]) -> tuple[Any, ...]:
+    """The original's defaults, and those of the parameters that an edit added."""
+    code = like.__code__
+    old = dict(
+        zip(reversed(code.co_varnames[: code.co_argcount]), reversed(like.__defaults__ or ()))
+    )
+    parameters = [each.arg for each in (*written.posonlyargs, *written.args)]
+    return tuple(
+        old[name] if name in old else eval(ast.unparse(default), names)
+        for name, default in zip(
+            parameters[len(parameters) - len(written.defaults) :], written.defaults
+        )
+    )
 
 
 def _subclass(name: str, bases: tuple[type, ...], members: dict[str, Any]) -> type:

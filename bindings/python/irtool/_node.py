@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from irtool import _core
+from irtool._core import Draft
+from irtool._core import Session as Core
 from irtool._errors import ArgumentTypeError, EditError, require, require_each, translated
 from irtool._frameworks import framework_of
 from irtool._session import Session, text_of
@@ -179,7 +180,7 @@ class Node:
         return list(dict.fromkeys(node for node, _, _ in self._edges(False)))
 
     def get_arg_providers(self) -> dict[int, tuple[Node, int]]:
-        """`{argument: (node, target)}`. After a branch, the last of the nodes that may provide it."""
+        """`{argument: (node, target)}`. After a branch, the last node that may provide it."""
         return {index: (node, target) for node, target, index in self._edges(True) if index >= 0}
 
     def get_target_users(self, index: int = -1) -> Any:
@@ -224,7 +225,7 @@ class Node:
         return [node_for(self._placed, item, self._peers) for item in items]
 
     def get_attributes(self) -> dict[str, Any]:
-        """The public attributes of its instance, its class as `cls`, and what was set on the node."""
+        """Its instance's public attributes and class (`cls`), and what was set on the node."""
         instance = self.get_instance()
         own = {k: v for k, v in getattr(instance, "__dict__", {}).items() if not k.startswith("_")}
         return {**own, **({} if instance is None else {"cls": type(instance)}), **self._notes}
@@ -235,7 +236,7 @@ class Node:
         return self.get_attributes().get(key)
 
     def set_attribute(self, key: str, value: Any) -> None:
-        """Changes an attribute of the layer in the new network. Any other key only marks the node."""
+        """Changes an attribute of the layer in the new network. A new key only marks the node."""
         require("key", key, str)
         instance = self.get_instance()
         framework = framework_of(instance)
@@ -249,7 +250,7 @@ class Node:
         self._notes[key] = value
 
     def set_arg(self, index: int, arg: ScopedValue | str) -> None:
-        """Replaces an argument; keyword arguments count after the others. A string is a variable."""
+        """Replaces an argument; those with keywords count last. A string is a variable."""
         require("index", index, int)
         require("arg", arg, ScopedValue, str)
         keys = [key for key, _ in self._operands()]
@@ -286,7 +287,7 @@ class Node:
         return self._session
 
     @property
-    def _core(self) -> _core.Session:
+    def _core(self) -> Core:
         return self._placed.core
 
     @property
@@ -317,14 +318,14 @@ class Node:
         )
         self._placed.on_undo(lambda: setattr(self, "_call", None))
 
-    def _drafts(self, session: Session) -> Iterator[_core.Draft]:
+    def _drafts(self, session: Session) -> Iterator[Draft]:
         """The node as the core takes it, once for each instance that it goes into."""
         if self._session is not None:
             raise EditError(f"{self._label()} has been inserted already")
         call = self._detached
         operands = self._operands()
         for callee in separate_copies(call.callee):
-            yield _core.Draft(
+            yield Draft(
                 text_of("") if call.type is NodeType.Input else session.supply(callee),
                 call.name,
                 [str(target) for target in call.targets],

@@ -63,7 +63,7 @@ def save(core: _core.Session, folder: Path | None) -> list[str]:
         if not path.is_file() or path.read_bytes() not in (before, after):
             raise EditError(f"{path} has changed since it was read, so nothing was written")
     # Files of different folders keep their places relative to each other.
-    top = os.path.commonpath([_import_root(path) for path, _, _ in changes] or ["/"])
+    top = os.path.commonpath([_import_root(path) for path, _, _ in changes] or [Path("/")])
     written = []
     for path, _, after in changes:
         target = path if folder is None else folder / path.relative_to(top)

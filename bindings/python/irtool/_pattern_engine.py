@@ -16,7 +16,7 @@ _NO_TYPE = type(None)
 
 
 class PatternNode:
-    """Matches a call of exactly one class, whose inputs match `inputs`. With none, any inputs do."""
+    """Matches a call of exactly one class, whose inputs match `inputs` if any are given."""
 
     def __init__(
         self,

@@ -159,7 +159,7 @@ class Rebuild:
                 self._adopted.append((original, child))
 
     def _carry(self, value: Any, depth: int = 4) -> Any:
-        """An attribute for the copy, in which whatever led to a layer leads to that layer's copy."""
+        """An attribute for the copy: whatever led to a layer now leads to that layer's copy."""
         kind = type(value)
         if kind in _CONTAINERS:
             if not value or not depth or kind is set:
@@ -179,21 +179,24 @@ class Rebuild:
             return MethodType(
                 redecorated(value.__func__, old, new) if new else value.__func__, owner
             )
+
+        # A list or dict that a hook writes to stays the very same one.
+        def follow(inner: Any) -> Any:
+            return (
+                self._carry(inner, depth - 1) if callable(inner) and inner is not value else inner
+            )
+
         if kind is functools.partial and depth:
-            arguments = self._carry(value.args, depth - 1)
-            keywords = self._carry(value.keywords, depth - 1)
-            made = functools.partial(self._carry(value.func, depth - 1), *arguments, **keywords)
+            keywords = {name: follow(each) for name, each in value.keywords.items()}
+            made = functools.partial(follow(value.func), *map(follow, value.args), **keywords)
             vars(made).update(vars(value))
             return made
         if kind is FunctionType and value.__closure__ and depth:
             cells = closure_of(value)
-            for name, cell in cells.items():
-                # A list or dict that a hook writes to stays the very same one.
-                if callable(contents(cell)) and contents(cell) is not value:
-                    carried = self._carry(contents(cell), depth - 1)
-                    cells[name] = cell if carried is contents(cell) else CellType(carried)
-            if any(new is not old for new, old in zip(cells.values(), value.__closure__)):
-                return with_closure(value, value.__code__, cells)
+            carried = {name: follow(contents(cell)) for name, cell in cells.items()}
+            changed = {k: CellType(v) for k, v in carried.items() if v is not contents(cells[k])}
+            if changed:
+                return with_closure(value, value.__code__, {**cells, **changed})
         return value
 
     def _attach(self, shell: Any, holder: list[str], name: str, value: Any) -> None:

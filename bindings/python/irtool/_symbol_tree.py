@@ -24,6 +24,7 @@ from irtool._node import Node, node_for, separate_copies
 from irtool._rebuild import Rebuild
 from irtool._rewrite import Finding, Level, make_options, read_findings
 from irtool._session import Session
+from irtool._table import table_of
 from irtool._values import NodeType
 
 
@@ -45,7 +46,7 @@ class Position(NamedTuple):
 class SymbolTree:
     """A MindSpore or PyTorch network as a graph. Edits never change the network it was made from.
 
-    The trees of a network's parts, from `at`, `definition` and `Node.get_sub_tree`, share its edits.
+    The trees of its parts, from `at`, `definition` and `Node.get_sub_tree`, share its edits.
     An edit that fails raises an `irtool.Error`, and leaves the tree as it was.
     """
 
@@ -198,10 +199,9 @@ class SymbolTree:
         """A variable name that the tree does not use. It is then taken."""
         require("name", name, str)
         with translated():
-            return [
-                self._core.unique_name(scope, name)
-                for scope in (self._view.scope, *self._view.peers)
-            ][0]
+            for peer in self._view.peers:
+                self._core.unique_name(peer, name)
+            return self._core.unique_name(self._view.scope, name)
 
     def before(self, node: Node | str) -> Position:
         """The place just before a node, or the node of that name."""
@@ -217,9 +217,7 @@ class SymbolTree:
         require("node", node, Node)
         anchor = self._own(position.node)
         if self._core.scope(anchor._id) != self._view.scope:
-            raise EditError(
-                f"{anchor._label()} is in another tree: insert through its `get_symbol_tree()`"
-            )
+            raise EditError(f"{anchor._label()} is in another tree: use its `get_symbol_tree()`")
         with self._view.session.edit() as core:
             drafts = node._drafts(self._view.session)
             made = [
@@ -326,9 +324,7 @@ class SymbolTree:
         """A new network with the edits in it. It shares the original's parameters and buffers."""
         live = self._view.session.live
         if live is None:
-            raise EditError(
-                "`load` runs nothing, so there is no network: use `create`, or `save` and import"
-            )
+            raise EditError("a tree from `load` has no live network: use `create`, or `save` it")
         with translated():
             return Rebuild(live, self._core).run(self.get_origin_network())
 
@@ -360,20 +356,7 @@ class SymbolTree:
 
     def print_node_tabulate(self, all_nodes: bool = False) -> None:
         """Prints a table of the nodes."""
-        rows = [("type", "name", "targets", "arguments", "inputs", "users")]
-        for node in self.nodes(all_nodes):
-            arguments = [*node.get_args(), *(f"{k}={v}" for k, v in node.get_kwargs().items())]
-            edges = (
-                [each.get_name() for each in nodes]
-                for nodes in (node.get_inputs(), node.get_users())
-            )
-            targets, taken, inputs, users = (
-                ", ".join(map(str, c)) for c in (node.get_targets(), arguments, *edges)
-            )
-            rows.append((str(node.get_node_type()), node.get_name(), targets, taken, inputs, users))
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        for row in rows:
-            print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print(table_of(self.nodes(all_nodes)))
 
     def dump(self) -> None:
         """Prints a table of all the nodes."""

@@ -1,4 +1,4 @@
-"""The kinds of node, and the values that nodes take and give. Numbered as in `mindspore.rewrite`."""
+"""The kinds of node, and the values that nodes take and give, as in `mindspore.rewrite`."""
 
 from __future__ import annotations
 
