@@ -32,19 +32,20 @@ class LiveObjects : public Objects {
   explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {}
 
   Description Describe(ObjectId object) override {
-    using Fields =
-        std::tuple<uint8_t, std::string, bool, bool, bool, ObjectId, ObjectId, std::string, int>;
-    auto [role, name, container, keyed, in_place, function, self, path, line] =
+    using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, bool, ObjectId, ObjectId,
+                              std::string, int>;
+    auto [role, name, container, keyed, in_place, has_state, function, self, path, line] =
         Ask<Fields>("describe", object);
-    return {static_cast<Role>(role),
-            std::move(name),
-            container,
-            keyed,
-            in_place,
-            function,
-            self,
-            std::move(path),
-            line};
+    return {.role = static_cast<Role>(role),
+            .name = std::move(name),
+            .container = container,
+            .keyed = keyed,
+            .in_place = in_place,
+            .has_state = has_state,
+            .function = function,
+            .self = self,
+            .path = std::move(path),
+            .line = line};
   }
   std::vector<std::string> Lineage(ObjectId object) override {
     return Ask<std::vector<std::string>>("lineage", object);

@@ -128,6 +128,12 @@ void BindQuestions(py::class_<Session>& session) {
            [](Session& s, ObjectId scope) {
              return IdsOf(LayerCalls(*s, TakeSurvey(*s, s.instance(scope))));
            })
+      .def("unsettled",
+           [](Session& s, ObjectId scope) {
+             return IdsOf(Unsettled(*s, TakeSurvey(*s, s.instance(scope))));
+           })
+      .def("stand_for_class",
+           [](Session& s, ObjectId scope) { s.instance(scope).stands_for_class = true; })
       .def("is_instance", [](Session& s, ObjectId object,
                              const std::string& name) { return IsInstanceOf(*s, object, name); })
       .def("find_pattern",

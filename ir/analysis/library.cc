@@ -297,6 +297,14 @@ bool IsPure(std::string_view dotted) {
               .HasPrefixOf(lower);
 }
 
+bool IsStateless(std::string_view dotted) {
+  return IsKnownPackage(Package(dotted)) &&
+         Words{
+             "Adaptive AvgPool Dropout ELU Flatten GELU HSigmoid HSwish Hard Identity LeakyReLU "
+             "LogSoftmax MaxPool Mish ReLU SiLU Sigmoid Soft Tanh Upsample"}
+             .HasPrefixOf(LastPart(dotted));
+}
+
 bool IsPureTensorMethod(std::string_view name) {
   return (name == "size" || !TensorMethodResult(name).MayBe(sort::kUnknown)) &&
          IsPure("torch." + std::string(name));

@@ -57,5 +57,7 @@ std::string Conventional(std::string_view name, std::string_view package);
 // Whether calling the function or layer class with this name only computes a result.
 bool IsPure(std::string_view dotted);
 bool IsPureTensorMethod(std::string_view name);
+// Whether it is one of the frameworks' common layer classes that have no parameter or buffer.
+bool IsStateless(std::string_view dotted);
 
 }  // namespace irtool::library

@@ -306,7 +306,7 @@ Items Replace(Network& network, Item& old, const std::vector<Draft>& drafts,
   for (const Draft& draft : std::span(drafts).subspan(1)) {
     made.push_back(&InsertSlot(network, *made.back(), false, draft));
   }
-  for (Item* inner : absorbed) VacateSlot(network, *inner, false);
+  for (Item* inner : absorbed) VacateSlot(network, *inner);
   return made;
 }
 

@@ -5,12 +5,25 @@
 #include "ir/network/edges.h"
 #include "ir/network/edits.h"
 #include "ir/network/survey.h"
+#include "ir/python/parser.h"
 
 namespace irtool::network {
 namespace {
 
 Body& NewMaker(Network& network, const Item& item) {
   return network.NewBody(*item.slot->owner, *item.scope, item.body, "def _(): pass\n");
+}
+
+std::string SuperCall(const Network& network) {
+  return "super()." + network.entry_name() + "(*args, **kwargs)";
+}
+
+void SetInner(Network& network, Slot& slot, const std::string& text) {
+  Editor& editor = network.Edit(*slot.wrapper);
+  const NodeId inner = python::ParseExpression(editor, text);
+  editor.Swap(slot.inner, inner);
+  slot.wrapper->code->literals.insert(inner);
+  network.Set(slot.inner, inner);
 }
 
 void Fill(Network& network, const Item& near, Slot& slot, const Supplied& layer) {
@@ -22,6 +35,8 @@ void Fill(Network& network, const Item& near, Slot& slot, const Supplied& layer)
   }
   network.Set(slot.object, maker.held[0].object);
   network.Set(slot.maker, &maker);
+  if (slot.bypassed != kNoObject) SetInner(network, slot, SuperCall(network));
+  network.Set(slot.bypassed, kNoObject);
 }
 
 Item& Place(Network& network, Item& near, Slot& slot, const Draft& draft) {
@@ -91,10 +106,27 @@ void EraseSlot(Network& network, Item& item) {
   network.Set(item.slot->erased, true);
 }
 
-void VacateSlot(Network& network, Item& item, bool keep_position) {
-  if (!keep_position && IsElastic(network, *item.slot->owner)) return EraseSlot(network, item);
+void VacateSlot(Network& network, Item& item) {
+  if (IsElastic(network, *item.slot->owner)) return EraseSlot(network, item);
   Fill(network, item, *item.slot, FromText("nn.Identity()"));
   ItemFor(network, *item.scope, *item.slot, item.parent);
+}
+
+void BypassSlot(Network& network, Item& item) {
+  Slot& slot = *item.slot;
+  const ObjectId layer = slot.Occupant();
+  Body* maker = slot.maker;
+  // An identity in its place would lose its weights, and take no further arguments.
+  const Description& description = network.layers().Describe(layer);
+  const bool stays = description.has_state || description.role == Role::kNetwork;
+  if (stays) WrapperOf(network, item);
+  Fill(network, item, slot, FromText("nn.Identity()"));
+  if (stays) {
+    SetInner(network, slot, "args[0]");
+    network.Set(slot.maker, maker);
+    network.Set(slot.bypassed, layer);
+  }
+  ItemFor(network, *item.scope, slot, item.parent);
 }
 
 Body& WrapperOf(Network& network, Item& item) {
@@ -111,12 +143,13 @@ Body& WrapperOf(Network& network, Item& item) {
     Fill(network, item, slot, FromText("nn.Identity()"));
     network.Set(item.callees[0].found, slot.object);
   }
-  Body& wrapper = network.NewBody(network.layers().InstanceOf(slot.object), *item.scope, item.body,
-                                  "def " + entry + "(self, *args, **kwargs):\n    return super()." +
-                                      entry + "(*args, **kwargs)\n");
+  Body& wrapper = network.NewBody(
+      network.layers().InstanceOf(slot.object), *item.scope, item.body,
+      "def " + entry + "(self, *args, **kwargs):\n    return " + SuperCall(network) + "\n");
   wrapper.bound = true;
   // Its own call and parameters are not nodes.
-  wrapper.code->literals.insert(wrapper.tree().First(wrapper.tree().First(wrapper.block())));
+  network.Set(slot.inner, wrapper.tree().First(wrapper.tree().First(wrapper.block())));
+  wrapper.code->literals.insert(slot.inner);
   network.Set(slot.wrapper, &wrapper);
   return wrapper;
 }

@@ -9,6 +9,7 @@
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
+#include "ir/words.h"
 
 namespace irtool::network {
 namespace {
@@ -23,11 +24,20 @@ std::string WrapperText(Network& network, Body& body, const Supplied& wrapper) {
       throw EditError("`$X` may stand only once in `" + wrapper.text +
                       "`, or its node would run twice");
     }
+    RequireUnshadowed(network, body, text);
     RequireNames(network, body, text);
     return text;
   }
-  std::string callee =
-      Spell(network, body, wrapper.text.empty() ? wrapper : FromText(wrapper.text));
+  const Supplied supplied = wrapper.text.empty() ? wrapper : FromText(wrapper.text);
+  if (!supplied.held && !supplied.text.empty()) {
+    RequireUnshadowed(network, body, supplied.text);
+    const ObjectIds meant = body.resolver().Named(supplied.text);
+    if (meant.size() == 1 && network.layers().RoleOf(meant[0]) == Role::kClass &&
+        network.layers().Describe(meant[0]).name.find(".nn.") != std::string::npos) {
+      throw EditError("`" + supplied.text + "` is a class: write `" + supplied.text + "()`");
+    }
+  }
+  std::string callee = Spell(network, body, supplied);
   const NodeId parsed = python::ParseExpression(network.Edit(body), callee);
   if (python::PrecedenceOf(body.tree(), parsed) < python::Precedence::kPrimary) {
     callee = "(" + callee + ")";
@@ -72,8 +82,26 @@ NodeId ValueOf(Network& network, Item& item) {
   throw EditError(Label(item) + " has no value to wrap");
 }
 
+// The argument for the callee's first parameter, or kNoNode if it cannot be told.
+NodeId FirstArgument(Network& network, const Item& item) {
+  const Tree& tree = item.body->tree();
+  const NodeId first = tree.Next(tree.First(item.node));
+  if (!tree.Is(first, Kind::kKeyword) || tree.Next(first) == kNoNode) return first;
+  Body* called = item.bodies.empty() ? nullptr : item.bodies[0];
+  if (network.layers().RoleOf(ObjectOf(item)) == Role::kNetwork) {
+    called = network.EntryOf(network.layers().InstanceOf(ObjectOf(item)));
+  }
+  // What the frameworks call it.
+  const std::string names = called != nullptr ? NodeStem(*TopLevel(network, *called).at(0))
+                                              : "input_x input_input input_input_x";
+  for (const NodeId argument : Arguments(tree, item.node)) {
+    if (Words{names}.Contains("input_" + std::string(tree.Name(argument)))) return argument;
+  }
+  return kNoNode;
+}
+
 // The operand of a call that stands for its input: the receiver of a tensor's method.
-NodeId InputOf(const Item& item) {
+NodeId InputOf(Network& network, const Item& item) {
   const Body& body = *item.body;
   const Tree& tree = body.tree();
   if (item.part == Part::kValue && tree.Is(item.node, Kind::kUnaryOp)) return tree.First(item.node);
@@ -88,7 +116,7 @@ NodeId InputOf(const Item& item) {
       (tree.Is(base, Kind::kName)
            ? !body.resolver().IsSelf(base) && body.code->dataflow.ProvidersOf(base).local
            : !IsAtom(body, base));
-  const NodeId first = tree.Next(tree.First(item.node));
+  const NodeId first = FirstArgument(network, item);
   if (!is_method && (first == kNoNode || IsUnpacking(tree, first))) {
     throw EditError(Label(item) + " has no plain first argument to pass on");
   }
@@ -119,10 +147,10 @@ Item* Wrap(Network& network, Item& item, const Supplied& wrapper) {
 
 void Bypass(Network& network, Item& item) {
   RequireAlive(item);
-  if (item.part == Part::kSlot) return VacateSlot(network, item, true);
+  if (item.part == Part::kSlot) return BypassSlot(network, item);
   Body& body = *item.body;
   const Tree& tree = body.tree();
-  const NodeId input = InputOf(item);
+  const NodeId input = InputOf(network, item);
   Editor& editor = network.Edit(body);
   const NodeId statement = tree.StatementOf(item.node);
   editor.Open(item.node);

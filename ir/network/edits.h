@@ -49,7 +49,8 @@ Item& InsertSlot(Network& network, Item& anchor, bool before, const Draft& draft
 Item& ReplaceSlot(Network& network, Item& old, const Draft& draft);
 void EraseSlot(Network& network, Item& item);
 // Erases the child, or leaves an identity if positions matter.
-void VacateSlot(Network& network, Item& item, bool keep_position);
+void VacateSlot(Network& network, Item& item);
+void BypassSlot(Network& network, Item& item);
 // The function of the slot's subclass; it returns what the child does.
 Body& WrapperOf(Network& network, Item& item);
 

@@ -22,9 +22,13 @@ struct Slot {
   std::string key;
   ObjectId object = kNoObject;
   ObjectId original = kNoObject;  // kNoObject if an edit added the slot.
+  ObjectId bypassed = kNoObject;  // The layer that really stays there, with its function skipped.
   bool erased = false;
   Body* maker = nullptr;    // Holds the constructor call of an object that an edit put here.
   Body* wrapper = nullptr;  // The method of the subclass that `wrap` gave the object.
+  NodeId inner = kNoNode;   // In the wrapper, the layer's own result.
+
+  ObjectId Occupant() const { return bypassed != kNoObject ? bypassed : object; }
 };
 
 // One object, however many paths lead to it.
@@ -35,6 +39,8 @@ struct Instance {
   bool indexed = false;                   // Code depends on the positions of its children.
   bool iterated = false;                  // Code would see one more child.
   bool escapes = false;                   // Code that was not followed may call its children.
+
+  bool stands_for_class = false;  // A script edited it through `definition`.
 
   // Its graph has one namespace for nodes, and one for variables.
   Namer node_names;

@@ -42,6 +42,7 @@ struct Description {
   bool container = false;         // It can be indexed and iterated, whatever its role.
   bool keyed = false;             // A container that is indexed by name.
   bool in_place = false;          // A layer with `inplace=True`.
+  bool has_state = false;         // A layer that may have parameters or buffers.
   ObjectId function = kNoObject;  // Of a method, without its decorators.
   ObjectId self = kNoObject;      // Of a method.
   std::string path;               // Of a function that is part of the network, or a user's class.

@@ -116,7 +116,14 @@ std::unique_ptr<Tree> ParseText(const std::string& text) {
   auto tree = python::Parse(Source::FromText(""));
   Editor editor(*tree);
   python::ParseExpression(editor, text);  // For its message.
-  return python::Parse(Source::FromText(text));
+  tree = python::Parse(Source::FromText(text));
+  for (const NodeId id : tree->Subtree(tree->root())) {
+    const Kind kind = (*tree)[id].kind;
+    if (kind == Kind::kAwait || kind == Kind::kYield || kind == Kind::kYieldFrom) {
+      throw EditError("`" + text + "` is not a plain value");
+    }
+  }
+  return tree;
 }
 
 }  // namespace
@@ -144,6 +151,20 @@ void RequireNames(Network& network, Body& body, const std::string& text) {
   }
 }
 
+void RequireUnshadowed(Network& network, Body& body, const std::string& text) {
+  const Tree& tree = body.tree();
+  for (const std::string& name : FreeNames(text)) {
+    if (library::Conventional(name, network.package()).empty() ||
+        !body.code->dataflow.MayBind(name))
+      continue;
+    const Variable* variable = body.code->dataflow.names().Own(name, body.code->function);
+    if (variable == nullptr || tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias)) continue;
+    throw EditError("`" + name + "` is a variable on line " +
+                    std::to_string(body.LineOf(variable->bindings[0])) +
+                    ": write the module's full name");
+  }
+}
+
 std::string SpellAlias(Network& network, Body& body, const std::string& name) {
   const std::string usual = library::Conventional(name, network.package());
   if (!usual.empty() && body.resolver().Global(name).empty()) {
@@ -155,6 +176,7 @@ std::string SpellAlias(Network& network, Body& body, const std::string& name) {
       }
     }
   }
+  RequireUnshadowed(network, body, name);
   RequireNames(network, body, name);
   return name;
 }

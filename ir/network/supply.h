@@ -32,6 +32,8 @@ bool IsFreeAttribute(Network& network, Body& body, const std::string& name);
 
 // Binds the usual aliases, such as `nn`, that an expression uses and the function's file lacks.
 void RequireNames(Network& network, Body& body, const std::string& text);
+// Throws if a usual alias in the expression is a plain variable of the function.
+void RequireUnshadowed(Network& network, Body& body, const std::string& text);
 // The file's own name for what a usual alias stands for, if it has another; else the name, bound.
 std::string SpellAlias(Network& network, Body& body, const std::string& name);
 // The names that an expression reads and does not bind itself. Throws EditError for bad syntax.

@@ -143,6 +143,34 @@ Items LayerCalls(Network& network, const Survey& survey) {
   return calls;
 }
 
+Items Unsettled(Network& network, const Survey& survey) {
+  Layers& layers = network.layers();
+  const auto is_vague = [&](ObjectId object) {
+    const Description& description = layers.Describe(object);
+    return description.role == Role::kOther ||
+           (description.role == Role::kLayer && description.name.empty());
+  };
+  Items unsettled;
+  for (Item* item : layers.objects().IsLive() ? Items() : survey.items) {
+    bool open = false;
+    for (const Instance* container : item->containers) {
+      for (const Slot* slot : container->slots) open |= slot->key == "*" || is_vague(slot->object);
+    }
+    const Tree* tree = item->slot == nullptr ? &item->body->tree() : nullptr;
+    if (tree != nullptr && tree->Is(item->node, Kind::kCall)) {
+      const NodeId callee = tree->First(item->node);
+      open |= tree->Is(callee, Kind::kAttribute) &&
+              item->body->resolver().IsSelf(tree->First(callee)) &&
+              std::ranges::any_of(
+                  item->body->resolver().Of(callee).referents, [&](const Referent& each) {
+                    return layers.RoleOf(each.object()) == Role::kLayer && is_vague(each.object());
+                  });
+    }
+    if (open) unsettled.push_back(item);
+  }
+  return unsettled;
+}
+
 bool IsInstanceOf(Network& network, ObjectId object, const std::string& name) {
   const size_t dot = std::min(name.find('.'), name.size());
   const std::string usual = library::Conventional(name.substr(0, dot), network.package());

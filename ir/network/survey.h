@@ -23,6 +23,9 @@ Survey TakeSurvey(Network& network, Instance& from);
 // each call once: the call where it names the layer, and otherwise the layer's slot.
 Items LayerCalls(Network& network, const Survey& survey);
 
+// The items that run a layer which source alone does not identify, or an unknown number of layers.
+Items Unsettled(Network& network, const Survey& survey);
+
 // Whether the object's class, or a base, has this dotted name or one that ends with it.
 bool IsInstanceOf(Network& network, ObjectId object, const std::string& name);
 

@@ -74,7 +74,8 @@ std::unique_ptr<Tree> Compose(Network& network, const std::string& path, const R
     std::vector<Held> held = body.held;
     std::erase_if(held, [](const Held& each) { return each.constructor.empty(); });
     const NodeId owner = ClassOfBody(network, body);
-    if (owner != kNoNode && !held.empty()) AddToInit(editor, owner, held);
+    if (owner != kNoNode && !held.empty())
+      AddToInit(editor, owner, body.tree().Name(body.code->function), held);
   }
   const std::vector<NodeId> functions = FunctionsOf(*file);
   for (const auto& [line, definition] : definitions) {

@@ -15,8 +15,25 @@ NodeId ParseIndented(Editor& editor, const std::string& lines) {
   return is_indented ? editor.Detach(editor.tree().First(editor.tree().Last(outer))) : outer;
 }
 
-// After the last statement; but before any early `return`, and then right after the base's own.
-NodeId PlaceInInit(const Tree& tree, NodeId init) {
+// The names by which `__init__` could come to run a method: its own, its callers', and `self`.
+std::set<std::string_view> CallersOf(const Tree& tree, NodeId class_block,
+                                     std::string_view method) {
+  std::set<std::string_view> names{method, "self"};
+  for (size_t known = 0; known != names.size();) {
+    known = names.size();
+    for (const NodeId other : tree.Children(class_block)) {
+      if (!tree.Is(other, Kind::kFunctionDef) || tree.Name(other) == "__init__") continue;
+      for (const NodeId id : tree.Subtree(other)) {
+        if (tree.Is(id, Kind::kCall) && names.contains(tree.Name(tree.First(id))))
+          names.insert(tree.Name(other));
+      }
+    }
+  }
+  return names;
+}
+
+// The statement to follow: the last one, or that before the first `return` or call of `callers`.
+NodeId PlaceInInit(const Tree& tree, NodeId init, const std::set<std::string_view>& callers) {
   const NodeId block = tree.Last(init);
   NodeId previous = kNoNode;
   for (const NodeId statement : tree.Children(block)) {
@@ -24,7 +41,8 @@ NodeId PlaceInInit(const Tree& tree, NodeId init) {
       NodeId function = id;
       while (tree.Is(id, Kind::kReturn) && !tree.Is(function, Kind::kFunctionDef))
         function = tree.Parent(function);
-      if (function == init) return previous;
+      const bool runs_it = tree.Is(id, Kind::kCall) && callers.contains(tree.Name(tree.First(id)));
+      if (function == init || runs_it) return previous;
     }
     previous = statement;
   }
@@ -63,7 +81,8 @@ std::string InitText(const std::vector<Held>& held, const std::string& indent,
   return text;
 }
 
-void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>& held) {
+void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
+               const std::vector<Held>& held) {
   const Tree& tree = editor.tree();
   const NodeId block = tree.Last(class_definition);
   NodeId init = kNoNode;
@@ -81,7 +100,7 @@ void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>&
 
   Names names(tree);
   const std::string self(tree.Name(SelfParameter(tree, init)));
-  NodeId previous = PlaceInInit(tree, init);
+  NodeId previous = PlaceInInit(tree, init, CallersOf(tree, block, method));
   for (const Held& each : held) {
     for (const std::string& name : FreeNames(each.constructor)) {
       if (name != self && names.Own(name, init) != nullptr) {

@@ -13,8 +13,9 @@ NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& l
 // Adds a class or function beside a statement at the top of a file, with two blank lines around it.
 void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text);
 // Adds `self.target = constructor` lines to a class's `__init__`, which it gets if it has none.
-// Throws EditError.
-void AddToInit(Editor& editor, NodeId class_definition, const std::vector<Held>& held);
+// They come before any call of the method that uses them. Throws EditError.
+void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
+               const std::vector<Held>& held);
 // An `__init__` that passes its arguments on and then adds those lines. `unit` indents one level.
 std::string InitText(const std::vector<Held>& held, const std::string& indent,
                      const std::string& unit);

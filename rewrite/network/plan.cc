@@ -60,10 +60,10 @@ class Planner {
       std::vector<Placement> placements;
       for (const Slot* each : slot->owner->Slots()) {
         if (each->owner != slot->owner) continue;
-        placements.push_back({each->key, each->object, each->original});
+        placements.push_back({each->key, each->Occupant(), each->original});
         if (each->wrapper == nullptr) continue;
         placements.back().wrapper = static_cast<int>(plan_.grafts.size());
-        const std::string& name = network_.layers().Describe(each->object).name;
+        const std::string& name = network_.layers().Describe(each->Occupant()).name;
         Add(*each->wrapper, std::string(library::LastPart(name)) + "Wrapped").instance = kNoObject;
       }
       plan_.children.emplace_back(slot->owner->object, std::move(placements));

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "ir/analysis/syntax.h"
+#include "ir/network/survey.h"
 #include "ir/python/parser.h"
+#include "ir/words.h"
 #include "rewrite/importer.h"
 #include "rewrite/network/constructors.h"
 #include "rewrite/network/file_edits.h"
@@ -21,17 +24,51 @@ void RequireOwnSource(Network& network, const Body& body) {
   }
 }
 
+// Whether the class's name is used as a value, so that code may build instances that are not known.
+bool IsHandedOn(SourceObjects& source, Network& network, const Body& body) {
+  Module* module = source.ModuleAt(body.path);
+  const NodeId owner = ClassOfBody(network, body);
+  if (module == nullptr || owner == kNoNode) return false;
+  const Tree& tree = module->tree();
+  return std::ranges::any_of(module->names().Occurrences(tree.Name(owner)), [&](NodeId id) {
+    const NodeId call = CallTaking(tree, id);
+    const bool is_tested = Words{"super isinstance"}.Contains(DottedName(tree, tree.First(call)));
+    return IsRead(tree, id) && Postfix(tree, id, Kind::kCall) == kNoNode &&
+           Postfix(tree, id, Kind::kAttribute) == kNoNode &&
+           !tree.Is(tree.Parent(id), Kind::kClassDef) && tree[id].field != Field::kAnnotation &&
+           !is_tested;
+  });
+}
+
+// A plain function that a constructor calls too would change the weights that it builds.
+void RequireUnusedByConstructors(Network& network, const Body& body) {
+  const Tree& file = network.FileAt(body.path);
+  if (ClassOfBody(network, body) != kNoNode) return;
+  const Symbol name = file[network.DefinitionOf(body)].name;
+  for (const NodeId id : file.Subtree(file.root())) {
+    if (!file.Is(id, Kind::kName) || file[id].name != name ||
+        Postfix(file, id, Kind::kCall) == kNoNode)
+      continue;
+    for (const NodeId ancestor : file.Ancestors(id)) {
+      if (!file.Is(ancestor, Kind::kFunctionDef) || file.Name(ancestor) != "__init__") continue;
+      throw EditError("a constructor calls it too, on line " +
+                      std::to_string(file.source().PositionOf(file[id].origin.begin).line));
+    }
+  }
+}
+
 void EditInPlace(DraftFiles& files, Body& body) {
   Network& network = files.network();
   Editor& editor = files.At(body.path).editor;
   ReplaceDefinition(editor, network.DefinitionOf(body), body.Text());
   try {
+    RequireUnusedByConstructors(network, body);
     files.ProvideNames(body.path, body);
     if (body.held.empty()) return;
     const NodeId owner = ClassOfBody(network, body);
     if (owner == kNoNode)
       throw EditError("it is in no class that could build `self" + body.held[0].target + "`");
-    AddToInit(editor, owner, body.held);
+    AddToInit(editor, owner, body.tree().Name(body.code->function), body.held);
   } catch (const EditError& error) {
     throw EditError("for the function at " + Where(body.path, body.line) + ", " + error.what());
   }
@@ -70,13 +107,19 @@ SourceOutput WriteSource(Network& network) {
   }
   std::map<Instance*, std::vector<Body*>> forks;
   std::vector<Body*> in_place;
+  const bool has_unknown_layers =
+      !own && !Unsettled(network, TakeSurvey(network, network.root())).empty();
   for (const auto& [place, bodies] : by_function) {
     if (std::ranges::none_of(bodies, [&](Body* body) { return edited.bodies.contains(body); }))
       continue;
     attempt([&, &bodies = bodies] {
       RequireOwnSource(network, *bodies[0]);
       const std::string first = Signature(*bodies[0]);
-      if (std::ranges::all_of(bodies, [&](Body* body) { return Signature(*body) == first; })) {
+      const Instance* one = bodies[0]->instance;
+      const bool may_miss_some = has_unknown_layers && !one->stands_for_class &&
+                                 one != &network.root() && IsHandedOn(*source, network, *bodies[0]);
+      if (!may_miss_some &&
+          std::ranges::all_of(bodies, [&](Body* body) { return Signature(*body) == first; })) {
         return in_place.push_back(bodies[0]);
       }
       for (Body* body : bodies) {

@@ -49,9 +49,8 @@ def insert_and_query(count):
 def main():
     os.chdir(tempfile.mkdtemp())  # `mindspore.rewrite` writes into the working directory.
     for count in (1_000, 10_000):
-        print(
-            f"{count} insert-and-query pairs: {min(insert_and_query(count) for _ in range(3)):.2f} s"
-        )
+        seconds = min(insert_and_query(count) for _ in range(3))
+        print(f"{count} insert-and-query pairs: {seconds:.2f} s")
     rows = []
     for family, build in mindcv(sys.argv[1:]):
         with contextlib.suppress(Exception):

@@ -1,6 +1,8 @@
 """Edits to one instance, to all instances, and to containers; live and as source."""
 
 import irtool
+import mindspore as ms
+import numpy as np
 import pytest
 from irtool import Node, ScopedValue, SymbolTree
 from support.frameworks import changed_lines
@@ -198,3 +200,53 @@ def test_a_container_holds_no_layer_that_it_would_then_run(fw):
     tanh = fw.nn.Tanh()
     assert fw.run(tree.get_network()) == fw.run(lambda x: tanh(tanh(network(tanh(x)))))
     assert_saved_alike(fw, tree)
+
+
+def test_a_bypassed_child_keeps_its_weights_and_takes_its_arguments(fw):
+    classes = BLOCKS.replace(
+        "construct(self, x):\n        x", "construct(self, x, k=1):\n        x"
+    )
+    classes = classes.replace(
+        "return self.layers(self.stem(x))", "return sum(f(x, k=2) for f in self.layers)"
+    )
+    network = fw.build(classes.replace("*[Block() for _ in range(2)]", "Block(), Block()"))
+    tree = SymbolTree.create(network)
+    tree.bypass(tree.find("Block")[0])
+    assert len(tree.find("Block")) == len(tree.find(fw.Dense)) == 1
+    assert fw.run(tree.get_network()) == fw.run(lambda x: x + network.layers[1](x))
+    assert list(fw.parameters(tree.get_network())) == list(fw.parameters(network))
+    assert_saved_alike(fw, tree)
+
+
+def test_a_new_layer_around_an_old_one_keeps_its_names_and_is_not_saved_untied(fw):
+    network = fw.with_body("return self.b(self.a(x))")
+    sequential = fw.nn.Sequential if fw.is_torch else fw.nn.SequentialCell
+    names = [getattr(each, "name", None) for each in fw.parameters(network).values()]
+    tree = SymbolTree.create(network)
+    for old in tree.find(fw.Dense):
+        layer = sequential(old.get_instance(), fw.nn.Tanh())
+        tree.replace(old, [Node.create_call_cell(layer, old.get_targets(), old.get_args())])
+    assert [
+        getattr(each, "name", None) for each in fw.parameters(tree.get_network()).values()
+    ] == names
+    with pytest.raises(irtool.Error, match="weights are shared"):
+        tree.diff()
+
+
+def test_an_edited_cell_list_compiles(mind):
+    init = "self.layers = nn.CellList([nn.ReLU(), nn.Dense(4, 4), nn.Tanh()])"
+    tree = SymbolTree.create(mind.with_body("for f in self.layers:\n    x = f(x)\nreturn x", init))
+    tree.erase("ReLU")
+    tree.insert(tree.after("Dense"), call(mind.nn.Sigmoid()))
+    expected = mind.run(tree.get_network())
+    ms.set_context(mode=ms.GRAPH_MODE)
+    np.testing.assert_allclose(mind.run(tree.get_network()), expected, atol=1e-6)
+
+
+def test_instances_that_source_hides_are_not_edited_with_a_known_one(pt):
+    module = pt.module(BLOCKS.replace("[Block() for _ in range(2)]", "map(lambda c: c(), [Block])"))
+    tree = SymbolTree.load(module.__file__, "Net")
+    with pytest.warns(UserWarning, match="does not settle the layers of `layers`"):
+        tree.find("nn.ReLU")
+    tree.at("stem").bypass("act")
+    assert "+self.stem = BlockOpt()" in changed_lines(tree.diff())

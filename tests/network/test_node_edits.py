@@ -135,7 +135,8 @@ def test_tensor_arguments_inputs_and_outputs(fw):
     assert not hasattr(network, "arg_Tensor")
     with pytest.raises(irtool.Error, match="arg_Tensor"):
         tree.diff()
-    assert "Not in this text" in tree.get_code()
+    with pytest.warns(UserWarning, match="lacks an edit"):
+        assert "Not in this text" in tree.get_code()
 
 
 def test_set_attribute_reaches_the_new_layer_only(pt):
@@ -230,6 +231,9 @@ MISUSES = {
         lambda t, new: t.insert(t.after("input_x"), Node.create_input("x")),
     ),
     "bad text": (ValueError, lambda t, new: t.wrap("a", "nn.ReLU(")),
+    "class": (ValueError, lambda t, new: t.wrap("a", "nn.Dropout")),
+    "not a value": (ValueError, lambda t, new: t.wrap("a", "await $X")),
+    "not text": (TypeError, lambda t, new: t.wrap("a", "\ud800")),
     "unknown layer": (ValueError, lambda t, new: t.wrap("a", "nn.Nothing()")),
     "bad target": (
         ValueError,
@@ -269,3 +273,31 @@ def test_a_class_without_source(pt):
     exec(pt.source("class Net(nn.Cell):\n    def construct(self, x): return x"), scope)
     with pytest.raises(TypeError, match=r"Net\.forward"):
         SymbolTree.create(scope["Net"]())
+
+
+def test_bypass_passes_on_the_input_wherever_its_keyword_stands(pt):
+    tree = SymbolTree.create(
+        pt.with_body("return nn.functional.linear(weight=self.a.weight, input=x)")
+    )
+    tree.bypass("linear")
+    assert changed_lines(tree.diff())[-1] == "+return x"
+
+
+def test_an_alias_that_the_function_shadows_is_refused(pt):
+    tree = SymbolTree.create(pt.with_body("N, F = x.shape\nreturn self.a(x)"))
+    with pytest.raises(irtool.Error, match="`F` is a variable on line"):
+        tree.wrap("a", "F.relu")
+
+
+def test_edges_run_through_attributes_of_self(pt):
+    tree = SymbolTree.create(pt.with_body("self.kept = self.a(x)\nreturn self.b(self.kept)"))
+    assert tree.get_node("a").get_users() == [tree.get_node("b")]
+    assert tree.get_node("b").get_inputs() == [tree.get_node("a")]
+
+
+def test_a_layer_exists_before_the_constructor_runs_the_function(pt):
+    tree = SymbolTree.create(
+        pt.with_body("return self.a(x)", "self.size = self(torch.zeros(4)).shape")
+    )
+    tree.wrap("a", "nn.Tanh()")
+    assert_is(pt, tree, "return self.tanh(self.a(x))")

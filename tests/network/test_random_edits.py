@@ -86,6 +86,7 @@ def outcome(pt, build):
         return type(error).__name__
 
 
+@pytest.mark.filterwarnings("ignore:the text lacks an edit")
 @pytest.mark.parametrize("seed", range(60))
 def test_random_edits(pt, seed):
     rng = random.Random(seed)

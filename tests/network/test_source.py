@@ -109,6 +109,8 @@ def test_save_in_place_spares_newer_changes_and_installed_packages(project, tmp_
         tree.save()
     Path(project).write_text(PROJECT[project])
     assert tree.save() == [str(tmp_path / project)]
+    tree.wrap("stem", "abs")
+    assert "abs(" in Path(tree.save()[0]).read_text()
     Path("site-packages").mkdir()
     tree = SymbolTree.load(Path("zoo").rename("site-packages/zoo") / "model.py", "small")
     tree.bypass("stem")
@@ -172,6 +174,8 @@ def test_a_file_as_people_save_it(pt, saving, monkeypatch):
         "nn.Conv2d(3, 8, 3, stride=2, padding=1, bias=False)",
         "nn.BatchNorm2d(8, momentum=0.01, affine=False)",
         "nn.LayerNorm(4, eps=0.001)",
+        "nn.Hardtanh(min_val=0)",
+        "nn.LSTM(4, 4, num_layers=2)",
         "nn.Linear(4, 2, dtype=torch.float64)",
         "nn.Sequential(nn.Linear(4, 4), nn.GELU(approximate='tanh'))",
     ],
@@ -190,6 +194,11 @@ def test_a_torch_constructor_is_recovered(pt, text):
         "nn.BatchNorm2d(8, momentum=0.99)",
         "nn.Dense(4, 2, has_bias=False)",
         "nn.MaxPool2d(kernel_size=2, stride=2)",
+        "nn.Softmax(axis=1)",
+        "nn.ELU(alpha=0.5)",
+        "nn.Conv1d(2, 2, 3)",
+        "nn.AdaptiveAvgPool2d(1)",
+        "nn.Dense(4, 2, activation='relu')",
         "ops.Softmax(axis=1)",
         "ops.ReduceMean(keep_dims=True)",
     ],

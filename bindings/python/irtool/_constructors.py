@@ -47,9 +47,11 @@ def constructor_arguments(layer: Any, framework: Framework) -> str | None:
     if cls is framework.sequential:
         return _sequence_arguments(layer, framework)
 
-    named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    named = _named_parameters(cls, framework)
     # An attribute is only a hint, so each guess is built and compared.
-    for values in itertools.islice(itertools.product(*(_guesses(layer, p) for p in named)), 32):
+    for values in itertools.islice(
+        itertools.product(*(_guesses(layer, p, framework) for p in named)), 32
+    ):
         given = {p: v for p, v in zip(named, values) if v is not _UNKNOWN}
         try:
             with framework.without_memory(), warnings.catch_warnings():
@@ -83,9 +85,32 @@ def _sequence_arguments(layer: Any, framework: Framework) -> str | None:
     return ", ".join(calls)
 
 
-def _guesses(layer: Any, parameter: inspect.Parameter) -> list[Any]:
+def _named_parameters(cls: type, framework: Framework) -> list[inspect.Parameter]:
+    """Those of the first constructor that does not just pass its arguments on."""
+    for base in cls.__mro__[
+        : cls.__mro__.index(framework.base) if issubclass(cls, framework.base) else 1
+    ]:
+        parameters = list(inspect.signature(base.__init__).parameters.values())[1:]  # type: ignore[misc]
+        named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        if len(named) == len(parameters) or named:
+            # A recurrent layer tells its base its own mode.
+            return [p for p in named if base is cls or p.name != "mode"]
+    return []
+
+
+def _hint(layer: Any, name: str, framework: Framework) -> Any:
+    """The layer's attribute of that name, or that of one of its operators."""
+    operators = [each for each in vars(layer).values() if isinstance(each, framework.operator)]
+    value = getattr(layer, name, _UNKNOWN)
+    if isinstance(value, framework.base):
+        return type(value).__name__.lower()  # As in `activation="relu"`.
+    hints = (each.init_attrs[name] for each in operators if name in each.init_attrs)
+    return next(hints, _UNKNOWN) if value is _UNKNOWN else value
+
+
+def _guesses(layer: Any, parameter: inspect.Parameter, framework: Framework) -> list[Any]:
     default = parameter.default
-    value = getattr(layer, parameter.name, _UNKNOWN)
+    value = _hint(layer, parameter.name, framework)
     if parameter.name == "dtype" and value is _UNKNOWN:
         dtype = getattr(getattr(layer, "weight", None), "dtype", None)
         return [_UNKNOWN] if dtype is None or "32" in str(dtype) else [dtype]
@@ -93,6 +118,8 @@ def _guesses(layer: Any, parameter: inspect.Parameter) -> list[Any]:
         return [_UNKNOWN, not default]
     if isinstance(value, tuple) and value and all(item == value[0] for item in value):
         return [_UNKNOWN if value[0] == default else value[0], value]
+    if isinstance(value, tuple) and value and "1d" in type(layer).__name__:
+        return [value[-1], value]  # MindSpore keeps it for two dimensions.
     if literal(value) is None or value == default:
         return [_UNKNOWN]
     if parameter.name == "momentum" and isinstance(value, float):
@@ -108,12 +135,12 @@ def _settings(value: Any, framework: Framework) -> Any:
     if isinstance(value, framework.operator):
         attributes = {**vars(value), **value.attrs}
         return type(value), {
-            k: literal(v)
+            k: _settings(v, framework)
             for k, v in attributes.items()
             if not k.startswith(("_", "seed", "Seed", "instance"))
         }
     if not isinstance(value, framework.base):
-        return literal(value)
+        return value if literal(value) else None
     ignored = ("_", "training", "arguments_key", "requires_grad", "is_top_cell", "seed")
     own = {
         k: v

@@ -65,6 +65,16 @@ def translated() -> Iterator[None]:
         if line:
             raise SourceError(message, (None, line, column, None)) from None
         raise (FileError if "cannot " in message else EditError)(message) from None
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        if isinstance(error, Error):
+            raise
+        raise EditError(f"Python cannot compile the edited code: {error}") from error
+    except TypeError as error:
+        if "incompatible" not in str(error).partition("\n")[0]:
+            raise
+        raise ArgumentTypeError(
+            "an argument is not valid text, or a number is out of range"
+        ) from error
     except RuntimeError as error:
         if isinstance(error, Error):
             raise

@@ -57,6 +57,11 @@ class Framework:
         """The parameters and buffers at any depth, by name."""
         return {**dict(layer.named_parameters()), **dict(layer.named_buffers())}
 
+    def has_state(self, layer: Any) -> bool:
+        """Whether it has tensors or children of its own."""
+        tables = ("_parameters", "_params", "_buffers", self.registry)
+        return any(vars(layer).get(table) for table in tables)
+
     def new_shell(self, cls: Any) -> Any:
         return cls.__new__(cls)
 
@@ -69,6 +74,9 @@ class Framework:
 
     def set_training(self, layer: Any, parent: Any) -> None:
         layer.training = parent.training
+
+    def rename(self, tensor: Any, name: str | None) -> None:
+        """Gives a parameter its name back, where parameters have names."""
 
     def name_parameters(self, network: Any, original: Any) -> None:
         """Names the parameters that edits added."""
@@ -117,6 +125,11 @@ class MindSpore(Framework):
             vars(shell)["cell_list"] = list(self.children(shell).values())
             if len(shell._is_dynamic_name) != len(shell.cell_list):
                 vars(shell)["_is_dynamic_name"] = [False] * len(shell.cell_list)
+        if edited and isinstance(shell, self.nn.CellList):
+            # It finds a child by `str(index)`. Checkpoints go by the parameters' own names.
+            children = list(self.children(shell).values())
+            self.children(shell).clear()
+            self.children(shell).update((str(i), child) for i, child in enumerate(children))
         if getattr(original, "mixed_precision_type", None) is not None:
             shell.set_mixed_precision_type(original.mixed_precision_type)
         if vars(original).get("_recompute_cell") is not None:
@@ -125,6 +138,10 @@ class MindSpore(Framework):
     def set_training(self, layer: Any, parent: Any) -> None:
         vars(layer)["_phase"] = parent.phase
         layer.add_flags(training=parent.training)
+
+    def rename(self, tensor: Any, name: str | None) -> None:
+        if name is not None:
+            tensor.name = name
 
     def name_parameters(self, network: Any, original: Any) -> None:
         shared = {id(parameter) for parameter in self.tensors(original).values()}

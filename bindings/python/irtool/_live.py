@@ -41,6 +41,7 @@ class Description(NamedTuple):
     container: bool = False
     keyed: bool = False
     in_place: bool = False
+    has_state: bool = False
     function: int = 0
     self: int = 0
     path: bytes = b""
@@ -137,6 +138,7 @@ class LiveObjects:
             container=isinstance(layer, framework.containers),
             keyed=isinstance(layer, framework.keyed),
             in_place=vars(layer).get("inplace") is True,
+            has_state=framework.has_state(layer),
             path=os.fsencode(os.path.abspath(path))
             if path and path.endswith(".py") and os.path.isfile(path)
             else b"",

@@ -240,6 +240,8 @@ class Node:
         require("key", key, str)
         instance = self.get_instance()
         framework = framework_of(instance)
+        if self._session and self._session.live is None:
+            raise EditError(f"source alone does not show the attributes of {self._label()}")
         if framework and isinstance(instance, framework.base) and key in vars(instance):
             if self._session is None:
                 setattr(instance, key, value)

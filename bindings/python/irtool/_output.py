@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import tokenize
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ def code_of(core: _core.Session) -> str:
     with translated():
         root, text = core.root_file()
         files, problems = core.source()
+    for problem in problems:
+        warnings.warn(f"the text lacks an edit: {problem}", stacklevel=3)
     text = next((edited for path, _, _, edited in files if path == root), text)
     return text + "".join(f"\n# Not in this text: {' '.join(each.split())}\n" for each in problems)
 
@@ -55,12 +58,13 @@ def diff_of(core: _core.Session) -> str:
     return "".join(parts)
 
 
-def save(core: _core.Session, folder: Path | None) -> list[str]:
+def save(core: _core.Session, folder: Path | None, saved: dict[str, bytes]) -> list[str]:
+    """`saved` holds what earlier calls wrote, which a later one may replace."""
     changes = _changes(core)
     for path, before, after in changes if folder is None else ():
         if is_installed(str(path)):
             raise EditError(f"{path} is part of an installed package: give `save` a folder")
-        if not path.is_file() or path.read_bytes() not in (before, after):
+        if not path.is_file() or path.read_bytes() not in (before, after, saved.get(str(path))):
             raise EditError(f"{path} has changed since it was read, so nothing was written")
     # Files of different folders keep their places relative to each other.
     top = os.path.commonpath([_import_root(path) for path, _, _ in changes] or [Path("/")])
@@ -68,6 +72,7 @@ def save(core: _core.Session, folder: Path | None) -> list[str]:
     for path, _, after in changes:
         target = path if folder is None else folder / path.relative_to(top)
         write(target, after)
+        saved[str(target)] = after
         written.append(str(target))
     return written
 

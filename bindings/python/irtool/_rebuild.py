@@ -73,9 +73,9 @@ class Rebuild:
             self._require_all_copied()
         for parent, layer in self._adopted:
             self._take_training_flag(parent, layer)
+        self._framework.name_parameters(network, self._live.root)
         for shell, original, _ in self._pending:
             self._framework.finish(shell, original, id(original) in self._changed)
-        self._framework.name_parameters(network, self._live.root)
         return network
 
     def _require_all_copied(self) -> None:

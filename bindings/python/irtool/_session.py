@@ -20,7 +20,11 @@ class Session:
         self.core = core
         self.live = live
         self.nodes: dict[tuple[int, tuple[int, ...]], Any] = {}
-        self._placed: dict[int, Any] = {}  # Layers with weights that are in the network.
+        self.written: dict[str, bytes] = {}  # What `save` last put in each file.
+        # The tensors in the network, and the names of the original's: MindSpore renames those of a
+        # layer that a script puts inside a new one.
+        tensors = live.framework.tensors(live.root).values() if live else ()
+        self._placed = {id(each): (each, getattr(each, "name", None)) for each in tensors}
         self._undo: list[Callable[[], object]] = []
         self._depth = 0
 
@@ -69,12 +73,13 @@ class Session:
         if self.live and framework.package != self.live.framework.package:
             raise ArgumentTypeError(f"a {framework.package} layer cannot go into this network")
         arguments = constructor_arguments(value, framework)
-        if isinstance(value, framework.base) and framework.tensors(value):
-            # A second constructor call would untie the weights.
-            originals = framework.layers(self.live.root) if self.live else ()
-            if id(value) in self._placed or any(value is each for each in originals):
-                arguments = None
-            self._placed[id(value)] = value
+        if isinstance(value, framework.base):
+            for tensor in framework.tensors(value).values():
+                # A second constructor call would untie the weights.
+                if id(tensor) in self._placed:
+                    arguments = None
+                    framework.rename(tensor, self._placed[id(tensor)][1])
+                self._placed.setdefault(id(tensor), (tensor, None))
         cls = type(value)
         return _core.Supplied("", self._key(value), dotted_name(cls), arguments, cls.__name__, True)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -168,6 +169,13 @@ class SymbolTree:
                         i for i in items if scope == view.scope or not self._is_shared(i, scope)
                     )
                 )
+            unsettled = [] if view.session.live else self._core.unsettled(view.scope)
+        if unsettled:
+            warnings.warn(
+                f"source alone does not settle the layers of {self._core.label(unsettled[0])}, so "
+                "`find` may miss some: pass the constructor's arguments to `load`, or use `create`",
+                stacklevel=2,
+            )
         return self._nodes(found)
 
     def at(self, path: str) -> SymbolTree:
@@ -190,6 +198,8 @@ class SymbolTree:
         name = cls if isinstance(cls, str) else cls.__name__
         if not scopes:
             raise EditError(f"the network calls no instance of `{name}` that has source")
+        for key in scopes:
+            core.stand_for_class(key)
         exact = "." + name.rpartition(".")[2]
         return self._tree_of(
             sorted(scopes, key=lambda key: not core.class_name(key).endswith(exact))
@@ -212,7 +222,7 @@ class SymbolTree:
         return Position(self._own(node), False)
 
     def insert(self, position: Position, node: Node) -> Node:
-        """Inserts a new node, and returns it. It takes over the users of the variables it writes."""
+        """Inserts a new node and returns it. It takes over the users of the variables it writes."""
         require("position", position, Position)
         require("node", node, Node)
         anchor = self._own(position.node)
@@ -329,7 +339,7 @@ class SymbolTree:
             return Rebuild(live, self._core).run(self.get_origin_network())
 
     def get_code(self) -> str:
-        """The root class's file with the edits in it. Comments at its end list any it cannot say."""
+        """The root class's file with the edits in it. It warns of any that source cannot say."""
         return _output.code_of(self._core)
 
     def diff(self) -> str:
@@ -339,7 +349,8 @@ class SymbolTree:
     def save(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
         """Writes the files that change, in place or under `folder`, and returns their paths."""
         require("folder", folder, str, os.PathLike, type(None))
-        return _output.save(self._core, None if folder is None else Path(folder))
+        target = None if folder is None else Path(folder)
+        return _output.save(self._core, target, self._view.session.written)
 
     def set_saved_file_name(self, file_name: str) -> None:
         """Sets the file for `save_network_to_file`. It gets `.py` if it lacks that."""

@@ -1,5 +1,6 @@
 // Calls of the project's functions and classes, and of the library's containers.
 #include <algorithm>
+#include <ranges>
 
 #include "ir/analysis/library.h"
 #include "ir/network/source/interpreter.h"
@@ -76,6 +77,7 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       return result;
     }
     case Sort::kMethod:
+      if (thing.text == "dataclass") return SetFields(thing.self, thing.bound.At(0), arguments);
       if (thing.callee == kNoObject) return CallMethod(thing.self, thing.text, arguments);
       all.positional.insert(all.positional.begin(), thing.self);
       result = CallFunction(thing.callee, all);
@@ -92,6 +94,29 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       made.sites.push_back(site);
   }
   return result;
+}
+
+// What the constructor of a dataclass does. A field that is not given has its class's value.
+ObjectId Interpreter::SetFields(ObjectId instance, ObjectId dataclass, const Passed& arguments) {
+  std::vector<std::string> fields;
+  const ObjectIds lineage = Lineage(dataclass);
+  for (const ObjectId base : std::views::reverse(lineage)) {
+    const Ref definition = (*this)[base].definition;
+    if (definition.module == nullptr) continue;
+    const Tree& tree = definition.tree();
+    for (const NodeId statement : tree.Children(tree.Last(definition.node))) {
+      const std::string name(tree.Name(tree.First(statement)));
+      if (tree.Is(statement, Kind::kAnnAssign) && std::ranges::count(fields, name) == 0)
+        fields.push_back(name);
+    }
+  }
+  for (size_t i = 0; i < fields.size() && (arguments.open || i < arguments.positional.size());
+       ++i) {
+    SetAttribute(instance, fields[i], arguments.open ? kUnknown : arguments.positional[i]);
+  }
+  for (const auto& [name, value] : arguments.keywords) SetAttribute(instance, name, value);
+  const ObjectId hook = Attribute(instance, "__post_init__");
+  return hook != kNoObject ? Call(hook, {}, {}) : kUnknown;
 }
 
 // What the constructor of a library container does with its arguments.
@@ -127,6 +152,7 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last))
     return kUnknown;
   if (name == "copy.deepcopy") return Copy(arguments.At(0), 0);
+  if (name == "copy.copy") return New((*this)[arguments.At(0)]);
   Passed rest = arguments;
   if (!rest.positional.empty()) rest.positional.erase(rest.positional.begin());
   if (name == "functools.partial") {
@@ -162,6 +188,10 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
   const ObjectId second = arguments.positional.size() < 2 ? kUnknown : arguments.positional[1];
   if (thing.sort == Sort::kStr) {
     std::string text = thing.text;
+    if ((name == "startswith" || name == "endswith") && (*this)[first].sort == Sort::kStr) {
+      const std::string& part = (*this)[first].text;
+      return Boolean(name == "startswith" ? text.starts_with(part) : text.ends_with(part));
+    }
     if (name != "format") return kUnknown;
     for (const ObjectId argument : arguments.positional) {
       const size_t at = text.find("{}");

@@ -97,6 +97,7 @@ class Interpreter {
   ObjectId CallMethod(ObjectId self, const std::string& name, const Passed& arguments);
   ObjectId CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments);
   void Adopt(ObjectId container, const Passed& arguments);
+  ObjectId SetFields(ObjectId instance, ObjectId dataclass, const Passed& arguments);
   ObjectId Copy(ObjectId id, int depth);
 
   // builtins.cc

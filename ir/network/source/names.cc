@@ -7,6 +7,15 @@
 #include "ir/words.h"
 
 namespace irtool::network {
+namespace {
+
+bool IsDataclass(Ref definition) {
+  const Tree& tree = definition.tree();
+  const NodeId first = tree.First(definition.node);
+  return tree.Name(tree.Is(first, Kind::kCall) ? tree.First(first) : first) == "dataclass";
+}
+
+}  // namespace
 
 ObjectId Interpreter::ModuleNamed(Module& importer, std::string_view name) {
   if (!library::IsKnownPackage(library::Package(name))) {
@@ -145,6 +154,9 @@ ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self,
     const Variable* variable = module.names().Own(name, thing.definition.node);
     const ObjectId value =
         variable != nullptr ? BoundAtTop(module, *variable, thing.closure) : kNoObject;
+    if (value == kNoObject && name == "__init__" && IsDataclass(thing.definition)) {
+      return New({.sort = Sort::kMethod, .text = "dataclass", .self = self, .bound = {{owner}}});
+    }
     if (value == kNoObject) continue;
     if ((*this)[value].sort != Sort::kFunction) return value;
     const Ref function = (*this)[value].definition;

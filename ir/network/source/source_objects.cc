@@ -124,6 +124,7 @@ Description SourceObjects::Describe(ObjectId object) {
       break;
     case Sort::kOpaque:
       description.role = Role::kLayer;
+      description.has_state = true;
       break;
     case Sort::kInstance: {
       const Ref definition = interpreter_[thing.callee].definition;
@@ -133,6 +134,7 @@ Description SourceObjects::Describe(ObjectId object) {
           .container = interpreter_.LibraryRole(object) >= Role::kSequential,
           .keyed = interpreter_.IsKeyed(object),
           .in_place = interpreter_.Truth(interpreter_.Attribute(object, "inplace")) == true,
+          .has_state = !library::IsStateless(NameOf(thing.callee)),
           .path = definition.module != nullptr ? definition.module->path() : ""};
       break;
     }
