@@ -44,7 +44,7 @@ Value Evaluator::ModuleMember(const std::string& stem, std::string_view name) {
   const Value global = module != nullptr ? Ask(About::kGlobal, {module}, 0, name) : Value{kMissing};
   const std::string submodule = stem + "/" + std::string(name);
   Value member = global.Without(kMissing);
-  if (Project::Exists(submodule)) return member.Join(Value::Of({Object::Role::kModule, submodule}));
+  if (project_.Exists(submodule)) return member.Join(Value::Of({Object::Role::kModule, submodule}));
   return global.MayBe(kMissing) ? member.Join({kUnknown}) : member;
 }
 

@@ -18,6 +18,11 @@ bool IsFile(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+bool IsModule(const std::string& stem) {
+  std::error_code ignored;
+  return IsFile(stem + ".py") || fs::is_directory(stem, ignored);
+}
+
 // Where an absolute import in a file of `folder` may start, most likely first.
 std::vector<fs::path> Roots(const fs::path& folder, std::string_view package) {
   fs::path top = folder;
@@ -40,7 +45,7 @@ std::optional<std::string> Search(const std::string& importer, std::string_view 
 
   for (const fs::path& root : dots > 0 ? std::vector{folder} : Roots(folder, FirstPart(name))) {
     std::string stem = (relative.empty() ? root : root / relative).string();
-    if (Project::Exists(stem)) return stem;
+    if (IsModule(stem)) return stem;
   }
   return std::nullopt;
 }
@@ -65,8 +70,9 @@ std::optional<std::string> Project::Locate(const Module& importer, std::string_v
 }
 
 bool Project::Exists(const std::string& stem) {
-  std::error_code ignored;
-  return IsFile(stem + ".py") || fs::is_directory(stem, ignored);
+  const auto [entry, is_new] = existing_.try_emplace(stem);
+  if (is_new) entry->second = IsModule(stem);
+  return entry->second;
 }
 
 std::string Project::StemOf(const std::string& path) {

@@ -50,7 +50,7 @@ class Project {
   // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
   std::optional<std::string> Locate(const Module& importer, std::string_view name);
   static std::string StemOf(const std::string& path);
-  static bool Exists(const std::string& stem);
+  bool Exists(const std::string& stem);
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
   // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
@@ -63,6 +63,7 @@ class Project {
   };
 
   std::map<std::pair<std::string, std::string>, std::optional<std::string>> located_;
+  std::map<std::string, bool> existing_;
   std::map<std::string, File> files_;
 };
 

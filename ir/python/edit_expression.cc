@@ -20,6 +20,27 @@ NodeId Fill(Editor& editor, const std::string& pattern, NodeId filling) {
   throw EditError("`" + pattern + "` has no `_`");
 }
 
+// The parentheses around a tuple are its own.
+NodeId Parenthesize(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  if (!tree.Is(id, Kind::kTuple)) return Fill(editor, "(_)", id);
+  editor.SetGap(id, tree.First(id), "(" + editor.Gap(id, tree.First(id)));
+  editor.SetGap(id, kNoNode, editor.Gap(id, kNoNode) + ")");
+  return id;
+}
+
+// In `f(x for x in y)` the generator has the parentheses, so the call needs some before it leaves.
+void SeparateGenerator(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  const NodeId call = tree.Parent(id);
+  if (!tree.Is(id, Kind::kGeneratorExp) || !tree.Is(call, Kind::kCall) || id == tree.First(call) ||
+      !editor.Gap(call, kNoNode).empty()) {
+    return;
+  }
+  editor.SetGap(call, id, editor.Gap(call, id) + "(");
+  editor.SetGap(call, kNoNode, ")");
+}
+
 bool HasComment(std::string_view text) { return text.find('#') != std::string::npos; }
 
 std::string TrimLeft(const std::string& text, const char* blanks) {
@@ -56,12 +77,14 @@ void Rename(Editor& editor, NodeId id, std::string_view name) {
 
 void Replace(Editor& editor, NodeId old, NodeId replacement) {
   if (PrecedenceOf(editor.tree(), replacement) < PrecedenceRequiredAt(editor.tree(), old)) {
-    replacement = Fill(editor, "(_)", replacement);
+    replacement = Parenthesize(editor, replacement);
   }
+  SeparateGenerator(editor, old);
   editor.Swap(old, replacement);
 }
 
 NodeId HoldPlace(Editor& editor, NodeId id) {
+  SeparateGenerator(editor, id);
   const NodeId holder = ParseExpression(editor, "_");
   editor.Swap(id, holder);
   return holder;
@@ -86,13 +109,12 @@ NodeId TakeOutWhole(Editor& editor, NodeId id) {
   const Tree& tree = editor.tree();
   id = TakeOut(editor, id);
   const std::string text = Print(tree, id);
-  if (!tree.Is(id, Kind::kGeneratorExp) && text.find_first_of("\r\n") == std::string::npos)
-    return id;
+  if (text.find_first_of("\r\n") == std::string::npos) return id;
   try {
     ParseExpression(editor, text);
     return id;
   } catch (const EditError&) {
-    return Fill(editor, "(_)", id);
+    return Parenthesize(editor, id);
   }
 }
 

@@ -1,6 +1,17 @@
 #include "ir/python/precedence.h"
 
 namespace irtool::python {
+namespace {
+
+bool IsBareTuple(const Tree& tree, NodeId tuple) {
+  const NodeId first = tree.First(tuple);
+  if (first == kNoNode) return false;
+  const Layout* layout = tree.LayoutOf(tuple);
+  if (layout != nullptr && layout->open) return tree.LayoutOf(first)->gap.empty();
+  return tree[first].origin.begin == tree[tuple].origin.begin;
+}
+
+}  // namespace
 
 Precedence PrecedenceOf(Variant operation) {
   // clang-format off
@@ -24,9 +35,7 @@ Precedence PrecedenceOf(const Tree& tree, NodeId expression) {
   const Node& node = tree[expression];
   switch (node.kind) {
     case Kind::kTuple:
-      return node.first != kNoNode && tree[node.first].origin.begin == node.origin.begin
-                 ? Precedence::kStatement
-                 : Precedence::kPrimary;
+      return IsBareTuple(tree, expression) ? Precedence::kStatement : Precedence::kPrimary;
     case Kind::kYield:
     case Kind::kYieldFrom:
     case Kind::kNamedExpr:

@@ -25,9 +25,26 @@ Items DirectCalls(const Body& body) {
   return calls;
 }
 
+// The functions of the instances that may get a subclass. The rest of the network is never read.
+std::vector<Body*> BodiesOfChanged(Network& network) {
+  std::set<Instance*> changed{&network.root()};
+  for (const Body& body : network.bodies()) {
+    if (body.touched) changed.insert(body.instance);
+  }
+  for (Instance* instance : changed) {
+    if (network.layers().RoleOf(instance->object) == Role::kNetwork) TopLevel(network, *instance);
+  }
+  std::vector<Body*> bodies;
+  for (Body& body : network.bodies()) {
+    if (changed.contains(body.instance)) bodies.push_back(&body);
+  }
+  return bodies;
+}
+
 class Planner {
  public:
-  explicit Planner(Network& network) : network_(network), edited_(FindEdits(network)) {}
+  explicit Planner(Network& network)
+      : network_(network), edited_(FindEdits(network, BodiesOfChanged(network))) {}
 
   Plan Run() {
     std::set<Body*> changed = edited_.bodies;
@@ -106,20 +123,8 @@ class Planner {
 
 }  // namespace
 
-Edited FindEdits(Network& network) {
-  Edited edited;
-  const bool any = std::ranges::any_of(network.bodies(), &Body::touched);
-  // Without an edit to any function, only the root's class changes.
-  if (any) {
-    edited.reachable = TakeSurvey(network, network.root()).bodies;
-  } else {
-    for (const Item* item : AllNodes(network, network.root(), false)) {
-      if (item->slot == nullptr &&
-          std::ranges::find(edited.reachable, item->body) == edited.reachable.end()) {
-        edited.reachable.push_back(item->body);
-      }
-    }
-  }
+Edited FindEdits(Network& network, std::vector<Body*> among) {
+  Edited edited{.reachable = std::move(among)};
   for (Body* body : edited.reachable) {
     if (body->path.empty() || !body->IsEdited()) continue;
     CheckNames(network, *body);

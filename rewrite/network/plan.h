@@ -38,12 +38,12 @@ struct Plan {
 // Throws EditError if edited code reads a name that is undefined.
 Plan MakePlan(Network& network);
 
-// The edited functions and wrappers that the root can reach, each checked for undefined names.
+// The edited ones of some functions, and all edited slots, each checked for undefined names.
 struct Edited {
   std::vector<Body*> reachable;
   std::set<Body*> bodies;
   std::vector<Slot*> slots;
 };
-Edited FindEdits(Network& network);
+Edited FindEdits(Network& network, std::vector<Body*> among);
 
 }  // namespace irtool::network

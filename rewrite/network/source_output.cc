@@ -83,7 +83,8 @@ std::string RootPath(Network& network) {
 }
 
 SourceOutput WriteSource(Network& network) {
-  const Edited edited = FindEdits(network);
+  const Survey survey = TakeSurvey(network, network.root());
+  const Edited edited = FindEdits(network, survey.bodies);
   std::optional<SourceObjects> own;
   auto* source = dynamic_cast<SourceObjects*>(&network.layers().objects());
   if (source == nullptr) {
@@ -107,8 +108,7 @@ SourceOutput WriteSource(Network& network) {
   }
   std::map<Instance*, std::vector<Body*>> forks;
   std::vector<Body*> in_place;
-  const bool has_unknown_layers =
-      !own && !Unsettled(network, TakeSurvey(network, network.root())).empty();
+  const bool has_unknown_layers = !Unsettled(network, survey).empty();
   for (const auto& [place, bodies] : by_function) {
     if (std::ranges::none_of(bodies, [&](Body* body) { return edited.bodies.contains(body); }))
       continue;

@@ -10,6 +10,18 @@ import warnings
 
 MAX_PARAMETERS = 100e6
 
+# One small model of each family, with its image size where that is not 224.
+MINDCV = """
+BiT_resnet50@64 cait_xxs24_224 cmt_tiny@160 coat_lite_tiny convit_tiny convnext_tiny@64
+crossvit_9@240 densenet121@64 dpn92@64 edgenext_xx_small@256 efficientnet_b0@64 ghostnet_050@64
+googlenet halonet_50t@256 hrnet_w32@64 inception_v3@299 inception_v4@299 mae_b_16_224_finetune
+mixnet_s mlp_mixer_s_p32 mnasnet_050@64 mobilenet_v1_025@64 mobilenet_v2_035_96@64
+mobilenet_v3_small_075@64 mobilevit_xx_small@256 nasnet_a_4x1056 pit_ti pnasnet poolformer_s12@64
+pvt_tiny pvt_v2_b0@64 regnet_x_200mf@64 repmlp_t224 repvgg_a0@64 res2net50@64 resnest14@64
+resnet18@64 resnetv2_50@64 rexnet_09 seresnet18@64 shufflenet_v1_g3_05@64 shufflenet_v2_x0_5@64
+skresnet18@64 squeezenet1_1 swin_tiny swinv2_tiny_window8@256 vgg11 visformer_tiny vit_b_32_224
+volo_d1 xception@299 xcit_tiny_12_p16_224
+"""
 TRANSFORMERS = """
 albert bart bert bloom clip_vision_model convnext deberta-v2 distilbert electra falcon gemma gemma2
 gpt2 gpt_neox gptj llama mamba mistral mixtral mobilenet_v2 mpnet opt phi3 qwen2 qwen3 resnet
@@ -37,14 +49,14 @@ SHRUNK = {
 }
 
 
-def _smallest(names, build, count):
+def _smallest(names, count):
     """The model with the fewest parameters, of the three whose names suggest that."""
     hints = ("atto", "femto", "pico", "nano", "xxs", "tiny", "xs", "small", "_s", "18", "b0", "0")
     rank = lambda name: next((i for i, hint in enumerate(hints) if hint in name), len(hints))  # noqa: E731
     sizes = {}
     for name in sorted(names, key=rank)[:3]:
         try:
-            sizes[name] = count(build(name))
+            sizes[name] = count(name)
         except Exception:
             continue
     return min(sizes, key=sizes.get) if sizes else names[0]
@@ -64,21 +76,15 @@ def _count_on_meta(build):
 def mindcv(only):
     import mindspore as ms
     import numpy as np
-    from mindcv.models import create_model, list_models, list_modules, model_entrypoint
+    from mindcv.models import create_model
 
-    def build(name):
-        network = create_model(name).set_train(False)
-        size = 299 if "inception" in name or name == "xception" else 224
-        size = next((n for n in (256, 384) if str(n) in name and "repmlp" not in name), size)
-        size = 256 if name.startswith(("mobilevit", "edgenext", "halonet")) else size
-        size = 240 if name.startswith("crossvit") else 331 if name.startswith("pnasnet") else size
+    def build(name, size):
         image = np.random.default_rng(0).standard_normal((1, 3, size, size))
-        return network, (ms.Tensor(image, ms.float32),)
+        return create_model(name).set_train(False), (ms.Tensor(image, ms.float32),)
 
-    for family in only or list_modules():
-        names = [n for n in list_models() if model_entrypoint(n).__module__.endswith(f".{family}")]
-        count = lambda network: sum(parameter.size for parameter in network.get_parameters())  # noqa: E731
-        yield family, lambda names=names, count=count: build(_smallest(names, create_model, count))
+    for entry in only or MINDCV.split():
+        name, _, size = entry.partition("@")
+        yield entry, functools.partial(build, name, int(size or 224))
 
 
 def torchvision(only):
@@ -125,7 +131,7 @@ def timm(only):
     count = _count_on_meta(library.create_model)
 
     def build(names):
-        network = library.create_model(_smallest(names, lambda name: name, count)).eval()
+        network = library.create_model(_smallest(names, count)).eval()
         if sum(parameter.numel() for parameter in network.parameters()) > MAX_PARAMETERS:
             raise OverflowError("over 100 million parameters")
         return network, (torch.randn(1, *network.pretrained_cfg["input_size"]),)

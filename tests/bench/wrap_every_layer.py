@@ -48,9 +48,16 @@ def run(network, inputs):
         return arrays(network(*inputs))
 
 
+def cells_of(network):
+    """`cells_and_names` would skip an empty container, which is called like any other."""
+    cells = {id(network): network}
+    for child in network._cells.values():
+        cells.update({id(cell): cell for cell in (() if child is None else cells_of(child))})
+    return cells.values()
+
+
 def count_hooks(network, inputs):
-    is_torch = hasattr(network, "modules")
-    layers = network.modules() if is_torch else (cell for _, cell in network.cells_and_names())
+    layers = network.modules() if hasattr(network, "modules") else cells_of(network)
     seen = []
     handles = [
         layer.register_forward_hook(lambda layer, inputs, output: seen.append(layer))

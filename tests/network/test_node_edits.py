@@ -301,3 +301,16 @@ def test_a_layer_exists_before_the_constructor_runs_the_function(pt):
     )
     tree.wrap("a", "nn.Tanh()")
     assert_is(pt, tree, "return self.tanh(self.a(x))")
+
+
+@pytest.mark.parametrize("value", ["self.a(x), x", "(self.a(x),\n x)", "tuple(v for v in (x, x))"])
+def test_a_tuple_or_generator_that_moves_gets_its_parentheses(pt, value):
+    network = pt.with_body(f"return {value}")
+    tree = SymbolTree.create(network)
+    for node in list(tree.nodes())[1:-1]:
+        tree.insert(tree.after(node), call(pt.nn.Identity(), "unused"))
+    tree.wrap("return", "tuple")
+    assert_is(pt, tree, f"return {value}")
+    tree = SymbolTree.create(network)
+    tree.wrap("return", "tuple")
+    assert_is(pt, tree, f"return {value}")

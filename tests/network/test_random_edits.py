@@ -1,6 +1,7 @@
 """Seeded edit sequences: the tree, its text and the rebuilt network must keep agreeing."""
 
 import contextlib
+import os
 import random
 from pathlib import Path
 
@@ -22,6 +23,8 @@ def expression(rng, depth):
         "({0} if x.ndim else {1})",
         "{0}.abs()",
         "[{0}][0]",
+        "sum(v for v in ({0}, {1}))",
+        "abs({0} +\n{1})",
     ]
     return rng.choice(forms).format(
         *(expression(rng, rng.randrange(depth)) for _ in range(2)), f=rng.choice(LAYERS)
@@ -87,7 +90,7 @@ def outcome(pt, build):
 
 
 @pytest.mark.filterwarnings("ignore:the text lacks an edit")
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("IRTOOL_RANDOM_PROGRAMS", 60))))
 def test_random_edits(pt, seed):
     rng = random.Random(seed)
     body = "\n".join(["y = z = x", *statements(rng, ""), f"return {expression(rng, 2)} + x"])

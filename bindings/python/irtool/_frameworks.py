@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any, ClassVar
+
+
+_TENSORS = ("_parameters", "_params", "_buffers")
 
 
 class Framework:
@@ -21,6 +25,7 @@ class Framework:
         "list": "ModuleList",
         "dict": "ModuleDict",
     }
+    tables = frozenset((*_TENSORS, "_modules", "_cells", "_primitives", "_params_list"))
     # What a copy must not take over from its original.
     own_state: tuple[str, ...] = ("_compiled_call_impl",)
 
@@ -57,10 +62,19 @@ class Framework:
         """The parameters and buffers at any depth, by name."""
         return {**dict(layer.named_parameters()), **dict(layer.named_buffers())}
 
+    def own_names(self, root: Any) -> list[tuple[Any, str | None]]:
+        """Each tensor with the name that it carries. Quicker than the framework's walk."""
+        tables = (vars(layer).get(table, {}) for layer in self.layers(root) for table in _TENSORS)
+        return [
+            (t, getattr(t, "name", None))
+            for table in tables
+            for t in table.values()
+            if t is not None
+        ]
+
     def has_state(self, layer: Any) -> bool:
         """Whether it has tensors or children of its own."""
-        tables = ("_parameters", "_params", "_buffers", self.registry)
-        return any(vars(layer).get(table) for table in tables)
+        return any(vars(layer).get(table) for table in (*_TENSORS, self.registry))
 
     def new_shell(self, cls: Any) -> Any:
         return cls.__new__(cls)
@@ -97,16 +111,16 @@ class MindSpore(Framework):
         "list": "CellList",
         "dict": "CellDict",
     }
-    own_state = (
-        "_create_time",
+    lazy_state = (
         "_compile_cache",
         "_phase_cache",
         "_compile_phase",
         "_compiled",
         "_lazy_construct_sig",
         "_recompute_cell",
-        "_cell_init_args",  # Cells with equal ones share a compiled graph.
     )
+    # Cells with equal `_cell_init_args` share a compiled graph.
+    own_state = (*lazy_state, "_create_time", "_cell_init_args")
 
     def __init__(self) -> None:
         super().__init__()
@@ -117,7 +131,10 @@ class MindSpore(Framework):
 
     def new_shell(self, cls: Any) -> Any:
         shell = cls.__new__(cls)
-        self.base.__init__(shell)
+        # `Cell.__init__` sets some sixty attributes that the copy then replaces, and is slow.
+        self.base.__base__.__init__(shell, shell._cell_tag)
+        self.base.total_instance_count += 1
+        vars(shell).update(dict.fromkeys(self.lazy_state), _create_time=time.time_ns())
         return shell
 
     def finish(self, shell: Any, original: Any, edited: bool) -> None:

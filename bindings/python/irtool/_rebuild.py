@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copy
+
 import functools
 from collections import OrderedDict, defaultdict
 from types import CellType, FunctionType, MethodType, ModuleType
@@ -14,7 +14,7 @@ from irtool._functions import closure_of, contents, redecorated, undecorated, wi
 from irtool._live import LiveObjects
 from irtool._stored import make_class
 
-_CONTAINERS = (dict, OrderedDict, defaultdict, list, set, tuple)
+_CONTAINERS = {dict, OrderedDict, defaultdict, list, set, tuple}
 
 
 class _Graft(NamedTuple):
@@ -55,6 +55,7 @@ class Rebuild:
             for _, key, original, wrapper in reversed(placed)
             if original and (key != original or wrapper >= 0)
         }
+        self._constants: set[type] = set()  # The types of attribute that are shared as they are.
         self._classes: dict[object, type] = {}
         self._copies: dict[tuple[int, int], Any] = {}
         self._shells: dict[int, list[Any]] = {}
@@ -73,7 +74,8 @@ class Rebuild:
             self._require_all_copied()
         for parent, layer in self._adopted:
             self._take_training_flag(parent, layer)
-        self._framework.name_parameters(network, self._live.root)
+        if any(self._framework.has_state(layer) for _, layer in self._adopted):
+            self._framework.name_parameters(network, self._live.root)
         for shell, original, _ in self._pending:
             self._framework.finish(shell, original, id(original) in self._changed)
         return network
@@ -81,7 +83,8 @@ class Rebuild:
     def _require_all_copied(self) -> None:
         for graft in self._grafts:
             layer = self._live.objects[graft.instance]
-            if graft.instance and graft.needed and id(layer) not in self._shells:
+            is_held = id(layer) in self._shells or id(layer) in self._original
+            if graft.instance and graft.needed and not is_held:
                 raise EditError(
                     f"the network does not hold the `{type(layer).__name__}` whose function at "
                     f"line {graft.line} was edited, so a copy of it would not have the edit"
@@ -92,8 +95,10 @@ class Rebuild:
         key = (id(layer), wrapper)
         if key not in self._copies:
             inside = (id(each) for each in self._framework.layers(layer))
-            if wrapper < 0 and not any(
-                each in self._original or each in self._changed for each in inside
+            if (
+                wrapper < 0
+                and id(layer) not in self._original
+                and not any(each in self._original or each in self._changed for each in inside)
             ):
                 return layer
             indices = self._by_instance.get(id(layer), [])
@@ -143,9 +148,19 @@ class Rebuild:
 
     def _fill(self, shell: Any, original: Any) -> None:
         framework = self._framework
-        for name, value in vars(original).items():
-            if name not in framework.own_state and name != framework.registry:
-                vars(shell)[name] = self._carry(value)
+        state = vars(shell)
+        own = {name: state[name] for name in framework.own_state if name in state}
+        state.update(vars(original))
+        for name in framework.own_state:
+            state.pop(name, None)
+        # This loop is most of the time that `get_network` takes.
+        constants = self._constants
+        for name, value in [item for item in state.items() if type(item[1]) not in constants]:
+            if name in framework.tables:
+                state[name] = value.copy()
+            else:
+                state[name] = self._carry(value)
+        state.update(own)
         old = framework.children(original)
         children = vars(shell)[framework.registry] = type(old)()
         if id(original) not in self._children:
@@ -162,14 +177,18 @@ class Rebuild:
         """An attribute for the copy: whatever led to a layer now leads to that layer's copy."""
         kind = type(value)
         if kind in _CONTAINERS:
-            if not value or not depth or kind is set:
-                return copy.copy(value)
+            items = value.values() if isinstance(value, dict) else value
+            if not depth or kind is set or self._constants.issuperset(map(type, items)):
+                return value if kind is tuple else value.copy()
             if isinstance(value, dict):
-                carried = copy.copy(value)
+                carried = value.copy()
                 carried.update({key: self._carry(item, depth - 1) for key, item in value.items()})
                 return carried
             return kind(self._carry(item, depth - 1) for item in value)
-        if isinstance(value, self._framework.base):
+        if kind not in (MethodType, functools.partial, FunctionType):
+            if not isinstance(value, self._framework.base):
+                self._constants.add(kind)
+                return value
             key, wrapper = self._edited_slots.get(id(value), (0, -1))
             return self._copy(self._live.objects[key] if key else value, wrapper)
         if kind is MethodType and isinstance(value.__self__, self._framework.base):

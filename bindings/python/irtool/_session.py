@@ -23,8 +23,8 @@ class Session:
         self.written: dict[str, bytes] = {}  # What `save` last put in each file.
         # The tensors in the network, and the names of the original's: MindSpore renames those of a
         # layer that a script puts inside a new one.
-        tensors = live.framework.tensors(live.root).values() if live else ()
-        self._placed = {id(each): (each, getattr(each, "name", None)) for each in tensors}
+        names = live.framework.own_names(live.root) if live else []
+        self._placed = {id(tensor): (tensor, name) for tensor, name in names}
         self._undo: list[Callable[[], object]] = []
         self._depth = 0
 

@@ -50,11 +50,14 @@ ObjectId Interpreter::CallFunction(ObjectId function, const Passed& arguments) {
 
 ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
   const Thing& thing = (*this)[callee];
+  constexpr size_t kMaxCallees = 4;
   const size_t born = things_.size();
   ObjectId result = kNoObject;
   Passed all = arguments;
   switch (thing.sort) {
     case Sort::kChoice:
+      // Any class of a registry is as good as unknown.
+      if (thing.items.size() > kMaxCallees) return New({.sort = Sort::kOpaque, .sites = {site}});
       ++doubt_;
       for (const ObjectId each : thing.items) {
         if ((*this)[each].sort != Sort::kNone) result = Join(result, Call(each, arguments, site));

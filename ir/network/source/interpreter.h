@@ -111,6 +111,7 @@ class Interpreter {
   std::map<std::string, ObjectId> named_;  // Libraries and modules.
   std::map<Ref, ObjectId> definitions_;
   std::map<const Variable*, ObjectId> globals_;
+  std::map<std::pair<Module*, std::string>, ObjectId> starred_;
   std::map<ObjectId, ObjectIds> lineages_;
   int doubt_ = 0;  // How many unsettled branches and loops the current statement is in.
   int depth_ = 0;

@@ -84,9 +84,15 @@ ObjectId Interpreter::Global(Module& module, std::string_view name) {
   ++depth_;
   const Variable* variable = module.names().Own(name, tree.root());
   ObjectId value = variable != nullptr ? BoundAtTop(module, *variable, nullptr) : kNoObject;
-  for (const NodeId star : module.names().Occurrences("*")) {
-    if (value != kNoObject || library::IsBuiltin(name)) break;
-    value = Attribute(ModuleNamed(module, tree.Name(tree.Parent(star))), std::string(name));
+  if (value == kNoObject && !library::IsBuiltin(name)) {
+    // Modules that import each other with `*` would otherwise be searched along every path.
+    const auto [entry, is_new] = starred_.try_emplace({&module, std::string(name)});
+    for (const NodeId star : is_new ? module.names().Occurrences("*") : std::span<const NodeId>()) {
+      entry->second =
+          Attribute(ModuleNamed(module, tree.Name(tree.Parent(star))), std::string(name));
+      if (entry->second != kNoObject) break;
+    }
+    value = entry->second;
   }
   --depth_;
   return value;
@@ -187,7 +193,7 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
       Module* module = project_.Load(thing.text);
       const ObjectId global = module != nullptr ? Global(*module, name) : kNoObject;
       const std::string stem = thing.text + "/" + name;
-      if ((global != kNoObject && global != kUnknown) || !Project::Exists(stem)) return global;
+      if ((global != kNoObject && global != kUnknown) || !project_.Exists(stem)) return global;
       ObjectId& known = named_[stem];
       return known = known != kNoObject ? known : New({.sort = Sort::kModule, .text = stem});
     }
