@@ -11,9 +11,32 @@ namespace {
 
 using Part = Item::Part;
 
-Item* Find(const Body& body, NodeId id) {
+Item* LiveItem(const Body& body, NodeId id) {
   const auto found = body.code->items.find(id);
   return found != body.code->items.end() && IsAlive(*found->second) ? found->second : nullptr;
+}
+
+// An edit can leave a value where the view does not divide the code, as in a ternary.
+bool IsHidden(const Item& item) {
+  const Body& body = *item.body;
+  const Tree& tree = body.tree();
+  for (const Item* inner = &item; body.touched && IsNested(*inner);) {
+    const NodeId value = inner->node;
+    if (tree.Is(value, Kind::kCall) && body.resolver().BuiltinCalled(value).empty()) break;
+    inner = nullptr;
+    for (NodeId id = value; inner == nullptr && id != kNoNode; id = tree.Parent(id)) {
+      inner = LiveItem(body, tree.Is(tree.Parent(id), Kind::kIf) ? tree.Next(id) : tree.Parent(id));
+    }
+    if (inner == nullptr || std::ranges::count(NestedOperands(body, inner->node), value) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Item* Find(const Body& body, NodeId id) {
+  Item* item = LiveItem(body, id);
+  return item != nullptr && !IsHidden(*item) ? item : nullptr;
 }
 
 // The item that a node is a plain part of.

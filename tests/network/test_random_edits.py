@@ -118,4 +118,4 @@ def test_random_edits(pt, seed):
     assert pt.run(network) == before
     if "Wrapped" not in tree.get_code():
         Path("saved.py").write_text(tree.get_code())
-        assert outline(SymbolTree.load("saved.py", "Net")) == outline(tree)
+        assert outline(SymbolTree.load("saved.py", "Net")) == outline(tree), tree.get_code()
