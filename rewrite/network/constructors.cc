@@ -184,7 +184,13 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
   if (slot.wrapper != nullptr && !slot.erased) {
     add(*slot.wrapper);
     const Tree& tree = slot.wrapper->tree();
-    wrapping.value = Print(tree, tree.First(tree.First(slot.wrapper->block())));
+    const NodeId last = tree.Last(slot.wrapper->block());
+    for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {
+      const std::string lines = Print(tree, id);
+      const size_t begin = lines.find_first_not_of(' ');
+      wrapping.steps.push_back(lines.substr(begin, lines.find_last_not_of('\n') + 1 - begin));
+    }
+    wrapping.value = Print(tree, tree.First(last));
   } else if (change.followers.empty()) {
     return;
   }

@@ -138,13 +138,13 @@ void UseWrappingSubclass(DraftFiles& files, const std::string& path, NodeId call
   const Tree& tree = *file.tree;
   const std::string unit = python::IndentUnit(file.editor, call);
   const auto method = [&](const std::string& indent, const std::string& class_name) {
+    std::string text =
+        indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n";
+    for (const std::string& step : wrapping.steps) text.append(indent + unit).append(step + "\n");
+    text += indent + unit + "return " + wrapping.value + "\n";
     // Graph mode takes a bare `super()` for that of the instance's own class.
     const bool spelled = files.network().package() == "mindspore";
-    return indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n" + indent +
-           unit + "return " +
-           (spelled ? ReplaceAll(wrapping.value, "super()", "super(" + class_name + ", self)")
-                    : wrapping.value) +
-           "\n";
+    return spelled ? ReplaceAll(text, "super()", "super(" + class_name + ", self)") : text;
   };
   const std::string own(kOwnName);
   if (names_class) {

@@ -15,7 +15,8 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
 
 struct Wrapping {
   std::vector<Held> held;
-  std::string value;  // What the layer is to return, in terms of `super()`.
+  std::string value;               // What the layer is to return, in terms of `super()`.
+  std::vector<std::string> steps;  // The statements that come first.
 };
 
 // If the call does not name its class, a function subclasses whatever it builds.

@@ -9,6 +9,8 @@ import irtool
 import pytest
 from irtool import Node, NodeType, SymbolTree
 
+SEEDS = int(os.environ.get("IRTOOL_RANDOM_PROGRAMS", 60))
+REGRESSIONS = (232, 351, 1081)
 LAYERS = ["self.a", "self.b", "self.relu", "self.tanh", "self.body", "self.body[1]", "abs"]
 
 
@@ -90,7 +92,7 @@ def outcome(pt, build):
 
 
 @pytest.mark.filterwarnings("ignore:the text lacks an edit")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("IRTOOL_RANDOM_PROGRAMS", 60))))
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), *REGRESSIONS}))
 def test_random_edits(pt, seed):
     rng = random.Random(seed)
     body = "\n".join(["y = z = x", *statements(rng, ""), f"return {expression(rng, 2)} + x"])

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-
 _TENSORS = ("_parameters", "_params", "_buffers")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 import functools
 from collections import OrderedDict, defaultdict
 from types import CellType, FunctionType, MethodType, ModuleType
