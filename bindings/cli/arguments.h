@@ -1,4 +1,4 @@
-// The command line: one table of options, which both parses it and prints the help.
+// The command line, parsed and explained from the tables in option_table.h.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,15 @@
 
 namespace irtool::cli {
 
-enum class Command : uint8_t { kNone, kRewrite, kCheck, kPasses };
+enum class Command : uint8_t { kNone, kRewrite, kCheck, kPasses, kRun, kVerify, kDevices };
 
 struct Arguments {
   Command command = Command::kNone;
   std::vector<std::string> operands;
   bool help = false;
   bool version = false;
+  // Each option in order, by its long name or else its letter.
+  std::vector<std::pair<std::string, std::string>> given;
 
   Options options;
   bool write = false;
@@ -26,11 +28,14 @@ struct Arguments {
   bool json = false;
   std::vector<std::string> excludes;
   unsigned jobs = 0;  // Zero for one thread on each core.
+
+  bool Has(std::string_view option) const;
 };
 
 // Throws UsageError.
 Arguments ParseArguments(std::vector<std::string> words);
 
+std::string_view NameOf(Command command);
 std::string Help(Command command);
 
 }  // namespace irtool::cli

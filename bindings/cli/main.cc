@@ -1,3 +1,35 @@
-#include "bindings/cli/program.h"
+#include <unistd.h>
 
-int main(int argc, char** argv) { return irtool::cli::Main({argv + 1, argv + argc}); }
+#include <filesystem>
+
+#include "bindings/cli/program.h"
+#include "ir/file.h"
+
+namespace {
+
+// As `python -m irtool`, but no file in the working directory can stand in for a module.
+constexpr const char* kStart = R"(import sys
+sys.path[:] = filter(None, sys.path)
+try:
+    from irtool.__main__ import main
+except ImportError as error:
+    print(f"irtool: error: this command needs irtool's package in {sys.executable}: {error}", file=sys.stderr)
+    sys.exit(2)
+main())";
+
+// Becomes the interpreter that irtool is installed in, or else `python3`.
+int HandOver(std::vector<std::string> words) {
+  const auto beside = std::filesystem::read_symlink("/proc/self/exe").replace_filename("python3");
+  words.insert(words.begin(), {exists(beside) ? beside.string() : "python3", "-c", kStart});
+  std::vector<char*> argv(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+  execvp(argv[0], argv.data());
+  throw irtool::InputError(irtool::SystemMessage("run " + words[0] + ", which this command needs"));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return irtool::cli::Main(words, [&](const irtool::cli::Arguments&) { return HandOver(words); });
+}

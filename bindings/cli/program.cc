@@ -10,27 +10,29 @@
 namespace irtool::cli {
 namespace {
 
-int Dispatch(const std::vector<std::string>& words) {
-  const Arguments arguments = ParseArguments(words);
+int Dispatch(const Arguments& arguments, const std::function<int(const Arguments&)>& take_over) {
   if (arguments.help) {
     PrintResult(Help(arguments.command));
   } else if (arguments.version) {
     PrintResult("irtool " IRTOOL_VERSION "\n");
   } else if (arguments.command == Command::kPasses) {
     PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
-  } else {
+  } else if (arguments.command == Command::kRewrite || arguments.command == Command::kCheck) {
     return RewriteOrCheck(arguments);
+  } else {
+    return take_over(arguments);
   }
   return kDone;
 }
 
 }  // namespace
 
-int Main(const std::vector<std::string>& arguments) {
+int Main(const std::vector<std::string>& words,
+         const std::function<int(const Arguments&)>& take_over) {
   // A limit on file size then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return Dispatch(arguments);
+    return Dispatch(ParseArguments(words), take_over);
   } catch (const UsageError& error) {
     PrintMessage(std::string("irtool: error: ") + error.what() + "\nTry `irtool --help`.\n");
   } catch (const std::exception& error) {

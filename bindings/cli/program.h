@@ -1,8 +1,11 @@
 // The `irtool` program.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
+
+#include "bindings/cli/arguments.h"
 
 namespace irtool::cli {
 
@@ -10,7 +13,8 @@ inline constexpr int kDone = 0;
 inline constexpr int kFindings = 1;
 inline constexpr int kTrouble = 2;
 
-// `arguments` are those after the program's name.
-int Main(const std::vector<std::string>& arguments);
+// `words` are those after the program's name. `take_over` carries out a command that needs Python.
+int Main(const std::vector<std::string>& words,
+         const std::function<int(const Arguments&)>& take_over);
 
 }  // namespace irtool::cli

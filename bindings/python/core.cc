@@ -1,4 +1,5 @@
 // `irtool._core`: what the Python package needs of the C++ core.
+#include <pybind11/functional.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
@@ -6,6 +7,7 @@
 
 #include "bindings/cli/program.h"
 #include "bindings/python/network.h"
+#include "ir/file.h"
 #include "ir/python/parser.h"
 #include "rewrite/report.h"
 
@@ -44,12 +46,33 @@ std::pair<std::string, std::string> Rewrite(const std::string& source, const std
   return {code, JsonReport({&report, 1})};
 }
 
+// A command line that has been checked, for the commands that Python carries out.
+void BindCommand(py::module_& module) {
+  using cli::Arguments;
+  py::class_<Arguments>(module, "Command")
+      .def_property_readonly("name", [](const Arguments& a) { return cli::NameOf(a.command); })
+      .def_property_readonly("operands",
+                             [](const Arguments& a) {
+                               return std::vector<py::bytes>(a.operands.begin(), a.operands.end());
+                             })
+      .def_property_readonly("options",
+                             [](const Arguments& a) {
+                               using Given = std::pair<std::string, py::bytes>;
+                               return std::vector<Given>(a.given.begin(), a.given.end());
+                             })
+      .def("rewrite", [](const Arguments& a, const std::string& path) {
+        const auto tree = python::Parse(Source::FromBytes(ReadFile(path)));
+        return RunPasses(*tree, path, a.options).text;
+      });
+  module.def("main", &cli::Main);
+}
+
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
   py::register_exception<UsageError>(module, "UsageError");
   module.attr("version") = IRTOOL_VERSION;
-  module.def("main", &cli::Main);
+  BindCommand(module);
   py::class_<Options>(module, "Options").def(py::init(&MakeOptions));
   BindNetwork(module);
   module.def("rewrite", &Rewrite, py::call_guard<py::gil_scoped_release>());

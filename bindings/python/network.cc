@@ -241,10 +241,9 @@ py::tuple SourceRows(Session& session) {
 void BindNetwork(py::module_& module) {
   py::register_exception<EditError>(module, "EditError");
   static const py::handle input_error = py::exception<InputError>(module, "InputError").release();
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) {
       const Position at = error.position();
       py::set_error(input_error, py::make_tuple(py::bytes(error.what()), at.line, at.column));

@@ -204,7 +204,7 @@ bool IsNamed(const Item& item) {
 
 // Names new items, each before what is inside it. Those that `mindspore.rewrite` lacks come last,
 // so that the others are numbered as they are there.
-const Items& Name(Network& network, const Items& items) {
+Items Name(Network& network, Items items) {
   std::set<Body*> entered;
   std::deque<Items> later{items};
   for (; !later.empty(); later.pop_front()) {

@@ -307,7 +307,7 @@ Meaning Resolver::Call(NodeId call) {
   if (tree_.Is(callee, Kind::kAttribute)) {
     const std::string_view method = tree_.Name(callee);
     if (Words{"values children cells items named_children name_cells get"}.Contains(method)) {
-      const Meaning child = ChildrenOf(Of(tree_.First(callee)), &Instance::iterated);
+      Meaning child = ChildrenOf(Of(tree_.First(callee)), &Instance::iterated);
       if (method == "get") return child;
       return Many(method == "items" || method == "named_children" ? Tuple({{}, child}) : child);
     }

@@ -81,7 +81,7 @@ std::string SpellName(Network& network, Body& body, const std::string& dotted, O
   const auto means = [&](const std::string& name, ObjectId wanted) {
     return !body.code->dataflow.MayBind(name) && body.resolver().Global(name) == ObjectIds{wanted};
   };
-  const std::string last(library::LastPart(dotted));
+  std::string last(library::LastPart(dotted));
   if (means(last, object)) return last;
   const std::vector<std::string> imported = ImportedNames(network, body);
   for (size_t dot = dotted.rfind('.'); dot != std::string::npos; dot = dotted.rfind('.', dot - 1)) {

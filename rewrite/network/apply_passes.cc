@@ -92,6 +92,7 @@ FileReport Run(Network& network, const std::string& path, const Round& round,
   const size_t parsed = file->size();
   const std::vector<NodeId> functions = FunctionsOf(*file);
   std::vector<NodeId> within;
+  within.reserve(positions.size());
   for (const auto& [line, position] : positions) within.push_back(functions.at(position));
   FileReport report{.path = path, .outcome = RunPasses(*file, path, options, within)};
   if (!report.outcome.text) return report;

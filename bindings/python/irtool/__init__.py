@@ -7,6 +7,7 @@ from irtool._pattern_engine import PatternEngine, PatternNode, Replacement, VarN
 from irtool._rewrite import rewrite
 from irtool._symbol_tree import SymbolTree, TreeNodeHelper
 from irtool._values import NodeType, ScopedValue, ValueType
+from irtool._verify import verify
 
 __all__ = [
     "Error",
@@ -21,5 +22,6 @@ __all__ = [
     "ValueType",
     "VarNode",
     "rewrite",
+    "verify",
 ]
 __version__: str = _core.version

@@ -33,6 +33,10 @@ class EditError(Error, ValueError, RuntimeError):
     """An edit cannot be made, or cannot be built or saved. The tree is as it was."""
 
 
+class RunError(Error, RuntimeError):
+    """A network raised, or does not take the inputs."""
+
+
 class FileError(Error, OSError):
     """A file cannot be read or written."""
 

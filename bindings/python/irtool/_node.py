@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from irtool._core import Session as Core
 from irtool._errors import ArgumentTypeError, EditError, require, require_each, translated
 from irtool._frameworks import framework_of
 from irtool._session import Session, text_of
+from irtool._table import table
 from irtool._values import NodeType, ScopedValue, as_value, read_operand
 
 if TYPE_CHECKING:
@@ -382,3 +383,18 @@ def _draft(
         kind, callee, name, list(map(as_value, targets)), list(args or ()), dict(kwargs or {})
     )
     return node
+
+
+def table_of(nodes: Iterable[Node]) -> str:
+    rows = []
+    for node in nodes:
+        keywords = [f"{name}={value}" for name, value in node.get_kwargs().items()]
+        lists: list[Iterable[object]] = [
+            node.get_targets(),
+            [*node.get_args(), *keywords],
+            [each.get_name() for each in node.get_inputs()],
+            [each.get_name() for each in node.get_users()],
+        ]
+        cells = [", ".join(map(str, values)) for values in lists]
+        rows.append([str(node.get_node_type()), node.get_name(), *cells])
+    return table(["type", "name", "targets", "arguments", "inputs", "users"], rows)

@@ -21,11 +21,10 @@ from irtool._errors import (
 )
 from irtool._frameworks import framework_of
 from irtool._live import LiveObjects, qualified
-from irtool._node import Node, node_for, separate_copies
+from irtool._node import Node, node_for, separate_copies, table_of
 from irtool._rebuild import Rebuild
 from irtool._rewrite import Finding, Level, make_options, read_findings
 from irtool._session import Session
-from irtool._table import table_of
 from irtool._values import NodeType
 
 

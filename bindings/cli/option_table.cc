@@ -1,0 +1,155 @@
+#include "bindings/cli/option_table.h"
+
+#include <charconv>
+#include <limits>
+
+#include "ir/words.h"
+
+namespace irtool::cli {
+namespace {
+
+using Text = std::string_view;
+
+constexpr Text kPaths = "A PATH is a Python file, a folder, or `-` for standard input.\n";
+constexpr Text kModels =
+    "A model is model.py, model.py:Net, 'model.py:Net(8)' or package.module:Net.\n";
+
+constexpr CommandRow kCommands[] = {
+    {Command::kRewrite, "rewrite", "PATH...", "apply the passes, and print a diff", kPaths},
+    {Command::kCheck, "check", "PATH...", "report findings, and change nothing", kPaths},
+    {Command::kPasses, "passes", "[NAME]", "list the passes and rules, or explain one"},
+    {Command::kRun, "run", "MODEL", "run a model on the CPU, a GPU or Ascend", kModels},
+    {Command::kVerify, "verify", "OLD [NEW]",
+     "check that NEW, or OLD after the passes, computes what OLD does", kModels},
+    {Command::kDevices, "devices", "", "list the frameworks and their devices"},
+};
+
+template <void (Options::*Set)(Text)>
+void SetEach(Arguments& arguments, Text list) {
+  for (const Text name : SplitList(list)) (arguments.options.*Set)(name);
+}
+
+template <void (Options::*Set)(Text, Text)>
+void SetRelease(Arguments& arguments, Text value) {
+  const size_t equal = value.find('=');
+  if (equal == Text::npos) {
+    throw UsageError("`" + std::string(value) + "` is not PACKAGE=RELEASE, such as mindspore=2.0");
+  }
+  (arguments.options.*Set)(value.substr(0, equal), value.substr(equal + 1));
+}
+
+void SetFormat(Arguments& arguments, Text value) {
+  if (value != "text" && value != "json") {
+    throw UsageError("unknown format `" + std::string(value) + "`: choose text or json");
+  }
+  arguments.json = value == "json";
+}
+
+void SetJobs(Arguments& arguments, Text value) {
+  const auto [end, error] =
+      std::from_chars(value.data(), value.data() + value.size(), arguments.jobs);
+  if (error != std::errc() || end != value.data() + value.size() || arguments.jobs == 0) {
+    throw UsageError("-j needs a number of threads, not `" + std::string(value) + "`");
+  }
+}
+
+// Throws unless the option that was just given is well formed.
+void Expect(bool holds, const Arguments& arguments, const std::string& wanted) {
+  const auto& [name, value] = arguments.given.back();
+  if (!holds) throw UsageError("--" + name + " needs " + wanted + ", not `" + value + "`");
+}
+
+template <typename Number>
+bool IsAtLeast(Text value, Number least) {
+  Number number{};
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
+  return error == std::errc() && end == value.data() + value.size() && number >= least &&
+         number <= std::numeric_limits<Number>::max();
+}
+
+void CheckCount(Arguments& a, Text value) {
+  Expect(IsAtLeast(value, 0), a, "a whole number from 0 to 2147483647");
+}
+void CheckTolerance(Arguments& a, Text value) {
+  Expect(IsAtLeast(value, 0.0), a, "a number of 0 or more");
+}
+void CheckSeconds(Arguments& a, Text value) {
+  Expect(IsAtLeast(value, 1e-3), a, "a number of seconds");
+}
+void CheckMode(Arguments& a, Text value) {
+  Expect(Words{"eager graph"}.Contains(value), a, "eager or graph");
+}
+
+void CheckDevice(Arguments& arguments, Text value) {
+  const size_t colon = value.find(':');
+  const bool is_kind = Words{"cpu gpu ascend"}.Contains(value.substr(0, colon));
+  Expect(value == "auto" ||
+             (is_kind && (colon == Text::npos || IsAtLeast(value.substr(colon + 1), 0))),
+         arguments, "auto, cpu, gpu[:N] or ascend[:N]");
+}
+
+constexpr Commands kRewrite = Only(Command::kRewrite);
+constexpr Commands kWalking = kRewrite | Only(Command::kCheck);
+constexpr Commands kRun = Only(Command::kRun);
+constexpr Commands kVerify = Only(Command::kVerify);
+constexpr Commands kRunning = kRun | kVerify;
+constexpr Commands kPassing = kWalking | kRunning;
+constexpr Commands kEverywhere = std::numeric_limits<Commands>::max();
+
+constexpr OptionRow kOptions[] = {
+    {0, "input", "INPUT", kRunning,
+     "one argument: [NAME=]1x3x32x32[:DTYPE[:HIGH]] or [NAME=]FILE.npy"},
+    {0, "inputs", "EXPR", kRunning, "all the arguments, as a Python tuple"},
+    {0, "weights", "FILE", kRunning, "a .ckpt, .pt or .safetensors file"},
+    {0, "device", "DEVICE", kRunning, "auto (default), cpu, gpu[:N] or ascend[:N]", CheckDevice},
+    {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode},
+    {0, "seed", "N", kRunning, "for weights, inputs and dropout (default 0)", CheckCount},
+    {0, "timeout", "S", kRunning, "give up after this many seconds", CheckSeconds},
+    {0, "python", "PATH", kRunning | Only(Command::kDevices),
+     "the interpreter that has the framework"},
+    {0, "train", "", kRun, "call it in training mode"},
+    {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},
+    {'o', nullptr, "FILE", kRun, "write the outputs to a .npz file"},
+    {0, "old-python", "PATH", kVerify, "run OLD there, as with an older framework"},
+    {0, "old-mode", "MODE", kVerify, "how OLD runs: eager (default) or graph", CheckMode},
+    {0, "rtol", "X", kVerify, "the relative tolerance (default: by dtype)", CheckTolerance},
+    {0, "atol", "X", kVerify, "the absolute tolerance (default: by the size of each result)",
+     CheckTolerance},
+    {0, "rewrite", "", kRunning, "apply the passes first, in memory"},
+    {'w', "write", "", kRewrite, "edit the files in place",
+     [](Arguments& a, Text) { a.write = true; }},
+    {'o', nullptr, "FILE", kRewrite, "write the result of one input file there",
+     [](Arguments& a, Text value) { a.output = value; }},
+    {0, "check", "", kRewrite, "write nothing; exit 1 if a file would change",
+     [](Arguments& a, Text) { a.check = true; }},
+    {0, "pass", "A,B", kPassing, "run only these; each is a pass or a pass/rule",
+     SetEach<&Options::Select>},
+    {0, "skip", "A,B", kPassing, "leave these out", SetEach<&Options::Skip>},
+    {0, "level", "LEVEL", kPassing, "the mildest to act on: breaks, differs or outdated (default)",
+     [](Arguments& a, Text value) { a.options.SetLevel(value); }},
+    {0, "unsafe", "", kPassing, "also apply fixes that are not known to keep behaviour",
+     [](Arguments& a, Text) { a.options.AllowUnsafe(); }},
+    {0, "from", "PKG=VER", kPassing, "the release that the code was written for, as mindspore=2.0",
+     SetRelease<&Options::SetFrom>},
+    {0, "to", "PKG=VER", kPassing, "the oldest release that the result must run on",
+     SetRelease<&Options::SetTo>},
+    {0, "match", "PATTERN", kPassing, "your own rule: $X is one value, $$$X the other arguments",
+     [](Arguments& a, Text value) { a.match = value; }},
+    {0, "replace", "TEXT", kPassing, "what to put in the place of each match",
+     [](Arguments& a, Text value) { a.replace = value; }},
+    {0, "format", "FORMAT", kPassing | Only(Command::kDevices), "text (default) or json",
+     SetFormat},
+    {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
+     [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},
+    {'j', nullptr, "N", kWalking, "use N threads (default: one for each core)", SetJobs},
+    {'h', "help", "", kEverywhere, "show this help", [](Arguments& a, Text) { a.help = true; }},
+    {0, "version", "", kEverywhere, "show the version",
+     [](Arguments& a, Text) { a.version = true; }},
+};
+
+}  // namespace
+
+std::span<const CommandRow> CommandRows() { return kCommands; }
+std::span<const OptionRow> OptionRows() { return kOptions; }
+
+}  // namespace irtool::cli

@@ -1,0 +1,191 @@
+"""The commands that need a framework. The native program checks them, and hands them over."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import sys
+from typing import Any
+
+from irtool import _core
+from irtool._errors import Error, translated
+from irtool._runtime import places
+from irtool._runtime.channel import Failure
+from irtool._table import table
+from irtool._verify import read_report
+from irtool._worker import Lost, Worker
+
+_DONE, _DIFFERS, _TROUBLE = 0, 1, 2
+_DEVICE_FIELDS = ("version", "kind", "index", "name", "memory", "capability", "usable", "reason")
+
+
+class _Command:
+    def __init__(self, command: _core.Command, stack: contextlib.ExitStack) -> None:
+        self._command = command
+        self._stack = stack
+        self._operands = [os.fsdecode(operand) for operand in command.operands]
+        given = [(name, os.fsdecode(value)) for name, value in command.options]
+        last = self._last = dict(given)
+        self._options = {
+            "input": [value for name, value in given if name == "input"],
+            **{name: last.get(name) for name in ("inputs", "weights", "mode")},
+            **{name: float(last[name]) if name in last else None for name in ("rtol", "atol")},
+            **{name: name in last for name in ("rewrite", "train")},
+            "device": last.get("device", "auto"),
+            "old_mode": last.get("old-mode", "eager"),
+            "seed": int(last.get("seed", 0)),
+            "repeat": int(last.get("repeat", 5)),
+            "output": last.get("o"),
+        }
+        self._changed: list[str] = []
+
+    def _start(self, option: str = "python") -> Worker:
+        python = self._last.get(option, self._last.get("python", sys.executable))
+        timeout = float(self._last["timeout"]) if "timeout" in self._last else None
+        worker = Worker(self._stack, python, timeout)
+        worker.handlers = {"rewrite": self._rewrite}
+        return worker
+
+    def _rewrite(self, path: str) -> str | None:
+        try:
+            with translated():
+                text = self._command.rewrite(os.fsencode(path))
+        except SyntaxError:
+            return None  # Python says what is wrong with it.
+        except Error as error:
+            raise Failure(f"{places.short_path(path)}: {error}") from None
+        if text is not None:
+            places.rewritten[path] = text
+            self._changed.append(places.short_path(path))
+        return text
+
+    def _say_what_changed(self) -> None:
+        changed = ", ".join(self._changed) + " in memory" if self._changed else "nothing"
+        print(f"The passes changed {changed}.", file=sys.stderr)
+
+    def _print(self, report: dict[str, Any], text: str) -> None:
+        print(json.dumps(report, indent=2) if self._last.get("format") == "json" else text)
+
+    def run(self) -> int:
+        report = self._start().call("run", self._operands[0], self._options)
+        if self._options["rewrite"]:
+            self._say_what_changed()
+        rows = [
+            [
+                each["name"],
+                "x".join(map(str, each["shape"])) or "scalar",
+                each["dtype"],
+                _range(each),
+            ]
+            for each in report["outputs"]
+        ]
+        steady = report["steady_ms"]
+        lines = [
+            "{framework} {version} on {device}, {mode} mode".format(**report),
+            table(["", "shape", "dtype", "range"], rows) if rows else "The result holds no tensor.",
+            f"first call {report['first_call_ms']:.2f} ms"
+            + (
+                ""
+                if steady is None
+                else f", then {steady:.2f} ms (median of {self._options['repeat']})"
+            ),
+        ]
+        self._print(report, "\n".join(lines))
+        return _DONE
+
+    def verify(self) -> int:
+        names = self._operands[0], self._operands[-1]
+        rewrites = self._options["rewrite"] or len(self._operands) == 1
+        files = {os.path.realpath(name.partition(":")[0]) for name in names}
+        options = {**self._options, "same_file": len(files) == 1 and not rewrites}
+        old, new = self._start("old-python"), self._start()
+        new.handlers = {**new.handlers, "old": lambda request: old.call("answer", request)}
+        # Both import their frameworks at once.
+        old.send("load", (names[0], {**options, "device": "cpu", "rewrite": False}))
+        new.send("load", (names[1], {**options, "rewrite": rewrites}))
+        try:
+            for side, worker in (("NEW", new), ("OLD", old)):
+                try:
+                    worker.result()
+                except Failure as failure:
+                    raise Failure(f"{side} does not load: {failure}") from None
+            if rewrites:
+                self._say_what_changed()
+            fields = new.call("verify", options)
+        except Failure as failure:
+            if str(failure).startswith("OLD") and self._changed and "old-python" not in self._last:
+                raise Failure(
+                    f"{failure}\nIf it needs an older framework, use --old-python."
+                ) from None
+            raise
+        report = read_report(fields)
+        self._print(fields, str(report))
+        if any(check.status == "differs" for check in report.checks):
+            return _DIFFERS
+        return _DONE if report else _TROUBLE
+
+    def devices(self) -> int:
+        workers = {package: self._start() for package in ("mindspore", "torch")}
+        for package, worker in workers.items():
+            worker.send("devices", (package,))
+        rows = []
+        for package, worker in workers.items():
+            try:
+                found = worker.result()
+            except (Failure, Lost) as reason:
+                found = [{"kind": "cpu", "reason": str(reason)}]
+            blank = {"framework": package, **dict.fromkeys(_DEVICE_FIELDS), "usable": False}
+            rows += [{**blank, **row} for row in found]
+        header = ["framework", "version", "device", "usable", "details"]
+        self._print({"schema": 1, "devices": rows}, table(header, list(map(_device_row, rows))))
+        return _DONE
+
+
+def _range(output: dict[str, Any]) -> str:
+    if output["not_finite"]:
+        return f"{output['not_finite']} values are NaN or infinite"
+    return "empty" if output["min"] is None else f"{output['min']:.6g} to {output['max']:.6g}"
+
+
+def _device_row(row: dict[str, Any]) -> list[str]:
+    details = [
+        row["name"],
+        row["memory"] and f"{row['memory'] / 2**30:.1f} GiB",
+        row["capability"] and f"capability {row['capability']}",
+        row["reason"] and row["reason"].partition("\n")[0],
+    ]
+    is_card = row["usable"] and row["kind"] != "cpu"
+    return [
+        row["framework"],
+        row["version"] or "",
+        f"{row['kind']}:{row['index']}" if is_card else row["kind"],
+        "yes" if row["usable"] else "no",
+        ", ".join(filter(None, details)),
+    ]
+
+
+class _Interrupted(BaseException):
+    """Unwinds the command, so that its workers end."""
+
+
+def _interrupt(number: int, _: object) -> None:
+    raise _Interrupted(number)
+
+
+def execute(command: _core.Command) -> int:
+    """Returns the exit status."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _interrupt)
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    try:
+        with contextlib.ExitStack() as stack:
+            status: int = getattr(_Command(command, stack), command.name)()
+            sys.stdout.flush()
+            return status
+    except _Interrupted as interruption:
+        return 128 + int(interruption.args[0])
+    except (Failure, Lost, OSError) as error:
+        print(f"irtool: error: {error}", file=sys.stderr)
+        return _TROUBLE

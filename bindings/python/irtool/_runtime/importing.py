@@ -1,0 +1,139 @@
+"""Imports a model's file with its neighbours, perhaps rewritten, and leaves no bytecode behind."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import importlib.abc
+import importlib.util
+import linecache
+import os
+import re
+import sys
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable
+
+from . import places
+from .channel import Failure
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, importer: Importer) -> None:
+        super().__init__(name, path)
+        self._importer = importer
+
+    def set_data(self, *arguments: Any, **keywords: Any) -> None:
+        """Writes no `__pycache__`."""
+
+    def get_code(self, fullname: str) -> Any:
+        path = self.path
+        self._importer.files[fullname] = path
+        text = self._importer.rewrite(path)
+        if text is None:
+            return super().get_code(fullname)
+        places.rewritten[path] = text
+        # Graph mode reads source through this cache, where an entry without a time never expires.
+        linecache.cache[path] = (len(text), None, re.findall(r"[^\n]*\n", text + "\n"), path)
+        return compile(text, path, "exec", dont_inherit=True)
+
+
+def imports_of(syntax: ast.AST) -> list[tuple[int, str]]:
+    """The level and first name of each import."""
+    found = []
+    for node in ast.walk(syntax):
+        if isinstance(node, ast.Import):
+            found += [(0, alias.name.partition(".")[0]) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            found.append((node.level, (node.module or "").partition(".")[0]))
+    return found
+
+
+def _is_taken(name: str) -> bool:
+    return name in sys.modules or importlib.util.find_spec(name) is not None
+
+
+class Importer(importlib.abc.MetaPathFinder):
+    """`rewrite` gives a file's new text, or None to take it as it is."""
+
+    def __init__(self, rewrite: Callable[[str], str | None]) -> None:
+        self.rewrite = rewrite
+        self.files: dict[str, str] = {}  # By module name.
+        self._package = ""  # The model's own, which may be an installed one.
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(fullname, path, target)
+        if spec is not None and spec.origin and isinstance(spec.loader, SourceFileLoader):
+            package = fullname.partition(".")[0]
+            is_users = package == self._package or places.installed_package(spec.origin) is None
+            if is_users and places.is_model_code(spec.origin):
+                spec.loader = _Loader(fullname, spec.origin, self)
+        return spec
+
+    def by_name(self, name: str) -> ModuleType:
+        sys.path.insert(0, os.getcwd())
+        self._package = name.partition(".")[0]
+        try:
+            return importlib.import_module(name)
+        except ModuleNotFoundError as error:
+            if not f"{name}.".startswith(f"{error.name}."):
+                raise
+            raise Failure(f"there is no file or module `{name}` for {sys.executable}") from None
+
+    def by_path(self, path: Path, imports: list[tuple[int, str]]) -> ModuleType:
+        """Its package reaches up as far as `__init__.py` files and its relative imports do."""
+        depth = min(max((level for level, _ in imports), default=0), len(path.parents) - 1)
+        while depth < len(path.parents) - 1 and (path.parents[depth] / "__init__.py").exists():
+            depth += 1
+        parts = [*path.parts[len(path.parts) - depth - 1 : -1], path.stem]
+        top = path.parents[depth - 1] if depth else path
+        name = parts[0].replace(".", "_")
+        if _is_taken(name) and not self._finds(name, top):
+            name = f"_model_{name}"
+        self._package = name
+
+        # As for a script, unless its package is installed.
+        if places.installed_package(str(path)) is None:
+            sys.path[:0] = [str(top.parent)]
+            sys.path.insert(len(sys.path) if depth else 0, str(path.parent))
+            sys.path.append(os.getcwd())
+        for level, first in imports:
+            if level == 0 and not _is_taken(first):
+                holders = (
+                    f for f in path.parents if (f / first).is_dir() or (f / f"{first}.py").exists()
+                )
+                sys.path.extend(map(str, list(holders)[:1]))
+        if depth:
+            self._execute(name, top / "__init__.py")
+            importlib.import_module(".".join([name, *parts[1:-1]]))
+            name = ".".join([name, *parts[1:-1], path.stem.replace(".", "_")])
+        if path.stem == "__init__":
+            name = name.rpartition(".")[0]
+        return self._execute(name, path)
+
+    @staticmethod
+    def _finds(name: str, top: Path) -> bool:
+        """Whether importing the name would give that very file or folder."""
+        try:
+            spec = importlib.util.find_spec(name)
+        except ValueError:
+            return False
+        return spec is not None and str(top) in (
+            spec.origin,
+            *(spec.submodule_search_locations or ()),
+        )
+
+    def _execute(self, name: str, path: Path) -> ModuleType:
+        if name not in sys.modules:
+            loader = _Loader(name, str(path), self)
+            spec = importlib.util.spec_from_file_location(name, str(path), loader=loader)
+            assert spec is not None
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            parent, _, last = name.rpartition(".")
+            if parent:
+                setattr(sys.modules[parent], last, sys.modules[name])
+            if path.exists():  # A folder without `__init__.py` is a package too.
+                loader.exec_module(sys.modules[name])
+        return sys.modules[name]

@@ -1,0 +1,116 @@
+"""What a worker can be asked to do. Only plain data and bytes pass through its parent."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import importlib.util
+import pickle
+import sys
+from typing import Any, Callable
+
+from .channel import PICKLE_PROTOCOL, Channel, Failure
+from .failures import bad_pairing, explain, explained, install_advice
+
+
+class _OtherSide:
+    """Stands for the Side in the other worker."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            request = pickle.dumps((method, arguments), PICKLE_PROTOCOL)
+            return pickle.loads(self._channel.call("old", request))
+
+        return call
+
+
+def _import(name: str) -> Any:
+    """Late, so that a missing NumPy is an ordinary failure."""
+    return importlib.import_module(f".{name}", __package__)
+
+
+class _Jobs:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def _rewriter(self, enabled: bool) -> Callable[[str], Any]:
+        return functools.partial(self._channel.call, "rewrite") if enabled else lambda path: None
+
+    def _warn(self) -> None:
+        if bad_pairing():
+            print(f"irtool: warning: {bad_pairing()}", file=sys.stderr)
+
+    def run(self, named: str, options: dict[str, Any]) -> Any:
+        try:
+            built = _import("built").Built(named, options, self._rewriter(options["rewrite"]))
+        finally:
+            self._warn()
+        inputs = _import("inputs").Inputs(built.adapter, built.network, built.arguments)
+        return _import("run").run(built.adapter, built.network, inputs, options)
+
+    def load(self, named: str, options: dict[str, Any]) -> None:
+        try:
+            self._side = _import("built").BuiltSide(
+                named, options, self._rewriter(options["rewrite"])
+            )
+        finally:
+            self._warn()
+
+    def answer(self, request: bytes) -> bytes:
+        method, arguments = pickle.loads(request)
+        return pickle.dumps(getattr(self._side, method)(*arguments), PICKLE_PROTOCOL)
+
+    def verify(self, options: dict[str, Any]) -> Any:
+        modes = (options["mode"],) if options["mode"] else self._side.default_modes
+        tolerance = _import("compare").Tolerance(options["rtol"], options["atol"])
+        verifier = _import("verifier").Verifier(
+            _OtherSide(self._channel),
+            self._side,
+            modes,
+            options["old_mode"],
+            options["seed"],
+            tolerance,
+        )
+        verifier.share("file" if options["weights"] else "seed")
+        report = verifier.report()
+        if verifier.new_failure:
+            raise Failure(f"NEW does not run: {verifier.new_failure}")
+        return report
+
+    def devices(self, package: str) -> list[dict[str, Any]]:
+        if importlib.util.find_spec(package) is None:
+            raise Failure(install_advice(package))
+        try:
+            importlib.import_module(package)
+        except Exception as error:
+            raise Failure(f"{package} cannot be imported: {explain(error)}") from None
+        adapter = _import("frameworks").ADAPTERS[package]()
+        rows = []
+        for kind in reversed(_import("adapter").KINDS):
+            row = {"version": adapter.version, "kind": kind, "reason": bad_pairing()}
+            try:
+                with explained():
+                    cards = adapter.cards(kind)
+            except Failure as reason:
+                rows.append({**row, "reason": str(reason)})
+                continue
+            rows += [
+                {**row, "index": i, **card._asdict(), "usable": True}
+                for i, card in enumerate(cards)
+            ]
+        return rows
+
+
+def serve(channel: Channel) -> None:
+    jobs = _Jobs(channel)
+
+    def guarded(job: Callable[..., Any], *arguments: Any) -> Any:
+        with explained():
+            return job(*arguments)
+
+    names = (name for name in vars(_Jobs) if not name.startswith("_"))
+    channel.handlers = {name: functools.partial(guarded, getattr(jobs, name)) for name in names}
+    channel.result()

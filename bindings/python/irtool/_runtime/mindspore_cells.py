@@ -1,0 +1,89 @@
+"""The cells that a comparison puts in and around a MindSpore network. Graph mode compiles them."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+from .structure import follow, generator, replaced
+
+ms: Any = importlib.import_module("mindspore")
+
+
+def _draw_mask(shape: tuple[int, ...], keep: float, shared_axes: int, seed: int) -> Any:
+    shape = shape[: len(shape) - shared_axes] + (1,) * shared_axes
+    return ms.Tensor(
+        (generator("mask", seed).random_sample(shape) < keep) / (keep or 1), ms.float32
+    )
+
+
+_mask = ms.ops.constexpr(_draw_mask)
+
+
+class Dropout(ms.nn.Cell):  # type: ignore[misc]
+    """Stands in for a dropout operator, with a mask that depends only on the seed and the shape."""
+
+    def __init__(self, keep: float, shared_axes: int, seed: int) -> None:
+        super().__init__()
+        self.keep, self.shared_axes, self.seed = keep, shared_axes, seed
+
+    def construct(self, x: Any) -> Any:
+        mask = _mask(x.shape, self.keep, self.shared_axes, self.seed).astype(x.dtype)
+        return x * mask, mask > 0
+
+
+class Sum(ms.nn.Cell):  # type: ignore[misc]
+    """The sum of each output times its factor, as a function of the inputs at some paths."""
+
+    def __init__(self, network: Any, arguments: Any, paths: Any, factors: dict[Any, Any]) -> None:
+        super().__init__(auto_prefix=False)
+        self.network = network
+        self.__dict__.update(arguments=arguments, inputs=tuple(paths))
+        self.outputs, self.factors = tuple(factors), tuple(factors.values())
+
+    def construct(self, *leaves: Any) -> Any:
+        # A leaf cannot be changed in place.
+        copies = {path: leaf * 1 for path, leaf in zip(self.inputs, leaves)}
+        positional, named = replaced(self.arguments, copies)
+        result = self.network(*positional, **named)
+        return sum((follow(result, p) * f).sum() for p, f in zip(self.outputs, self.factors))
+
+
+def _template(value: Any, paths: list[Any], path: tuple[Any, ...] = ()) -> tuple[Any, ...]:
+    if path in paths:
+        return "leaf", paths.index(path)
+    if not any(each[: len(path)] == path for each in paths):
+        return "constant", value
+    keys = tuple(value if isinstance(value, dict) else range(len(value)))
+    kind = "dict" if isinstance(value, dict) else "list" if isinstance(value, list) else "tuple"
+    return kind, tuple(_template(value[key], paths, (*path, key)) for key in keys), keys
+
+
+def _filled(template: tuple[Any, ...], leaves: Any) -> Any:
+    if template[0] == "leaf":
+        return leaves[template[1]] * 1
+    if template[0] == "constant":
+        return template[1]
+    parts = [_filled(part, leaves) for part in template[1]]
+    if template[0] == "dict":
+        return {template[2][index]: parts[index] for index in range(len(parts))}
+    return parts if template[0] == "list" else tuple(parts)
+
+
+class CompiledSum(Sum):
+    """The same, in the part of Python that graph mode knows."""
+
+    def __init__(self, network: Any, arguments: Any, paths: Any, factors: dict[Any, Any]) -> None:
+        super().__init__(network, arguments, paths, factors)
+        self.__dict__["template"] = _template(arguments, list(paths))
+
+    def construct(self, *leaves: Any) -> Any:
+        arguments = _filled(self.template, leaves)
+        result = self.network(*arguments[0], **arguments[1])
+        total = 0
+        for index in range(len(self.outputs)):
+            output = result
+            for step in self.outputs[index]:
+                output = output[step]
+            total = total + (output * self.factors[index]).sum()
+        return total

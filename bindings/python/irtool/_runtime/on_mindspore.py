@@ -1,0 +1,209 @@
+"""MindSpore, on the CPU, GPU and Ascend. It keeps to what releases from 2.0 on have."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import time
+from collections.abc import Iterator
+from typing import Any, Callable
+
+import numpy as np
+
+from .adapter import Adapter, Card, Device
+from .channel import Failure
+from .failures import bad_pairing
+from .structure import Value
+
+_TARGETS = {"cpu": "CPU", "gpu": "GPU", "ascend": "Ascend"}
+_SEEDS = ("seed", "seed2")
+_DROPOUTS = {"Dropout": 0, "Dropout2D": 2, "Dropout3D": 3}  # With the axes that share a mask.
+
+
+class MindSpore(Adapter):
+    package = "mindspore"
+    entry = "construct"
+    default_modes = ("eager", "graph")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer_class = self.module.nn.Cell
+        self.tensor_class = self.module.Tensor
+        self._cells: Any = importlib.import_module(".mindspore_cells", __package__)
+
+    def count(self, kind: str) -> int:
+        if not hasattr(self.module, "hal"):
+            # Older releases can only be asked for their default.
+            if self.module.get_context("device_target") != _TARGETS[kind]:
+                raise Failure(f"mindspore {self.version} does not default to {_TARGETS[kind]} here")
+            return 1
+        if not self.module.hal.is_available(_TARGETS[kind]):
+            needs = "a CUDA build and its driver" if kind == "gpu" else "Huawei's CANN toolkit"
+            raise Failure(
+                f"mindspore cannot load its {_TARGETS[kind]} backend, which needs {needs}"
+            )
+        try:
+            count = int(self.module.hal.device_count(_TARGETS[kind]))
+        except RuntimeError:
+            count = 0
+        if count == 0:
+            raise Failure(f"mindspore's {_TARGETS[kind]} backend finds no device")
+        return count
+
+    def card(self, device: Device) -> Card:
+        if not hasattr(self.module, "hal"):
+            return Card(_TARGETS[device.kind])
+        found = self.module.hal.get_device_properties(device.number, _TARGETS[device.kind])
+        capability = f"{found.major}.{found.minor}" if device.kind == "gpu" else None
+        return Card(found.name, found.total_memory or None, capability)
+
+    def select(self, device: Device) -> None:
+        super().select(device)
+        # `set_device` would raise if the model's file has run an operator.
+        if self.device_of(None) != device:
+            self.module.set_context(device_target=_TARGETS[device.kind], device_id=device.number)
+        if bad_pairing():
+            # Only the first such operation of a process fails.
+            with contextlib.suppress(SystemError):
+                (self.module.Tensor([1.0]) + 1).asnumpy()
+
+    def place(self, network: Any) -> None:
+        network.init_parameters_data()
+
+    def device_of(self, tensor: Any) -> Device:
+        kind = self.module.get_context("device_target").lower()
+        return Device(kind, 0 if kind == "cpu" else self.module.get_context("device_id"))
+
+    def synchronize(self) -> None:
+        self.module.common.api._pynative_executor.sync()
+
+    def seed(self, seed: int) -> None:
+        super().seed(seed)
+        self.seed_own_generators(seed)
+
+    def seed_own_generators(self, seed: int) -> None:
+        self.module.set_seed(seed)
+        if hasattr(self.module, "manual_seed"):
+            self.module.manual_seed(seed)
+
+    @contextlib.contextmanager
+    def settings_kept(self) -> Iterator[None]:
+        ms = self.module
+        context = {name: ms.get_context(name) for name in ("mode", "pynative_synchronize")}
+        seeds = vars(importlib.import_module("mindspore.common.seed"))
+        kept = {"_GLOBAL_SEED": seeds["_GLOBAL_SEED"], "_KERNEL_SEED": dict(seeds["_KERNEL_SEED"])}
+        state = ms.get_rng_state() if hasattr(ms, "get_rng_state") else None
+        data_seed = ms.dataset.config.get_seed()
+        try:
+            with super().settings_kept():
+                yield
+        finally:
+            self._set_context(**context)
+            seeds.update(kept)
+            ms.dataset.config.set_seed(data_seed)
+            if state is not None:
+                ms.set_rng_state(state)
+
+    def _set_context(self, **settings: Any) -> bool:
+        changes = {k: v for k, v in settings.items() if self.module.get_context(k) != v}
+        if changes:
+            self.module.set_context(**changes)
+        return bool(changes)
+
+    def make_comparable(self, network: Any, seed: int) -> None:
+        for cell in self.layers(network).values():
+            attributes = vars(cell)
+            attributes["_create_time"] = time.time_ns()  # So that no compiled graph is reused.
+            for name, held in {**attributes.get("_primitives", {}), **attributes}.items():
+                if not isinstance(held, self.module.ops.Primitive):
+                    continue
+                # An operator that a cell holds has a generator of its own, which no seed resets.
+                if held.name in _DROPOUTS and hasattr(held, "keep_prob"):
+                    attributes[name] = self._cells.Dropout(
+                        held.keep_prob, _DROPOUTS[held.name], seed
+                    )
+                elif all(key in held.init_attrs for key in _SEEDS):
+                    seeds = dict.fromkeys(_SEEDS, seed % 2**30 + 1)
+                    attributes[name] = type(held)(**{**held.init_attrs, **seeds})
+                    attributes[name].add_prim_attr("random_cache", False)
+
+    def raise_errors_at_once(self) -> bool:
+        return self._set_context(pynative_synchronize=True)
+
+    def read(self, tensor: Any) -> Value:
+        dtype = str(tensor.dtype).lower()
+        if dtype == "bfloat16":
+            tensor = tensor.astype(self.module.float32)
+        return Value(np.array(tensor.asnumpy()), dtype)
+
+    def tensor(self, value: Value) -> Any:
+        made = self.module.Tensor(np.array(value.array))
+        return made.astype(self.module.bfloat16) if value.dtype == "bfloat16" else made
+
+    def write(self, tensor: Any, value: Value) -> None:
+        is_parameter = isinstance(tensor, self.module.Parameter)
+        (tensor.set_data if is_parameter else tensor.assign_value)(self.tensor(value))
+
+    def layers(self, network: Any) -> dict[str, Any]:
+        return dict(network.cells_and_names())
+
+    def state(self, network: Any) -> dict[str, Any]:
+        state: dict[str, Any] = {}
+        for path, parameter in network.parameters_and_names():
+            state[path if parameter.name in state else parameter.name] = parameter
+        for path, cell in self.layers(network).items():
+            for name, buffer in vars(cell).get("_buffers", {}).items():
+                if buffer is not None and name not in cell._non_persistent_buffers_set:
+                    state[f"{path}.{name}".lstrip(".")] = buffer
+        return state
+
+    def own_tensors(self, layer: Any) -> dict[str, Any]:
+        held = {**layer._params, **vars(layer).get("_buffers", {})}
+        return {name: tensor for name, tensor in held.items() if tensor is not None}
+
+    def read_checkpoint(self, path: str) -> dict[str, Any]:
+        if path.endswith(".safetensors"):
+            arrays = importlib.import_module("safetensors.numpy").load_file(path)
+            return {key: self.module.Tensor(array) for key, array in arrays.items()}
+        if not path.endswith(".ckpt"):
+            raise Failure("MindSpore reads .ckpt and .safetensors files")
+        return dict(self.module.load_checkpoint(path))
+
+    def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
+        state = self.state(network)
+        for key in state.keys() & weights.keys():
+            self.write(state[key], self.read(weights[key].astype(state[key].dtype)))
+        return [k for k in state if k not in weights], [k for k in weights if k not in state]
+
+    def _prepare(self, network: Any, mode: str, training: bool) -> None:
+        ms = self.module
+        self._set_context(mode=ms.PYNATIVE_MODE if mode == "eager" else ms.GRAPH_MODE)
+        network.set_train(training)
+
+    def runner(self, network: Any, mode: str, training: bool) -> Callable[..., Any]:
+        self._prepare(network, mode, training)
+        if self.records_gradients and mode == "eager":
+            network.set_grad()
+        function: Callable[..., Any] = network
+        return function
+
+    def gradients(
+        self,
+        network: Any,
+        mode: str,
+        training: bool,
+        arguments: Any,
+        factors: dict[tuple[Any, ...], Value],
+    ) -> tuple[dict[tuple[Any, ...], Value], dict[str, Value]]:
+        ms = self.module
+        self._prepare(network, mode, training)
+        leaves = {p: t for p, t in self.tensors_in(arguments).items() if self.read(t).is_float}
+        parameters = {key: p for key, p in self.state(network).items() if self.is_trainable(p)}
+        if not leaves and not parameters:
+            return {}, {}
+        summed = self._cells.CompiledSum if mode == "graph" else self._cells.Sum
+        total = summed(network, arguments, leaves, {p: self.tensor(f) for p, f in factors.items()})
+        positions = tuple(range(len(leaves))) or None
+        found = ms.grad(total, positions, list(parameters.values()) or None)(*leaves.values())
+        gradients = [self.read(tensor) for tensor in self.tensors_in(found).values()]
+        return dict(zip(leaves, gradients)), dict(zip(parameters, gradients[len(leaves) :]))

@@ -1,0 +1,246 @@
+"""PyTorch, on the CPU, CUDA, ROCm, and Ascend through torch_npu."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Callable
+
+import numpy as np
+
+from .adapter import Adapter, Card, Device
+from .channel import Failure
+from .failures import explain
+from .structure import Value, follow, replaced
+
+_TYPES = {"cpu": "cpu", "gpu": "cuda", "ascend": "npu"}
+_DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
+
+
+class Torch(Adapter):
+    package = "torch"
+    entry = "forward"
+    default_modes = ("eager",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer_class = self.module.nn.Module
+        self.tensor_class = self.module.Tensor
+        self._compiler_options: dict[str, Any] | None = None
+
+    @property
+    def _target(self) -> str:
+        kind, number = self.device
+        return "cpu" if kind == "cpu" else f"{_TYPES[kind]}:{number}"
+
+    def count(self, kind: str) -> int:
+        torch = self.module
+        if kind == "gpu" and not (torch.version.cuda or torch.version.hip):
+            raise Failure(f"torch {self.version} is a build without CUDA or ROCm")
+        if kind == "ascend" and not hasattr(torch, "npu"):
+            if importlib.util.find_spec("torch_npu") is None:
+                raise Failure("torch_npu is not installed (it also needs Huawei's CANN toolkit)")
+            try:
+                importlib.import_module("torch_npu")
+            except Exception as error:
+                raise Failure(f"torch_npu cannot be imported: {explain(error)}") from None
+        backend = getattr(torch, _TYPES[kind])
+        if not backend.is_available():
+            raise Failure(f"torch.{_TYPES[kind]} finds no device, or no working driver")
+        return int(backend.device_count())
+
+    def card(self, device: Device) -> Card:
+        found = getattr(self.module, _TYPES[device.kind]).get_device_properties(device.number)
+        capability = None
+        if device.kind == "gpu":
+            is_rocm = bool(self.module.version.hip)
+            capability = found.gcnArchName if is_rocm else f"{found.major}.{found.minor}"
+        return Card(found.name, found.total_memory, capability)
+
+    def select(self, device: Device) -> None:
+        super().select(device)
+        if device.kind != "cpu":
+            getattr(self.module, _TYPES[device.kind]).set_device(device.number)
+
+    def place(self, network: Any) -> None:
+        network.to(self._target)
+
+    def device_of(self, tensor: Any) -> Device:
+        kinds = {name: kind for kind, name in _TYPES.items()}
+        if tensor.device.type not in kinds:
+            raise Failure(f"irtool does not run networks on the device `{tensor.device}`")
+        return Device(kinds[tensor.device.type], tensor.device.index or 0)
+
+    def synchronize(self) -> None:
+        if self.device.kind != "cpu":
+            getattr(self.module, _TYPES[self.device.kind]).synchronize()
+
+    def seed(self, seed: int) -> None:
+        super().seed(seed)
+        self.module.manual_seed(seed)
+
+    def seed_own_generators(self, seed: int) -> None:
+        if self.device.kind != "cpu":
+            getattr(self.module, _TYPES[self.device.kind]).manual_seed_all(seed)
+
+    @contextmanager
+    def settings_kept(self) -> Iterator[None]:
+        torch = self.module
+        functional = vars(torch.nn.functional)
+        dropouts = {name: functional[name] for name in _DROPOUTS if name in functional}
+        backends = (torch.backends.cudnn, torch.backends.cuda.matmul)
+        precisions = [(each, each.allow_tf32) for each in backends if self.device.kind == "gpu"]
+        state = torch.get_rng_state()
+        try:
+            with super().settings_kept():
+                yield
+        finally:
+            torch.set_rng_state(state)
+            functional.update(dropouts)
+            for backend, allowed in precisions:
+                backend.allow_tf32 = allowed
+
+    def make_comparable(self, network: Any, seed: int) -> None:
+        torch = self.module
+        self._compiler_options = {"fallback_random": True}
+        if self.device.kind == "gpu":
+            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+        functional = vars(torch.nn.functional)
+        for name in _DROPOUTS if self.device.kind != "cpu" else ():
+            if name in functional:
+                functional[name] = self._with_cpu_mask(functional[name])
+
+    def _with_cpu_mask(self, dropout: Callable[..., Any]) -> Callable[..., Any]:
+        ones_like = self.module.ones_like
+
+        def masked(input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
+            if not training:
+                return input
+            mask = dropout(ones_like(input, device="cpu"), p, training).to(input.device)
+            return input.mul_(mask) if inplace else input * mask
+
+        return masked
+
+    def read(self, tensor: Any) -> Value:
+        dtype = str(tensor.dtype).replace("torch.", "")
+        tensor = tensor.detach().cpu()
+        if tensor.is_quantized:
+            tensor = tensor.dequantize()
+        if tensor.layout != self.module.strided:
+            tensor = tensor.to_dense()
+        if tensor.is_floating_point() and not hasattr(np, dtype):
+            tensor = tensor.float()
+        return Value(
+            np.array((tensor.resolve_conj() if tensor.is_complex() else tensor).numpy()), dtype
+        )
+
+    def tensor(self, value: Value) -> Any:
+        made = self.module.from_numpy(np.array(value.array))
+        return made.to(self._target, getattr(self.module, value.dtype))
+
+    def write(self, tensor: Any, value: Value) -> None:
+        new = self.tensor(value).to(tensor.device)
+        if (new.shape, new.dtype, new.layout) == (tensor.shape, tensor.dtype, tensor.layout):
+            tensor.data.copy_(new)
+        else:
+            tensor.data = new.to_sparse() if tensor.is_sparse else new
+
+    def layers(self, network: Any) -> dict[str, Any]:
+        return dict(network.named_modules())
+
+    def state(self, network: Any) -> dict[str, Any]:
+        entries = network.state_dict(keep_vars=True).items()
+        return {key: tensor for key, tensor in entries if self.is_tensor(tensor)}
+
+    def own_tensors(self, layer: Any) -> dict[str, Any]:
+        return dict([*layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)])
+
+    def is_lazy(self, network: Any) -> bool:
+        return any("Uninitialized" in type(each).__name__ for each in self.state(network).values())
+
+    def read_checkpoint(self, path: str) -> Any:
+        if path.endswith(".safetensors"):
+            return importlib.import_module("safetensors.torch").load_file(path)
+        try:
+            weights = self.module.load(path, map_location="cpu", weights_only=True)
+        except Exception as error:
+            if "weights_only" not in str(error):
+                raise
+            raise Failure(
+                "it is not a PyTorch file of weights alone, and nothing else is unpickled: "
+                "save the model's `state_dict()`"
+            ) from None
+        for key in ("state_dict", "model_state_dict", "model"):
+            if isinstance(weights, dict) and isinstance(weights.get(key), dict):
+                weights = weights[key]
+        return weights
+
+    def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
+        missing, unexpected = network.load_state_dict(weights, strict=False)
+        return missing, unexpected
+
+    def _callable(self, network: Any, mode: str, training: bool) -> Any:
+        network.train(training)
+        if mode == "eager":
+            return network
+        return self.module.compile(network, options=self._compiler_options)
+
+    def runner(self, network: Any, mode: str, training: bool) -> Callable[..., Any]:
+        function = self._callable(network, mode, training)
+
+        def call(*positional: Any, **named: Any) -> Any:
+            if self.records_gradients:
+                (positional, named), _ = self._differentiable((positional, named))
+            with self.module.set_grad_enabled(self.records_gradients):
+                return function(*positional, **named)
+
+        return call
+
+    def _differentiable(self, arguments: Any) -> tuple[Any, dict[tuple[Any, ...], Any]]:
+        leaves = {
+            path: tensor.detach().requires_grad_()
+            for path, tensor in self.tensors_in(arguments).items()
+            if tensor.is_floating_point() or tensor.is_complex()
+        }
+        # A leaf cannot be changed in place.
+        with self.module.enable_grad():
+            return replaced(
+                arguments, {path: leaf.clone() for path, leaf in leaves.items()}
+            ), leaves
+
+    def gradients(
+        self,
+        network: Any,
+        mode: str,
+        training: bool,
+        arguments: Any,
+        factors: dict[tuple[Any, ...], Value],
+    ) -> tuple[dict[tuple[Any, ...], Value], dict[str, Value]]:
+        torch = self.module
+        (positional, named), leaves = self._differentiable(arguments)
+        parameters = {key: p for key, p in self.state(network).items() if self.is_trainable(p)}
+        kept = [(parameter, parameter.grad) for parameter in parameters.values()]
+
+        def gradient(tensor: Any) -> Value:
+            return self.read(torch.zeros_like(tensor) if tensor.grad is None else tensor.grad)
+
+        try:
+            for parameter in parameters.values():
+                parameter.grad = None
+            with torch.enable_grad():
+                result = self._callable(network, mode, training)(*positional, **named)
+            outputs = [(follow(result, path), factor) for path, factor in factors.items()]
+            pairs = [
+                (out, self.tensor(f).to(out.device)) for out, f in outputs if out.requires_grad
+            ]
+            if pairs:
+                torch.autograd.backward(*zip(*pairs))
+            return (
+                {path: gradient(leaf) for path, leaf in leaves.items()},
+                {key: gradient(parameter) for key, parameter in parameters.items()},
+            )
+        finally:
+            for parameter, old in kept:
+                parameter.grad = old

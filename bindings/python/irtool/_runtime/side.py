@@ -1,0 +1,298 @@
+"""One of the two networks of a comparison, and the experiments that it can run."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Callable, NamedTuple
+
+import numpy as np
+
+from . import places
+from .adapter import Adapter
+from .changes import Passage, methods_of, watching
+from .channel import Failure
+from .compare import OPAQUE, UNCHANGED, jittered
+from .failures import explained
+from .inputs import Inputs
+from .snapshot import restored
+from .structure import Attribute, Value, generator, replaced, spell, walk
+
+FORWARD_CHECKS = ("outputs", "second call", "inputs after the call", "buffers")
+GRADIENT_CHECKS = ("input gradients", "parameter gradients")
+
+_MAX_SAMPLE = 2**16
+
+
+class Setting(NamedTuple):
+    mode: str
+    training: bool
+    seed: int
+    jitter: int = 0  # Other than zero, the weights and inputs are moved by a few roundings.
+    redraw: bool = False  # Another seed for the generators that only this runtime has.
+
+
+class Summary(NamedTuple):
+    """What a side is, before anything has run."""
+
+    runtime: str
+    state: dict[str, Value]
+    trainable: set[str]
+    constants: set[str]  # What the user's own layers hold and do not train.
+    owners: dict[str, str]  # The layer that holds each key.
+    inputs: dict[str, Value]
+    passages: dict[Any, Passage]
+
+
+class Event(NamedTuple):
+    """A layer is entered or left."""
+
+    leaves: bool
+    path: str
+    call: int
+    class_name: str
+    place: str  # Where it is called; for the network itself, where it is defined.
+    values: dict[str, Any]
+    changes: list[str]  # The changed lines that ran since the event before.
+
+
+class Side:
+    def __init__(self, adapter: Adapter, network: Any, arguments: Any) -> None:
+        self._adapter = adapter
+        self._network = network
+        self.default_modes = adapter.default_modes
+        self._inputs = Inputs(adapter, network, arguments)
+        self._weights: dict[str, Value] = {}
+        self._input_values: dict[str, Value] = {}
+        self._watched: set[tuple[str, int]] = set()
+        self._reached: set[tuple[str, int]] = set()
+        self._layer_inputs: dict[tuple[str, int], Any] = {}
+
+    def passages(self) -> dict[Any, Passage]:
+        return methods_of(self._adapter.layers(self._network))
+
+    def summary(self) -> Summary:
+        adapter = self._adapter
+        state = adapter.state(self._network)
+        holders = {
+            id(tensor): (path, layer)
+            for path, layer in reversed([*adapter.layers(self._network).items()])
+            for tensor in adapter.own_tensors(layer).values()
+        }
+        held = {key: holders.get(id(tensor), ("", self._network)) for key, tensor in state.items()}
+        trainable = {key for key, tensor in state.items() if adapter.is_trainable(tensor)}
+        return Summary(
+            f"{adapter.package} {adapter.version} on {adapter.device}",
+            {key: adapter.read(tensor) for key, tensor in state.items()},
+            trainable,
+            {
+                key
+                for key, (_, layer) in held.items()
+                if key not in trainable
+                and not type(layer).__module__.startswith(adapter.package + ".")
+            },
+            {key: path for key, (path, _) in held.items()},
+            self._inputs.values,
+            self.passages(),
+        )
+
+    def prepare(
+        self, weights: dict[str, Value], inputs: dict[str, Value], changed: set[tuple[str, int]]
+    ) -> None:
+        """What each experiment starts from, and the lines to watch."""
+        self._weights, self._input_values, self._watched = weights, inputs, changed
+
+    def unreached(self) -> list[tuple[str, int]]:
+        missed = sorted(self._watched - self._reached)
+        return [
+            (places.short_path(path), line) for path, line in missed if path not in places.rewritten
+        ]
+
+    @contextlib.contextmanager
+    def _experiment(
+        self, setting: Setting, note: Callable[[tuple[str, int]], object] | None = None
+    ) -> Iterator[Callable[[], Any]]:
+        """Gives a function that seeds the generators, and makes the arguments for one call."""
+        adapter, network = self._adapter, self._network
+        files = {path for path, _ in self._watched} if setting.mode == "eager" else set()
+        inputs = {
+            name: jittered(value, name, setting.jitter)
+            for name, value in self._input_values.items()
+        }
+
+        def fresh_arguments() -> Any:
+            adapter.seed(setting.seed)
+            if setting.redraw:
+                adapter.seed_own_generators(setting.seed + 1)
+            return self._inputs.make(inputs)
+
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(explained(self._inputs.describe()))
+            stack.enter_context(adapter.settings_kept())
+            stack.enter_context(restored(adapter, network))
+            for key, tensor in adapter.state(network).items():
+                if key in self._weights:
+                    adapter.write(tensor, self._weights[key])
+                if setting.jitter and adapter.is_trainable(tensor):
+                    adapter.write(tensor, jittered(adapter.read(tensor), key, setting.jitter))
+            adapter.raise_errors_at_once()
+            adapter.make_comparable(network, setting.seed)
+            if files:
+                stack.enter_context(watching(files.__contains__, note or self._reached.add))
+            yield fresh_arguments
+
+    def _copy(self, root: str, result: Any) -> dict[str, Any]:
+        """Each part by name: a Value for a tensor or a number, and otherwise words."""
+        parts: dict[str, Any] = {}
+        for path, part, is_entered in walk(result, self._adapter.is_leaf):
+            name = spell(root, path)
+            if self._adapter.is_tensor(part):
+                parts[name] = self._adapter.read(part)
+            elif isinstance(part, (np.ndarray, np.generic)) and part.dtype.kind in "biufc":
+                parts[name] = Value(np.array(part), f"numpy.{part.dtype}")
+            elif isinstance(part, (float, complex)):
+                parts[name] = Value(np.array(part), type(part).__name__)
+            elif part is None or isinstance(part, (int, str, bytes)):
+                parts[name] = repr(part)
+            elif is_entered:
+                parts[name] = f"a {type(part).__name__}"
+            elif not any(isinstance(step, Attribute) for step in path):
+                parts[name] = OPAQUE
+        return parts
+
+    def _held(self) -> dict[str, Any]:
+        """The state, and the buffers that a checkpoint leaves out."""
+        held = self._adapter.state(self._network)
+        saved = set(map(id, held.values()))
+        for path, layer in self._adapter.layers(self._network).items():
+            for name, tensor in self._adapter.own_tensors(layer).items():
+                if id(tensor) not in saved:
+                    held[f"{path}.{name}".lstrip(".")] = tensor
+        return held
+
+    def observe(self, setting: Setting) -> dict[str, Any]:
+        """For each check its parts by name, or the message of the error that stopped it."""
+        seen: dict[str, Any] = {}
+        try:
+            factors = self._forward(setting, seen)
+            if factors:
+                with self._experiment(setting) as fresh_arguments:
+                    inputs, parameters = self._adapter.gradients(
+                        self._network, setting.mode, setting.training, fresh_arguments(), factors
+                    )
+                seen["input gradients"] = {self._inputs.name_of(p): v for p, v in inputs.items()}
+                seen["parameter gradients"] = parameters
+        except Failure as failure:
+            if not seen and self._adapter.needs_gradients(failure):
+                return self.observe(setting)
+            checks = FORWARD_CHECKS + GRADIENT_CHECKS
+            return {check: seen.get(check, str(failure)) for check in checks}
+        return seen
+
+    def _forward(self, setting: Setting, seen: dict[str, Any]) -> dict[tuple[Any, ...], Value]:
+        """Returns a factor for each float output, so that a gradient shows any mix-up."""
+        adapter = self._adapter
+        with self._experiment(setting) as fresh_arguments:
+            before = {key: adapter.read(tensor) for key, tensor in self._held().items()}
+            call = adapter.runner(self._network, setting.mode, setting.training)
+            arguments = fresh_arguments()
+            given = {p: (t, adapter.read(t)) for p, t in adapter.tensors_in(arguments).items()}
+            result = call(*arguments[0], **arguments[1])
+            seen["outputs"] = self._copy("output", result)
+            outputs = {p: seen["outputs"][spell("output", p)] for p in adapter.tensors_in(result)}
+            seen["inputs after the call"] = {
+                self._inputs.name_of(path): _change(adapter.read(tensor), value)
+                for path, (tensor, value) in given.items()
+            }
+            seen["buffers"] = {
+                key: _change(adapter.read(tensor), before.get(key))
+                for key, tensor in self._held().items()
+            }
+            arguments = fresh_arguments()
+            seen["second call"] = self._copy("output", call(*arguments[0], **arguments[1]))
+        return {
+            path: Value(np.zeros_like(value.array), value.dtype).plus(
+                generator("factor", spell("", path)).standard_normal(value.array.shape)
+            )
+            for path, value in outputs.items()
+            if value.is_float
+        }
+
+    def trace(self, setting: Setting, calls: int) -> list[Event]:
+        """What goes into and out of every layer in the last of some eager calls."""
+        events: list[Event] = []
+        changes: list[str] = []
+        counts: Counter[tuple[bool, str]] = Counter()
+        adapter = self._adapter
+
+        def note(place: tuple[str, int]) -> None:
+            if place in self._watched:
+                changes.append(places.name_of(*place))
+
+        def record(path: str, layer: Any, leaves: bool) -> Callable[..., None]:
+            code = getattr(getattr(layer, adapter.entry), "__code__", None)
+
+            def hook(_: Any, *passed: Any) -> None:
+                stack = [
+                    (f.f_code.co_filename, n) for f, n in traceback.walk_stack(sys._getframe())
+                ]
+                inside = next(i for i, (file, _) in enumerate(stack[1:]) if file == __file__)
+                place = places.innermost(stack[inside::-1])
+                if place is None and code is not None and places.is_model_code(code.co_filename):
+                    place = code.co_filename, code.co_firstlineno
+                counts[leaves, path] += 1
+                values = self._copy("value", passed[-1])
+                if not leaves:
+                    tensors = adapter.tensors_in(passed[0]).items()
+                    self._layer_inputs[path, counts[leaves, path]] = (
+                        passed[0],
+                        {p: values[spell("value", p)] for p, _ in tensors},
+                    )
+                where = places.name_of(*place) if place else ""
+                samples = {name: _sample(part) for name, part in values.items()}
+                name = type(layer).__name__
+                events.append(
+                    Event(leaves, path, counts[leaves, path], name, where, samples, changes[:])
+                )
+                changes.clear()
+
+            return hook
+
+        eager = setting._replace(mode="eager")
+        with self._experiment(eager, note) as fresh_arguments, contextlib.ExitStack() as hooks:
+            call = adapter.runner(self._network, "eager", setting.training)
+            for path, layer in adapter.layers(self._network).items():
+                hooks.callback(layer.register_forward_pre_hook(record(path, layer, False)).remove)
+                hooks.callback(layer.register_forward_hook(record(path, layer, True)).remove)
+            for _ in range(calls):
+                events.clear()
+                counts.clear()
+                arguments = fresh_arguments()
+                call(*arguments[0], **arguments[1])
+        return events
+
+    def replay(self, setting: Setting, path: str, call: int) -> dict[str, Any]:
+        """One layer's result on the inputs that it had in the last trace."""
+        adapter = self._adapter
+        passed, values = self._layer_inputs[path, call]
+        with self._experiment(setting) as fresh_arguments:
+            fresh_arguments()
+            function = adapter.runner(
+                adapter.layers(self._network)[path], setting.mode, setting.training
+            )
+            result = function(*replaced(passed, {p: adapter.tensor(v) for p, v in values.items()}))
+            return {name: _sample(part) for name, part in self._copy("value", result).items()}
+
+
+def _change(now: Value, before: Value | None) -> Any:
+    return UNCHANGED if before is not None and now.is_identical(before) else now
+
+
+def _sample(part: Any) -> Any:
+    """Evenly spaced elements, so that a trace of a large network stays small."""
+    if not isinstance(part, Value) or part.array.size <= _MAX_SAMPLE:
+        return part
+    return Value(part.array.ravel()[:: part.array.size // _MAX_SAMPLE | 1].copy(), part.dtype)

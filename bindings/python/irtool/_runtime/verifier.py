@@ -1,0 +1,227 @@
+"""Runs two sides through the same experiments, and says for each check whether they agree."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from . import locate, sharing
+from .changes import changed_lines
+from .channel import Failure
+from .compare import OPAQUE, Gap, Tolerance, differ, gaps
+from .doubts import Doubts
+from .side import FORWARD_CHECKS, GRADIENT_CHECKS, Event, Setting, Side, Summary
+from .structure import Value
+from .weights import some_of
+
+_SEQUENCES = {"a list": "a tuple"}  # Compilers turn one into the other.
+
+
+class Verifier:
+    """`old` is a Side, or stands for one in another process."""
+
+    def __init__(
+        self,
+        old: Any,
+        new: Side,
+        modes: tuple[str, ...],
+        old_mode: str,
+        seed: int,
+        tolerance: Tolerance,
+    ) -> None:
+        self._old, self._new = old, new
+        self._modes, self._old_mode, self._seed, self._tolerance = modes, old_mode, seed, tolerance
+        self._after: Summary = new.summary()
+        self._before: Summary = old.summary()
+        self._pairs = sharing.pair_keys(self._before, self._after)
+        self._checks: list[dict[str, Any]] = []
+        self._traces: dict[Any, list[Event]] = {}
+        self._is_blind = False
+        self.new_failure = ""  # What NEW raised, if it has not run at all.
+        self._has_run = False
+
+    def share(self, weights: str) -> None:
+        """`weights` says where they came from: a `seed`, a `file`, the `caller`, or one `edit`."""
+        before, after = self._before, self._after
+        first = Setting(self._modes[0], False, self._seed)
+        own = sharing.stirred(before, self._seed) if weights == "seed" else {}
+        shared = {} if weights == "edit" else {**before.state, **own}
+        apart = sharing.starting_apart(before, after) if weights in ("seed", "caller") else {}
+        if weights == "seed":
+            sides = [(self._old, before), (self._new, after)]
+            fixed = sharing.not_random(list(apart), sides, self._seed)
+        else:
+            fixed = [key for key in apart if key in before.constants]
+        faults = sharing.key_faults(before, after)
+        note = f"NEW ran with OLD's values for {some_of(list(apart))}" if apart else ""
+        self._add("state keys", first, "differs" if faults else "equal", faults or note)
+        if fixed:
+            self._add("initial values", first, "differs", apart[fixed[0]])
+        old_lines, new_lines = changed_lines(before.passages, after.passages)
+        self._old.prepare(own, before.inputs, old_lines)
+        self._new.prepare(sharing.for_new(shared, after, self._pairs), before.inputs, new_lines)
+
+    def report(self) -> dict[str, Any]:
+        """Raises if OLD cannot run at all."""
+        errors = []
+        for training in (False, True):
+            doubts = Doubts(
+                self._old, Setting(self._old_mode, training, self._seed), self._tolerance
+            )
+            if isinstance(doubts.reference["outputs"], str):
+                errors.append(doubts.reference["outputs"])
+            for mode in self._modes:
+                self._compare(Setting(mode, training, self._seed), doubts)
+        if len(errors) == 2:
+            raise Failure(f"OLD does not run: {errors[0]}")
+        if "eager" not in self._modes and self._new.unreached():
+            self._follow_eagerly(self._new)
+        if self._old_mode != "eager" and self._old.unreached():
+            self._follow_eagerly(self._old)
+        statuses = {(check["name"], check["status"]) for check in self._checks}
+        is_proven = ("outputs", "equal") in statuses and not self._is_blind
+        unreached = sorted({*self._new.unreached(), *self._old.unreached()})
+        return {
+            "schema": 1,
+            "equal": is_proven and all(status != "differs" for _, status in statuses),
+            "checks": self._checks,
+            "unreached": [{"path": path, "line": line} for path, line in unreached],
+        }
+
+    def _follow_eagerly(self, side: Any) -> None:
+        for training in (False, True):
+            side.observe(Setting("eager", training, self._seed))
+
+    def _add(
+        self, name: str, setting: Setting, status: str, message: str, error: float | None = None
+    ) -> None:
+        self._checks.append(
+            {
+                "name": name,
+                "mode": setting.mode,
+                "training": setting.training,
+                "status": status,
+                "max_error": error if error is not None and math.isfinite(error) else None,
+                "message": message,
+            }
+        )
+
+    def _compare(self, setting: Setting, doubts: Doubts) -> None:
+        reference = doubts.reference
+        seen = {} if isinstance(reference["outputs"], str) else self._new.observe(setting)
+        if isinstance(seen.get("outputs"), dict):
+            self._has_run, self.new_failure = True, ""
+        old_in_this_mode = None
+        for check in FORWARD_CHECKS + GRADIENT_CHECKS:
+            old, new = reference.get(check, {}), seen.get(check, {})
+            if isinstance(old, str):
+                self._add(check, setting, "skipped", f"OLD raises: {old}")
+            elif isinstance(new, str):
+                if setting.mode != self._old_mode and old_in_this_mode is None:
+                    old_in_this_mode = self._old.observe(setting)
+                if not self._has_run:
+                    self.new_failure = self.new_failure or new
+                if isinstance((old_in_this_mode or {}).get(check), str):
+                    self._add(check, setting, "skipped", f"both raise in this mode: {new}")
+                else:
+                    self._add(check, setting, "differs", f"NEW raises: {new}")
+            elif old or new:
+                self._judge(check, setting, doubts, seen)
+
+    def _gaps(self, check: str, setting: Setting, old: Any, new: Any) -> dict[str, Gap]:
+        if check in ("buffers", "parameter gradients"):
+            # A key that only one side has is a matter for another check.
+            new = {self._pairs.get(key, key): part for key, part in new.items()}
+            paired = set(self._pairs.values()) if check != "buffers" else old.keys() & new.keys()
+            old, new = ({k: v for k, v in side.items() if k in paired} for side in (old, new))
+        elif setting.mode != self._old_mode:
+            old, new = ({k: _SEQUENCES.get(v, v) for k, v in side.items()} for side in (old, new))
+        return gaps(old, new, self._tolerance)
+
+    def _judge(self, check: str, setting: Setting, doubts: Doubts, seen: dict[str, Any]) -> None:
+        old = doubts.reference.get(check, {})
+        found = self._gaps(check, setting, old, seen.get(check, {}))
+        if not found:
+            return
+        error = max(gap.error for gap in found.values())
+        faulty = {name for name, gap in found.items() if gap.fault}
+        is_numeric = all(found[name].is_numeric for name in faulty)
+        excuse = note = ""
+        if faulty and is_numeric:
+            faulty, excuse, note = self._doubt(check, setting, doubts, seen, found, faulty)
+        blind = next((gap.blind for gap in found.values() if gap.blind), "")
+        values = [part for part in old.values() if isinstance(part, Value) and part.array.size]
+        if faulty:
+            names = [name for name in found if name in faulty]
+            more = f" (and {len(names) - 1} more)" if len(names) > 1 else ""
+            place = self._locate(check, setting, faulty)
+            message = "; ".join(filter(None, (found[names[0]].fault + more, place)))
+            self._add(check, setting, "differs", message, error if is_numeric else None)
+        elif blind or excuse:
+            self._is_blind |= bool(blind) and not blind.endswith(OPAQUE)
+            self._add(check, setting, "skipped", blind or excuse, error)
+        elif check in ("outputs", "second call") and not values:
+            self._add(check, setting, "skipped", "the result holds no values")
+        else:
+            if check == "outputs" and not any(value.array.any() for value in values):
+                note = "every value is zero on both sides, which shows little"
+            self._add(check, setting, "equal", note, error)
+
+    def _doubt(
+        self,
+        check: str,
+        setting: Setting,
+        doubts: Doubts,
+        seen: dict[str, Any],
+        found: dict[str, Gap],
+        faulty: set[str],
+    ) -> tuple[set[str], str, str]:
+        """The parts that really differ; why others could not be compared; a note on the rest."""
+        excuse = ""
+        random = doubts.unrepeatable(check, faulty)
+        if random:
+            excuse = "OLD does not repeat its own result from the same seed"
+        elif (setting.mode, self._after.runtime) != (self._old_mode, self._before.runtime):
+            random = doubts.drawn_apart(check, faulty, self._new, setting, seen)
+            excuse = "the two runtimes draw different random numbers" if random else ""
+        rounding, is_drowned = doubts.rounding(check, found, faulty - random)
+        if is_drowned:
+            excuse = excuse or "rounding alone moves OLD's result by over 1%"
+        note = "within the rounding noise of OLD itself" if rounding else ""
+        return faulty - random - rounding, excuse, note
+
+    def _trace(self, side: Any, setting: Setting, calls: int) -> list[Event]:
+        key = id(side), setting.training, calls
+        if key not in self._traces:
+            self._traces[key] = side.trace(setting, calls)
+        return self._traces[key]
+
+    def _locate(self, check: str, setting: Setting, faulty: set[str]) -> str:
+        earlier = [
+            each["name"]
+            for each in self._checks
+            if (each["mode"], each["training"], each["status"]) == (*setting[:2], "differs")
+        ]
+        if "outputs" in earlier or check == "inputs after the call":
+            return ""
+        try:
+            calls = 2 if check == "second call" else 1
+            new = self._trace(self._new, setting, calls)
+            if check in ("outputs", "second call"):
+                place = locate.in_values(
+                    self._trace(self._old, setting, calls), new, self._tolerance
+                )
+                if place or check != "outputs" or setting.mode == "eager":
+                    return place
+                return locate.in_layer_alone(new, lambda event: self._parts_alone(setting, event))
+        except Failure:
+            return ""
+        owners = {self._after.owners[k] for k, old in self._pairs.items() if old in faulty}
+        if check == "input gradients" and self._after.trainable:
+            return ""  # The parameters say more.
+        return (locate.in_buffers if check == "buffers" else locate.in_gradients)(new, owners)
+
+    def _parts_alone(self, setting: Setting, event: Event) -> bool:
+        return differ(
+            event.values, self._new.replay(setting, event.path, event.call), self._tolerance
+        )
