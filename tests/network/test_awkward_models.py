@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from irtool import SymbolTree
-from support.frameworks import network_text
+from support.spelling import network_text
 
 TEXT = Path(__file__).with_name("awkward_models.txt").read_text()
 CASES = dict(case.split("\n", 1) for case in TEXT.split("\n=== ")[1:])

@@ -5,8 +5,9 @@ from pathlib import Path
 import irtool
 import pytest
 from irtool import Node, PatternEngine, PatternNode, Replacement, SymbolTree, VarNode
-from support.frameworks import changed_lines, network_text
+from support.frameworks import changed_lines
 from support.program import run
+from support.spelling import network_text
 
 FUSE = ("self.relu(self.a($X))", "self.b($X)")
 INIT = "self.drop = nn.Dropout()\nself.clip = nn.ReLU(inplace=True)"

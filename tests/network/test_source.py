@@ -8,7 +8,8 @@ import irtool
 import mindspore as ms
 import pytest
 from irtool import SymbolTree
-from support.frameworks import changed_lines, network_text
+from support.frameworks import changed_lines
+from support.spelling import network_text
 
 PROJECT = {
     "zoo/__init__.py": "",

@@ -1,26 +1,14 @@
 """Runs a test's network on either framework. Its source is written for MindSpore."""
 
-import re
-import textwrap
 import zlib
 
 import mindspore as ms
 import numpy as np
 import torch
 
+from support import spelling
 from support.importing import load
 
-TORCH_NAMES = {
-    "from mindspore import nn, ops": "import torch\nfrom torch import nn",
-    "nn.Cell": "nn.Module",
-    "construct": "forward",
-    "nn.Dense": "nn.Linear",
-    "nn.SequentialCell": "nn.Sequential",
-    "nn.CellList": "nn.ModuleList",
-    "nn.CellDict": "nn.ModuleDict",
-    "ops": "torch",
-    "cells": "children",
-}
 INPUT = np.random.default_rng(0).standard_normal((2, 4)).astype(np.float32)
 
 
@@ -36,13 +24,10 @@ class Framework:
         ms.set_context(mode=ms.PYNATIVE_MODE)
 
     def spell(self, text):
-        pattern = "|".join(rf"\b{re.escape(name)}\b" for name in TORCH_NAMES)
-        return re.sub(pattern, lambda found: TORCH_NAMES[found[0]], text) if self.is_torch else text
+        return spelling.spell(text, self.name)
 
     def source(self, classes):
-        return self.spell(
-            "from mindspore import nn, ops\n\n\n" + textwrap.dedent(classes).lstrip("\n")
-        )
+        return spelling.source(classes, self.name)
 
     def module(self, classes):
         return load(self.source(classes), self.folder)
@@ -55,7 +40,7 @@ class Framework:
 
     def with_body(self, body, init=""):
         """A network with the layers `a`, `b`, `relu` and `tanh`, which runs these lines."""
-        return self.build(network_text(body, init))
+        return self.build(spelling.network_text(body, init))
 
     def prepared(self, network):
         """In inference mode, and with weights that depend only on their names."""
@@ -83,18 +68,6 @@ class Framework:
         return [
             (part.detach().numpy() if self.is_torch else part.asnumpy()).tolist() for part in parts
         ]
-
-
-def network_text(body, init=""):
-    lines = "self.a = nn.Dense(4, 4)\nself.b = nn.Dense(4, 4)\n"
-    lines += "self.relu = nn.ReLU()\nself.tanh = nn.Tanh()\n"
-    indent = lambda text: textwrap.indent(textwrap.dedent(text).strip("\n"), " " * 8) + "\n"  # noqa: E731
-    return (
-        "class Net(nn.Cell):\n    def __init__(self):\n        super().__init__()\n"
-        + indent(lines + textwrap.dedent(init).strip("\n"))
-        + "\n    def construct(self, x):\n"
-        + indent(body)
-    )
 
 
 def changed_lines(diff):

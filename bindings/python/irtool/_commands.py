@@ -103,7 +103,8 @@ class _Command:
         old, new = self._start("old-python"), self._start()
         new.handlers = {**new.handlers, "old": lambda request: old.call("answer", request)}
         # Both import their frameworks at once.
-        old.send("load", (names[0], {**options, "device": "cpu", "rewrite": False}))
+        reference = {"device": "cpu", "rewrite": False, "is_quiet": "old-python" not in self._last}
+        old.send("load", (names[0], {**options, **reference}))
         new.send("load", (names[1], {**options, "rewrite": rewrites}))
         try:
             for side, worker in (("NEW", new), ("OLD", old)):

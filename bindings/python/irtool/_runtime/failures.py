@@ -12,7 +12,7 @@ from . import places
 from .channel import Failure
 
 REQUIREMENTS = {
-    "torch": "torch",
+    "torch": "torch numpy",
     "mindspore": "mindspore 'numpy<2'",
     "numpy": "numpy",
     "safetensors": "safetensors",
@@ -21,10 +21,11 @@ REQUIREMENTS = {
 _COMPILER_FRAME = re.compile(r'(?:In file |File ")(.+?)(?::|", line )(\d+)')
 
 
-def install_advice(package: str) -> str:
+def install_advice(*packages: str) -> str:
+    commands = " or ".join(f"`pip install {REQUIREMENTS[package]}`" for package in packages)
     return (
-        f"{package} is not installed for {sys.executable}: run `pip install "
-        f"{REQUIREMENTS[package]}`, or name another interpreter with --python"
+        f"{' or '.join(packages)} is not installed for {sys.executable}: run {commands}, "
+        "or name another interpreter with --python"
     )
 
 

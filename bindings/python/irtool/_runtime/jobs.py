@@ -36,28 +36,25 @@ class _Jobs:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
 
-    def _rewriter(self, enabled: bool) -> Callable[[str], Any]:
-        return functools.partial(self._channel.call, "rewrite") if enabled else lambda path: None
+    def _build(self, kind: str, named: str, options: dict[str, Any]) -> Any:
+        def rewrite(path: str) -> Any:
+            return self._channel.call("rewrite", path) if options["rewrite"] else None
 
-    def _warn(self) -> None:
-        if bad_pairing():
-            print(f"irtool: warning: {bad_pairing()}", file=sys.stderr)
+        if not any(map(importlib.util.find_spec, ("numpy", "torch", "mindspore"))):
+            raise Failure(install_advice("torch", "mindspore"))
+        try:
+            return getattr(_import("built"), kind)(named, options, rewrite)
+        finally:
+            if bad_pairing() and not options.get("is_quiet"):
+                print(f"irtool: warning: {bad_pairing()}", file=sys.stderr)
 
     def run(self, named: str, options: dict[str, Any]) -> Any:
-        try:
-            built = _import("built").Built(named, options, self._rewriter(options["rewrite"]))
-        finally:
-            self._warn()
+        built = self._build("Built", named, options)
         inputs = _import("inputs").Inputs(built.adapter, built.network, built.arguments)
         return _import("run").run(built.adapter, built.network, inputs, options)
 
     def load(self, named: str, options: dict[str, Any]) -> None:
-        try:
-            self._side = _import("built").BuiltSide(
-                named, options, self._rewriter(options["rewrite"])
-            )
-        finally:
-            self._warn()
+        self._side = self._build("BuiltSide", named, options)
 
     def answer(self, request: bytes) -> bytes:
         method, arguments = pickle.loads(request)

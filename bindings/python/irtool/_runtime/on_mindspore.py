@@ -94,15 +94,15 @@ class MindSpore(Adapter):
         kept = {"_GLOBAL_SEED": seeds["_GLOBAL_SEED"], "_KERNEL_SEED": dict(seeds["_KERNEL_SEED"])}
         state = ms.get_rng_state() if hasattr(ms, "get_rng_state") else None
         data_seed = ms.dataset.config.get_seed()
-        try:
-            with super().settings_kept():
+        with super().settings_kept():
+            try:
                 yield
-        finally:
-            self._set_context(**context)
-            seeds.update(kept)
-            ms.dataset.config.set_seed(data_seed)
-            if state is not None:
-                ms.set_rng_state(state)
+            finally:
+                self._set_context(**context)
+                seeds.update(kept)
+                ms.dataset.config.set_seed(data_seed)
+                if state is not None:
+                    ms.set_rng_state(state)
 
     def _set_context(self, **settings: Any) -> bool:
         changes = {k: v for k, v in settings.items() if self.module.get_context(k) != v}

@@ -1,0 +1,51 @@
+"""Places a network on a Python backend named `npu`. Fake tensors there raise on mixed devices.
+
+It needs a process of its own, since a backend cannot be unregistered.
+"""
+
+import torch
+from irtool._runtime.inputs import Inputs
+from irtool._runtime.on_torch import Torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.utils import backend_registration
+
+selected = []
+
+
+class Npu(backend_registration._DummyBackendModule):
+    def device_count(self):
+        return 2
+
+    def set_device(self, index):
+        selected.append(index)
+
+
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.linear = torch.nn.Linear(4, 4)
+        self.drop = torch.nn.Dropout()
+        self.register_buffer("offset", torch.ones(4))
+
+    def forward(self, pair, named):
+        return self.drop(self.linear(pair[0] + pair[1])) + self.offset + named["mask"]
+
+
+backend_registration._setup_privateuseone_for_python_backend("npu", Npu())
+adapter = Torch()
+print("auto:", adapter.choose("auto"))
+adapter.select(adapter.choose("ascend:1"))
+x = torch.ones(2, 4)
+inputs = Inputs(adapter, Net(), (([x, x],), {"named": {"mask": x}}))
+with FakeTensorMode(allow_non_fake_inputs=True), adapter.settings_kept():
+    network = Net()
+    positional, named = inputs.make({})
+    try:
+        network(*positional, **named)
+    except RuntimeError as error:
+        print("left on the CPU:", "device" in str(error).lower())
+    torch.__future__.set_overwrite_module_params_on_conversion(True)  # Fake ones cannot be swapped.
+    adapter.place(network)
+    adapter.make_comparable(network, 0)
+    result = adapter.runner(network, "eager", True)(*positional, **named)
+    print("placed:", selected, result.device, adapter.device_of(result))

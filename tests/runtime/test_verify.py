@@ -1,0 +1,125 @@
+"""`irtool verify`, as a user types it."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support.program import PROJECT
+
+DROPPED = "return self.b(self.drop(self.relu(self.bn(self.a(x)))))"
+LAYERS = "self.bn = nn.BatchNorm1d(4)\nself.drop = nn.Dropout(p=0.3)"
+
+
+def verify(target, *arguments):
+    result = target.irtool("verify", *arguments, "--format", "json")
+    assert result.out, result.err
+    return result.status, result.json
+
+
+def with_status(report, status):
+    return {(c["name"], c["mode"]) for c in report["checks"] if c["status"] == status}
+
+
+def test_the_hook_sample_differs_until_it_is_rewritten(mind):
+    shutil.copy(PROJECT / "samples/model.py", ".")
+    status, report = verify(mind, "model.py", "model.py", "--input", "2x5x8")
+    assert (status, report["equal"]) == (1, False)
+    assert with_status(report, "differs") == {
+        ("input gradients", "graph"),
+        ("parameter gradients", "graph"),
+    }
+    status, report = verify(mind, "model.py", "--input", "2x5x8")
+    assert (status, report["equal"], report["unreached"]) == (0, True, [])
+    assert not with_status(report, "skipped")
+    assert os.listdir() == ["model.py"]
+
+
+def test_a_device_agrees_with_the_cpu(target):
+    target.write("net.py", DROPPED, LAYERS)
+    status, report = verify(target, "net.py", "net.py", "--input", "16x4")
+    assert (status, report["schema"], with_status(report, "skipped")) == (0, 1, set()), report
+
+
+def test_compiled_pytorch_agrees_with_eager(pt):
+    pt.write("net.py", "return self.drop(x)", LAYERS)
+    status, report = verify(pt, "net.py", "net.py", "--input", "16x4", "--mode", "graph")
+    assert (status, with_status(report, "skipped")) == (0, set()), report
+
+
+def test_each_side_has_its_own_neighbours(pt):
+    for folder, factor in (("old", 2), ("new", 3)):
+        pt.write(
+            f"{folder}/block.py",
+            f"if x.ndim > 2:\n    x = x - {factor}\nreturn self.a(x) * {factor}",
+        )
+        Path(folder, "net.py").write_text(
+            "from torch import nn\nimport block\nclass Net(nn.Sequential):\n"
+            "    def __init__(self):\n        super().__init__(nn.Tanh(), block.Net(), nn.Tanh())\n"
+        )
+    result = pt.irtool("verify", "old/net.py", "new/net.py", "--input", "2x4")
+    assert result.status == 1
+    assert "they first part in `1` (Net" in result.out
+    assert "the changed line new/block.py:16" in result.out
+    assert "never reached by these inputs: new/block.py:15" in result.out
+
+
+def test_a_rewritten_line_that_never_ran_is_listed(mind):
+    mind.write("net.py", "if x.ndim > 2:\n    x = x.sum(axis=1)\nreturn x.mean(axis=1)")
+    status, report = verify(mind, "net.py", "--input", "2x4", "--mode", "eager")
+    assert (status, report["unreached"]) == (0, [{"path": "net.py", "line": 14}])
+
+
+def test_a_layer_that_differs_only_in_graph_mode_is_named(mind):
+    mind.write("block.py", "y = x\nreturn x * (1 if x is y else 2)")
+    Path("net.py").write_text(
+        "from mindspore import nn\nimport block\ndef make():\n"
+        "    return nn.SequentialCell(nn.Tanh(), nn.SequentialCell(nn.Tanh(), block.Net()), nn.Tanh())\n"
+    )
+    result = mind.irtool("verify", "net.py:make", "net.py:make", "--input", "2x4")
+    assert result.status == 1
+    assert "they first part in `1.1` (Net" in result.out
+
+
+def test_zero_weights_and_changed_constants_hide_nothing(pt):
+    zero = "nn.init.zeros_(self.b.weight); nn.init.zeros_(self.b.bias)"
+    for name, layer, scale in (("old", "relu", 2), ("new", "tanh", 3)):
+        init = f"{zero}\nself.scale = nn.Parameter(ops.tensor({scale}.0))"
+        pt.write(f"{name}.py", f"return self.b(self.{layer}(x))", init)
+    _, report = verify(pt, "old.py", "new.py", "--input", "2x4")
+    assert with_status(report, "differs") >= {("outputs", "eager"), ("initial values", "eager")}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("return x + nothing", "return x", "OLD does not run: old.py:14: NameError"),
+        ("return x", "return x + nothing", "NEW does not run: new.py:14: NameError"),
+        ("__import__('os').abort()", "return x", "old.py:14: the model's process crashed"),
+        ("return x.sqrt()", "return x.sqrt()", "Nothing is proven"),
+    ],
+)
+def test_what_cannot_be_compared_exits_with_2(pt, old, new, words):
+    pt.write("old.py", old)
+    pt.write("new.py", new)
+    result = pt.irtool("verify", "old.py", "new.py", "--input", "8x4")
+    assert result.status == 2
+    assert words in result.out + result.err
+
+
+@pytest.mark.skipif(
+    "IRTOOL_OLD_PYTHON" not in os.environ, reason="slow: scripts/test_old_mindspore.sh runs it"
+)
+def test_across_mindspore_2_0_and_today(mind):
+    body = "x = self.drop(self.bn(self.a(x))).reshape(2, 2, 4, 4)\nreturn {}.max(axis=1)"
+    mind.write(
+        "old.py", body.format("self.up(x)"), LAYERS + "\nself.up = ops.ResizeBilinear((7, 7))"
+    )
+    mind.write(
+        "new.py", body.format("self.up(x, (7, 7))"), LAYERS + "\nself.up = ops.ResizeBilinearV2()"
+    )
+    mind.write("wrong.py", body.format("ops.interpolate(x, (7, 7), mode='bilinear')"), LAYERS)
+    options = "--input", "16x4", "--old-python", os.environ["IRTOOL_OLD_PYTHON"]
+    status, report = verify(mind, "old.py", "new.py", *options)
+    assert (status, with_status(report, "skipped")) == (0, set()), report
+    assert verify(mind, "old.py", "wrong.py", *options)[0] == 1
