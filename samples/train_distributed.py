@@ -35,7 +35,7 @@ rank = distributed.get_rank()
 torch.manual_seed(rank)  # Each rank has its own data.
 
 tree = SymbolTree.create(ResNet())
-tree.at("layers.1").wrap("relu", "nn.PReLU()")  # A new parameter, which must be kept in step too.
+tree.at("layers.1").wrap("bn2", "nn.PReLU()")  # A new parameter, which must be kept in step too.
 network = nn.parallel.DistributedDataParallel(tree.get_network().to(device))
 
 images, labels = torch.randn(8, 3, 8, 8).to(device), torch.randint(10, (8,)).to(device)

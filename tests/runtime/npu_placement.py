@@ -20,6 +20,10 @@ class Npu(backend_registration._DummyBackendModule):
         selected.append(index)
 
 
+class Faking(FakeTensorMode):
+    avoid_device_init = True  # So that `to` makes a real tensor fake, and calls no kernel.
+
+
 class Net(torch.nn.Module):
     def __init__(self):
         super().__init__()
@@ -36,15 +40,14 @@ adapter = Torch()
 print("auto:", adapter.choose("auto"))
 adapter.select(adapter.choose("ascend:1"))
 x = torch.ones(2, 4)
-inputs = Inputs(adapter, Net(), (([x, x],), {"named": {"mask": x}}))
-with FakeTensorMode(allow_non_fake_inputs=True), adapter.settings_kept():
-    network = Net()
+network = Net()
+inputs = Inputs(adapter, network, (([x, x],), {"named": {"mask": x}}))
+with Faking(allow_non_fake_inputs=True), adapter.settings_kept():
     positional, named = inputs.make({})
     try:
         network(*positional, **named)
     except RuntimeError as error:
         print("left on the CPU:", "device" in str(error).lower())
-    torch.__future__.set_overwrite_module_params_on_conversion(True)  # Fake ones cannot be swapped.
     adapter.place(network)
     adapter.make_comparable(network, 0)
     result = adapter.runner(network, "eager", True)(*positional, **named)

@@ -47,6 +47,8 @@ def in_values(old: list[Event], new: list[Event], tolerance: Tolerance) -> str:
         if inside and not event.leaves:
             text += f", before {_layer(event)}"
     changes = [line for each in since for line in each.changes]
+    if agreed is not None and agreed.leaves and any(agreed.place in each.changes for each in new):
+        changes.insert(0, agreed.place)  # The rest of the line that called it.
     return _with_change(f"they first part {text}", changes or expected[event[:3]].changes)
 
 
