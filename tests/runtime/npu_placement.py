@@ -4,6 +4,7 @@ It needs a process of its own, since a backend cannot be unregistered.
 """
 
 import torch
+from irtool._runtime.adapter import Setting
 from irtool._runtime.inputs import Inputs
 from irtool._runtime.on_torch import Torch
 from torch._subclasses.fake_tensor import FakeTensorMode
@@ -49,6 +50,6 @@ with Faking(allow_non_fake_inputs=True), adapter.settings_kept():
     except RuntimeError as error:
         print("left on the CPU:", "device" in str(error).lower())
     adapter.place(network)
-    adapter.make_comparable(network, 0)
+    adapter.make_comparable(network, Setting("eager", True, 0))
     result = adapter.runner(network, "eager", True)(*positional, **named)
     print("placed:", selected, result.device, adapter.device_of(result))

@@ -96,6 +96,31 @@ PLANTED = {
         BUFFER.format("k", 3),
         (False,),
     ),
+    "one mask for two": case(
+        "outputs",
+        "return self.drop(self.a(x)) + self.drop(self.b(x))",
+        "return self.drop(self.a(x) + self.b(x))",
+        "self.drop = nn.Dropout(p=0.5)",
+        training=(True,),
+    ),
+    "a function's dropout rate": case(
+        "outputs",
+        "return DROP(x, 0.1, self.training)",
+        "return DROP(x, 0.9, self.training)",
+        training=(True,),
+    ),
+    "beside a huge mask": case(
+        "outputs", "return x.masked_fill(x < 0, -1e9)", "return (x + 1).masked_fill(x < 0, -1e9)"
+    ),
+    "a plain attribute": case("buffers", "self.aux = x * 1\nreturn x", "self.aux = x * 2\nreturn x"),
+    "a constant parameter": case(
+        "initial values",
+        "return self.f(x)",
+        "return self.f(x)",
+        "self.f = nn.PReLU(4, 0.25)",
+        "self.f = nn.PReLU(4, 0.1)",
+        (False,),
+    ),
     "the second call only": case(
         "second call",
         "return x * 1",
@@ -119,6 +144,11 @@ HARMLESS = {
         "y = self.a(x)\nreturn self.drop(y)",
         "self.drop = nn.Dropout(p=0.5)",
     ),
+    "dropout as a function": (
+        "return self.drop(x)",
+        "return DROP(x, 0.5, self.training)",
+        "self.drop = nn.Dropout(p=0.5)",
+    ),
     "noise": ("return self.a(x) + ops.randn_like(x)", "return ops.randn_like(x) + self.a(x)", ""),
     # The bias has no gradient but for rounding, which differs.
     "a bias before BatchNorm": (
@@ -136,7 +166,9 @@ def build(on_cpu, tmp_path):
     def network(body, init=""):
         stop = STOP[on_cpu.framework].format("v")
         text = spelling.source(spelling.network_text(body, init), on_cpu.framework)
-        return importing.load(f"{text}\n\ndef STOP(v):\n    return {stop}\n", tmp_path).Net()
+        drop = "nn.functional.dropout" if on_cpu.framework == "torch" else "ops.dropout"
+        text += f"\n\nDROP = {drop}\n\n\ndef STOP(v):\n    return {stop}\n"
+        return importing.load(text, tmp_path).Net()
 
     return network
 
@@ -165,7 +197,9 @@ def test_no_false_alarm(build, x, kind):
     report = irtool.verify(build(old, init), build(new, init), x)
     assert report, report
     skipped = {(check.name, check.mode) for check in report.checks if check.status != "equal"}
-    assert skipped <= ({("second call", "graph")} if kind == "noise" else set()), report
+    # Graph mode draws these from generators of its own.
+    is_random = kind in ("noise", "dropout as a function")
+    assert {mode for _, mode in skipped} <= ({"graph"} if is_random else set()), report
 
 
 def test_nan_on_both_sides_proves_nothing(build, x):
@@ -187,6 +221,18 @@ def test_numbers_that_no_seed_repeats_prove_nothing(build, x):
     report = irtool.verify(build(body), build(body), x, mode="eager")
     assert not report
     assert "differs" not in {check.status for check in report.checks}
+
+
+def test_a_changed_container_of_inputs_is_found(build, x):
+    old, new = build("return x[0] * 2"), build("return x.pop() * 2")
+    assert differing(irtool.verify(old, new, [x], mode="eager"), "inputs after the call")
+
+
+def test_helper_objects_are_left_as_they_were(build, x):
+    init = "import types; self.cache = types.SimpleNamespace(calls=0); self.hidden = [nn.Dense(4, 4)]"
+    network = build("self.cache.calls += 1\nself.hidden[0].seen = 1\nreturn x * 1", init)
+    assert irtool.verify(network, network, x, mode="eager")
+    assert (network.cache.calls, hasattr(network.hidden[0], "seen")) == (0, False)
 
 
 def test_tolerances_can_be_given(build, x):

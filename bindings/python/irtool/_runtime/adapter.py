@@ -34,12 +34,24 @@ class Card(NamedTuple):
     capability: str | None = None
 
 
+class Setting(NamedTuple):
+    """How one experiment of a comparison runs."""
+
+    mode: str
+    training: bool
+    seed: int
+    jitter: int = 0  # Other than zero, the weights and inputs are moved by a few roundings.
+    redraw: bool = False  # Another seed for the generators that only this runtime has.
+    masks_in_turn: bool = False  # Each call of a dropout gets its own mask, as graph mode cannot.
+
+
 class Adapter(ABC):
     package: str
     entry: str
     default_modes: tuple[str, ...]
     layer_class: Any
     tensor_class: Any
+    dtype_class: Any
 
     def __init__(self) -> None:
         self.module: Any = sys.modules[self.package]
@@ -112,7 +124,7 @@ class Adapter(ABC):
             np.random.set_state(states[1])
 
     @abstractmethod
-    def make_comparable(self, network: Any, seed: int) -> None:
+    def make_comparable(self, network: Any, setting: Setting) -> None:
         """Gives it the same dropout masks and precision on every device and in each mode."""
 
     def raise_errors_at_once(self) -> bool:
@@ -159,6 +171,10 @@ class Adapter(ABC):
 
     def is_trainable(self, tensor: Any) -> bool:
         return bool(getattr(tensor, "requires_grad", False))
+
+    def set_gradient_aside(self, tensor: Any) -> Callable[[], object]:
+        """Clears a gradient that the tensor holds, and returns what puts it back."""
+        return lambda: None
 
     def is_lazy(self, network: Any) -> bool:
         """Whether some parameters get their shape from the first call."""

@@ -73,7 +73,9 @@ def _value_gap(name: str, old: Value, new: Value, tolerance: Tolerance) -> Gap:
         errors = abs(a.astype(wide) - b.astype(wide))
         errors[(a == b) | (np.isnan(a) & np.isnan(b))] = 0
         errors[np.isnan(errors)] = np.inf
-        allowed = tolerance.allowed(np.where(finite, a, 0).astype(wide), old.dtype, scale)
+        # A huge value that both have, as in masked logits, must not excuse the others.
+        moved = float(abs(a[finite & (errors > 0)].astype(wide)).max(initial=0))
+        allowed = tolerance.allowed(np.where(finite, a, 0).astype(wide), old.dtype, moved)
     wrong = errors > allowed if old.is_float else a != b
     if not wrong.any():
         return Gap(float(errors.max()), scale, blind=blind)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from .adapter import Setting
 from .compare import Gap, Tolerance, gaps
-from .side import Setting
 
 _JITTERS = (1, -1, 2, -2)
 _MARGIN = 4  # NEW may stray this many times as far as a jitter moves OLD.

@@ -20,16 +20,21 @@ def _draw_mask(shape: tuple[int, ...], keep: float, shared_axes: int, seed: int)
 _mask = ms.ops.constexpr(_draw_mask)
 
 
+def dropped(x: Any, keep: float, shared_axes: int, seed: int) -> Any:
+    """What a dropout operator gives, with a mask that depends only on the seed and the shape."""
+    mask = _mask(x.shape, keep, shared_axes, seed).astype(x.dtype)
+    return x * mask, mask > 0
+
+
 class Dropout(ms.nn.Cell):  # type: ignore[misc]
-    """Stands in for a dropout operator, with a mask that depends only on the seed and the shape."""
+    """Stands in for a dropout operator that a cell holds."""
 
     def __init__(self, keep: float, shared_axes: int, seed: int) -> None:
         super().__init__()
         self.keep, self.shared_axes, self.seed = keep, shared_axes, seed
 
     def construct(self, x: Any) -> Any:
-        mask = _mask(x.shape, self.keep, self.shared_axes, self.seed).astype(x.dtype)
-        return x * mask, mask > 0
+        return dropped(x, self.keep, self.shared_axes, self.seed)
 
 
 class Sum(ms.nn.Cell):  # type: ignore[misc]

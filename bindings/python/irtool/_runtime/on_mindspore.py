@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import logging
 import time
 from collections.abc import Iterator
 from typing import Any, Callable
 
 import numpy as np
 
-from .adapter import Adapter, Card, Device
+from .adapter import Adapter, Card, Device, Setting
 from .channel import Failure
 from .failures import bad_pairing
 from .structure import Value
@@ -29,7 +30,9 @@ class MindSpore(Adapter):
         super().__init__()
         self.layer_class = self.module.nn.Cell
         self.tensor_class = self.module.Tensor
+        self.dtype_class = self.module.Type
         self._cells: Any = importlib.import_module(".mindspore_cells", __package__)
+        self._masks_drawn = 0
 
     def count(self, kind: str) -> int:
         if not hasattr(self.module, "hal"):
@@ -79,6 +82,7 @@ class MindSpore(Adapter):
 
     def seed(self, seed: int) -> None:
         super().seed(seed)
+        self._masks_drawn = 0
         self.seed_own_generators(seed)
 
     def seed_own_generators(self, seed: int) -> None:
@@ -94,10 +98,13 @@ class MindSpore(Adapter):
         kept = {"_GLOBAL_SEED": seeds["_GLOBAL_SEED"], "_KERNEL_SEED": dict(seeds["_KERNEL_SEED"])}
         state = ms.get_rng_state() if hasattr(ms, "get_rng_state") else None
         data_seed = ms.dataset.config.get_seed()
+        calls = {cls: cls.__call__ for cls in (getattr(ms.ops, name) for name in _DROPOUTS)}
         with super().settings_kept():
             try:
                 yield
             finally:
+                for cls, call in calls.items():
+                    cls.__call__ = call
                 self._set_context(**context)
                 seeds.update(kept)
                 ms.dataset.config.set_seed(data_seed)
@@ -107,10 +114,24 @@ class MindSpore(Adapter):
     def _set_context(self, **settings: Any) -> bool:
         changes = {k: v for k, v in settings.items() if self.module.get_context(k) != v}
         if changes:
-            self.module.set_context(**changes)
+            level = logging.root.manager.disable
+            logging.disable(logging.WARNING)  # It calls what older releases need deprecated.
+            try:
+                self.module.set_context(**changes)
+            finally:
+                logging.disable(level)
         return bool(changes)
 
-    def make_comparable(self, network: Any, seed: int) -> None:
+    def make_comparable(self, network: Any, setting: Setting) -> None:
+        seed = setting.seed
+
+        def drop(operator: Any, x: Any) -> Any:
+            self._masks_drawn += setting.masks_in_turn
+            keep, axes = operator.keep_prob, _DROPOUTS[operator.name]
+            return self._cells.dropped(x, keep, axes, seed + self._masks_drawn * 2**31)
+
+        for name in _DROPOUTS if setting.mode == "eager" else ():
+            getattr(self.module.ops, name).__call__ = drop
         for cell in self.layers(network).values():
             attributes = vars(cell)
             attributes["_create_time"] = time.time_ns()  # So that no compiled graph is reused.
@@ -118,12 +139,12 @@ class MindSpore(Adapter):
                 if not isinstance(held, self.module.ops.Primitive):
                     continue
                 # An operator that a cell holds has a generator of its own, which no seed resets.
-                if held.name in _DROPOUTS and hasattr(held, "keep_prob"):
-                    attributes[name] = self._cells.Dropout(
-                        held.keep_prob, _DROPOUTS[held.name], seed
-                    )
+                if held.name in _DROPOUTS:
+                    if setting.mode == "graph":
+                        axes = _DROPOUTS[held.name]
+                        attributes[name] = self._cells.Dropout(held.keep_prob, axes, seed)
                 elif all(key in held.init_attrs for key in _SEEDS):
-                    seeds = dict.fromkeys(_SEEDS, seed % 2**30 + 1)
+                    seeds = dict.fromkeys(_SEEDS, seed % 2**30 + 1 + setting.redraw)
                     attributes[name] = type(held)(**{**held.init_attrs, **seeds})
                     attributes[name].add_prim_attr("random_cache", False)
 

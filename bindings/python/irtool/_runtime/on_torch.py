@@ -10,7 +10,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from .adapter import Adapter, Card, Device
+from .adapter import Adapter, Card, Device, Setting
 from .channel import Failure
 from .failures import explain
 from .structure import Value, follow, replaced
@@ -28,6 +28,7 @@ class Torch(Adapter):
         super().__init__()
         self.layer_class = self.module.nn.Module
         self.tensor_class = self.module.Tensor
+        self.dtype_class = self.module.dtype
         self._compiler_options: dict[str, Any] | None = None
 
     @property
@@ -102,7 +103,7 @@ class Torch(Adapter):
             for backend, allowed in precisions:
                 backend.allow_tf32 = allowed
 
-    def make_comparable(self, network: Any, seed: int) -> None:
+    def make_comparable(self, network: Any, setting: Setting) -> None:
         torch = self.module
         self._compiler_options = {"fallback_random": True}
         if self.device.kind == "gpu":
@@ -156,6 +157,12 @@ class Torch(Adapter):
 
     def own_tensors(self, layer: Any) -> dict[str, Any]:
         return dict([*layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)])
+
+    def set_gradient_aside(self, tensor: Any) -> Callable[[], object]:
+        if not tensor.is_leaf:
+            return super().set_gradient_aside(tensor)
+        kept, tensor.grad = tensor.grad, None
+        return lambda: setattr(tensor, "grad", kept)
 
     def is_lazy(self, network: Any) -> bool:
         return any("Uninitialized" in type(each).__name__ for each in self.state(network).values())
@@ -221,26 +228,17 @@ class Torch(Adapter):
         torch = self.module
         (positional, named), leaves = self._differentiable(arguments)
         parameters = {key: p for key, p in self.state(network).items() if self.is_trainable(p)}
-        kept = [(parameter, parameter.grad) for parameter in parameters.values()]
 
         def gradient(tensor: Any) -> Value:
             return self.read(torch.zeros_like(tensor) if tensor.grad is None else tensor.grad)
 
-        try:
-            for parameter in parameters.values():
-                parameter.grad = None
-            with torch.enable_grad():
-                result = self._callable(network, mode, training)(*positional, **named)
-            outputs = [(follow(result, path), factor) for path, factor in factors.items()]
-            pairs = [
-                (out, self.tensor(f).to(out.device)) for out, f in outputs if out.requires_grad
-            ]
-            if pairs:
-                torch.autograd.backward(*zip(*pairs))
-            return (
-                {path: gradient(leaf) for path, leaf in leaves.items()},
-                {key: gradient(parameter) for key, parameter in parameters.items()},
-            )
-        finally:
-            for parameter, old in kept:
-                parameter.grad = old
+        with torch.enable_grad():
+            result = self._callable(network, mode, training)(*positional, **named)
+        outputs = [(follow(result, path), factor) for path, factor in factors.items()]
+        pairs = [(out, self.tensor(f).to(out.device)) for out, f in outputs if out.requires_grad]
+        if pairs:
+            torch.autograd.backward(*zip(*pairs))
+        return (
+            {path: gradient(leaf) for path, leaf in leaves.items()},
+            {key: gradient(parameter) for key, parameter in parameters.items()},
+        )

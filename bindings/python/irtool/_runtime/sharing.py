@@ -12,6 +12,7 @@ from .structure import Value, generator
 from .weights import some_of
 
 _STIR = 0.05
+_ENOUGH = 16  # Values, to judge a spread by.
 
 
 def pair_keys(old: Summary, new: Summary) -> dict[str, str]:
@@ -59,14 +60,31 @@ def not_random(keys: list[str], sides: list[tuple[Any, Summary]], seed: int) -> 
     return keys
 
 
+def rescaled(keys: list[str], old: Summary, new: Summary) -> list[str]:
+    """Of these keys, the random constants whose spread chance cannot explain."""
+    spreads = {
+        key: sorted(float(side.state[key].array.std()) for side in (old, new))
+        for key in keys
+        if key in old.constants and old.state[key].array.size >= _ENOUGH
+    }
+    return [key for key, (less, more) in spreads.items() if more > less * 3]
+
+
+def _is_filled(value: Value) -> bool:
+    return bool(value.array.size > 1 and np.all(value.array == value.array.flat[0]))
+
+
+def filled(keys: list[str], old: Summary, new: Summary) -> list[str]:
+    """Of these keys, those that hold one number throughout, which neither seed nor training gives."""
+    return [key for key in keys if _is_filled(old.state[key]) and _is_filled(new.state[key])]
+
+
 def stirred(old: Summary, seed: int) -> dict[str, Value]:
     """Noise for each parameter that starts as a constant, since a zero hides what precedes it."""
     return {
         key: value.plus(generator("stir", seed, key).standard_normal(value.array.shape) * _STIR)
         for key, value in old.state.items()
-        if key in old.trainable
-        and value.array.size > 1
-        and np.all(value.array == value.array.flat[0])
+        if key in old.trainable and (_is_filled(value) or not value.array.any())
     }
 
 

@@ -12,7 +12,7 @@ from typing import Any, Callable, NamedTuple
 import numpy as np
 
 from . import places
-from .adapter import Adapter
+from .adapter import Adapter, Setting
 from .changes import Passage, methods_of, watching
 from .channel import Failure
 from .compare import OPAQUE, UNCHANGED, jittered
@@ -25,14 +25,6 @@ FORWARD_CHECKS = ("outputs", "second call", "inputs after the call", "buffers")
 GRADIENT_CHECKS = ("input gradients", "parameter gradients")
 
 _MAX_SAMPLE = 2**16
-
-
-class Setting(NamedTuple):
-    mode: str
-    training: bool
-    seed: int
-    jitter: int = 0  # Other than zero, the weights and inputs are moved by a few roundings.
-    redraw: bool = False  # Another seed for the generators that only this runtime has.
 
 
 class Summary(NamedTuple):
@@ -139,7 +131,7 @@ class Side:
                 if setting.jitter and adapter.is_trainable(tensor):
                     adapter.write(tensor, jittered(adapter.read(tensor), key, setting.jitter))
             adapter.raise_errors_at_once()
-            adapter.make_comparable(network, setting.seed)
+            adapter.make_comparable(network, setting)
             if files:
                 stack.enter_context(watching(files.__contains__, note or self._reached.add))
             yield fresh_arguments
@@ -157,19 +149,32 @@ class Side:
                 parts[name] = Value(np.array(part), type(part).__name__)
             elif part is None or isinstance(part, (int, str, bytes)):
                 parts[name] = repr(part)
+            elif isinstance(part, (set, frozenset)) and all(type(x) in (int, str) for x in part):
+                parts[name] = f"a set of {sorted(part, key=repr)}"
+            elif isinstance(part, self._adapter.dtype_class):
+                parts[name] = str(part)
             elif is_entered:
-                parts[name] = f"a {type(part).__name__}"
+                fields = ", ".join(part._fields) if hasattr(part, "_make") else ""
+                parts[name] = f"a {type(part).__name__}" + (fields and f"({fields})")
             elif not any(isinstance(step, Attribute) for step in path):
                 parts[name] = OPAQUE
         return parts
 
+    def _copy_arguments(self, arguments: Any) -> dict[str, Any]:
+        return {
+            name: part
+            for kind, group in enumerate(arguments)
+            for key, argument in (group.items() if kind else enumerate(group))
+            for name, part in self._copy(self._inputs.name_of((kind, key)), argument).items()
+        }
+
     def _held(self) -> dict[str, Any]:
-        """The state, and the buffers that a checkpoint leaves out."""
+        """The state, and the buffers and attributes that a checkpoint leaves out."""
         held = self._adapter.state(self._network)
         saved = set(map(id, held.values()))
         for path, layer in self._adapter.layers(self._network).items():
-            for name, tensor in self._adapter.own_tensors(layer).items():
-                if id(tensor) not in saved:
+            for name, tensor in {**vars(layer), **self._adapter.own_tensors(layer)}.items():
+                if self._adapter.is_tensor(tensor) and id(tensor) not in saved:
                     held[f"{path}.{name}".lstrip(".")] = tensor
         return held
 
@@ -199,13 +204,14 @@ class Side:
             before = {key: adapter.read(tensor) for key, tensor in self._held().items()}
             call = adapter.runner(self._network, setting.mode, setting.training)
             arguments = fresh_arguments()
-            given = {p: (t, adapter.read(t)) for p, t in adapter.tensors_in(arguments).items()}
+            given = self._copy_arguments(arguments)
             result = call(*arguments[0], **arguments[1])
             seen["outputs"] = self._copy("output", result)
             outputs = {p: seen["outputs"][spell("output", p)] for p in adapter.tensors_in(result)}
+            left = self._copy_arguments(arguments)
             seen["inputs after the call"] = {
-                self._inputs.name_of(path): _change(adapter.read(tensor), value)
-                for path, (tensor, value) in given.items()
+                name: _change(left.get(name, "removed"), given.get(name))
+                for name in {**given, **left}
             }
             seen["buffers"] = {
                 key: _change(adapter.read(tensor), before.get(key))
@@ -287,8 +293,9 @@ class Side:
             return {name: _sample(part) for name, part in self._copy("value", result).items()}
 
 
-def _change(now: Value, before: Value | None) -> Any:
-    return UNCHANGED if before is not None and now.is_identical(before) else now
+def _change(now: Any, before: Any) -> Any:
+    are_values = isinstance(now, Value) and isinstance(before, Value)
+    return UNCHANGED if (now.is_identical(before) if are_values else now == before) else now
 
 
 def _sample(part: Any) -> Any:

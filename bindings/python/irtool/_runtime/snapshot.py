@@ -2,36 +2,51 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, Callable
 
+from . import places
 from .adapter import Adapter
 
-_MAX_DEPTH = 3
+_MAX_DEPTH = 5
 
 
 @contextmanager
 def restored(adapter: Adapter, network: Any) -> Iterator[None]:
-    """Covers each layer's attributes, the containers among them, and the tensors in those."""
+    """Covers each layer's attributes, and the containers, objects and tensors among them."""
     containers: dict[int, tuple[Any, Any]] = {}
     tensors: dict[int, tuple[Any, Any]] = {}
+    undoing: list[Callable[[], object]] = []
 
     def keep(value: Any, depth: int) -> None:
         if adapter.is_tensor(value):
             if id(value) not in tensors:
                 tensors[id(value)] = value, adapter.read(value)
                 keep(getattr(value, "_backward_hooks", None), 1)
+                undoing.append(adapter.set_gradient_aside(value))
+        elif isinstance(value, adapter.layer_class):
+            if id(vars(value)) not in containers:
+                pending.append(value)
+        elif isinstance(value, getattr(adapter.module, "Generator", ())):
+            undoing.append(functools.partial(value.set_state, value.get_state()))
         elif depth and isinstance(value, (dict, list, set, deque, tuple)):
-            if not isinstance(value, tuple):
+            if not isinstance(value, tuple) and id(value) not in containers:
                 items = list(value.items() if isinstance(value, dict) else value)
                 containers[id(value)] = value, items
             for item in value.values() if isinstance(value, dict) else value:
                 keep(item, depth - 1)
+        elif depth and hasattr(value, "__dict__") and _is_users(type(value)):
+            keep(vars(value), depth - 1)
 
-    for layer in adapter.layers(network).values():
-        keep(vars(layer), _MAX_DEPTH)
+    pending = [network]
+    for layer in pending:
+        if id(vars(layer)) not in containers:
+            keep(vars(layer), _MAX_DEPTH)
     for tensor in adapter.state(network).values():
         keep(tensor, 1)
     try:
@@ -41,9 +56,18 @@ def restored(adapter: Adapter, network: Any) -> Iterator[None]:
             if not _holds(container, items):
                 container.clear()
                 (container.extend if hasattr(container, "extend") else container.update)(items)
+        for undo in undoing:
+            undo()
         for tensor, value in tensors.values():
             if not adapter.read(tensor).is_identical(value):
                 adapter.write(tensor, value)
+
+
+@functools.lru_cache(maxsize=256)
+def _is_users(cls: type) -> bool:
+    path = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    is_own = cls.__module__ == "__main__" or cls is SimpleNamespace
+    return not issubclass(cls, type) and (is_own or bool(path and places.is_model_code(path)))
 
 
 def _holds(container: Any, items: list[Any]) -> bool:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
 from . import locate, sharing
+from .adapter import Setting
 from .changes import changed_lines
 from .channel import Failure
-from .compare import OPAQUE, Gap, Tolerance, differ, gaps
+from .compare import OPAQUE, UNCHANGED, Gap, Tolerance, differ, gaps
 from .doubts import Doubts
-from .side import FORWARD_CHECKS, GRADIENT_CHECKS, Event, Setting, Side, Summary
+from .side import FORWARD_CHECKS, GRADIENT_CHECKS, Event, Side, Summary
 from .structure import Value
 from .weights import some_of
 
@@ -50,8 +52,10 @@ class Verifier:
         if weights == "seed":
             sides = [(self._old, before), (self._new, after)]
             fixed = sharing.not_random(list(apart), sides, self._seed)
+            fixed += sharing.rescaled(list(apart), before, after)
         else:
-            fixed = [key for key in apart if key in before.constants]
+            fixed = self._never_updated([key for key in apart if key in before.constants])
+            fixed += sharing.filled(list(apart), before, after)
         faults = sharing.key_faults(before, after)
         note = f"NEW ran with OLD's values for {some_of(list(apart))}" if apart else ""
         self._add("state keys", first, "differs" if faults else "equal", faults or note)
@@ -61,19 +65,24 @@ class Verifier:
         self._old.prepare(own, before.inputs, old_lines)
         self._new.prepare(sharing.for_new(shared, after, self._pairs), before.inputs, new_lines)
 
+    def _never_updated(self, keys: list[str]) -> list[str]:
+        """Leaves out running statistics, which differ between any two networks that have run."""
+        seen = self._old.observe(Setting("eager", True, self._seed))["buffers"] if keys else {}
+        return [k for k in keys if isinstance(seen, str) or seen.get(k, UNCHANGED) == UNCHANGED]
+
     def report(self) -> dict[str, Any]:
         """Raises if OLD cannot run at all."""
-        errors = []
-        for training in (False, True):
-            doubts = Doubts(
-                self._old, Setting(self._old_mode, training, self._seed), self._tolerance
-            )
-            if isinstance(doubts.reference["outputs"], str):
-                errors.append(doubts.reference["outputs"])
-            for mode in self._modes:
-                self._compare(Setting(mode, training, self._seed), doubts)
-        if len(errors) == 2:
-            raise Failure(f"OLD does not run: {errors[0]}")
+        references: dict[Setting, Doubts] = {}
+        for training, mode in itertools.product((False, True), self._modes):
+            in_turn = training and mode == self._old_mode == "eager"
+            setting = Setting(mode, training, self._seed, masks_in_turn=in_turn)
+            old = setting._replace(mode=self._old_mode)
+            if old not in references:
+                references[old] = Doubts(self._old, old, self._tolerance)
+            self._compare(setting, references[old])
+        results = [doubts.reference["outputs"] for doubts in references.values()]
+        if all(isinstance(result, str) for result in results):
+            raise Failure(f"OLD does not run: {results[0]}")
         if "eager" not in self._modes and self._new.unreached():
             self._follow_eagerly(self._new)
         if self._old_mode != "eager" and self._old.unreached():
@@ -191,7 +200,7 @@ class Verifier:
         return faulty - random - rounding, excuse, note
 
     def _trace(self, side: Any, setting: Setting, calls: int) -> list[Event]:
-        key = id(side), setting.training, calls
+        key = id(side), setting._replace(mode="eager"), calls
         if key not in self._traces:
             self._traces[key] = side.trace(setting, calls)
         return self._traces[key]
