@@ -60,11 +60,22 @@ function(irtool_group_by_folder target)
   endforeach()
 endfunction()
 
+# The HTML page and its scripts become one string in the program.
+set(page ${PROJECT_SOURCE_DIR}/viz/page)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             ${page}/page.html ${page}/scene.js ${page}/controls.js)
+file(READ ${page}/page.html page_template)
+file(READ ${page}/scene.js scene_script)
+file(READ ${page}/controls.js controls_script)
+string(CONFIGURE "${page_template}" page_template @ONLY)
+file(GENERATE OUTPUT generated/page_template.inc CONTENT "R\"page(${page_template})page\"")
+
 # Compiled once, and linked into the executable, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 add_library(irtool_core STATIC ${core_sources})
 irtool_group_by_folder(irtool_core)
-target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR}
+                           PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
 
 add_subdirectory(bindings)

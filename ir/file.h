@@ -3,11 +3,14 @@
 
 #include <string>
 
+#include "ir/source.h"
+
 namespace irtool {
 
 // Both throw InputError. They stop one byte past kMaxSourceBytes, which a Source then refuses.
 std::string ReadFile(const std::string& path);
 std::string ReadDescriptor(int descriptor);
+inline Source ReadSource(const std::string& path) { return Source::FromBytes(ReadFile(path)); }
 
 // "cannot ACTION: " and the system's words for errno.
 std::string SystemMessage(const std::string& action);

@@ -38,4 +38,38 @@ std::string Print(const Tree& tree) {
   return text;
 }
 
+std::string OneLine(const Tree& tree, NodeId id) {
+  constexpr size_t kLongest = 200;
+  const std::string text = Print(tree, id);
+  std::string line;
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (IsLineBreak(text[at]) || (quote == 0 && (text[at] == '#' || text[at] == '\\'))) {
+      at =
+          std::min(text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", at)), text.size()) -
+          1;
+      if (!line.empty() && line.back() != ' ' && line.back() != '(') line += ' ';
+      continue;
+    }
+    line += text[at];
+    if (text[at] == '\\' && at + 1 < text.size() && !IsLineBreak(text[at + 1])) {
+      line += text[++at];
+    } else if (text[at] == quote || (quote == 0 && (text[at] == '"' || text[at] == '\''))) {
+      quote = quote == 0 ? text[at] : '\0';
+    }
+  }
+  return Shortened(std::move(line), kLongest);
+}
+
+std::string Shortened(std::string text, size_t characters) {
+  size_t count = 0;
+  size_t last = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if ((text[at] & 0xC0) == 0x80) continue;
+    if (++count > characters) return text.erase(last).append("…");
+    last = at;
+  }
+  return text;
+}
+
 }  // namespace irtool

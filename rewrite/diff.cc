@@ -21,6 +21,9 @@ struct Side {
     changed.assign(lines.size(), true);
   }
 
+  explicit Side(const std::vector<std::string>& items)
+      : lines(items.begin(), items.end()), changed(items.size(), true) {}
+
   bool ChangedAt(size_t line) const { return line < lines.size() && changed[line]; }
 
   std::vector<std::string_view> lines;
@@ -131,6 +134,20 @@ void AddLine(std::string& hunk, char mark, std::string_view line) {
 }
 
 }  // namespace
+
+std::vector<std::pair<size_t, size_t>> CommonItems(const std::vector<std::string>& before,
+                                                   const std::vector<std::string>& after) {
+  Side a(before);
+  Side b(after);
+  Matcher(a, b).Run();
+  std::vector<std::pair<size_t, size_t>> pairs;
+  for (size_t i = 0, j = 0; i < before.size(); ++i) {
+    if (a.changed[i]) continue;
+    while (b.changed[j]) ++j;
+    pairs.emplace_back(i, j++);
+  }
+  return pairs;
+}
 
 std::string UnifiedDiff(std::string_view path, std::string_view before, std::string_view after) {
   if (before == after) return {};

@@ -3,7 +3,7 @@
 # Arguments go to pytest.
 source "$(dirname "$0")/setup.sh"
 
-require_packages g++ git ccache libgtest-dev
+require_packages g++ git ccache libgtest-dev graphviz chromium
 # One build serves the wheel, the C++ tests and clang-tidy, so its tools have to outlive it.
 pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja
 pip install --quiet --no-build-isolation '.[test]' \

@@ -132,8 +132,10 @@ Arguments ParseArguments(std::vector<std::string> words) {
   return arguments;
 }
 
-bool Arguments::Has(std::string_view option) const {
-  return std::ranges::any_of(given, [&](const auto& each) { return each.first == option; });
+std::optional<std::string> Arguments::Last(std::string_view option) const {
+  const auto found = std::find_if(given.rbegin(), given.rend(),
+                                  [&](const auto& each) { return each.first == option; });
+  return found == given.rend() ? std::nullopt : std::optional(found->second);
 }
 
 std::string_view NameOf(Command command) {

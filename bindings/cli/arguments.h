@@ -9,7 +9,17 @@
 
 namespace irtool::cli {
 
-enum class Command : uint8_t { kNone, kRewrite, kCheck, kPasses, kRun, kVerify, kDevices };
+enum class Command : uint8_t {
+  kNone,
+  kRewrite,
+  kCheck,
+  kPasses,
+  kShow,
+  kGraph,
+  kRun,
+  kVerify,
+  kDevices
+};
 
 struct Arguments {
   Command command = Command::kNone;
@@ -28,8 +38,10 @@ struct Arguments {
   bool json = false;
   std::vector<std::string> excludes;
   unsigned jobs = 0;  // Zero for one thread on each core.
+  std::optional<int> depth;
 
-  bool Has(std::string_view option) const;
+  bool Has(std::string_view option) const { return Last(option).has_value(); }
+  std::optional<std::string> Last(std::string_view option) const;
 };
 
 // Throws UsageError.

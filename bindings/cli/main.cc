@@ -17,10 +17,16 @@ except ImportError as error:
     sys.exit(2)
 main())";
 
-// Becomes the interpreter that irtool is installed in, or else `python3`.
+// The one that irtool is installed in, or else `python3`.
+std::string Interpreter() {
+  std::error_code ignored;
+  const auto beside =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("python3");
+  return beside.is_absolute() && exists(beside, ignored) ? beside.string() : "python3";
+}
+
 int HandOver(std::vector<std::string> words) {
-  const auto beside = std::filesystem::read_symlink("/proc/self/exe").replace_filename("python3");
-  words.insert(words.begin(), {exists(beside) ? beside.string() : "python3", "-c", kStart});
+  words.insert(words.begin(), {Interpreter(), "-c", kStart});
   std::vector<char*> argv(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
   execvp(argv[0], argv.data());
@@ -31,5 +37,6 @@ int HandOver(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  return irtool::cli::Main(words, [&](const irtool::cli::Arguments&) { return HandOver(words); });
+  return irtool::cli::Main(words, Interpreter(),
+                           [&](const irtool::cli::Arguments&) { return HandOver(words); });
 }

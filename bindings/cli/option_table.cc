@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ir/words.h"
+#include "viz/drawing.h"
 
 namespace irtool::cli {
 namespace {
@@ -18,6 +19,8 @@ constexpr CommandRow kCommands[] = {
     {Command::kRewrite, "rewrite", "PATH...", "apply the passes, and print a diff", kPaths},
     {Command::kCheck, "check", "PATH...", "report findings, and change nothing", kPaths},
     {Command::kPasses, "passes", "[NAME]", "list the passes and rules, or explain one"},
+    {Command::kShow, "show", "MODEL", "print a model's graph as a table", kModels},
+    {Command::kGraph, "graph", "MODEL", "draw a model: DOT, JSON, a picture or a page", kModels},
     {Command::kRun, "run", "MODEL", "run a model on the CPU, a GPU or Ascend", kModels},
     {Command::kVerify, "verify", "OLD [NEW]",
      "check that NEW, or OLD after the passes, computes what OLD does", kModels},
@@ -80,6 +83,18 @@ void CheckMode(Arguments& a, Text value) {
   Expect(Words{"eager graph"}.Contains(value), a, "eager or graph");
 }
 
+void SetDepth(Arguments& a, Text value) {
+  Expect(value == "all" || IsAtLeast(value, 0), a, "a number of levels, or all");
+  a.depth = value == "all" ? std::numeric_limits<int>::max() : std::stoi(std::string(value));
+}
+void SetPicture(Arguments& a, Text value) {
+  a.output = value;
+  viz::FormatOfFile(*a.output);
+}
+void CheckPicture(Arguments& a, Text value) {
+  Expect(Words{"dot json svg png pdf html"}.Contains(value), a, "dot, json, svg, png, pdf or html");
+}
+
 void CheckDevice(Arguments& arguments, Text value) {
   const size_t colon = value.find(':');
   const bool is_kind = Words{"cpu gpu ascend"}.Contains(value.substr(0, colon));
@@ -93,19 +108,31 @@ constexpr Commands kWalking = kRewrite | Only(Command::kCheck);
 constexpr Commands kRun = Only(Command::kRun);
 constexpr Commands kVerify = Only(Command::kVerify);
 constexpr Commands kRunning = kRun | kVerify;
-constexpr Commands kPassing = kWalking | kRunning;
+constexpr Commands kGraph = Only(Command::kGraph);
+constexpr Commands kDrawing = kGraph | Only(Command::kShow);
+constexpr Commands kModelling = kRunning | kDrawing;
+constexpr Commands kPassing = kWalking | kModelling;
 constexpr Commands kEverywhere = std::numeric_limits<Commands>::max();
 
 constexpr OptionRow kOptions[] = {
-    {0, "input", "INPUT", kRunning,
+    {'o', nullptr, "FILE", kDrawing, "write a .dot, .json, .svg, .png, .pdf or .html file",
+     SetPicture},
+    {0, "format", "FORMAT", kGraph, "without -o: dot (default), json, svg, png, pdf or html",
+     CheckPicture},
+    {0, "depth", "N|all", kDrawing, "unfold this many levels (default: what fits a page)",
+     SetDepth},
+    {0, "focus", "PATH", kDrawing, "draw one part, such as layer3.0"},
+    {0, "diff", "OTHER", kDrawing, "mark what OTHER adds, removes and changes"},
+    {0, "live", "", kDrawing, "build the model, for exact structure and parameter counts"},
+    {0, "input", "INPUT", kModelling,
      "one argument: [NAME=]1x3x32x32[:DTYPE[:HIGH]] or [NAME=]FILE.npy"},
-    {0, "inputs", "EXPR", kRunning, "all the arguments, as a Python tuple"},
+    {0, "inputs", "EXPR", kModelling, "all the arguments, as a Python tuple"},
     {0, "weights", "FILE", kRunning, "a .ckpt, .pt or .safetensors file"},
     {0, "device", "DEVICE", kRunning, "auto (default), cpu, gpu[:N] or ascend[:N]", CheckDevice},
     {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode},
     {0, "seed", "N", kRunning, "for weights, inputs and dropout (default 0)", CheckCount},
-    {0, "timeout", "S", kRunning, "give up after this many seconds", CheckSeconds},
-    {0, "python", "PATH", kRunning | Only(Command::kDevices),
+    {0, "timeout", "S", kModelling, "give up after this many seconds", CheckSeconds},
+    {0, "python", "PATH", kModelling | Only(Command::kDevices),
      "the interpreter that has the framework"},
     {0, "train", "", kRun, "call it in training mode"},
     {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},
@@ -115,7 +142,7 @@ constexpr OptionRow kOptions[] = {
     {0, "rtol", "X", kVerify, "the relative tolerance (default: by dtype)", CheckTolerance},
     {0, "atol", "X", kVerify, "the absolute tolerance (default: by the size of each result)",
      CheckTolerance},
-    {0, "rewrite", "", kRunning, "apply the passes first, in memory"},
+    {0, "rewrite", "", kModelling, "apply the passes first, in memory"},
     {'w', "write", "", kRewrite, "edit the files in place",
      [](Arguments& a, Text) { a.write = true; }},
     {'o', nullptr, "FILE", kRewrite, "write the result of one input file there",
@@ -137,8 +164,8 @@ constexpr OptionRow kOptions[] = {
      [](Arguments& a, Text value) { a.match = value; }},
     {0, "replace", "TEXT", kPassing, "what to put in the place of each match",
      [](Arguments& a, Text value) { a.replace = value; }},
-    {0, "format", "FORMAT", kPassing | Only(Command::kDevices), "text (default) or json",
-     SetFormat},
+    {0, "format", "FORMAT", (kPassing & ~kGraph) | Only(Command::kDevices),
+     "text (default) or json", SetFormat},
     {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
      [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},
     {'j', nullptr, "N", kWalking, "use N threads (default: one for each core)", SetJobs},

@@ -4,13 +4,15 @@
 
 #include "bindings/cli/arguments.h"
 #include "bindings/cli/console.h"
+#include "bindings/cli/draw_command.h"
 #include "bindings/cli/rewrite_command.h"
 #include "rewrite/reference.h"
 
 namespace irtool::cli {
 namespace {
 
-int Dispatch(const Arguments& arguments, const std::function<int(const Arguments&)>& take_over) {
+int Dispatch(const Arguments& arguments, const std::string& python,
+             const std::function<int(const Arguments&)>& take_over) {
   if (arguments.help) {
     PrintResult(Help(arguments.command));
   } else if (arguments.version) {
@@ -19,6 +21,9 @@ int Dispatch(const Arguments& arguments, const std::function<int(const Arguments
     PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
   } else if (arguments.command == Command::kRewrite || arguments.command == Command::kCheck) {
     return RewriteOrCheck(arguments);
+  } else if ((arguments.command == Command::kShow || arguments.command == Command::kGraph) &&
+             !RunsTheModel(arguments)) {
+    ShowOrGraph(arguments, FromSource(arguments, python));
   } else {
     return take_over(arguments);
   }
@@ -27,12 +32,12 @@ int Dispatch(const Arguments& arguments, const std::function<int(const Arguments
 
 }  // namespace
 
-int Main(const std::vector<std::string>& words,
+int Main(const std::vector<std::string>& words, const std::string& python,
          const std::function<int(const Arguments&)>& take_over) {
   // A limit on file size then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return Dispatch(ParseArguments(words), take_over);
+    return Dispatch(ParseArguments(words), python, take_over);
   } catch (const UsageError& error) {
     PrintMessage(std::string("irtool: error: ") + error.what() + "\nTry `irtool --help`.\n");
   } catch (const std::exception& error) {

@@ -5,11 +5,14 @@
 
 #include <map>
 
+#include "bindings/cli/draw_command.h"
 #include "bindings/cli/program.h"
 #include "bindings/python/network.h"
 #include "ir/file.h"
 #include "ir/python/parser.h"
 #include "rewrite/report.h"
+#include "viz/drawing.h"
+#include "viz/graph_json.h"
 
 namespace irtool {
 namespace {
@@ -60,6 +63,12 @@ void BindCommand(py::module_& module) {
                                using Given = std::pair<std::string, py::bytes>;
                                return std::vector<Given>(a.given.begin(), a.given.end());
                              })
+      .def("draw",
+           [](const Arguments& a, const py::function& make) {
+             cli::ShowOrGraph(a, [&](const std::string& named, bool rewrites) {
+               return viz::Unpack(make(py::bytes(named), rewrites).cast<std::string>());
+             });
+           })
       .def("rewrite", [](const Arguments& a, const std::string& path) {
         const auto tree = python::Parse(Source::FromBytes(ReadFile(path)));
         return RunPasses(*tree, path, a.options).text;
@@ -75,6 +84,12 @@ PYBIND11_MODULE(_core, module) {
   BindCommand(module);
   py::class_<Options>(module, "Options").def(py::init(&MakeOptions));
   BindNetwork(module);
+  module.def("draw",
+             [](const std::string& packed, const std::string& format, std::optional<int> depth) {
+               const viz::Drawing drawing = viz::Draw(viz::Unpack(packed), format, depth);
+               return py::make_tuple(py::bytes(drawing.contents), drawing.notes);
+             });
+  module.def("format_of_file", &viz::FormatOfFile);
   module.def("rewrite", &Rewrite, py::call_guard<py::gil_scoped_release>());
 }
 

@@ -63,6 +63,10 @@ class LiveObjects : public Objects {
     return Ask<ObjectIds>("variable", function, name);
   }
   ObjectIds Import(const std::string& module) override { return Ask<ObjectIds>("module", module); }
+  std::string Literal(ObjectId object) override { return Ask<std::string>("literal", object); }
+  Construction ConstructionOf(ObjectId object) override {
+    return {Ask<std::vector<std::string>>("settings", object)};
+  }
   ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                     const std::vector<Binding>& bindings) override {
     std::map<std::string, ObjectId> names;

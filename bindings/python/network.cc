@@ -5,11 +5,13 @@
 #include "ir/network/edges.h"
 #include "ir/network/edits.h"
 #include "ir/network/source/source_objects.h"
+#include "ir/network/trace/trace.h"
 #include "rewrite/diff.h"
 #include "rewrite/network/plan.h"
 #include "rewrite/network/source_output.h"
 #include "rewrite/network/transforms.h"
 #include "rewrite/writer.h"
+#include "viz/graph_json.h"
 
 namespace irtool {
 namespace {
@@ -49,8 +51,10 @@ class Session {
       : objects_(std::make_unique<LiveObjects>(std::move(host))), network_(*objects_, root) {}
   Session(const std::string& path, const std::string& name)
       : objects_(std::make_unique<SourceObjects>(path, Source::FromBytes(ReadFile(path)))),
-        network_(*objects_, static_cast<SourceObjects&>(*objects_).Build(name)) {}
+        network_(*objects_, static_cast<SourceObjects&>(*objects_).Build(name)),
+        has_default_settings_(static_cast<SourceObjects&>(*objects_).IsBareClass(name)) {}
 
+  bool has_default_settings() const { return has_default_settings_; }
   Network& operator*() { return network_; }
   Instance& instance(ObjectId object) { return network_.layers().InstanceOf(object); }
   Item& any(size_t id) { return network_.ItemAt(id); }
@@ -79,6 +83,7 @@ class Session {
  private:
   std::unique_ptr<Objects> objects_;
   Network network_;
+  bool has_default_settings_ = false;
 };
 
 void BindRecords(py::module_& module) {
@@ -260,6 +265,11 @@ void BindNetwork(py::module_& module) {
                   [](const std::string& path, const std::string& name) {
                     return std::make_unique<Session>(path, name);
                   })
+      .def("has_default_settings", &Session::has_default_settings)
+      .def("trace",
+           [](Session& s, ObjectId scope, bool open_settings) {
+             return viz::Pack(Trace(*s, s.instance(scope), open_settings));
+           })
       .def("plan", &PlanRows)
       .def("source", &SourceRows)
       .def("root_file", [](Session& s) {

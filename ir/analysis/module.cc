@@ -95,7 +95,7 @@ Module* Project::Load(const std::string& stem) {
   const std::string path = IsFile(stem + "/__init__.py") ? stem + "/__init__.py" : stem + ".py";
   if (!IsFile(path)) return nullptr;
   try {
-    file.tree = python::Parse(Source::FromBytes(ReadFile(path)));
+    file.tree = python::Parse(read(path));
   } catch (const InputError&) {
     return nullptr;  // Its names are then unknown. The fault is reported if the file is an input.
   }

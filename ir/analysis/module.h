@@ -1,6 +1,7 @@
 // A parsed file with its analyses, and the project's other files that it imports.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "ir/analysis/flow.h"
 #include "ir/analysis/names.h"
+#include "ir/file.h"
 
 namespace irtool {
 
@@ -47,6 +49,9 @@ struct Ref {
 // without `.py`, or its folder if it is a package.
 class Project {
  public:
+  using Reader = std::function<Source(const std::string& path)>;
+  Reader read = ReadSource;
+
   // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
   std::optional<std::string> Locate(const Module& importer, std::string_view name);
   static std::string StemOf(const std::string& path);

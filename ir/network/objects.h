@@ -56,6 +56,13 @@ struct Binding {
   std::string dotted;  // What to import for it. Empty if nothing can be.
 };
 
+// How a layer was built.
+struct Construction {
+  std::vector<std::string> arguments;
+  std::string path;  // Empty if the place is not known.
+  int line = 0;
+};
+
 class Objects {
  public:
   using Child = std::pair<std::string, ObjectId>;
@@ -73,6 +80,9 @@ class Objects {
   // A variable of the function's closure or module, or a builtin.
   virtual ObjectIds Global(ObjectId function, const std::string& name) = 0;
   virtual ObjectIds Import(const std::string& module) = 0;
+  // A constant, or a container of them, as Python would write it. Empty for anything else.
+  virtual std::string Literal(ObjectId object) = 0;
+  virtual Construction ConstructionOf(ObjectId object) = 0;
 
   // Runs an expression as if it stood in the function. Throws if it cannot.
   virtual ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,

@@ -16,7 +16,7 @@ namespace irtool::network {
 namespace {
 
 // What is to become of the layer in one slot.
-struct Change {
+struct SlotChange {
   Slot* slot = nullptr;
   std::vector<Body*> methods;
   std::vector<Slot*>
@@ -26,16 +26,16 @@ struct Change {
 
 std::string PathOf(const Slot& slot) { return "`" + slot.key + "`"; }
 
-std::map<Slot*, Change> CollectChanges(Network& network,
-                                       const std::map<Instance*, std::vector<Body*>>& forks,
-                                       const std::vector<Slot*>& slots) {
-  std::map<Slot*, Change> changes;
+std::map<Slot*, SlotChange> CollectChanges(Network& network,
+                                           const std::map<Instance*, std::vector<Body*>>& forks,
+                                           const std::vector<Slot*>& slots) {
+  std::map<Slot*, SlotChange> changes;
   for (Slot* slot : slots) {
     if (slot->original == kNoObject && slot->erased) continue;
     const std::vector<Slot*>& all = slot->owner->slots;
     auto host = std::ranges::find(all, slot);
     while (host != all.begin() && (*host)->original == kNoObject) --host;
-    Change& change = changes[*host];
+    SlotChange& change = changes[*host];
     if (slot->original != kNoObject) continue;
     if ((*host)->original == kNoObject || slot->wrapper != nullptr ||
         network.layers().RoleOf((*host)->object) >= Role::kSequential) {
@@ -96,13 +96,13 @@ bool IsOnlyStored(Ref site) {
 }
 
 struct Choice {
-  const Change* change;
+  const SlotChange* change;
   ObjectId thing;
 };
 
 // Picks a call for each change. Returns why it cannot, or nothing.
 std::string ChooseSites(Interpreter& things, const Origins& origins,
-                        const std::map<Slot*, Change>& changes, std::map<Ref, Choice>& chosen) {
+                        const std::map<Slot*, SlotChange>& changes, std::map<Ref, Choice>& chosen) {
   std::map<Ref, std::set<std::string>> uses;
   for (const auto& [slot, candidates] : origins) {
     const auto change = changes.find(slot);
@@ -161,7 +161,7 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
     throw EditError(path + " has changed since the network was loaded");
   }
   Editor& editor = file.editor;
-  const Change& change = *choice.change;
+  const SlotChange& change = *choice.change;
   const Slot& slot = *change.slot;
   NodeId call = site.node;
   if (!file.tree->IsAttached(call)) return;  // It was an argument of a call that is replaced.
@@ -213,7 +213,7 @@ std::string Signature(const Body& body) {
 
 void EditConstructors(DraftFiles& files, const std::map<Instance*, std::vector<Body*>>& forks,
                       const std::vector<Slot*>& slots) {
-  const std::map<Slot*, Change> changes = CollectChanges(files.network(), forks, slots);
+  const std::map<Slot*, SlotChange> changes = CollectChanges(files.network(), forks, slots);
   if (changes.empty()) return;
   std::string problem = "the source does not show how the network is built";
   std::map<Ref, Choice> chosen;

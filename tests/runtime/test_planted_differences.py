@@ -112,7 +112,9 @@ PLANTED = {
     "beside a huge mask": case(
         "outputs", "return x.masked_fill(x < 0, -1e9)", "return (x + 1).masked_fill(x < 0, -1e9)"
     ),
-    "a plain attribute": case("buffers", "self.aux = x * 1\nreturn x", "self.aux = x * 2\nreturn x"),
+    "a plain attribute": case(
+        "buffers", "self.aux = x * 1\nreturn x", "self.aux = x * 2\nreturn x"
+    ),
     "a constant parameter": case(
         "initial values",
         "return self.f(x)",
@@ -229,7 +231,9 @@ def test_a_changed_container_of_inputs_is_found(build, x):
 
 
 def test_helper_objects_are_left_as_they_were(build, x):
-    init = "import types; self.cache = types.SimpleNamespace(calls=0); self.hidden = [nn.Dense(4, 4)]"
+    init = (
+        "import types; self.cache = types.SimpleNamespace(calls=0); self.hidden = [nn.Dense(4, 4)]"
+    )
     network = build("self.cache.calls += 1\nself.hidden[0].seen = 1\nreturn x * 1", init)
     assert irtool.verify(network, network, x, mode="eager")
     assert (network.cache.calls, hasattr(network.hidden[0], "seen")) == (0, False)

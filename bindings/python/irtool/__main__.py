@@ -17,7 +17,8 @@ def main() -> None:
     # Python's own handlers would not run until the whole command had returned.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    sys.exit(_core.main([os.fsencode(argument) for argument in sys.argv[1:]], _take_over))
+    words = [os.fsencode(argument) for argument in sys.argv[1:]]
+    sys.exit(_core.main(words, os.fsencode(sys.executable), _take_over))
 
 
 if __name__ == "__main__":

@@ -68,6 +68,18 @@ class _Command:
     def _print(self, report: dict[str, Any], text: str) -> None:
         print(json.dumps(report, indent=2) if self._last.get("format") == "json" else text)
 
+    def _graph_of(self, named: bytes, rewrites: bool) -> str:
+        options = {**self._options, "rewrite": rewrites}
+        packed: str = self._start().call("graph", os.fsdecode(named), options)
+        return packed
+
+    def graph(self) -> int:
+        with translated():
+            self._command.draw(self._graph_of)
+        return _DONE
+
+    show = graph
+
     def run(self) -> int:
         report = self._start().call("run", self._operands[0], self._options)
         if self._options["rewrite"]:
@@ -187,6 +199,6 @@ def execute(command: _core.Command) -> int:
             return status
     except _Interrupted as interruption:
         return 128 + int(interruption.args[0])
-    except (Failure, Lost, OSError) as error:
+    except (Failure, Lost, OSError, Error) as error:
         print(f"irtool: error: {error}", file=sys.stderr)
         return _TROUBLE

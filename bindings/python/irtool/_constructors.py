@@ -60,14 +60,26 @@ def constructor_arguments(layer: Any, framework: Framework) -> str | None:
         except Exception:
             continue
         if _settings(twin, framework) == _settings(layer, framework):
-            return ", ".join(
-                (literal(value) or dotted_name(value))
-                if parameter.default is parameter.empty
-                and parameter.kind is not parameter.KEYWORD_ONLY
-                else f"{parameter.name}={literal(value) or dotted_name(value)}"
-                for parameter, value in given.items()
-            )
+            return ", ".join(_spelled(given))
     return None
+
+
+def likely_arguments(layer: Any, framework: Framework) -> list[str]:
+    """For a label: the settings of a framework's own layer that are not its defaults."""
+    if not framework.owns(type(layer)) or isinstance(layer, framework.containers):
+        return []
+    named = _named_parameters(type(layer), framework)
+    given = {p: _guesses(layer, p, framework)[0] for p in named if not p.name.endswith("_init")}
+    return _spelled({p: value for p, value in given.items() if value is not _UNKNOWN})
+
+
+def _spelled(given: dict[inspect.Parameter, Any]) -> list[str]:
+    return [
+        (literal(value) or dotted_name(value))
+        if parameter.default is parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY
+        else f"{parameter.name}={literal(value) or dotted_name(value)}"
+        for parameter, value in given.items()
+    ]
 
 
 def _sequence_arguments(layer: Any, framework: Framework) -> str | None:

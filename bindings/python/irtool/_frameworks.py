@@ -61,6 +61,16 @@ class Framework:
         """The parameters and buffers at any depth, by name."""
         return {**dict(layer.named_parameters()), **dict(layer.named_buffers())}
 
+    def parameters(self, root: Any) -> Iterator[Any]:
+        """At any depth, trainable or not. A tied one comes more than once."""
+        for layer in self.layers(root):
+            for table in ("_parameters", "_params"):
+                yield from (
+                    each for each in vars(layer).get(table, {}).values() if each is not None
+                )
+            for group in vars(layer).get("_params_list", {}).values():
+                yield from group
+
     def own_names(self, root: Any) -> list[tuple[Any, str | None]]:
         """Each tensor with the name that it carries. Quicker than the framework's walk."""
         tables = (vars(layer).get(table, {}) for layer in self.layers(root) for table in _TENSORS)

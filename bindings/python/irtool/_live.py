@@ -12,6 +12,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from irtool import _graft
+from irtool._constructors import likely_arguments, literal
 from irtool._errors import EditError
 from irtool._frameworks import Framework
 from irtool._functions import closure_of, contents, require_current, undecorated
@@ -59,8 +60,20 @@ def is_installed(path: str) -> bool:
     return in_library or "site-packages" in parts or "dist-packages" in parts
 
 
+def _is_plain(value: Any, depth: int = 4) -> bool:
+    """Whether it is made of constants alone, so that its `repr` is quick and runs nothing."""
+    if type(value) in (tuple, list, dict):
+        items = value.items() if type(value) is dict else value
+        return depth > 0 and len(value) < 1024 and all(_is_plain(item, depth - 1) for item in items)
+    return value is None or type(value) in (bool, int, float, str)
+
+
 class LiveObjects:
-    def __init__(self, framework: Framework, root: Any) -> None:
+    def __init__(
+        self, framework: Framework, root: Any, texts: dict[str, str] | None = None
+    ) -> None:
+        """`texts` has the source of the files that were imported other than they are on disk."""
+        self._texts = texts or {}
         self.framework = framework
         self.root = root
         self.objects: list[Any] = [None]
@@ -97,7 +110,7 @@ class LiveObjects:
         if isinstance(value, (list, tuple, dict)) and self._holds_layers(value):
             return Description(Role.LIST, container=True, keyed=isinstance(value, dict))
         if not callable(value):
-            return Description(Role.OTHER)
+            return Description(Role.OTHER, qualified(type(value)))
         function = self.function(key)
         if isinstance(value, MethodType):
             self._note_composite(value.__self__, function)
@@ -111,7 +124,7 @@ class LiveObjects:
         path = code.co_filename
         if os.path.isfile(path):
             path = os.path.abspath(path)
-            if not _graft.is_generated(path):
+            if not _graft.is_generated(path) and path not in self._texts:
                 require_current(function)
         return Description(
             Role.FUNCTION, qualified(function), path=os.fsencode(path), line=code.co_firstlineno
@@ -227,6 +240,13 @@ class LiveObjects:
     def module(self, name: str) -> list[int]:
         return self._found(sys.modules.get(name, _MISSING), name)
 
+    def literal(self, key: int) -> str:
+        value = self.objects[key]
+        return (literal(value) or "") if _is_plain(value) else ""
+
+    def settings(self, key: int) -> list[str]:
+        return likely_arguments(self.objects[key], self.framework)
+
     def _run(self, function: int, owner: int, text: str, names: dict[str, int]) -> Any:
         outer, inner = self._namespace(function)
         bound = {name: self.objects[key] for name, key in names.items()}
@@ -251,6 +271,6 @@ class LiveObjects:
         return bool(value) if is_setting else None
 
     def cell_text(self, path: bytes) -> str | None:
-        """The source of a notebook's cell, which has no file."""
+        """Source that no file has, such as that of a notebook's cell."""
         name = os.fsdecode(path)
-        return None if os.path.isfile(name) else "".join(linecache.getlines(name))
+        return self._texts.get(name) if os.path.isfile(name) else "".join(linecache.getlines(name))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irtool import _core, _output
+from irtool import _core, _drawing, _output
 from irtool._constructors import dotted_name
 from irtool._errors import (
     ArgumentTypeError,
@@ -351,6 +352,29 @@ class SymbolTree:
         target = None if folder is None else Path(folder)
         return _output.save(self._core, target, self._view.session.written)
 
+    def to_dot(self, *, depth: int | str | None = None) -> str:
+        """The graph, as edited, for Graphviz. `depth` is as for `render`."""
+        return self._draw("dot", depth).decode()
+
+    def to_json(self, *, depth: int | str | None = None) -> str:
+        """The graph, as edited, as JSON text. Without a `depth`, it has every level."""
+        return self._draw("json", depth).decode()
+
+    def render(self, path: str | os.PathLike[str], *, depth: int | str | None = None) -> None:
+        """Draws the graph, as edited, in a file.
+
+        Args:
+            path: It ends in `.svg`, `.png`, `.pdf` or `.html`, which need Graphviz, or in `.dot`
+                or `.json`.
+            depth: How many levels to unfold, or `"all"`. By default, what fits a page.
+        """
+        contents = self._draw(_drawing.kind_of(path), depth)
+        _output.write(Path(path), contents)
+
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows. Without Graphviz, it falls back on `repr`."""
+        return self._draw("svg", None).decode() if shutil.which("dot") else None
+
     def set_saved_file_name(self, file_name: str) -> None:
         """Sets the file for `save_network_to_file`. It gets `.py` if it lacks that."""
         require("file_name", file_name, str)
@@ -375,6 +399,9 @@ class SymbolTree:
     @property
     def _core(self) -> _core.Session:
         return self._view.session.core
+
+    def _draw(self, kind: str, depth: int | str | None) -> bytes:
+        return _drawing.draw(self._core, self._view.session.live, self._view.scope, kind, depth)
 
     def _tree_of(self, scopes: list[int]) -> SymbolTree:
         first, *peers = dict.fromkeys(scopes)

@@ -63,7 +63,7 @@ ObjectId Interpreter::IsInstance(ObjectId value, ObjectId type) {
 }
 
 ObjectId Interpreter::Range(const Passed& arguments) {
-  constexpr double kLongest = 1024;
+  constexpr double kLongest = 16384;
   std::vector<double> bounds;
   for (const ObjectId bound : arguments.positional) {
     if ((*this)[bound].sort != Sort::kInt) return List({kUnknown}, true);

@@ -73,7 +73,8 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       all.open |= thing.bound.open;
       return Call(thing.callee, all, site);
     case Sort::kClass: {
-      result = New({.sort = Sort::kInstance, .callee = callee, .sites = {site}});
+      result =
+          New({.sort = Sort::kInstance, .callee = callee, .bound = arguments, .sites = {site}});
       const ObjectId init = ClassAttribute(Lineage(callee), result, "__init__");
       if (init == kNoObject) Adopt(result, arguments);
       if (init != kNoObject) Call(init, arguments, site);
@@ -163,7 +164,8 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   }
   if (last == "__init__") return CallMethod(arguments.At(0), "__init__", rest);
 
-  const ObjectId instance = New({.sort = Sort::kInstance, .callee = callee, .sites = {site}});
+  const ObjectId instance =
+      New({.sort = Sort::kInstance, .callee = callee, .bound = arguments, .sites = {site}});
   const bool is_class = library::IsClassName(name);
   if (is_class && LibraryRole(instance) != Role::kOther) {
     Adopt(instance, arguments);
@@ -178,10 +180,14 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
       SetAttribute(instance, "inplace", Boolean(true));
     return instance;
   }
-  const bool may_be_layer = (*this)[arguments.At(0)].sort == Sort::kInstance ||
+  if (last == "Parameter") return instance;
+  const bool may_be_layer = LibraryRole(arguments.At(0)) != Role::kOther ||
                             last == "get_activation" ||
                             !library::IsKnownPackage(library::Package(name));
-  return may_be_layer ? New({.sort = Sort::kOpaque, .text = is_class ? name : "", .sites = {site}})
+  return may_be_layer ? New({.sort = Sort::kOpaque,
+                             .text = is_class ? name : "",
+                             .bound = arguments,
+                             .sites = {site}})
                       : kUnknown;
 }
 

@@ -7,8 +7,12 @@
 namespace irtool::network {
 
 ObjectId Interpreter::Evaluate(const FramePointer& frame, NodeId id) {
-  constexpr int kMaxDepth = 200;
-  if (id == kNoNode || depth_ > kMaxDepth || --fuel_ < 0) return kUnknown;
+  constexpr int kMaxDepth = 400;
+  if (id == kNoNode) return kUnknown;
+  if (depth_ > kMaxDepth || --fuel_ < 0) {
+    gave_up_ = true;
+    return kUnknown;
+  }
   ++depth_;
   const ObjectId value = Compute(frame, frame->code->tree().Unwrap(id));
   --depth_;
@@ -197,12 +201,8 @@ ObjectId Interpreter::Compute(const FramePointer& frame, NodeId id) {
       const ObjectId left = Evaluate(frame, node.first);
       return Arithmetic(left, node.variant, Evaluate(frame, tree.Last(id)));
     }
-    case Kind::kUnaryOp: {
-      const ObjectId operand = Evaluate(frame, node.first);
-      if (node.variant == Variant::kUSub) return Arithmetic(Number(0), Variant::kSub, operand);
-      const std::optional<bool> truth = Truth(operand);
-      return node.variant == Variant::kNot && truth ? Boolean(!*truth) : kUnknown;
-    }
+    case Kind::kUnaryOp:
+      return Unary(node.variant, Evaluate(frame, node.first));
     case Kind::kCompare: {
       if (tree.Next(node.first) != tree.Last(id)) return kUnknown;
       const ObjectId left = Evaluate(frame, node.first);

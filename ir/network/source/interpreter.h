@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "ir/network/source/thing.h"
@@ -16,6 +17,7 @@ class Interpreter {
   using FramePointer = std::shared_ptr<Frame>;
 
   Interpreter() : things_(2) {}
+  virtual ~Interpreter() = default;
 
   Thing& operator[](ObjectId id) { return things_[static_cast<size_t>(id)]; }
   static constexpr auto kUnknown = static_cast<ObjectId>(1);
@@ -26,15 +28,15 @@ class Interpreter {
   // values.cc
   ObjectId New(Thing thing);
   ObjectId Library(const std::string& dotted);
-  ObjectId Join(ObjectId a, ObjectId b);
+  virtual ObjectId Join(ObjectId a, ObjectId b);
   ObjectIds Alternatives(ObjectId id);
-  std::optional<bool> Truth(ObjectId id);
+  virtual std::optional<bool> Truth(ObjectId id);
 
   // names.cc. These give kNoObject for what is not there.
   ObjectId Global(Module& module, std::string_view name);
-  ObjectId Lookup(const Frame& frame, std::string_view name);
+  virtual ObjectId Lookup(const Frame& frame, std::string_view name);
   ObjectId ModuleNamed(Module& importer, std::string_view name);
-  ObjectId Attribute(ObjectId owner, const std::string& name);
+  virtual ObjectId Attribute(ObjectId owner, const std::string& name);
   ObjectId Define(Ref definition, FramePointer closure);
   // The class and its bases, in the order in which Python searches them.
   ObjectIds Lineage(ObjectId class_id);
@@ -44,28 +46,32 @@ class Interpreter {
 
   // expressions.cc, calls.cc
   ObjectId Evaluate(const FramePointer& frame, NodeId id);
-  ObjectId Call(ObjectId callee, const Passed& arguments, Ref site);
+  virtual ObjectId Call(ObjectId callee, const Passed& arguments, Ref site);
 
- private:
-  enum class Exit : uint8_t { kNone, kContinue, kBreak, kReturn };
+  std::optional<std::string> TextOf(ObjectId id);
+  // The constant as Python would write it; empty for anything else.
+  std::string Literal(ObjectId id, int nesting = 0);
+
+ protected:
+  enum class Exit : uint8_t { kNone, kContinue, kBreak, kReturn, kRaise };
 
   // values.cc
   ObjectId Number(double value, Sort sort = Sort::kInt);
   ObjectId Boolean(std::optional<bool> value);
   ObjectId String(std::string text);
   ObjectId List(ObjectIds items, bool open = false, Sort sort = Sort::kList);
-  std::optional<std::string> TextOf(ObjectId id);
-  std::optional<bool> Equal(ObjectId a, ObjectId b);
+  virtual std::optional<bool> Equal(ObjectId a, ObjectId b);
   // The result of iterating, as a list.
-  Thing ItemsOf(ObjectId id);
+  virtual Thing ItemsOf(ObjectId id);
   ObjectId AnyOf(const ObjectIds& items);
   ObjectId Arithmetic(ObjectId left, Variant operation, ObjectId right);
+  ObjectId Unary(Variant operation, ObjectId operand);
   ObjectId Compare(ObjectId left, Variant operation, ObjectId right);
-  ObjectId Index(ObjectId owner, ObjectId key);
+  virtual ObjectId Index(ObjectId owner, ObjectId key);
   bool IsDoubtful(ObjectId id) { return doubt_ > (*this)[id].doubt; }
   void Append(ObjectId container, ObjectId item, bool surely = true);
   void SetItem(ObjectId container, ObjectId key, ObjectId item);
-  void SetAttribute(ObjectId owner, const std::string& name, ObjectId value);
+  virtual void SetAttribute(ObjectId owner, const std::string& name, ObjectId value);
 
   // names.cc
   ObjectId Imported(Module& module, NodeId alias);
@@ -73,7 +79,7 @@ class Interpreter {
   ObjectId ClassAttribute(const ObjectIds& lineage, ObjectId self, const std::string& name);
 
   // expressions.cc
-  ObjectId Compute(const FramePointer& frame, NodeId id);
+  virtual ObjectId Compute(const FramePointer& frame, NodeId id);
   ObjectId Constant(const Tree& tree, NodeId id);
   ObjectId Display(const FramePointer& frame, NodeId id);
   ObjectId Formatted(const FramePointer& frame, NodeId id);
@@ -83,12 +89,12 @@ class Interpreter {
 
   // statements.cc
   Exit Run(const FramePointer& frame, NodeId block);
-  Exit Execute(const FramePointer& frame, NodeId statement);
+  virtual Exit Execute(const FramePointer& frame, NodeId statement);
   Exit Branch(const FramePointer& frame, NodeId test);
   Exit Loop(const FramePointer& frame, NodeId loop);
-  template <typename First, typename Second>
-  Exit Either(const FramePointer& frame, First first, Second second);
-  void Assign(const FramePointer& frame, NodeId target, ObjectId value);
+  // Runs each arm, and leaves each variable a choice of what they left in it.
+  Exit OneOf(const FramePointer& frame, size_t arms, const std::function<Exit(size_t)>& run);
+  virtual void Assign(const FramePointer& frame, NodeId target, ObjectId value);
 
   // calls.cc
   ObjectId CallFunction(ObjectId function, const Passed& arguments);
@@ -116,6 +122,7 @@ class Interpreter {
   int doubt_ = 0;  // How many unsettled branches and loops the current statement is in.
   int depth_ = 0;
   int fuel_ = 0;
+  bool gave_up_ = false;  // Something was too deep or too long to follow.
 };
 
 }  // namespace irtool::network

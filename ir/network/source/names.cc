@@ -133,6 +133,7 @@ ObjectIds Interpreter::Lineage(ObjectId class_id) {
 
 Role Interpreter::LibraryRole(ObjectId instance) {
   Role role = Role::kOther;
+  if ((*this)[instance].sort != Sort::kInstance) return role;
   for (const ObjectId base : Lineage((*this)[instance].callee)) {
     const std::string& name = (*this)[base].text;
     const std::string_view last = library::LastPart(name);

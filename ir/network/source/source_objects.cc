@@ -4,7 +4,8 @@
 #include <filesystem>
 
 #include "ir/analysis/library.h"
-#include "ir/file.h"
+#include "ir/analysis/syntax.h"
+#include "ir/printer.h"
 #include "ir/python/parser.h"
 
 namespace irtool::network {
@@ -12,6 +13,17 @@ namespace irtool::network {
 SourceObjects::SourceObjects(const std::string& path, Source source)
     : main_(&interpreter_.project().Add(path, python::Parse(std::move(source)))) {
   interpreter_.Refuel();
+}
+
+SourceObjects::SourceObjects(const std::string& path, Project::Reader read)
+    : SourceObjects(path, read(path)) {
+  interpreter_.project().read = std::move(read);
+}
+
+bool SourceObjects::IsBareClass(const std::string& name) {
+  return name.empty() ||
+         (name.find('(') == std::string::npos &&
+          interpreter_[Evaluate(kNoObject, kNoObject, name, {})].sort == Sort::kClass);
 }
 
 Module* SourceObjects::ModuleAt(const std::string& path) {
@@ -96,6 +108,14 @@ Role SourceObjects::RoleOfInstance(ObjectId instance) {
   return role;
 }
 
+bool SourceObjects::HoldsInstances(ObjectId list, int nesting) {
+  constexpr int kMaxNesting = 3;
+  return std::ranges::any_of(interpreter_[list].items, [&](ObjectId item) {
+    return interpreter_[item].sort == Sort::kInstance ||
+           (nesting < kMaxNesting && HoldsInstances(item, nesting + 1));
+  });
+}
+
 Description SourceObjects::Describe(ObjectId object) {
   interpreter_.Refuel();
   const Thing& thing = interpreter_[object];
@@ -141,9 +161,7 @@ Description SourceObjects::Describe(ObjectId object) {
     case Sort::kTuple:
     case Sort::kList:
     case Sort::kDict:
-      if (std::ranges::any_of(thing.items, [&](ObjectId item) {
-            return interpreter_[interpreter_.Alternatives(item)[0]].sort == Sort::kInstance;
-          })) {
+      if (HoldsInstances(object, 0)) {
         description = {.role = Role::kList, .container = true, .keyed = thing.sort == Sort::kDict};
       }
       break;
@@ -172,17 +190,21 @@ std::vector<Objects::Child> SourceObjects::Children(ObjectId object) {
   const Thing& thing = interpreter_[object];
   std::vector<Child> entries = thing.attributes;
   for (const ObjectId item : thing.items) {
-    entries.emplace_back(thing.open ? "*" : std::to_string(entries.size()), item);
+    const std::string key = thing.keys.empty()
+                                ? std::to_string(entries.size())
+                                : interpreter_.TextOf(thing.keys[entries.size()]).value_or("*");
+    entries.emplace_back(thing.open ? "*" : key, item);
   }
   const bool is_container =
       thing.sort != Sort::kInstance || interpreter_.LibraryRole(object) >= Role::kSequential;
   std::vector<Child> children;
   for (const auto& [key, value] : entries) {
-    const bool is_position = key == "*" || key.find_first_not_of("0123456789") == std::string::npos;
+    const bool is_position = IsPosition(key);
     const ObjectIds alternatives = interpreter_.Alternatives(value);
     for (const ObjectId each : alternatives) {
-      const bool is_layer =
-          interpreter_[each].sort == Sort::kInstance && HasChildren(RoleOfInstance(each));
+      const bool is_layer = interpreter_[each].sort == Sort::kInstance
+                                ? HasChildren(RoleOfInstance(each))
+                                : thing.sort != Sort::kInstance && HoldsInstances(each, 0);
       const bool may_be = interpreter_[each].IsVague() &&
                           (is_position || (is_container && alternatives.size() == 1));
       // A choice at one position moves the positions after it in this list.
@@ -223,6 +245,36 @@ ObjectIds SourceObjects::Import(const std::string& module) {
   return interpreter_[found].sort == interpreter_[top].sort ? ObjectIds{found} : ObjectIds();
 }
 
+Construction SourceObjects::ConstructionOf(ObjectId object) {
+  const Thing& thing = interpreter_[object];
+  const Ref site = thing.sites.empty() ? Ref() : thing.sites[0];
+  if (site.module == nullptr) return {};
+  const Tree& tree = site.tree();
+  Construction made{.path = site.module->path(),
+                    .line = tree.source().PositionOf(tree[site.node].origin.begin).line};
+  if (interpreter_.LibraryRole(object) >= Role::kSequential &&
+      interpreter_[thing.callee].sort == Sort::kLibrary) {
+    return made;  // Its arguments are its children.
+  }
+  const std::vector<NodeId> written = Arguments(tree, site.node).ToVector();
+  const bool is_as_written =
+      written.size() == thing.bound.positional.size() + thing.bound.keywords.size() &&
+      std::ranges::none_of(written, [&](NodeId id) { return IsUnpacking(tree, id); });
+  // Its value where that is a constant or a class, and otherwise its source.
+  const auto add = [&](const std::string& keyword, ObjectId value) {
+    std::string text = Literal(value);
+    const Sort sort = interpreter_[value].sort;
+    if (sort == Sort::kClass || sort == Sort::kLibrary) text = library::LastPart(NameOf(value));
+    if (text.empty() && is_as_written) {
+      text = OneLine(tree, ArgumentValue(tree, written[made.arguments.size()]));
+    }
+    made.arguments.push_back(keyword + (text.empty() ? "?" : text));
+  };
+  for (const ObjectId value : thing.bound.positional) add("", value);
+  for (const auto& [keyword, value] : thing.bound.keywords) add(keyword + "=", value);
+  return made;
+}
+
 ObjectId SourceObjects::Evaluate(ObjectId function, ObjectId self, const std::string& text,
                                  const std::vector<Binding>& bindings) {
   interpreter_.Refuel();
@@ -243,7 +295,7 @@ std::optional<bool> SourceObjects::Truth(ObjectId /*function*/, ObjectId /*self*
 }
 
 Source SourceObjects::Read(const std::string& path) {
-  return path == main_->path() ? main_->tree().source() : Source::FromBytes(ReadFile(path));
+  return path == main_->path() ? main_->tree().source() : interpreter_.project().read(path);
 }
 
 }  // namespace irtool::network

@@ -9,6 +9,8 @@ class SourceObjects : public Objects {
  public:
   // `path` is where imports are looked for, and may be empty. Throws InputError.
   SourceObjects(const std::string& path, Source source);
+  // `read` gives that file and each one that it imports.
+  SourceObjects(const std::string& path, Project::Reader read);
 
   Interpreter& interpreter() { return interpreter_; }
   Module& module() { return *main_; }
@@ -17,6 +19,8 @@ class SourceObjects : public Objects {
   // The network that `name` gives: a class, a factory function, or a call of one. Without a name,
   // the file's one network that no other is built from. Throws InputError.
   ObjectId Build(const std::string& name);
+  // Whether `Build` would call a class with nothing but its defaults.
+  bool IsBareClass(const std::string& name);
   // Calls a class or function: with its defaults, or knowing none of its arguments.
   ObjectId CallBlindly(ObjectId callee, bool defaults);
 
@@ -27,6 +31,8 @@ class SourceObjects : public Objects {
   ObjectIds Inherited(ObjectId function, ObjectId self, const std::string& name) override;
   ObjectIds Global(ObjectId function, const std::string& name) override;
   ObjectIds Import(const std::string& module) override;
+  std::string Literal(ObjectId object) override { return interpreter_.Literal(object); }
+  Construction ConstructionOf(ObjectId object) override;
   ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                     const std::vector<Binding>& bindings) override;
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override;
@@ -39,6 +45,7 @@ class SourceObjects : public Objects {
   Frame FrameOf(ObjectId function);
   std::string NameOf(ObjectId definition);
   Role RoleOfInstance(ObjectId instance);
+  bool HoldsInstances(ObjectId list, int nesting);
   std::vector<std::string> NetworkNames();
 
   Interpreter interpreter_;

@@ -4,51 +4,49 @@
 namespace irtool::network {
 
 Interpreter::Exit Interpreter::Run(const FramePointer& frame, NodeId block) {
+  Exit exit = Exit::kNone;
+  ++depth_;
   for (const NodeId statement : frame->code->tree().Children(block)) {
-    if (const Exit exit = Execute(frame, statement); exit != Exit::kNone) return exit;
+    exit = Execute(frame, statement);
+    if (exit != Exit::kNone) break;
   }
-  return Exit::kNone;
+  --depth_;
+  return exit;
 }
 
-// Runs both, and leaves each variable a choice of what they left in it.
-template <typename First, typename Second>
-Interpreter::Exit Interpreter::Either(const FramePointer& frame, First first, Second second) {
+Interpreter::Exit Interpreter::OneOf(const FramePointer& frame, size_t arms,
+                                     const std::function<Exit(size_t)>& run) {
   const int doubt = doubt_;
-  auto variables = frame->variables;
-  const ObjectId result = frame->result;
-  doubt_ = doubt + 1;
-  const Exit a = first();
-  std::swap(variables, frame->variables);
-  doubt_ = doubt + 1;
-  const Exit b = second();
-  if (b == Exit::kReturn) frame->variables = variables;
-  for (const auto& [name, value] : a == Exit::kReturn ? decltype(variables)() : variables) {
-    frame->variables[name] = Join(value, frame->variables[name]);
+  const auto before = frame->variables;
+  decltype(frame->variables) after;
+  Exit mildest = Exit::kRaise;
+  Exit wildest = Exit::kNone;
+  for (size_t arm = 0; arm < arms; ++arm) {
+    frame->variables = before;
+    doubt_ = doubt + 1;
+    const Exit exit = run(arm);
+    mildest = std::min(mildest, exit);
+    if (exit != Exit::kRaise) wildest = std::max(wildest, exit);
+    if (exit >= Exit::kReturn) continue;
+    for (const auto& [name, value] : frame->variables) after[name] = Join(after[name], value);
   }
-  // After an arm that jumps, other than by raising, the rest runs only sometimes.
-  const auto jumps = [&](Exit exit) {
-    return exit != Exit::kNone && (exit != Exit::kReturn || frame->result != result);
-  };
-  doubt_ = doubt + (a != b && (jumps(a) || jumps(b)) ? 1 : 0);
-  return std::min(a, b);
+  if (mildest < Exit::kReturn) frame->variables = std::move(after);
+  // After an arm that jumps, the rest runs only sometimes.
+  doubt_ = doubt + (wildest > mildest ? 1 : 0);
+  return mildest;
 }
 
 Interpreter::Exit Interpreter::Branch(const FramePointer& frame, NodeId test) {
   const Tree& tree = frame->code->tree();
+  std::vector<NodeId> arms;
   for (; test != kNoNode && !tree.Is(test, Kind::kBlock); test = tree.Next(tree.Next(test))) {
-    const NodeId body = tree.Next(test);
     const std::optional<bool> truth = Truth(Evaluate(frame, test));
-    if (truth == true) return Run(frame, body);
-    if (truth == false) continue;
-    constexpr int kMaxDoubt = 100;
-    if (doubt_ > kMaxDoubt) return Exit::kNone;
-    ++depth_;
-    const Exit exit = Either(
-        frame, [&] { return Run(frame, body); }, [&] { return Branch(frame, tree.Next(body)); });
-    --depth_;
-    return exit;
+    if (truth == true) break;
+    if (!truth) arms.push_back(tree.Next(test));
   }
-  return Run(frame, test);
+  arms.push_back(tree.Is(test, Kind::kBlock) ? test : tree.Next(test));
+  if (arms.size() == 1) return Run(frame, arms[0]);
+  return OneOf(frame, arms.size(), [&](size_t arm) { return Run(frame, arms[arm]); });
 }
 
 Interpreter::Exit Interpreter::Loop(const FramePointer& frame, NodeId loop) {
@@ -61,7 +59,7 @@ Interpreter::Exit Interpreter::Loop(const FramePointer& frame, NodeId loop) {
     for (const ObjectId item : items.items) {
       Assign(frame, tree.First(loop), item);
       const Exit exit = Run(frame, body);
-      if (exit == Exit::kReturn) return exit;
+      if (exit >= Exit::kReturn) return exit;
       if (exit == Exit::kBreak || fuel_ < 0) break;
     }
   } else {
@@ -71,13 +69,12 @@ Interpreter::Exit Interpreter::Loop(const FramePointer& frame, NodeId loop) {
       if (!IsBinding(tree[id]) || known == frame->variables.end()) continue;
       if (!(*this)[known->second].IsSequence()) known->second = Join(known->second, kUnknown);
     }
-    Either(
-        frame,
-        [&] {
-          if (is_for) Assign(frame, tree.First(loop), AnyOf(items.items));
-          return Run(frame, body) == Exit::kReturn ? Exit::kReturn : Exit::kNone;
-        },
-        [] { return Exit::kNone; });
+    OneOf(frame, 2, [&](size_t arm) {
+      if (arm == 1) return Exit::kNone;
+      if (is_for) Assign(frame, tree.First(loop), AnyOf(items.items));
+      const Exit exit = Run(frame, body);
+      return exit >= Exit::kReturn ? exit : Exit::kNone;
+    });
   }
   if (frame->result == kNoObject) doubt_ = doubt;
   return Exit::kNone;
@@ -142,7 +139,7 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
                            value != kNoNode ? Evaluate(frame, value) : New({.sort = Sort::kNone}));
       return Exit::kReturn;
     case Kind::kRaise:
-      return Exit::kReturn;
+      return Exit::kRaise;
     case Kind::kBreak:
       return Exit::kBreak;
     case Kind::kContinue:
@@ -157,7 +154,8 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
       return Run(frame, tree.Child(statement, Field::kBody));
     case Kind::kMatch:
       for (const NodeId clause : tree.SiblingsAfter(node.first)) {
-        Either(frame, [&] { return Run(frame, tree.Last(clause)); }, [] { return Exit::kNone; });
+        OneOf(frame, 2,
+              [&](size_t arm) { return Run(frame, arm == 0 ? tree.Last(clause) : kNoNode); });
       }
       break;
     case Kind::kFunctionDef:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/analysis/module.h"
+#include "ir/network/graph.h"
 #include "ir/network/objects.h"
 
 namespace irtool::network {
@@ -21,6 +22,11 @@ struct Frame {
   std::map<std::string, ObjectId, std::less<>> variables;
   ObjectId result = kNoObject;
 };
+
+// Whether a container's key is a number, or the "*" of one that is not known.
+inline bool IsPosition(std::string_view key) {
+  return key == "*" || key.find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 struct Passed {
   std::vector<ObjectId> positional;
@@ -54,6 +60,9 @@ struct Thing {
     kSuper,    // Looks past the class `callee` for `self`.
     kInstance,
     kOpaque,  // The result of a call that was not followed. It may be a layer.
+    // While a network is traced:
+    kTensor,   // What flows from `outlets`, under the name `text`. If `open`, it may be None.
+    kForeign,  // One of the network's objects: `self` is its id there.
   };
 
   Sort sort = Sort::kUnknown;
@@ -67,14 +76,15 @@ struct Thing {
   std::shared_ptr<Frame> closure;
   ObjectId callee = kNoObject;  // Also the class of an instance.
   ObjectId self = kNoObject;
-  Passed bound;
+  Passed bound;  // Also the arguments that an instance was built with.
+  std::vector<Outlet> outlets;
   // The call that made it, and then the calls of the functions that returned it.
   std::vector<Ref> sites;
   int doubt = 0;  // How many unsettled branches were around its creation.
 
   bool IsNumber() const { return sort >= Sort::kBool && sort <= Sort::kFloat; }
   bool IsSequence() const { return sort == Sort::kTuple || sort == Sort::kList; }
-  bool IsVague() const { return sort <= Sort::kChoice || sort == Sort::kOpaque; }
+  bool IsVague() const { return sort <= Sort::kChoice || sort >= Sort::kOpaque; }
 };
 
 }  // namespace irtool::network

@@ -1,5 +1,6 @@
 // Constants, containers and choices.
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "ir/analysis/library.h"
@@ -9,7 +10,7 @@ namespace irtool::network {
 namespace {
 
 // A longer list is treated as one of unknown length.
-constexpr size_t kMaxItems = 4096;
+constexpr size_t kMaxItems = 16384;
 
 }  // namespace
 
@@ -99,6 +100,37 @@ std::optional<std::string> Interpreter::TextOf(ObjectId id) {
   return thing.sort == Sort::kStr ? std::optional(thing.text) : std::nullopt;
 }
 
+std::string Interpreter::Literal(ObjectId id, int nesting) {
+  constexpr size_t kLongest = 4096;
+  const Thing& thing = (*this)[id];
+  if (thing.sort == Sort::kNone) return "None";
+  if (thing.sort == Sort::kBool) return thing.number != 0 ? "True" : "False";
+  if (thing.sort == Sort::kInt) return TextOf(id).value_or("");
+  if (thing.sort == Sort::kFloat) {
+    char digits[32];
+    const std::string text(digits, std::to_chars(digits, std::end(digits), thing.number).ptr);
+    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+  }
+  if (thing.sort == Sort::kStr) {
+    const char quote = thing.text.find('\'') == std::string::npos ? '\'' : '"';
+    const bool is_plain = thing.text.find_first_of({quote, '\n', '\r', '\\'}) == std::string::npos;
+    return is_plain ? quote + thing.text + quote : "";
+  }
+  constexpr int kMaxNesting = 8;
+  if ((!thing.IsSequence() && thing.sort != Sort::kDict) || thing.open || nesting > kMaxNesting)
+    return {};
+  std::string text;
+  for (size_t i = 0; i < thing.items.size(); ++i) {
+    const std::string key =
+        thing.sort == Sort::kDict ? Literal(thing.keys[i], nesting + 1) + ": " : "";
+    const std::string item = Literal(thing.items[i], nesting + 1);
+    if (item.empty() || key == ": " || text.size() > kLongest) return {};
+    text.append(i > 0 ? ", " : "").append(key).append(item);
+  }
+  if (thing.sort == Sort::kTuple) return "(" + text + (thing.items.size() == 1 ? ",)" : ")");
+  return thing.sort == Sort::kList ? "[" + text + "]" : "{" + text + "}";
+}
+
 std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
   const Thing& x = (*this)[a];
   const Thing& y = (*this)[b];
@@ -127,7 +159,8 @@ Thing Interpreter::ItemsOf(ObjectId id) {
              !IsKeyed(id)) {
     for (const auto& [key, child] : thing.attributes) {
       const Sort sort = (*this)[child].sort;
-      if (sort >= Sort::kInstance || sort <= Sort::kChoice) list.items.push_back(child);
+      if (sort >= Sort::kInstance || sort <= Sort::kChoice || IsPosition(key))
+        list.items.push_back(child);
     }
   } else {
     list.open = true;
@@ -195,6 +228,12 @@ ObjectId Interpreter::Arithmetic(ObjectId left, Variant operation, ObjectId righ
   }
 }
 
+ObjectId Interpreter::Unary(Variant operation, ObjectId operand) {
+  if (operation == Variant::kUSub) return Arithmetic(Number(0), Variant::kSub, operand);
+  const std::optional<bool> truth = Truth(operand);
+  return operation == Variant::kNot && truth ? Boolean(!*truth) : kUnknown;
+}
+
 ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) {
   const auto either_way = [&](std::optional<bool> result, bool plain) {
     return Boolean(result ? std::optional(*result == plain) : std::nullopt);
@@ -223,6 +262,13 @@ ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) 
 
 ObjectId Interpreter::Index(ObjectId owner, ObjectId key) {
   const Thing& thing = (*this)[owner];
+  if (thing.sort == Sort::kChoice) {
+    ObjectId any = kNoObject;
+    for (const ObjectId each : thing.items) {
+      if ((*this)[each].sort != Sort::kNone) any = Join(any, Index(each, key));
+    }
+    return any;
+  }
   if (thing.sort == Sort::kDict) {
     if ((*this)[key].IsVague()) return AnyOf(thing.items);
     for (size_t i = 0; i < thing.keys.size(); ++i) {
@@ -248,8 +294,11 @@ void Interpreter::Append(ObjectId container, ObjectId item, bool surely) {
     if (thing.items.size() < kMaxItems) thing.items.push_back(item);
     return;
   }
-  thing.attributes.emplace_back(thing.open ? "*" : std::to_string(ItemsOf(container).items.size()),
-                                item);
+  const std::string last = thing.attributes.empty() ? "*" : thing.attributes.back().first;
+  const bool follows =
+      last != "*" && IsPosition(last) && last == std::to_string(thing.attributes.size() - 1);
+  const size_t count = follows ? thing.attributes.size() : ItemsOf(container).items.size();
+  thing.attributes.emplace_back(thing.open ? "*" : std::to_string(count), item);
 }
 
 void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {

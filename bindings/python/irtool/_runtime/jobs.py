@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import importlib.util
+import os
 import pickle
 import sys
 from typing import Any, Callable
@@ -52,6 +53,11 @@ class _Jobs:
         built = self._build("Built", named, options)
         inputs = _import("inputs").Inputs(built.adapter, built.network, built.arguments)
         return _import("run").run(built.adapter, built.network, inputs, options)
+
+    def graph(self, named: str, options: dict[str, Any]) -> Any:
+        os.environ["MS_JIT"] = "0"  # Shapes are seen only where Python runs the code.
+        built = self._build("Built", named, {**options, "device": "cpu"})
+        return _import("drawing").graph_of(built, bool(options["input"] or options["inputs"]))
 
     def load(self, named: str, options: dict[str, Any]) -> None:
         self._side = self._build("BuiltSide", named, options)

@@ -1,0 +1,57 @@
+"""The graph of a network that a worker has built. Of the jobs, only this one needs irtool there."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from importlib.machinery import PathFinder
+from typing import Any
+
+from . import places
+from .built import Built
+from .channel import Failure
+from .inputs import Inputs
+from .shapes import Recording
+
+
+def _import_irtool() -> None:
+    """The interpreter's own, or else the one that started the worker."""
+    beside = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+    spec: Any = importlib.util.find_spec("irtool") or PathFinder.find_spec("irtool", [beside])
+    sys.modules["irtool"] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(sys.modules["irtool"])
+    except (ImportError, SyntaxError, TypeError):
+        raise Failure(f"--live and --input need irtool installed for {sys.executable}") from None
+
+
+def graph_of(built: Built, runs: bool) -> str:
+    _import_irtool()
+    from irtool import _core
+    from irtool._drawing import live_graph
+    from irtool._errors import translated
+    from irtool._frameworks import framework_of
+    from irtool._live import LiveObjects
+
+    adapter, network = built.adapter, built.network
+    framework = framework_of(network)
+    assert framework is not None
+
+    def trace() -> tuple[Any, list[Any]]:
+        live = LiveObjects(framework, network, places.rewritten)
+        with translated():
+            core = _core.Session.live(live, live.key(network))
+            graph = live_graph(core, live, core.root(), as_built=True)
+        return graph, [live.function(key) for key in range(len(live.objects))]
+
+    if not runs:
+        return json.dumps(trace()[0])
+    inputs = Inputs(adapter, network, built.arguments)
+    if adapter.is_lazy(network):
+        Recording.call(adapter, network, inputs)
+    graph, objects = trace()
+    Recording(adapter, graph, objects).add_shapes(network, inputs)
+    return json.dumps(graph)

@@ -1,0 +1,93 @@
+// What a call of a network computes, across all its parts: the layers and operations in the order
+// in which they run, and the values between them. It is plain data, for drawing.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/network/objects.h"
+
+namespace irtool::network {
+
+inline constexpr size_t kNowhere = std::numeric_limits<size_t>::max();
+
+enum class VertexKind : uint8_t {
+  kInput,
+  kOutput,
+  kModule,
+  kCall,
+  kOperator,
+  kBranch,
+  kLoop,
+  kOther,
+};
+
+// In a graph that compares two others.
+enum class Change : uint8_t { kNone, kAdded, kRemoved, kChanged };
+
+struct Vertex {
+  VertexKind kind = VertexKind::kOther;
+  std::string name;  // That of its item.
+  std::string op;    // A dotted name, an operator's sign, or the head of a branch or loop.
+  std::vector<std::string> arguments;  // A layer's constructor's, or those that are not tensors.
+  std::string attribute;               // The path from the root to a layer.
+  ObjectId object = kNoObject;         // That layer.
+  size_t parent = kNowhere;            // It comes before its children.
+  size_t arm = 0;
+  std::vector<std::string> arms;   // Of a branch: `if x`, `else`.
+  std::vector<std::string> hooks;  // Those that are registered on its value.
+  bool unresolved = false;         // Source alone does not say what this is.
+  bool optional = false;  // An input with a default, or a layer that is there some number of times.
+  int64_t parameters = -1;
+  size_t file = kNowhere;
+  int line = 0;
+  // Where its expression begins and ends, with columns in bytes; else all zero.
+  int end_line = 0;
+  uint32_t column = 0;
+  uint32_t end_column = 0;
+  Change change = Change::kNone;
+  std::string before;  // What it was, if it has changed.
+};
+
+// Where a value comes from.
+struct Outlet {
+  static constexpr int kWhole = -1;
+  static constexpr int kDerived = -2;  // Such as an attribute of the result.
+
+  size_t vertex = kNowhere;
+  int part = kWhole;  // Or the position in the result that was unpacked.
+
+  auto operator<=>(const Outlet&) const = default;
+};
+
+// Only a vertex without children has links, except that a branch gets those of its tests.
+struct Link {
+  size_t from = 0;
+  int part = Outlet::kWhole;
+  size_t to = 0;
+  std::string value;
+  bool back = false;  // To the next pass of a loop.
+  std::vector<int64_t> shape;
+  std::string dtype;  // Empty unless the shape is known.
+  Change change = Change::kNone;
+};
+
+struct GraphFile {
+  std::string path;
+  std::string text;
+};
+
+struct Graph {
+  std::string root;
+  std::vector<Vertex> vertices;
+  std::vector<Link> links;
+  std::vector<GraphFile> files;
+  int64_t parameters = -1;
+  std::vector<std::string> compared;  // The names of the old and the new model, if it has changes.
+  std::vector<std::string> notes;     // What the reader must know, such as that it is incomplete.
+};
+
+}  // namespace irtool::network

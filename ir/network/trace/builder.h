@@ -1,0 +1,47 @@
+// Collects a graph while a network is traced, and then drops what shows nothing.
+#pragma once
+
+#include "ir/network/graph.h"
+
+namespace irtool::network {
+
+class GraphBuilder {
+ public:
+  // Makes a vertex the parent of those that are added while this lives.
+  class Inside {
+   public:
+    Inside(GraphBuilder& builder, size_t parent, size_t arm = 0);
+    Inside(const Inside&) = delete;
+    Inside& operator=(const Inside&) = delete;
+    ~Inside() { builder_.place_ = outer_; }
+
+   private:
+    GraphBuilder& builder_;
+    std::pair<size_t, size_t> outer_;
+  };
+
+  Graph& graph() { return graph_; }
+  Vertex& operator[](size_t vertex) { return graph_.vertices[vertex]; }
+  size_t size() const { return graph_.vertices.size(); }
+
+  size_t Add(Vertex vertex);
+  void Connect(Outlet from, size_t to, const std::string& value, bool back = false);
+  bool IsUsed(size_t vertex) const { return used_[vertex]; }
+  // The vertex will go. Its children move up, and its users get what it got.
+  void Dissolve(size_t vertex) { dissolved_[vertex] = true; }
+  // Takes a branch or loop back if nothing was added after it.
+  void DropIfEmpty(size_t vertex);
+
+  Graph Finish();
+
+ private:
+  void Splice();
+  std::vector<bool> Needed() const;
+
+  Graph graph_;
+  std::pair<size_t, size_t> place_{kNowhere, 0};
+  std::vector<bool> used_;
+  std::vector<bool> dissolved_;
+};
+
+}  // namespace irtool::network

@@ -1,0 +1,44 @@
+// What is written on a box, in every format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "viz/outline.h"
+#include "viz/palette.h"
+
+namespace irtool::viz {
+
+// Plain text, without control characters.
+struct Caption {
+  std::string name;   // Of a layer, within the module around it.
+  std::string what;   // `Conv2d(3, 64, 7)`, `+`, `if self.training`.
+  std::string times;  // `×12`.
+  std::vector<std::string> remarks;
+  std::string parameters;
+  Colours colours;
+  Change change = Change::kNone;
+  bool is_dashed = false;
+
+  std::string Heading() const;
+};
+
+// A repeat of one box is captioned as that box is. An open box leaves out what its children say.
+Caption CaptionOf(const Outline& outline, size_t box, bool is_open);
+
+// `op(arguments)`, with the last part of `op`.
+std::string CallText(const Vertex& vertex);
+// `1×3×32×32`, and a dtype other than float32. Empty if not known.
+std::string ShapeText(const Link& link);
+// `net.py:12`. Empty if not known.
+std::string PlaceOf(const Graph& graph, const Vertex& vertex);
+// Relative to the working directory, if it lies under that.
+std::string ShortPath(const std::string& path);
+// `25,557,032`.
+std::string Grouped(int64_t number);
+// How many columns of a terminal the text takes.
+size_t WidthOf(std::string_view text);
+// Control characters become spaces.
+std::string Printable(std::string text);
+
+}  // namespace irtool::viz

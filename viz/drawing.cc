@@ -1,0 +1,62 @@
+#include "viz/drawing.h"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "ir/words.h"
+#include "rewrite/options.h"
+#include "viz/dot.h"
+#include "viz/excerpt.h"
+#include "viz/graph_json.h"
+#include "viz/graphviz.h"
+#include "viz/page.h"
+#include "viz/table.h"
+
+namespace irtool::viz {
+namespace {
+
+constexpr size_t kRoomOnAPage = 36;
+constexpr size_t kRoomInATable = 120;
+constexpr size_t kMostBoxes = 1500;
+constexpr size_t kMostWork = 6000;
+
+}  // namespace
+
+Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> depth) {
+  if (format == "json") return {ToJson(depth ? Folded(graph, *depth) : graph), graph.notes};
+  const Outline outline(graph);
+  if (format == "text")
+    return {ToTable(View(outline, depth, depth ? kNowhere : kRoomInATable)), graph.notes};
+  if (format == "html")
+    return {ToPage(View(outline, depth, depth ? kMostBoxes : kRoomOnAPage)), graph.notes};
+
+  bool is_cut = false;
+  for (size_t room = depth ? kMostBoxes : kRoomOnAPage;; is_cut = true) {
+    // A top level that is too much for Graphviz leaves only the network's own box.
+    const View view(outline, room == 0 ? 0 : depth, room);
+    std::vector<std::string> notes = graph.notes;
+    if (is_cut || view.is_cut)
+      notes.emplace_back(
+          "too large to lay out whole, so folded further; a page (.html) or --focus shows the "
+          "rest");
+    if (LayoutWork(view) <= kMostWork) {
+      const std::string source = ToDot(view, notes);
+      const std::optional<std::string> contents = format == "dot" ? source : RunDot(source, format);
+      if (contents) return {*contents, notes};
+      if (room == 0) throw InputError("Graphviz's `dot` fails even on a graph of one node");
+      room /= 4;
+    }
+    room = std::min(room, view.size) / 2;
+    depth = depth.value_or(1);
+  }
+}
+
+std::string FormatOfFile(const std::string& path) {
+  std::string ending = std::filesystem::path(path).extension().string().erase(0, 1);
+  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (Words{"dot json svg png pdf html"}.Contains(ending)) return ending;
+  throw UsageError("`" + path + "` must end in .dot, .json, .svg, .png, .pdf or .html");
+}
+
+}  // namespace irtool::viz

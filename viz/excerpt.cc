@@ -1,0 +1,133 @@
+#include "viz/excerpt.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "ir/analysis/library.h"
+#include "ir/printer.h"
+#include "viz/outline.h"
+
+namespace irtool::viz {
+namespace {
+
+Graph Emptied(const Graph& graph) {
+  return {.root = graph.root,
+          .files = graph.files,
+          .parameters = graph.parameters,
+          .compared = graph.compared,
+          .notes = graph.notes};
+}
+
+// The vertices inside one come straight after it.
+size_t EndOf(const Graph& graph, size_t vertex) {
+  size_t end = vertex + 1;
+  while (end < graph.vertices.size() && graph.vertices[end].parent != kNowhere &&
+         graph.vertices[end].parent >= vertex)
+    ++end;
+  return end;
+}
+
+[[noreturn]] void RefusePath(const Graph& graph, const std::string& path) {
+  // The choices at the longest start of the path that is there.
+  std::vector<std::string> choices;
+  for (std::string stem = path; choices.empty() && !stem.empty();) {
+    stem.pop_back();
+    stem.erase(stem.rfind('.') + 1);
+    for (const Vertex& vertex : graph.vertices) {
+      if (vertex.attribute.empty() || !vertex.attribute.starts_with(stem)) continue;
+      const std::string choice =
+          vertex.attribute.substr(0, vertex.attribute.find('.', stem.size()));
+      if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+    }
+  }
+  constexpr size_t kLongestList = 400;
+  std::string list;
+  for (const std::string& choice : choices) list += (list.empty() ? "; try " : ", ") + choice;
+  throw InputError(graph.root + " calls no layer `" + path + "`" + Shortened(list, kLongestList));
+}
+
+std::pair<size_t, size_t> RangeOf(const Graph& graph, const std::string& path) {
+  size_t begin = kNowhere;
+  size_t end = 0;
+  for (size_t id = 0; id < graph.vertices.size(); ++id) {
+    const std::string& attribute = graph.vertices[id].attribute;
+    if (attribute == path) return {id, EndOf(graph, id)};
+    if (id < end || !attribute.starts_with(path + ".")) continue;
+    begin = std::min(begin, id);
+    end = EndOf(graph, id);
+  }
+  if (begin == kNowhere) RefusePath(graph, path);
+  return {begin, end};
+}
+
+}  // namespace
+
+Graph Focused(const Graph& graph, const std::string& path) {
+  auto [begin, end] = RangeOf(graph, path);
+  Graph part = Emptied(graph);
+  const Vertex& top = graph.vertices[begin];
+  const bool is_one = top.attribute == path;
+  part.root = is_one ? path + " (" + std::string(library::LastPart(top.op)) + ")" : path;
+  part.parameters = is_one ? top.parameters : -1;
+  if (is_one && end > begin + 1) ++begin;
+  const auto is_inside = [&, first = begin, last = end](size_t id) {
+    return id >= first && id < last;
+  };
+
+  std::map<network::Outlet, size_t> inputs;
+  for (const Link& link : graph.links) {
+    if (is_inside(link.from) || !is_inside(link.to)) continue;
+    if (!inputs.try_emplace({link.from, link.part}, inputs.size()).second) continue;
+    part.vertices.push_back(
+        {.kind = VertexKind::kInput, .name = "input_" + link.value, .op = link.value});
+  }
+  const size_t shift = begin - inputs.size();
+  for (size_t id = begin; id < end; ++id) {
+    Vertex& vertex = part.vertices.emplace_back(graph.vertices[id]);
+    vertex.parent = is_inside(vertex.parent) ? vertex.parent - shift : kNowhere;
+  }
+  part.vertices.push_back({.kind = VertexKind::kOutput, .name = "return", .op = "return"});
+  std::set<network::Outlet> outputs;
+  for (Link link : graph.links) {
+    if (!is_inside(link.to) &&
+        !(is_inside(link.from) && outputs.insert({link.from, link.part}).second))
+      continue;
+    link.from = is_inside(link.from) ? link.from - shift : inputs[{link.from, link.part}];
+    link.to = is_inside(link.to) ? link.to - shift : part.vertices.size() - 1;
+    part.links.push_back(std::move(link));
+  }
+  return part;
+}
+
+Graph Folded(const Graph& graph, int depth) {
+  Graph folded = Emptied(graph);
+  if (depth == 0) return folded;
+  std::vector<size_t> ids;
+  std::vector<int> levels;
+  for (Vertex vertex : graph.vertices) {
+    const size_t parent = vertex.parent;
+    levels.push_back(parent == kNowhere
+                         ? 0
+                         : levels[parent] +
+                               (graph.vertices[parent].kind == VertexKind::kModule ? 1 : 0));
+    ids.push_back(levels.back() < depth ? folded.vertices.size() : ids[parent]);
+    if (parent != kNowhere) vertex.parent = ids[parent];
+    if (levels.back() < depth) {
+      folded.vertices.push_back(std::move(vertex));
+    } else if (vertex.change != Change::kNone &&
+               folded.vertices[ids.back()].change == Change::kNone) {
+      folded.vertices[ids.back()].change = Change::kChanged;
+    }
+  }
+  std::set<std::tuple<size_t, int, size_t>> known;
+  for (Link link : graph.links) {
+    if (ids[link.from] == ids[link.to] && levels[link.from] >= depth) continue;
+    if (!known.emplace(link.from, link.part, ids[link.to]).second) continue;
+    std::tie(link.from, link.to) = std::pair(ids[link.from], ids[link.to]);
+    folded.links.push_back(std::move(link));
+  }
+  return folded;
+}
+
+}  // namespace irtool::viz

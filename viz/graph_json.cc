@@ -1,0 +1,92 @@
+#include "viz/graph_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "viz/caption.h"
+
+namespace irtool::network {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vertex, kind, name, op, arguments, attribute, object, parent,
+                                   arm, arms, hooks, unresolved, optional, parameters, file, line,
+                                   end_line, column, end_column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, shape, dtype)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphFile, path, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, files, parameters, notes)
+
+}  // namespace irtool::network
+
+namespace irtool::viz {
+namespace {
+
+using Fields = nlohmann::ordered_json;
+
+template <typename T>
+Fields If(bool is_known, const T& value) {
+  return is_known ? Fields(value) : Fields();
+}
+
+Fields ChangeField(Change change) {
+  constexpr const char* kNames[] = {"", "added", "removed", "changed"};
+  return If(change != Change::kNone, kNames[static_cast<size_t>(change)]);
+}
+
+// One to a line, so that a stored graph compares well.
+std::string Lines(const std::vector<Fields>& rows) {
+  std::string text;
+  for (const Fields& row : rows) {
+    text += (text.empty() ? "\n  " : ",\n  ") +
+            row.dump(-1, ' ', false, Fields::error_handler_t::replace);
+  }
+  return "[" + text + "]";
+}
+
+}  // namespace
+
+std::string ToJson(const Graph& graph) {
+  constexpr const char* kKinds[] = {"input",    "output", "module", "call",
+                                    "operator", "branch", "loop",   "other"};
+  std::vector<std::string> paths;
+  paths.reserve(graph.files.size());
+  for (const network::GraphFile& file : graph.files) paths.push_back(ShortPath(file.path));
+  std::vector<Fields> nodes;
+  for (const Vertex& vertex : graph.vertices) {
+    const bool has_parent = vertex.parent != kNowhere;
+    Fields node = {
+        {"id", nodes.size()},
+        {"name", vertex.name},
+        {"kind", kKinds[static_cast<size_t>(vertex.kind)]},
+        {"op", If(!vertex.op.empty(), vertex.op)},
+        {"arguments", vertex.kind == VertexKind::kBranch ? vertex.arms : vertex.arguments},
+        {"attribute", If(!vertex.attribute.empty(), vertex.attribute)},
+        {"parent", If(has_parent, vertex.parent)},
+        {"arm",
+         If(has_parent && graph.vertices[vertex.parent].kind == VertexKind::kBranch, vertex.arm)},
+        {"parameters", If(vertex.parameters >= 0, vertex.parameters)},
+        {"path", vertex.file == kNowhere ? Fields() : Fields(paths[vertex.file])},
+        {"line", If(vertex.line > 0, vertex.line)},
+        {"hooks", vertex.hooks},
+        {"unresolved", vertex.unresolved}};
+    if (!graph.compared.empty()) node["change"] = ChangeField(vertex.change);
+    nodes.push_back(std::move(node));
+  }
+  std::vector<Fields> edges;
+  for (const Link& link : graph.links) {
+    edges.push_back({{"from", link.from},
+                     {"to", link.to},
+                     {"value", link.value},
+                     {"shape", If(!link.dtype.empty(), link.shape)},
+                     {"dtype", If(!link.dtype.empty(), link.dtype)}});
+    if (!graph.compared.empty()) edges.back()["change"] = ChangeField(link.change);
+  }
+  return R"({"schema": 1, "root": )" + Fields(graph.root).dump() + R"(, "parameters": )" +
+         If(graph.parameters >= 0, graph.parameters).dump() + ",\n \"nodes\": " + Lines(nodes) +
+         ",\n \"edges\": " + Lines(edges) + "}\n";
+}
+
+std::string Pack(const Graph& graph) {
+  return nlohmann::json(graph).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Graph Unpack(const std::string& packed) { return nlohmann::json::parse(packed).get<Graph>(); }
+
+}  // namespace irtool::viz

@@ -1,0 +1,60 @@
+#include "viz/palette.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "ir/analysis/library.h"
+#include "ir/words.h"
+
+namespace irtool::viz {
+namespace {
+
+constexpr Words kMoving{
+    "view reshape permute transpose t contiguous flatten unflatten squeeze unsqueeze expand "
+    "expanddims broadcastto tile repeat swapaxes movedim getitem to type float half astype cast "
+    "viewas typeas expandas reshapeas rearrange identity return clone"};
+constexpr Words kActivating{
+    "relu leakyrelu prelu elu selu celu gelu fastgelu quickgelu newgelu silu swish mish sigmoid "
+    "tanh softmax logsoftmax softplus glu hswish hsigmoid hardswish hardsigmoid hardtanh"};
+
+}  // namespace
+
+Job JobOf(const network::Vertex& vertex) {
+  if (vertex.kind <= network::VertexKind::kOutput) return Job::kEnd;
+  std::string name;
+  for (const unsigned char c : library::LastPart(vertex.op)) {
+    if (c != '_') name += static_cast<char>(std::tolower(c));
+  }
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+  if (kMoving.Contains(name)) return Job::kLayout;
+  if (has("attention") || has("attn") || has("lstm") || has("rnn") || name.starts_with("gru"))
+    return Job::kAttention;
+  if (has("conv") && !has("convert")) return Job::kConvolution;
+  if (has("linear") || name == "dense" || has("embedding")) return Job::kLinear;
+  if (has("norm") || name == "lrn") return Job::kNormalisation;
+  if (has("pool") || has("upsample") || has("interpolate") || has("resize"))
+    return Job::kResampling;
+  if (has("drop") || has("stochasticdepth")) return Job::kDropout;
+  return kActivating.HasPrefixOf(name) ? Job::kActivation : Job::kOther;
+}
+
+// Okabe and Ito's hues, which stay apart under the common kinds of colour blindness.
+Colours ColoursOf(Job job) {
+  constexpr Colours kColours[] = {
+      {"#ffffff", "#222222"}, {"#e9edf2", "#4a5563"}, {"#b3dcf5", "#0072b2"},
+      {"#f7d999", "#b87d00"}, {"#ebc9dc", "#a8507f"}, {"#b3e2d4", "#007a59"},
+      {"#faf6b8", "#9a9000"}, {"#f2c2a1", "#b84f00"}, {"#dddddd", "#777777"},
+      {"#ffffff", "#b0b0b0"}, {"#ffffff", "#555555"},
+  };
+  return kColours[static_cast<size_t>(job)];
+}
+
+Colours ColoursOf(network::Change change) {
+  constexpr Colours kColours[] = {{"#f6f6f6", "#aaaaaa"},
+                                  {"#b3dcf5", "#0072b2"},
+                                  {"#f6cdb3", "#d55e00"},
+                                  {"#f7f0a0", "#8a7a00"}};
+  return kColours[static_cast<size_t>(change)];
+}
+
+}  // namespace irtool::viz
