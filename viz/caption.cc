@@ -14,30 +14,32 @@ constexpr size_t kLongestArguments = 36;
 constexpr size_t kLongestHead = 56;
 constexpr Words kMinorKeywords{
     "bias has_bias device dtype inplace padding pad_mode padding_mode eps epsilon momentum "
-    "weight_init bias_init gamma_init beta_init ceil_mode begin_norm_axis begin_params_axis"};
+    "weight_init bias_init gamma_init beta_init ceil_mode begin_norm_axis begin_params_axis "
+    "batch_first dropout"};
 constexpr Words kObviousKeywords{
     "in_channels out_channels in_features out_features num_features kernel_size normalized_shape"};
-constexpr Words kDefaultArguments{"stride=1 dilation=1 groups=1 group=1 None ?"};
+constexpr Words kDefaultArguments{"stride=1 dilation=1 groups=1 group=1"};
 
 bool IsNumber(std::string_view text) {
   return text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-// A block's arguments are many, and only its sizes say much.
+// A block's arguments are many, and only its first few sizes say much.
 std::string MainArguments(const Vertex& vertex, bool is_block) {
+  constexpr size_t kLongestOfBlock = 12;
   std::string text;
   for (const std::string_view argument : vertex.arguments) {
     const size_t equal = argument.find('=');
     const std::string_view keyword =
         equal == std::string_view::npos ? "" : argument.substr(0, equal);
     const std::string_view value = argument.substr(equal + 1);
+    const std::string_view shown = kObviousKeywords.Contains(keyword) ? value : argument;
+    if (is_block && (!IsNumber(value) || text.size() + shown.size() > kLongestOfBlock)) break;
     const bool is_minor = kMinorKeywords.Contains(keyword) ||
                           kDefaultArguments.Contains(argument) ||
-                          kDefaultArguments.Contains(value) || (is_block && !IsNumber(value));
-    if (is_minor && vertex.kind == VertexKind::kModule) continue;
-    if (is_block && !text.empty() && text.size() + argument.size() > kLongestArguments / 2) break;
-    text.append(text.empty() ? "" : ", ")
-        .append(kObviousKeywords.Contains(keyword) ? value : argument);
+                          (!keyword.empty() && (value == "None" || value == "?"));
+    if (!is_minor || vertex.kind != VertexKind::kModule)
+      text.append(text.empty() ? "" : ", ").append(shown);
   }
   return Shortened(text, kLongestArguments);
 }
@@ -57,7 +59,8 @@ std::string LocalName(const Outline& outline, size_t box) {
   if (vertex.attribute.empty()) return vertex.kind == VertexKind::kModule ? vertex.name : "";
   size_t around = outline.boxes[box].parent;
   while (around != kNowhere && !outline.IsModule(around)) around = outline.boxes[around].parent;
-  const std::string prefix = around == kNowhere ? "." : outline.VertexOf(around).attribute + ".";
+  const std::string prefix =
+      (around == kNowhere ? outline.graph.focus : outline.VertexOf(around).attribute) + ".";
   return vertex.attribute.substr(vertex.attribute.starts_with(prefix) ? prefix.size() : 0);
 }
 
@@ -72,9 +75,10 @@ std::string RangeName(const Outline& outline, size_t group) {
   };
   std::string first = end(group, false);
   const std::string last = end(group, true);
-  const size_t stem = last.rfind('.') + 1;
+  const size_t stem = last.find_last_not_of("0123456789") + 1;
   if (first == last) return first;
-  const bool is_numbered = first.starts_with(last.substr(0, stem)) && IsNumber(last.substr(stem)) &&
+  const bool is_numbered = stem < last.size() && stem < first.size() &&
+                           first.starts_with(last.substr(0, stem)) && IsNumber(last.substr(stem)) &&
                            IsNumber(first.substr(stem));
   return is_numbered ? first + "–" + last.substr(stem) : first + " … " + last;
 }

@@ -1,5 +1,8 @@
 #include "viz/dot.h"
 
+#include <algorithm>
+#include <map>
+
 #include "viz/caption.h"
 
 namespace irtool::viz {
@@ -63,6 +66,10 @@ class DotWriter {
     } else {
       WriteNode(Outline::kRoot, CaptionOf(outline_, Outline::kRoot, false), "  ");
     }
+    for (const Wire& arrow : view_.arrows) {
+      if (arrow.link != nullptr && !arrow.link->back)
+        nearest_[arrow.to] = std::max(nearest_[arrow.to], arrow.link->from);
+    }
     for (const Wire& arrow : view_.arrows) WriteArrow(arrow);
     return text_ + "}\n";
   }
@@ -120,6 +127,7 @@ class DotWriter {
       if (!link.dtype.empty()) add("label=< " + Escaped(ShapeText(link)) + ">");
       if (link.back || link.change == Change::kRemoved) add("style=dashed");
       if (link.back) add("constraint=false");
+      if (!link.back && nearest_[arrow.to] == link.from) add("weight=8");
       if (link.change != Change::kNone)
         add("penwidth=1.6, color=" + Quoted(ColoursOf(link.change).line));
     }
@@ -130,6 +138,8 @@ class DotWriter {
   const View& view_;
   const Outline& outline_;
   std::string text_;
+  std::map<size_t, size_t>
+      nearest_;  // The last vertex to feed each box. That arrow is kept straight.
 };
 
 }  // namespace

@@ -21,16 +21,8 @@ constexpr size_t kRoomInATable = 120;
 constexpr size_t kMostBoxes = 1500;
 constexpr size_t kMostWork = 6000;
 
-}  // namespace
-
-Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> depth) {
-  if (format == "json") return {ToJson(depth ? Folded(graph, *depth) : graph), graph.notes};
+Drawing Picture(const Graph& graph, const std::string& format, std::optional<int> depth) {
   const Outline outline(graph);
-  if (format == "text")
-    return {ToTable(View(outline, depth, depth ? kNowhere : kRoomInATable)), graph.notes};
-  if (format == "html")
-    return {ToPage(View(outline, depth, depth ? kMostBoxes : kRoomOnAPage)), graph.notes};
-
   bool is_cut = false;
   for (size_t room = depth ? kMostBoxes : kRoomOnAPage;; is_cut = true) {
     // A top level that is too much for Graphviz leaves only the network's own box.
@@ -50,6 +42,18 @@ Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> d
     room = std::min(room, view.size) / 2;
     depth = depth.value_or(1);
   }
+}
+
+}  // namespace
+
+Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> depth) {
+  if (format == "json") return {ToJson(depth ? Folded(graph, *depth) : graph), graph.notes};
+  if (format != "text" && format != "html")
+    return Picture(depth ? graph : WithoutSideInputs(graph), format, depth);
+  const Outline outline(graph);
+  if (format == "text")
+    return {ToTable(View(outline, depth, depth ? kNowhere : kRoomInATable)), graph.notes};
+  return {ToPage(View(outline, depth, depth ? kMostBoxes : kRoomOnAPage)), graph.notes};
 }
 
 std::string FormatOfFile(const std::string& path) {

@@ -13,6 +13,7 @@ namespace {
 
 Graph Emptied(const Graph& graph) {
   return {.root = graph.root,
+          .focus = graph.focus,
           .files = graph.files,
           .parameters = graph.parameters,
           .compared = graph.compared,
@@ -69,6 +70,7 @@ Graph Focused(const Graph& graph, const std::string& path) {
   const Vertex& top = graph.vertices[begin];
   const bool is_one = top.attribute == path;
   part.root = is_one ? path + " (" + std::string(library::LastPart(top.op)) + ")" : path;
+  part.focus = is_one && end > begin + 1 ? path : "";
   part.parameters = is_one ? top.parameters : -1;
   if (is_one && end > begin + 1) ++begin;
   const auto is_inside = [&, first = begin, last = end](size_t id) {
@@ -98,6 +100,50 @@ Graph Focused(const Graph& graph, const std::string& path) {
     part.links.push_back(std::move(link));
   }
   return part;
+}
+
+Graph WithoutSideInputs(const Graph& graph) {
+  const std::vector<Vertex>& vertices = graph.vertices;
+  std::vector<bool> gone(vertices.size());
+  for (const Link& link : graph.links) {
+    gone[link.from] = link.from > 0 && vertices[link.from].kind == VertexKind::kInput &&
+                      vertices[link.from].optional;
+  }
+  std::vector<std::vector<size_t>> needs(vertices.size());
+  for (const Link& link : graph.links) {
+    if (vertices[link.to].kind == VertexKind::kModule && !link.back &&
+        vertices[link.to].op.find("Embedding") != std::string::npos)
+      gone[link.from] = false;
+    if (!link.back) needs[link.to].push_back(link.from);
+  }
+  constexpr int kFewest = 3;
+  const auto count = std::ranges::count(gone, true);
+  if (count < kFewest || !graph.compared.empty()) return graph;
+
+  std::vector<bool> kept(vertices.size());
+  for (size_t id = 0; id < vertices.size(); ++id) {
+    if (EndOf(graph, id) > id + 1) continue;
+    const bool is_operation = vertices[id].kind > VertexKind::kModule && !needs[id].empty();
+    if (is_operation)
+      gone[id] = std::ranges::all_of(needs[id], [&](size_t source) { return gone[source]; });
+    for (size_t each = id; !gone[id] && each != kNowhere; each = vertices[each].parent)
+      kept[each] = true;
+  }
+  Graph rest = Emptied(graph);
+  rest.notes.push_back(std::to_string(count) +
+                       " optional inputs and what only they feed are left out");
+  std::vector<size_t> ids(vertices.size(), kNowhere);
+  for (size_t id = 0; id < vertices.size(); ++id) {
+    if (!kept[id]) continue;
+    ids[id] = rest.vertices.size();
+    rest.vertices.push_back(vertices[id]);
+    if (vertices[id].parent != kNowhere) rest.vertices.back().parent = ids[vertices[id].parent];
+  }
+  for (Link link : graph.links) {
+    std::tie(link.from, link.to) = std::pair(ids[link.from], ids[link.to]);
+    if (link.from != kNowhere && link.to != kNowhere) rest.links.push_back(std::move(link));
+  }
+  return rest;
 }
 
 Graph Folded(const Graph& graph, int depth) {

@@ -74,12 +74,15 @@ class Unfolder {
   // Opens all that show, if they fit. Otherwise one of each class tells the story.
   bool OpenWhatFits() {
     std::vector<size_t> boxes = std::exchange(closed_, {});
-    // A module without other modules in it reads well as one layer.
+    // A module of operations alone reads well as one layer, unless there is little else.
+    constexpr size_t kFewBoxes = 24;
     const auto is_plain = [&](size_t box) {
-      return boxes_[box].layers <= 1 && !boxes_[box].changed && !boxes_[box].hooked;
+      const auto has_layers = [&](size_t child) { return boxes_[child].layers > 0; };
+      return view_.outline.IsModule(box) &&
+             std::ranges::none_of(boxes_[box].children, has_layers) && !boxes_[box].changed &&
+             !boxes_[box].hooked;
     };
-    const bool is_small = boxes_.size() <= room_;
-    if (!is_small) std::erase_if(boxes, is_plain);
+    if (boxes_.size() > kFewBoxes) std::erase_if(boxes, is_plain);
     size_t total = view_.size;
     for (const size_t box : boxes) total += Cost(box);
     const auto urgency = [&](size_t box) {

@@ -82,6 +82,7 @@ struct GraphFile {
 
 struct Graph {
   std::string root;
+  std::string focus;  // The path to the root, if this is a part of another graph.
   std::vector<Vertex> vertices;
   std::vector<Link> links;
   std::vector<GraphFile> files;

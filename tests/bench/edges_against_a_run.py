@@ -8,6 +8,7 @@ the same attribute paths, and no other layer on it.
 """
 
 import collections
+import contextlib
 import json
 import subprocess
 import sys
@@ -24,15 +25,17 @@ def tensors_in(value):
 def edges_of_run(network, inputs, is_torch):
     """Also gives the names of the layers."""
     node_of = (lambda t: t.grad_fn) if is_torch else (lambda t: t._grad_node)
+    # MindSpore makes a new handle each time that a node is asked for.
+    key_of = (lambda node: node) if is_torch else (lambda node: node and node._sequence_nr())
     makers, edges, layers, running = {}, set(), set(), []
 
     def sources_of(arguments):
         pending, seen = [node_of(tensor) for tensor in tensors_in(arguments)], set()
         while pending:
             node = pending.pop()
-            if node is not None and node not in seen:
-                seen.add(node)
-                if node not in makers:
+            if node is not None and key_of(node) not in seen:
+                seen.add(key_of(node))
+                if key_of(node) not in makers:
                     pending.extend(earlier for earlier, _ in node.next_functions)
         return {makers[node] for node in seen if node in makers}
 
@@ -50,7 +53,7 @@ def edges_of_run(network, inputs, is_torch):
             edges.update((source, name) for source in sources)
             # A layer that returns its argument still gets a node of its own.
             result = result * 1 if hasattr(result, "dtype") else result
-            makers.update({node_of(tensor): name for tensor in tensors_in(result)})
+            makers.update({key_of(node_of(tensor)): name for tensor in tensors_in(result)})
             return result
 
         layer.register_forward_pre_hook(before)
@@ -65,7 +68,12 @@ def edges_of_run(network, inputs, is_torch):
     else:
         import mindspore
 
-        mindspore.grad(network, None, network.trainable_params())(*inputs)
+        def forward_only(*arguments):
+            network(*arguments)
+            raise StopIteration
+
+        with contextlib.suppress(StopIteration):
+            mindspore.grad(forward_only, None, network.trainable_params())(*inputs)
     return edges, layers
 
 
@@ -77,6 +85,9 @@ def edges_of_source(model, layers):
     owners = {None: None}
     for node in graph["nodes"]:
         is_leaf = node["kind"] == "module" and node["id"] not in parents
+        is_leaf = is_leaf and ".nn.Sequential" not in (
+            node["op"] or ""
+        )  # An empty one is no layer.
         is_layer = node["kind"] == "module" and node["attribute"] in layers
         own = node["attribute"] if is_layer else "?" if is_leaf else None
         owners[node["id"]] = owners[node["parent"]] or own
@@ -101,8 +112,9 @@ def one_of_each_torchvision_file(only):
 
     files = {}
     for name, build in model_sets.torchvision(only):
-        module = models.get_model_builder(name).__module__
-        files.setdefault(name if only else module, (f"{module}:{name}", build))
+        builder = models.get_model_builder(name)
+        model = f"{builder.__module__}:{builder.__name__}"
+        files.setdefault(name if only else builder.__module__, (model, build))
     return files.values()
 
 

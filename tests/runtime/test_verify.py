@@ -74,7 +74,8 @@ def test_a_layer_that_differs_only_in_graph_mode_is_named(mind):
     mind.write("block.py", "y = x\nreturn x * (1 if x is y else 2)")
     Path("net.py").write_text(
         "from mindspore import nn\nimport block\ndef make():\n"
-        "    return nn.SequentialCell(nn.Tanh(), nn.SequentialCell(nn.Tanh(), block.Net()), nn.Tanh())\n"
+        "    inner = nn.SequentialCell(nn.Tanh(), block.Net())\n"
+        "    return nn.SequentialCell(nn.Tanh(), inner, nn.Tanh())\n"
     )
     result = mind.irtool("verify", "net.py:make", "net.py:make", "--input", "2x4")
     assert result.status == 1

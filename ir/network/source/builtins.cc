@@ -1,7 +1,9 @@
 // The builtins and `math` functions that constructors use to count and arrange layers.
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
+#include "ir/analysis/library.h"
 #include "ir/network/source/interpreter.h"
 #include "ir/words.h"
 
@@ -17,9 +19,30 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
 
   if (name == "setattr" && arguments.positional.size() == 3) {
     SetAttribute(first, attribute.value_or("*"), arguments.At(2));
-  } else if (name == "getattr" && attribute) {
+  } else if ((name == "getattr" || name == "hasattr") && attribute) {
     const ObjectId found = Attribute(first, *attribute);
+    if (found == kNoObject && *attribute != "training" && HasOnlyKnownAttributes(first)) {
+      return name == "hasattr" ? Boolean(false) : arguments.At(2);
+    }
+    const bool is_sure = thing.sort >= Sort::kInstance && found != kNoObject &&
+                         (*this)[found].sort > Sort::kChoice && (*this)[found].doubt <= thing.doubt;
+    if (name == "hasattr") return is_sure ? Boolean(true) : kUnknown;
     return found != kNoObject ? found : kUnknown;
+  } else if (name == "type" && thing.sort == Sort::kInstance) {
+    return thing.callee;
+  } else if (name == "str" && thing.sort == Sort::kClass) {
+    const std::string file = std::filesystem::path(thing.definition.module->path()).stem();
+    return String("<class '" + file + "." +
+                  std::string(thing.definition.tree().Name(thing.definition.node)) + "'>");
+  } else if (name == "int" && thing.sort == Sort::kStr && IsPosition(thing.text) &&
+             arguments.positional.size() == 1) {
+    return thing.text.empty() || thing.text == "*"
+               ? kUnknown
+               : Number(std::strtod(thing.text.c_str(), nullptr));
+  } else if (name == "pow" && arguments.positional.size() == 2) {
+    return Arithmetic(first, Variant::kPow, arguments.At(1));
+  } else if (Words{"map filter any all set sorted"}.Contains(name)) {
+    return CallOnEach(name, arguments);
   } else if (name == "isinstance") {
     return IsInstance(first, arguments.At(1));
   } else if (name == "str" && TextOf(first)) {
@@ -44,19 +67,86 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
   return kUnknown;
 }
 
+bool Interpreter::HasOnlyKnownAttributes(ObjectId owner) {
+  const Thing& thing = (*this)[owner];
+  if (thing.sort != Sort::kInstance || thing.open || gave_up_) return false;
+  return std::ranges::all_of(Lineage(thing.callee), [&](ObjectId base) {
+    const Thing& each = (*this)[base];
+    if (each.sort != Sort::kClass)
+      return Words{"object Module Cell Sequential SequentialCell"}.Contains(
+          library::LastPart(each.text));
+    const auto defines = [&](const char* name) {
+      return each.definition.module->names().Own(name, each.definition.node) != nullptr;
+    };
+    // Only these two ways to set an attribute are not followed.
+    const Names& names = each.definition.module->names();
+    return !defines("__getattr__") && !defines("__getattribute__") &&
+           names.Occurrences("__dict__").empty() && names.Occurrences("vars").empty();
+  });
+}
+
+std::optional<bool> Interpreter::IsInstanceOfClass(ObjectId instance, ObjectId type) {
+  const ObjectIds lineage = Lineage((*this)[instance].callee);
+  if (std::ranges::count(lineage, type) > 0) return true;
+  const std::string& wanted = (*this)[type].text;
+  const std::string_view last = library::LastPart(wanted);
+  if (Words{"torch.nn.Module mindspore.nn.Cell"}.Contains(wanted) &&
+      LibraryRole(instance) >= Role::kLayer)
+    return true;
+  const auto is_framework = [](const std::string& name) {
+    return Words{"torch mindspore builtins"}.Contains(library::Package(name));
+  };
+  // The frameworks' public layers derive from private classes, and but for a few not from each
+  // other.
+  const bool is_leaf =
+      is_framework(wanted) && !last.starts_with('_') && !Words{"Hardtanh object"}.Contains(last);
+  const auto is_plain = [&](ObjectId base) {
+    const Thing& each = (*this)[base];
+    return each.sort == Sort::kClass ||
+           (is_framework(each.text) && each.text.find("Lazy") == std::string::npos);
+  };
+  // An enumeration's members are not what its body assigns.
+  const bool is_own =
+      (*this)[type].sort == Sort::kClass && std::ranges::all_of(Lineage(type), is_plain);
+  return (is_leaf || is_own) && std::ranges::all_of(lineage, is_plain) ? std::optional(false)
+                                                                       : std::nullopt;
+}
+
 ObjectId Interpreter::IsInstance(ObjectId value, ObjectId type) {
   const Sort sort = (*this)[value].sort;
-  if (sort < Sort::kNone || sort > Sort::kDict) return kUnknown;
+  const ObjectIds types =
+      (*this)[type].sort == Sort::kTuple ? (*this)[type].items : ObjectIds{type};
+  if (sort == Sort::kInstance) {
+    std::optional<bool> any = false;
+    for (const ObjectId each : types) {
+      const std::optional<bool> is = IsInstanceOfClass(value, each);
+      if (is != false && any != true) any = is;
+    }
+    return Boolean(any);
+  }
+  const auto is_builtin = [&](ObjectId each) {
+    return (*this)[each].text.starts_with("builtins.") &&
+           Words{"str int float bool list tuple dict"}.Contains(
+               library::LastPart((*this)[each].text));
+  };
+  const bool is_code =
+      sort == Sort::kClass || sort == Sort::kFunction || sort == Sort::kPartial ||
+      (sort == Sort::kLibrary && Truth(value) == true && library::IsClassName((*this)[value].text));
+  if (is_code && std::ranges::all_of(types, is_builtin)) return Boolean(false);
+  if (sort < Sort::kNone || sort > Sort::kDict || (*this)[value].IsArray()) return kUnknown;
   constexpr std::string_view kNames[] = {"NoneType", "bool int", "int",  "float",
                                          "str",      "tuple",    "list", "dict"};
   const Words names{kNames[static_cast<size_t>(sort) - static_cast<size_t>(Sort::kNone)]};
   bool unsure = false;
-  for (const ObjectId each :
-       (*this)[type].sort == Sort::kTuple ? (*this)[type].items : ObjectIds{type}) {
+  for (const ObjectId each : types) {
     constexpr std::string_view kPrefix = "builtins.";
     const std::string& text = (*this)[each].text;
     if (text.starts_with(kPrefix) && names.Contains(text.substr(kPrefix.size())))
       return Boolean(true);
+    if (Words{"Sequence Iterable"}.Contains(library::LastPart(text))) {
+      if (sort >= Sort::kStr && sort <= Sort::kList) return Boolean(true);
+      if (sort < Sort::kStr) continue;
+    }
     unsure |= !text.starts_with(kPrefix) && (*this)[each].sort != Sort::kClass;
   }
   return unsure ? kUnknown : Boolean(false);
@@ -76,6 +166,35 @@ ObjectId Interpreter::Range(const Passed& arguments) {
   ObjectIds items;
   for (int i = 0; i < count; ++i) items.push_back(Number(bounds[0] + i * step));
   return List(items);
+}
+
+ObjectId Interpreter::CallOnEach(std::string_view name, const Passed& arguments) {
+  const bool calls = name == "map" || name == "filter";
+  if (arguments.positional.size() != (calls ? 2 : 1) || !arguments.keywords.empty())
+    return kUnknown;
+  Thing list = ItemsOf(arguments.positional.back());
+  if (name == "any" || name == "all") {
+    for (const ObjectId item : list.open ? ObjectIds() : list.items) {
+      if (Truth(item) == (name == "any")) return Boolean(name == "any");
+      list.open |= !Truth(item);
+    }
+    return list.open ? kUnknown : Boolean(name == "all");
+  }
+  ObjectIds kept;
+  for (const ObjectId item : list.items) {
+    const ObjectId result = calls && (*this)[arguments.At(0)].sort != Sort::kNone
+                                ? Call(arguments.At(0), {{item}}, {})
+                                : item;
+    const auto is_same = [&](ObjectId other) { return Equal(other, item) == true; };
+    list.open |= name == "filter" ? !Truth(result) : !calls && !(*this)[item].IsNumber();
+    if (name == "filter" ? Truth(result) == false
+                         : name == "set" && std::ranges::any_of(kept, is_same))
+      continue;
+    kept.push_back(name == "map" ? result : item);
+  }
+  if (!calls)
+    std::ranges::stable_sort(kept, {}, [&](ObjectId item) { return (*this)[item].number; });
+  return List(kept, list.open);
 }
 
 ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments) {

@@ -48,6 +48,19 @@ ObjectId Interpreter::CallFunction(ObjectId function, const Passed& arguments) {
   return frame->result == kNoObject ? kUnknown : frame->result;
 }
 
+// With unknown settings, a library's checks and logging branch without end, and build no layer.
+ObjectId Interpreter::CallHelper(ObjectId function, const Passed& arguments) {
+  constexpr int kMaxSpeculation = 3;
+  const Ref definition = (*this)[function].definition;
+  const int outer = speculation_;
+  const bool constructs = definition.tree().Name(definition.node) == "__init__";
+  if (!constructs && doubt_ > 0 && outer >= kMaxSpeculation) return New({.sort = Sort::kOpaque});
+  speculation_ = constructs ? 0 : outer + (doubt_ > 0 ? 1 : 0);
+  const ObjectId result = CallFunction(function, arguments);
+  speculation_ = outer;
+  return result;
+}
+
 ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
   const Thing& thing = (*this)[callee];
   constexpr size_t kMaxCallees = 4;
@@ -84,10 +97,10 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       if (thing.text == "dataclass") return SetFields(thing.self, thing.bound.At(0), arguments);
       if (thing.callee == kNoObject) return CallMethod(thing.self, thing.text, arguments);
       all.positional.insert(all.positional.begin(), thing.self);
-      result = CallFunction(thing.callee, all);
+      result = CallHelper(thing.callee, all);
       break;
     case Sort::kFunction:
-      result = CallFunction(callee, arguments);
+      result = CallHelper(callee, arguments);
       break;
     default:
       return New({.sort = Sort::kOpaque, .sites = {site}});
@@ -152,7 +165,7 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   const std::string_view last = library::LastPart(name);
   if (name.starts_with("builtins.")) return CallBuiltin(last, arguments);
   if (name == "collections.OrderedDict") return CallBuiltin("dict", arguments);
-  if (name.starts_with("math.")) return CallBuiltin(last, arguments);
+  if (name == "math.ceil" || name == "math.floor") return CallBuiltin(last, arguments);
   if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last))
     return kUnknown;
   if (name == "copy.deepcopy") return Copy(arguments.At(0), 0);
@@ -163,6 +176,16 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
     return New({.sort = Sort::kPartial, .callee = arguments.At(0), .bound = rest});
   }
   if (last == "__init__") return CallMethod(arguments.At(0), "__init__", rest);
+  const std::string_view package = library::Package(name);
+  if (Words{"math numpy torch"}.Contains(package) &&
+      name.size() == package.size() + 1 + last.size() && !library::IsClassName(name)) {
+    if (last == "linspace") return Linspace(arguments);
+    if (last != "arange") return CallNumeric(last, arguments.At(0), rest);
+    const Thing& range = (*this)[arguments.positional.empty() ? kUnknown : Range(arguments)];
+    return range.open || range.sort != Sort::kList || !arguments.keywords.empty()
+               ? kUnknown
+               : Array(range.items);
+  }
 
   const ObjectId instance =
       New({.sort = Sort::kInstance, .callee = callee, .bound = arguments, .sites = {site}});
@@ -182,94 +205,13 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   }
   if (last == "Parameter") return instance;
   const bool may_be_layer = LibraryRole(arguments.At(0)) != Role::kOther ||
-                            last == "get_activation" ||
+                            last == "get_activation" || package == "torchvision" ||
                             !library::IsKnownPackage(library::Package(name));
   return may_be_layer ? New({.sort = Sort::kOpaque,
                              .text = is_class ? name : "",
                              .bound = arguments,
                              .sites = {site}})
                       : kUnknown;
-}
-
-ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const Passed& arguments) {
-  const Thing& thing = (*this)[self];
-  const ObjectId first = arguments.positional.empty() ? kUnknown : arguments.positional[0];
-  const ObjectId second = arguments.positional.size() < 2 ? kUnknown : arguments.positional[1];
-  if (thing.sort == Sort::kStr) {
-    std::string text = thing.text;
-    if ((name == "startswith" || name == "endswith") && (*this)[first].sort == Sort::kStr) {
-      const std::string& part = (*this)[first].text;
-      return Boolean(name == "startswith" ? text.starts_with(part) : text.ends_with(part));
-    }
-    if (name != "format") return kUnknown;
-    for (const ObjectId argument : arguments.positional) {
-      const size_t at = text.find("{}");
-      if (at == std::string::npos || !TextOf(argument)) return kUnknown;
-      text.replace(at, 2, *TextOf(argument));
-    }
-    return arguments.keywords.empty() ? String(text) : kUnknown;
-  }
-  if (name == "update") {
-    const bool is_dict = (*this)[first].sort == Sort::kDict;
-    const Thing entries = arguments.positional.empty() ? Thing() : ItemsOf(first);
-    (*this)[self].open |= entries.open || arguments.open;
-    for (const ObjectId entry : entries.items) {
-      SetItem(self, is_dict ? entry : AnyOf(Alternatives(Index(entry, Number(0)))),
-              AnyOf(Alternatives(Index(is_dict ? first : entry, is_dict ? entry : Number(1)))));
-    }
-    for (const auto& [key, value] : arguments.keywords) SetItem(self, String(key), value);
-    return self;
-  }
-  if (thing.sort == Sort::kDict) return CallDictMethod(self, name, arguments);
-  if (thing.sort != Sort::kInstance && !thing.IsSequence()) return kUnknown;
-
-  if (name == "__init__") {
-    Adopt(self, arguments);
-  } else if (name == "append" || name == "insert") {
-    Append(self, name == "append" ? first : second, name == "append");
-    // An insertion moves the others.
-    for (auto& [key, child] : (*this)[self].attributes) key = name == "append" ? key : "*";
-  } else if (name == "extend") {
-    const Thing items = ItemsOf(first);
-    for (const ObjectId item : items.items) Append(self, item, !items.open);
-    (*this)[self].open |= items.open;
-  } else if (Words{"add_module register_module insert_child_to_cell"}.Contains(name)) {
-    SetAttribute(self, TextOf(first).value_or("*"), second);
-  } else if (thing.sort != Sort::kInstance) {
-    if (name == "copy") return List(thing.items, thing.open);
-    (*this)[self].open |= Words{"pop remove reverse sort clear"}.Contains(name);
-    return name == "pop" ? AnyOf(thing.items) : kUnknown;
-  }
-  return name == "forward" || name == "construct" ? kUnknown : self;
-}
-
-ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name,
-                                     const Passed& arguments) {
-  Thing& dict = (*this)[self];
-  if (name == "copy") return New(dict);
-  if (name == "keys" || name == "values")
-    return List(name == "keys" ? dict.keys : dict.items, dict.open);
-  if (name == "items") {
-    ObjectIds pairs;
-    for (size_t i = 0; i < dict.keys.size(); ++i) {
-      pairs.push_back(List({dict.keys[i], dict.items[i]}, false, Sort::kTuple));
-    }
-    return List(pairs, dict.open);
-  }
-  if (!Words{"get pop setdefault"}.Contains(name) || arguments.positional.empty()) return kUnknown;
-  const ObjectId key = arguments.At(0);
-  const ObjectId fallback =
-      arguments.At(1) != kNoObject ? arguments.At(1) : New({.sort = Sort::kNone});
-  const ObjectId found = Index(self, key);
-  if (found == kNoObject && name == "setdefault") SetItem(self, key, fallback);
-  for (size_t i = 0; i < dict.keys.size() && name == "pop"; ++i) {
-    if (Equal(dict.keys[i], key) != true) continue;
-    dict.open |= IsDoubtful(self);
-    dict.keys.erase(dict.keys.begin() + static_cast<ptrdiff_t>(i));
-    dict.items.erase(dict.items.begin() + static_cast<ptrdiff_t>(i));
-  }
-  if (found == kNoObject) return fallback;
-  return (*this)[key].IsVague() ? Join(found, fallback) : found;
 }
 
 }  // namespace irtool::network

@@ -113,6 +113,18 @@ void Interpreter::Comprehend(const FramePointer& frame, NodeId clause, ObjectId 
   (*this)[result].open |= fuel_ < 0;
 }
 
+// PyTorch keeps the children's keys, and MindSpore numbers them anew.
+ObjectId Interpreter::SliceOfLayers(ObjectId whole, const ObjectIds& layers, Ref site) {
+  Thing part{.sort = Sort::kInstance, .callee = (*this)[whole].callee, .sites = {site}};
+  const bool keeps_keys = (*this)[Lineage(part.callee).back()].text.starts_with("torch.");
+  for (const ObjectId layer : layers) {
+    const std::string& key =
+        std::ranges::find((*this)[whole].attributes, layer, &Objects::Child::second)->first;
+    part.attributes.emplace_back(keeps_keys ? key : std::to_string(part.attributes.size()), layer);
+  }
+  return New(std::move(part));
+}
+
 ObjectId Interpreter::Slice(const FramePointer& frame, ObjectId owner, NodeId slice) {
   const Tree& tree = frame->code->tree();
   Thing list = ItemsOf(owner);
@@ -126,8 +138,26 @@ ObjectId Interpreter::Slice(const FramePointer& frame, ObjectId owner, NodeId sl
   };
   const auto begin = static_cast<ptrdiff_t>(bound(Field::kLower, 0));
   const auto end = static_cast<ptrdiff_t>(bound(Field::kUpper, size));
-  if (list.open || tree.Child(slice, Field::kStep) != kNoNode) return List(list.items, true);
-  return List({list.items.begin() + begin, list.items.begin() + std::max(begin, end)});
+  const NodeId stepping = tree.Child(slice, Field::kStep);
+  const Thing& step = (*this)[stepping == kNoNode ? Number(1) : Evaluate(frame, stepping)];
+  const bool reverses = step.number == -1 && tree.First(slice) == stepping;
+  if (list.open || step.sort != Sort::kInt || (step.number < 1 && !reverses))
+    return List(list.items, true);
+  ObjectIds items;
+  for (ptrdiff_t i = begin; i < end; i += static_cast<ptrdiff_t>(std::abs(step.number)))
+    items.push_back(list.items[static_cast<size_t>(i)]);
+  if (reverses) std::ranges::reverse(items);
+  const Thing& whole = (*this)[owner];
+  if (whole.sort == Sort::kStr) {
+    std::string text;
+    for (const ObjectId item : items) text += (*this)[item].text;
+    return String(text);
+  }
+  if (LibraryRole(owner) == Role::kSequential)
+    return SliceOfLayers(owner, items, {frame->code, tree.Parent(slice)});
+  return whole.IsArray()
+             ? Array(items)
+             : List(items, false, whole.sort == Sort::kTuple ? Sort::kTuple : Sort::kList);
 }
 
 Passed Interpreter::ArgumentsOf(const FramePointer& frame, NodeId call) {
@@ -143,7 +173,7 @@ Passed Interpreter::ArgumentsOf(const FramePointer& frame, NodeId call) {
       continue;
     }
     const Thing items = ItemsOf(value);
-    arguments.open |= items.open;
+    arguments.open |= items.open && !(is_keyword && (*this)[value].has_no_other_keys);
     for (const ObjectId item : items.items) {
       if (!is_keyword) arguments.positional.push_back(item);
       if (is_keyword && TextOf(item))
@@ -152,6 +182,34 @@ Passed Interpreter::ArgumentsOf(const FramePointer& frame, NodeId call) {
     arguments.scattered |= items.open && !is_keyword;
   }
   return arguments;
+}
+
+// The tree has only the first operator of `a < b <= c`, so the text gives the others.
+ObjectId Interpreter::CompareAll(const Tree& tree, NodeId id, const ObjectIds& operands) {
+  if (operands.size() == 2) return Compare(operands[0], tree[id].variant, operands[1]);
+  constexpr std::pair<std::string_view, Variant> kSigns[] = {{"==", Variant::kEq},
+                                                             {"<=", Variant::kLtE},
+                                                             {">=", Variant::kGtE},
+                                                             {"<", Variant::kLt},
+                                                             {">", Variant::kGt}};
+  bool is_sure = true;
+  NodeId left = tree.First(id);
+  for (size_t i = 1; i < operands.size(); ++i, left = tree.Next(left)) {
+    const Span gap{tree[left].origin.end, tree[tree.Next(left)].origin.begin};
+    std::string between(gap.begin < gap.end && gap.begin >= tree[id].origin.begin &&
+                                gap.end <= tree[id].origin.end
+                            ? tree.Text(gap)
+                            : "");
+    std::erase(between, ' ');
+    const auto* sign =
+        std::ranges::find(kSigns, between, &std::pair<std::string_view, Variant>::first);
+    const std::optional<bool> holds =
+        sign == std::end(kSigns) ? std::nullopt
+                                 : Truth(Compare(operands[i - 1], sign->second, operands[i]));
+    if (holds == false) return Boolean(false);
+    is_sure &= holds.has_value();
+  }
+  return is_sure ? Boolean(true) : kUnknown;
 }
 
 ObjectId Interpreter::Compute(const FramePointer& frame, NodeId id) {
@@ -204,9 +262,9 @@ ObjectId Interpreter::Compute(const FramePointer& frame, NodeId id) {
     case Kind::kUnaryOp:
       return Unary(node.variant, Evaluate(frame, node.first));
     case Kind::kCompare: {
-      if (tree.Next(node.first) != tree.Last(id)) return kUnknown;
-      const ObjectId left = Evaluate(frame, node.first);
-      return Compare(left, node.variant, Evaluate(frame, tree.Last(id)));
+      ObjectIds operands;
+      for (const NodeId child : tree.Children(id)) operands.push_back(Evaluate(frame, child));
+      return CompareAll(tree, id, operands);
     }
     case Kind::kBoolOp: {
       ObjectId result = kNoObject;

@@ -80,9 +80,11 @@ class Interpreter {
 
   // expressions.cc
   virtual ObjectId Compute(const FramePointer& frame, NodeId id);
+  ObjectId CompareAll(const Tree& tree, NodeId id, const ObjectIds& operands);
   ObjectId Constant(const Tree& tree, NodeId id);
   ObjectId Display(const FramePointer& frame, NodeId id);
   ObjectId Formatted(const FramePointer& frame, NodeId id);
+  ObjectId SliceOfLayers(ObjectId whole, const ObjectIds& layers, Ref site);
   ObjectId Slice(const FramePointer& frame, ObjectId owner, NodeId slice);
   void Comprehend(const FramePointer& frame, NodeId clause, ObjectId result);
   Passed ArgumentsOf(const FramePointer& frame, NodeId call);
@@ -91,6 +93,8 @@ class Interpreter {
   Exit Run(const FramePointer& frame, NodeId block);
   virtual Exit Execute(const FramePointer& frame, NodeId statement);
   Exit Branch(const FramePointer& frame, NodeId test);
+  // Runs the passes of a `while` whose test is settled. Nothing if that is not all of them.
+  std::optional<Exit> Repeat(const FramePointer& frame, NodeId loop);
   Exit Loop(const FramePointer& frame, NodeId loop);
   // Runs each arm, and leaves each variable a choice of what they left in it.
   Exit OneOf(const FramePointer& frame, size_t arms, const std::function<Exit(size_t)>& run);
@@ -99,17 +103,35 @@ class Interpreter {
   // calls.cc
   ObjectId CallFunction(ObjectId function, const Passed& arguments);
   ObjectId CallLibrary(ObjectId callee, const Passed& arguments, Ref site);
-
-  ObjectId CallMethod(ObjectId self, const std::string& name, const Passed& arguments);
-  ObjectId CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  ObjectId CallHelper(ObjectId function, const Passed& arguments);
   void Adopt(ObjectId container, const Passed& arguments);
   ObjectId SetFields(ObjectId instance, ObjectId dataclass, const Passed& arguments);
   ObjectId Copy(ObjectId id, int depth);
+
+  // methods.cc
+  ObjectId CallMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  ObjectId CallTextMethod(std::string text, const std::string& name, const Passed& arguments);
+  ObjectId CallListMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  ObjectId CallDictMethod(ObjectId self, const std::string& name, const Passed& arguments);
+  // A dict of them.
+  ObjectId ChildrenOf(ObjectId layer);
+  void Insert(ObjectId container, ObjectId position, ObjectId item);
+  void Remove(ObjectId container, ObjectId key);
+
+  // numbers.cc
+  ObjectId Array(ObjectIds items);
+  ObjectId Elementwise(ObjectId left, Variant operation, ObjectId right);
+  ObjectId Linspace(const Passed& arguments);
+  ObjectId CallNumeric(std::string_view name, ObjectId first, const Passed& rest);
 
   // builtins.cc
   ObjectId CallBuiltin(std::string_view name, const Passed& arguments);
   ObjectId CallOnItems(std::string_view name, const Passed& arguments);
   ObjectId IsInstance(ObjectId value, ObjectId type);
+  std::optional<bool> IsInstanceOfClass(ObjectId instance, ObjectId type);
+  // Whether an attribute that was never assigned is surely not there.
+  bool HasOnlyKnownAttributes(ObjectId owner);
+  ObjectId CallOnEach(std::string_view name, const Passed& arguments);
   ObjectId Range(const Passed& arguments);
 
   Project project_;
@@ -121,6 +143,7 @@ class Interpreter {
   std::map<ObjectId, ObjectIds> lineages_;
   int doubt_ = 0;  // How many unsettled branches and loops the current statement is in.
   int depth_ = 0;
+  int speculation_ = 0;  // How many doubtful calls lie between here and the nearest constructor.
   int fuel_ = 0;
   bool gave_up_ = false;  // Something was too deep or too long to follow.
 };

@@ -18,7 +18,10 @@ bool IsDataclass(Ref definition) {
 }  // namespace
 
 ObjectId Interpreter::ModuleNamed(Module& importer, std::string_view name) {
-  if (!library::IsKnownPackage(library::Package(name))) {
+  // torchvision's own models import its layers by their full names.
+  const bool is_own =
+      name.starts_with("torchvision") && importer.path().find("/torchvision/") != std::string::npos;
+  if (is_own || !library::IsKnownPackage(library::Package(name))) {
     if (const std::optional<std::string> stem = project_.Locate(importer, name)) {
       ObjectId& known = named_[*stem];
       if (known == kNoObject) known = New({.sort = Sort::kModule, .text = *stem});
@@ -138,6 +141,7 @@ Role Interpreter::LibraryRole(ObjectId instance) {
     const std::string& name = (*this)[base].text;
     const std::string_view last = library::LastPart(name);
     if (name.starts_with("mindspore.ops.")) return Role::kOperator;
+    if (name.starts_with("torch.") && last.ends_with("QuantStub")) return Role::kLayer;
     if (!name.starts_with("torch.nn.") && !library::IsCellClass(name)) continue;
     if (last.starts_with("Sequential")) return Role::kSequential;
     if (Words{"ModuleList ModuleDict CellList CellDict"}.Contains(last)) return Role::kCollection;
@@ -168,7 +172,9 @@ ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self,
     if ((*this)[value].sort != Sort::kFunction) return value;
     const Ref function = (*this)[value].definition;
     (*this)[value].callee = owner;
-    if (HasDecorator(function.tree(), function.node, "property")) return kUnknown;
+    if (HasDecorator(function.tree(), function.node, "property")) {
+      return self == kNoObject ? kUnknown : CallHelper(value, {{self}});
+    }
     if (HasDecorator(function.tree(), function.node, "classmethod")) self = lineage[0];
     if (self == kNoObject || HasDecorator(function.tree(), function.node, "staticmethod"))
       return value;
@@ -185,7 +191,11 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
   switch (thing.sort) {
     case Sort::kChoice: {
       ObjectId any = kNoObject;
-      for (const ObjectId each : thing.items) any = Join(any, Attribute(each, name));
+      for (const ObjectId each : thing.items) {
+        any = Join(any, (*this)[each].IsVague() && (*this)[each].sort < Sort::kTensor
+                            ? kUnknown
+                            : Attribute(each, name));
+      }
       return any;
     }
     case Sort::kLibrary:
@@ -211,15 +221,23 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
       const auto own = std::ranges::find(thing.attributes, name, &Objects::Child::first);
       if (own != thing.attributes.end()) return own->second;
       const ObjectId found = ClassAttribute(Lineage(thing.callee), owner, name);
-      const bool is_known = library::ReturnsReceiver(name) ||
-                            Words{
-                                "add_module register_module insert_child_to_cell append extend "
-                                "insert update to cuda half float train eval forward construct"}
-                                .Contains(name);
+      if (found == kNoObject && name == "__class__") return thing.callee;
+      if (found == kNoObject && (name == "_modules" || name == "_cells")) return ChildrenOf(owner);
+      const bool is_known =
+          library::ReturnsReceiver(name) ||
+          (IsKeyed(owner) && Words{"items keys values"}.Contains(name)) ||
+          Words{
+              "add_module register_module insert_child_to_cell append extend "
+              "insert update to cuda half float train eval forward construct register_buffer "
+              "register_parameter __setattr__ children cells named_children name_cells"}
+              .Contains(name);
       return found == kNoObject && is_known ? built_in(owner) : found;
     }
     default:
-      return thing.sort >= Sort::kStr && thing.sort <= Sort::kDict ? built_in(owner) : kNoObject;
+      return (thing.sort >= Sort::kStr && thing.sort <= Sort::kDict) ||
+                     (thing.IsNumber() && Words{"item tolist"}.Contains(name))
+                 ? built_in(owner)
+                 : kNoObject;
   }
 }
 

@@ -49,12 +49,25 @@ Interpreter::Exit Interpreter::Branch(const FramePointer& frame, NodeId test) {
   return OneOf(frame, arms.size(), [&](size_t arm) { return Run(frame, arms[arm]); });
 }
 
+std::optional<Interpreter::Exit> Interpreter::Repeat(const FramePointer& frame, NodeId loop) {
+  constexpr int kMaxPasses = 256;
+  const Tree& tree = frame->code->tree();
+  for (int pass = 0, doubt = doubt_; pass < kMaxPasses && doubt_ == doubt; ++pass) {
+    const std::optional<bool> goes_on = Truth(Evaluate(frame, tree.First(loop)));
+    if (!goes_on) break;
+    const Exit exit = *goes_on ? Run(frame, tree.Child(loop, Field::kBody)) : Exit::kBreak;
+    if (exit >= Exit::kBreak) return exit == Exit::kBreak ? Exit::kNone : exit;
+  }
+  return std::nullopt;
+}
+
 Interpreter::Exit Interpreter::Loop(const FramePointer& frame, NodeId loop) {
   const Tree& tree = frame->code->tree();
   const bool is_for = tree.Is(loop, Kind::kFor);
+  const int doubt = doubt_;
+  if (const std::optional<Exit> exit = is_for ? std::nullopt : Repeat(frame, loop)) return *exit;
   const Thing items = ItemsOf(is_for ? Evaluate(frame, tree.Child(loop, Field::kIter)) : kUnknown);
   const NodeId body = tree.Child(loop, Field::kBody);
-  const int doubt = doubt_;
   if (!items.open) {
     for (const ObjectId item : items.items) {
       Assign(frame, tree.First(loop), item);
@@ -124,7 +137,8 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
       const ObjectId left = Evaluate(frame, node.first);
       const ObjectId right = Evaluate(frame, value);
       const Sort sort = (*this)[left].sort;
-      if (node.variant == Variant::kAdd && (sort == Sort::kList || sort == Sort::kInstance)) {
+      if (node.variant == Variant::kAdd && !(*this)[left].IsArray() &&
+          (sort == Sort::kList || sort == Sort::kInstance)) {
         CallMethod(left, "extend", {{right}});
       } else {
         Assign(frame, node.first, Arithmetic(left, node.variant, right));
@@ -138,6 +152,14 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
       frame->result = Join(frame->result,
                            value != kNoNode ? Evaluate(frame, value) : New({.sort = Sort::kNone}));
       return Exit::kReturn;
+    case Kind::kDelete:
+      for (const NodeId target : tree.Subtree(statement)) {
+        if (tree.Parent(target) != statement && !tree.Is(tree.Parent(target), Kind::kTuple))
+          continue;
+        if (tree.Is(target, Kind::kSubscript))
+          Remove(Evaluate(frame, tree.First(target)), Evaluate(frame, tree.Last(target)));
+      }
+      break;
     case Kind::kRaise:
       return Exit::kRaise;
     case Kind::kBreak:

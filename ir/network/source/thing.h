@@ -72,11 +72,12 @@ struct Thing {
   std::vector<ObjectId> keys;              // Of a dict, one for each item.
   std::vector<Objects::Child> attributes;  // In the order of their assignment.
   bool open = false;                       // Neither the number nor the order of items is known.
+  bool has_no_other_keys = false;          // An open dict that only may lack some of its keys.
   Ref definition;
   std::shared_ptr<Frame> closure;
   ObjectId callee = kNoObject;  // Also the class of an instance.
-  ObjectId self = kNoObject;
-  Passed bound;  // Also the arguments that an instance was built with.
+  ObjectId self = kNoObject;    // Also the layer whose children a dict holds.
+  Passed bound;                 // Also the arguments that an instance was built with.
   std::vector<Outlet> outlets;
   // The call that made it, and then the calls of the functions that returned it.
   std::vector<Ref> sites;
@@ -84,6 +85,8 @@ struct Thing {
 
   bool IsNumber() const { return sort >= Sort::kBool && sort <= Sort::kFloat; }
   bool IsSequence() const { return sort == Sort::kTuple || sort == Sort::kList; }
+  // A vector of NumPy or PyTorch.
+  bool IsArray() const { return sort == Sort::kList && text == "array"; }
   bool IsVague() const { return sort <= Sort::kChoice || sort >= Sort::kOpaque; }
 };
 

@@ -82,7 +82,7 @@ ObjectId Interpreter::AnyOf(const ObjectIds& items) {
 
 std::optional<bool> Interpreter::Truth(ObjectId id) {
   const Thing& thing = (*this)[id];
-  if (thing.IsVague() || thing.open) return std::nullopt;
+  if (thing.IsVague() || thing.open || thing.IsArray()) return std::nullopt;
   if (thing.sort == Sort::kNone || thing.IsNumber()) return thing.number != 0;
   if (thing.sort == Sort::kStr) return !thing.text.empty();
   if (thing.sort <= Sort::kDict) return !thing.items.empty();
@@ -139,7 +139,7 @@ std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
   if (x.IsNumber() && y.IsNumber()) return x.number == y.number;
   if (x.sort == Sort::kLibrary || y.sort == Sort::kLibrary) {
     const auto is_class = [](const Thing& thing) {
-      return thing.sort != Sort::kLibrary ||
+      return thing.sort != Sort::kLibrary || thing.text.starts_with("builtins.") ||
              (library::IsKnownPackage(library::Package(thing.text)) &&
               library::IsClassName(thing.text));
     };
@@ -147,6 +147,7 @@ std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
   }
   if (x.sort != y.sort) return false;
   if (x.sort <= Sort::kStr) return x.text == y.text;
+  if (x.sort == Sort::kTuple && !Literal(a).empty() && Literal(a) == Literal(b)) return true;
   return x.sort == Sort::kClass ? std::optional(false) : std::nullopt;
 }
 
@@ -159,9 +160,16 @@ Thing Interpreter::ItemsOf(ObjectId id) {
              !IsKeyed(id)) {
     for (const auto& [key, child] : thing.attributes) {
       const Sort sort = (*this)[child].sort;
-      if (sort >= Sort::kInstance || sort <= Sort::kChoice || IsPosition(key))
+      // A subclass's own settings, such as `out_channels`, are not among its children.
+      const bool is_setting = sort == Sort::kUnknown &&
+                              (*this)[thing.callee].sort == Sort::kClass &&
+                              IsPosition(thing.attributes[0].first);
+      if (((sort >= Sort::kInstance || sort <= Sort::kChoice) && !is_setting) || IsPosition(key))
         list.items.push_back(child);
     }
+  } else if (thing.sort == Sort::kStr &&
+             std::ranges::all_of(thing.text, [](char c) { return c > 0; })) {
+    for (const char c : thing.text) list.items.push_back(String({c}));
   } else {
     list.open = true;
     for (const ObjectId each : thing.sort == Sort::kChoice ? thing.items : ObjectIds()) {
@@ -175,6 +183,7 @@ Thing Interpreter::ItemsOf(ObjectId id) {
 ObjectId Interpreter::Arithmetic(ObjectId left, Variant operation, ObjectId right) {
   const Thing& a = (*this)[left];
   const Thing& b = (*this)[right];
+  if (a.IsArray() || b.IsArray()) return Elementwise(left, operation, right);
   if (operation == Variant::kAdd && (a.IsSequence() || b.IsSequence())) {
     Thing sum = ItemsOf(left);
     const Thing more = ItemsOf(right);
@@ -221,6 +230,9 @@ ObjectId Interpreter::Arithmetic(ObjectId left, Variant operation, ObjectId righ
       return Number(std::floor(x / y), sort);
     case Variant::kMod:
       return Number(x - y * std::floor(x / y), sort);
+    case Variant::kLShift:
+    case Variant::kRShift:
+      return Number(std::floor(x * std::exp2(operation == Variant::kLShift ? y : -y)));
     case Variant::kPow:
       return Number(std::pow(x, y), y < 0 ? Sort::kFloat : sort);
     default:
@@ -238,6 +250,13 @@ ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) 
   const auto either_way = [&](std::optional<bool> result, bool plain) {
     return Boolean(result ? std::optional(*result == plain) : std::nullopt);
   };
+  if (operation < Variant::kIs && ((*this)[left].IsArray() || (*this)[right].IsArray()))
+    return kUnknown;
+  if (operation >= Variant::kIn && (*this)[left].sort == Sort::kStr &&
+      (*this)[right].sort == Sort::kStr) {
+    return either_way((*this)[right].text.find((*this)[left].text) != std::string::npos,
+                      operation == Variant::kIn);
+  }
   if (operation <= Variant::kNotEq || operation == Variant::kIs || operation == Variant::kIsNot) {
     return either_way(Equal(left, right), operation == Variant::kEq || operation == Variant::kIs);
   }
@@ -303,6 +322,11 @@ void Interpreter::Append(ObjectId container, ObjectId item, bool surely) {
 
 void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {
   Thing& thing = (*this)[container];
+  if ((*this)[key].sort == Sort::kInt && (*this)[key].number < 0 && !thing.open &&
+      thing.sort != Sort::kDict) {
+    key = Number((*this)[key].number + static_cast<double>(ItemsOf(container).items.size()));
+  }
+  if (thing.sort == Sort::kDict && thing.self != kNoObject) SetItem(thing.self, key, item);
   if (thing.sort == Sort::kInstance)
     return SetAttribute(container, TextOf(key).value_or("*"), item);
   if (thing.sort == Sort::kList) {
@@ -320,7 +344,9 @@ void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {
     thing.items[i] = IsDoubtful(container) ? Join(thing.items[i], item) : item;
     return;
   }
+  thing.has_no_other_keys = (!thing.open || thing.has_no_other_keys) && !(*this)[key].IsVague();
   thing.open |= IsDoubtful(container) || (*this)[key].IsVague();
+  item = IsDoubtful(container) && thing.has_no_other_keys ? Join(item, kUnknown) : item;
   thing.keys.push_back(key);
   thing.items.push_back(item);
 }

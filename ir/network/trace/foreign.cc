@@ -131,8 +131,10 @@ ObjectId Tracer::Attribute(ObjectId owner, const std::string& name) {
 
   if (HasChildren(layers_.RoleOf(object))) {
     const Instance& instance = layers_.InstanceOf(object);
+    if (name == "__getattr__") return New({.sort = Sort::kMethod, .text = name, .self = owner});
     if (name == "_modules" || name == "_cells") return Contents(object, true);
-    if (name == "cell_list") return Contents(object, false);
+    if (name == "cell_list" && layers_.RoleOf(object) == Role::kSequential)
+      return Contents(object, false);
     const bool is_keyed =
         layers_.Describe(object).keyed && Words{"items keys values"}.Contains(name);
     if (is_keyed || Words{"children cells named_children name_cells"}.Contains(name)) {

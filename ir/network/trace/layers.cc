@@ -27,8 +27,11 @@ ObjectId Tracer::Call(ObjectId callee, const Passed& arguments, Ref site) {
                             .arguments = thing.keys.empty() ? std::vector<std::string>()
                                                             : std::vector{Literal(thing.keys[0])}},
                            kNoObject, arguments, site);
-    case Sort::kFunction:
     case Sort::kMethod:
+      if (thing.text == "__getattr__")
+        return Attribute(thing.self, TextOf(arguments.At(0)).value_or("*"));
+      [[fallthrough]];
+    case Sort::kFunction:
     case Sort::kPartial:
       return Interpreter::Call(callee, arguments, site);
     default:

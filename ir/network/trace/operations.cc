@@ -53,6 +53,7 @@ ObjectId Tracer::Compute(const FramePointer& frame, NodeId id) {
       ObjectIds operands;
       for (const NodeId child : tree.Children(id)) operands.push_back(Evaluate(frame, child));
       if (operands.size() == 2) return Operator(operands[0], operands[1], site);
+      if (TensorsIn(operands).empty()) return CompareAll(tree, id, operands);
       return Operate({.kind = VertexKind::kOperator, .op = Sign(node.variant)}, operands, site);
     }
     case Kind::kIfExp: {

@@ -100,7 +100,9 @@ class Model:
         name = code.co_names[0] if code.co_names else ""
         if not hasattr(self.module, name):
             raise Failure(f"{self.where} has no `{name}`; {self._listing()}")
-        return eval(code, {**vars(self.module), name: getattr(self.module, name)})
+        # A lazy module, such as `transformers`, makes its names only when it is asked for them.
+        lazy = {n: getattr(self.module, n) for n in code.co_names if hasattr(self.module, n)}
+        return eval(code, {**vars(self.module), **lazy})
 
     def _networks(self) -> list[str]:
         return [

@@ -75,7 +75,7 @@ def _is_filled(value: Value) -> bool:
 
 
 def filled(keys: list[str], old: Summary, new: Summary) -> list[str]:
-    """Of these keys, those that hold one number throughout, which neither seed nor training gives."""
+    """The keys that hold one number throughout, which neither seed nor training gives."""
     return [key for key in keys if _is_filled(old.state[key]) and _is_filled(new.state[key])]
 
 
