@@ -32,7 +32,10 @@ Numbers SizeOf(const Caption& caption, bool opens) {
 
 json BoxData(const View& view, size_t id, const Caption& caption) {
   const Box& box = view.outline.boxes[id];
-  // A repeat opens to all its copies here, so it starts closed.
+  // A repeat opens to all its copies here, so it starts closed, and so do they.
+  const auto repeats = [&](size_t each) {
+    return each != kNowhere && view.outline.boxes[each].sort == Box::Sort::kRepeat;
+  };
   json data = {{"mark", Caption{.change = caption.change}.Heading()},
                {"name", caption.name},
                {"what", caption.what},
@@ -42,7 +45,7 @@ json BoxData(const View& view, size_t id, const Caption& caption) {
                {"stroke", caption.colours.line},
                {"dashed", caption.is_dashed},
                {"children", box.children},
-               {"open", view.open[id] && box.sort != Box::Sort::kRepeat}};
+               {"open", view.open[id] && !repeats(id) && !repeats(box.parent)}};
   if (box.sort == Box::Sort::kRoot || box.sort >= Box::Sort::kRepeat) return data;
   const Vertex& vertex = view.outline.VertexOf(id);
   data.update(

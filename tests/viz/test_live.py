@@ -1,0 +1,91 @@
+"""Graphs of live networks: `--live`, `--input`, and a SymbolTree's own."""
+
+from pathlib import Path
+
+import pytest
+from support.graphs import Graph, graph_of, layers, network
+from support.importing import load
+from support.program import PROJECT, run
+
+import irtool
+from irtool import SymbolTree
+
+RESNET = PROJECT / "samples/resnet.py"
+
+
+def test_shapes_and_parameters(write):
+    init = layers("a", "tied") + "\nself.tied.weight = self.a.weight\nself.act = nn.Tanh()"
+    forward = """
+        y = self.tied(self.act(self.a(x)))
+        y += 1
+        p, q = y.split([1, 3], 1)
+        if q.sum() > 1e9:
+            q = F.relu(q)
+        for _ in range(2):
+            p = p.repeat(1, 2)
+        return p, self.act(q).argmax(1)
+    """
+    graph = graph_of(write(network(init, forward)), "--input", "2x4")
+    assert (graph.fields["parameters"], graph.named["tied"]["parameters"]) == (24, 20)
+    shapes = {f"{a}>{b}": edge["shape"] for (a, b), edge in graph.edges.items()}
+    assert shapes["x>a"] == shapes["act>tied"] == shapes["+>split"] == [2, 4]
+    assert (shapes["split>repeat"], shapes["split>act"]) == ([2, 1], [2, 3])
+    assert shapes["act>argmax"] == [2, 3]
+    assert shapes["relu>act"] is shapes["repeat>return"] is None
+    assert graph.edges["argmax", "return"]["dtype"] == "int64"
+    assert [path.name for path in Path().iterdir()] == ["net.py"]
+
+
+def test_mindspore_shapes_after_the_passes():
+    graph = graph_of(PROJECT / "samples/model.py", "--input", "2x5x8", "--rewrite")
+    assert graph.edges["permute", "@"]["shape"] == [2, 8, 5]
+    assert graph.edges["head", "return"]["dtype"] == "float32"
+    assert (graph.named["permute"]["change"], graph.fields["parameters"]) == ("changed", 99)
+
+
+def test_live_settles_what_source_cannot(write):
+    init = "self.a = eval('nn.Linear(2, 3)')"
+    result = run("show", write(network(init, "return self.a(x)")), "--live")
+    assert "Linear(2, 3)" in result.out
+    assert result.out.endswith("Net: 1 layer, 0 operations, 9 parameters\n")
+
+
+def test_a_wrong_input_points_at_the_line():
+    result = run("show", RESNET, "--input", "1x5x8x8")
+    assert (result.status, result.raw) == (2, b"")
+    assert "resnet.py:32: RuntimeError" in result.err
+
+
+@pytest.fixture(params=["create", "load"])
+def tree(request, tmp_path):
+    if request.param == "load":
+        return SymbolTree.load(RESNET)
+    return SymbolTree.create(load(RESNET.read_text(), tmp_path).ResNet())
+
+
+def test_a_tree_has_the_graph_of_the_command(tree):
+    graph = Graph(tree.to_json())
+    assert graph.wiring == graph_of(RESNET).wiring
+    top = {node["name"] for node in graph.nodes if node["parent"] is None}
+    assert top == {node.get_name() for node in tree.nodes()} - {"tuple"}
+
+
+def test_a_tree_is_drawn_as_edited(tree):
+    tree.at("layers.1").wrap("conv2", "nn.Dropout(0.5)")
+    tree.at("layers.1").bypass("bn2")
+    diff = tree.diff()
+    graph = Graph(tree.to_json())
+    assert {"layers.1.conv2>layers.1.dropout", "layers.1.dropout>+"} <= graph.wiring
+    assert "layers.1.bn2" not in graph.layers
+    assert "Dropout" in tree.at("layers.1").to_dot()
+    assert tree.diff() == diff
+
+
+def test_render_and_notebooks(tree, tmp_path):
+    tree.render(tmp_path / "net.svg")
+    assert (tmp_path / "net.svg").read_text() == tree._repr_svg_()
+    assert "conv1" not in tree.to_dot(depth=1)
+    with pytest.raises(irtool.Error, match="must end in"):
+        tree.render(tmp_path / "net.bmp")
+    with pytest.raises(ValueError, match="depth"):
+        tree.to_dot(depth="deep")

@@ -1,0 +1,129 @@
+"""What the graph from source alone has in it."""
+
+import pytest
+from support.graphs import HEAD, graph_of, layers, network
+from support.importing import load
+from support.program import PROJECT
+
+WIRING = {
+    "residual": ("return self.a(x) + x", "x>a a>+ x>+ +>return"),
+    "in place": ("y = self.a(x)\ny += x\ny.relu_()\nreturn y", "x>a a>+ x>+ +>relu_ relu_>return"),
+    "shapes": ("n, c = x.shape\nreturn self.a(x).view(n * c, x.size(1))", "x>a a>view view>return"),
+    "branch": (
+        "if self.training:\n    y = self.a(x)\nelse:\n    y = self.b(x)\nreturn y",
+        "x>a x>b a>return b>return",
+    ),
+    "skipped": ("if self.training:\n    x = self.a(x)\nreturn self.b(x)", "x>a x>b a>b b>return"),
+    "ternary": ("return self.a(x) if self.training else x", "x>a a>return x>return"),
+    "settled": ("if 2 < 1 < 3:\n    x = self.a(x)\nreturn self.b(x)", "x>b b>return"),
+    "guard": ("if x.ndim != 2:\n    raise ValueError\nreturn self.a(x)", "x>a a>return"),
+    "loop": ("for _ in range(3):\n    x = self.a(x)\nreturn x", "x>a a>a a>return"),
+    "list": (
+        "return torch.cat([f(x) for f in (self.a, self.b)])",
+        "x>a x>b a>cat b>cat cat>return",
+    ),
+    "pair": (
+        "p, q = self.a(x), self.b(x)\np, q = q, p\nreturn p.exp(), q",
+        "x>a x>b b>exp exp>return a>return",
+    ),
+    "closure": ("f = lambda v: self.b(self.a(v))\nreturn f(x)", "x>a a>b b>return"),
+    "filled": (
+        "y = x.new_zeros(4)\ny[0] = self.a(x)\nreturn y",
+        "x>a a>setitem setitem>return",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", WIRING)
+def test_edges(write, case):
+    forward, wiring = WIRING[case]
+    assert graph_of(write(network(layers("a", "b"), forward))).wiring == set(wiring.split())
+
+
+# Each builds `self.body`, and the real framework says which layers that has.
+CONSTRUCTORS = {
+    "inserted": "l = [nn.ReLU(), nn.Tanh()]\nl.insert(1, nn.GELU())\nl.pop(0)\nl[-1] = nn.ELU()",
+    "sliced": "l = list(nn.Sequential(nn.ReLU(), nn.Tanh(), nn.GELU()).children())[:-1][::-1]",
+    "while": "l, n = [], 64\nwhile n > 8:\n    l.append(nn.ReLU())\n    n >>= 1",
+    "rates": "l = [nn.Dropout(p) if p > 0 else nn.ReLU() for p in torch.linspace(0, 0.2, 3).tolist()]",
+    "vector": "d = torch.diff(torch.arange(3) ** 2).tolist()\nl = [nn.ReLU() for _ in range(d[1])]",
+    "text": "l = [getattr(nn, name)() for name in 'ReLU,Tanh'.split(',') if 'R' not in name]",
+    "kinds": "l = [m for m in (nn.ReLU(), nn.Tanh()) if isinstance(m, nn.Tanh)]",
+    "mapped": "l = list(map(lambda c: c(), filter(None, [nn.ReLU, None, nn.Tanh])))",
+    "deleted": "d = {'a': nn.ReLU(), 'b': nn.Tanh()}\ndel d['a']\nl = d.values()",
+    "absent": "l = [nn.ReLU() if hasattr(self, 'no') else getattr(self, 'no', nn.Tanh())]",
+}
+
+
+@pytest.mark.parametrize("case", CONSTRUCTORS)
+def test_layers_are_those_that_the_constructor_builds(write, tmp_path, case):
+    source = network(CONSTRUCTORS[case] + "\nself.body = nn.Sequential(*l)", "return self.body(x)")
+    graph = graph_of(write(source))
+    real = load(source, tmp_path).Net().named_modules()
+    assert {name: graph.named[name]["op"] for name in graph.layers} == {
+        name: f"torch.nn.{type(layer).__name__}" for name, layer in real if name
+    }
+
+
+def test_a_branch_has_its_arms_and_its_test(write):
+    forward = "if x.sum() > 0:\n    return self.a(x)\nelse:\n    return self.b(x)"
+    graph = graph_of(write(network(layers("a", "b"), forward)))
+    (branch,) = (node for node in graph.nodes if node["kind"] == "branch")
+    assert branch["arguments"] == ["if x.sum() > 0", "else"]
+    places = [(graph.named[name]["parent"], graph.named[name]["arm"]) for name in "ab"]
+    assert places == [(branch["id"], 0), (branch["id"], 1)]
+    assert any(edge["to"] == branch["id"] for edge in graph.fields["edges"])
+
+
+def test_settings_are_open_for_a_class_and_settled_for_a_call(write):
+    forward = "return self.a(x) if self.first else self.b(x)"
+    write(network(layers("a", "b") + "\nself.first = first", forward, "first=True"))
+    assert graph_of("net.py:Net").layers == ["a", "b"]
+    assert graph_of("net.py:Net(False)").layers == ["b"]
+
+
+def test_a_factory_is_followed_across_files(write):
+    write("", "zoo/__init__.py")
+    write((PROJECT / "samples/resnet.py").read_text(), "zoo/parts.py")
+    write(
+        HEAD + "from .parts import Block\n"
+        "def make(depth=2):\n    return nn.Sequential(*[Block(4) for _ in range(depth)])\n",
+        "zoo/models.py",
+    )
+    for name in ("zoo/models.py:make(3)", "zoo.models:make(depth=3)"):
+        conv = graph_of(name).named["2.conv2"]
+        assert (conv["path"], conv["line"]) == ("zoo/parts.py", 18)
+        assert conv["arguments"][:3] == ["4", "4", "3"]
+
+
+def test_what_source_cannot_say_is_unresolved(write):
+    init = "self.a = REGISTRY[kind]()\nself.all = nn.ModuleList(nn.ReLU() for _ in range(depth))"
+    forward = "for f in self.all:\n    x = f(x)\nreturn self.a(x)"
+    before = "from elsewhere import REGISTRY"
+    graph = graph_of(write(network(init, forward, "kind, depth", before=before)))
+    assert graph.layers == ["all.*", "a"]
+    assert [node["name"] for node in graph.nodes if node["unresolved"]] == ["a"]
+
+
+def test_mindspore_operators_and_hooks(write):
+    graph = graph_of(PROJECT / "samples/model.py")
+    assert graph.named["project"]["op"] == "mindspore.nn.Dense"
+    assert graph.named["project"]["hooks"] == ["clip, after a use"]
+    source = (
+        "from mindspore import nn, ops\nclass Net(nn.Cell):\n"
+        "    def __init__(self):\n        super().__init__()\n        self.add = ops.Add()\n"
+        "    def construct(self, x):\n        return self.add(x, ops.ReLU()(x))\n"
+    )
+    graph = graph_of(write(source))
+    assert graph.wiring == {"x>ReLU", "x>add", "ReLU>add", "add>return"}
+    assert graph.named["add"]["kind"] == "operator"
+
+
+def test_nothing_is_run(write, tmp_path):
+    graph_of(write("open('ran', 'w')\n" + network(layers("a"), "return self.a(x)")))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_recursion_ends(write):
+    graph = graph_of(write(network(layers("a"), "return self.forward(self.a(x))")))
+    assert any(node["unresolved"] for node in graph.nodes)
