@@ -2,7 +2,8 @@
 
     python tests/bench/draw_every_network.py FOLDER...
 
-A network class is one at the top of a file that defines `forward` or `construct`.
+A network class is one at the top of a file that defines `forward` or `construct`, and is no
+autograd Function.
 """
 
 import ast
@@ -17,8 +18,11 @@ from pathlib import Path
 def networks_in(folder):
     for path in sorted(Path(folder).rglob("*.py")):
         for node in ast.parse(path.read_bytes()).body:
-            names = {getattr(part, "name", "") for part in getattr(node, "body", ())}
-            if isinstance(node, ast.ClassDef) and names & {"forward", "construct"}:
+            if not isinstance(node, ast.ClassDef):
+                continue
+            names = {getattr(part, "name", "") for part in node.body}
+            is_function = any(ast.unparse(base).endswith("Function") for base in node.bases)
+            if names & {"forward", "construct"} and not is_function:
                 yield f"{path}:{node.name}"
 
 

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
+import irtool
 import pytest
+from irtool import SymbolTree
 from support.graphs import Graph, graph_of, layers, network
 from support.importing import load
 from support.program import PROJECT, run
-
-import irtool
-from irtool import SymbolTree
 
 RESNET = PROJECT / "samples/resnet.py"
 

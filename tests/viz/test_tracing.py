@@ -45,7 +45,7 @@ CONSTRUCTORS = {
     "inserted": "l = [nn.ReLU(), nn.Tanh()]\nl.insert(1, nn.GELU())\nl.pop(0)\nl[-1] = nn.ELU()",
     "sliced": "l = list(nn.Sequential(nn.ReLU(), nn.Tanh(), nn.GELU()).children())[:-1][::-1]",
     "while": "l, n = [], 64\nwhile n > 8:\n    l.append(nn.ReLU())\n    n >>= 1",
-    "rates": "l = [nn.Dropout(p) if p > 0 else nn.ReLU() for p in torch.linspace(0, 0.2, 3).tolist()]",
+    "rates": "l = [nn.Dropout(p) if p else nn.ReLU() for p in torch.linspace(0, 1, 3).tolist()]",
     "vector": "d = torch.diff(torch.arange(3) ** 2).tolist()\nl = [nn.ReLU() for _ in range(d[1])]",
     "text": "l = [getattr(nn, name)() for name in 'ReLU,Tanh'.split(',') if 'R' not in name]",
     "kinds": "l = [m for m in (nn.ReLU(), nn.Tanh()) if isinstance(m, nn.Tanh)]",

@@ -160,14 +160,15 @@ class Recording:
         known = {id(network), *(id(self._objects[key]) for key in keys)}
         plain = self._adapter.layer_class.__call__
 
-        def call(layer: Any, /, *positional: Any, **named: Any) -> Any:
+        def call(*positional: Any, **named: Any) -> Any:
+            layer = positional[0]
             if id(layer) not in known:
-                return plain(layer, *positional, **named)
+                return plain(*positional, **named)
             outer, sites = self._events, self._sites
             inside = self._events = defaultdict(list)
             self._sites = [None]
             try:
-                result = plain(layer, *positional, **named)
+                result = plain(*positional, **named)
             finally:
                 self._events, self._sites = outer, sites
             for site in {sites[-1], None}:
