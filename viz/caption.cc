@@ -51,6 +51,8 @@ std::string Spelled(const Vertex& vertex, const std::string& arguments) {
   if (name == "getitem") return "[" + arguments + "]";
   if (arguments.empty()) return name;
   const bool is_sign = vertex.kind == VertexKind::kOperator && vertex.op.size() <= 2;
+  if (is_sign && arguments.ends_with(", …"))
+    return arguments.substr(0, arguments.rfind(',')) + " " + name + " …";
   return is_sign ? name + " " + arguments : name + "(" + arguments + ")";
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "ir/analysis/library.h"
@@ -12,6 +13,39 @@ namespace irtool::viz {
 namespace {
 
 using Siblings = std::span<const size_t>;
+
+// Neither spaces nor the kind of quotes make a difference.
+std::string Bare(std::string text) {
+  std::erase(text, ' ');
+  std::ranges::replace(text, '"', '\'');
+  return text;
+}
+
+bool IsSameArgument(std::string a, std::string b) {
+  // The third argument of a convolution is often named, and means the same.
+  if (a.find('=') == std::string::npos) std::swap(a, b);
+  return Bare(a) == Bare(b) || (b.find('=') == std::string::npos && a.starts_with("kernel_size=") &&
+                                Bare(a.substr(a.find('=') + 1)) == Bare(b));
+}
+
+// Empty if it is the same. A block's arguments matter only by what they change inside it.
+std::string WhatItWas(const Vertex& before, const Vertex& after, bool is_block) {
+  const bool keeps_arguments =
+      (is_block && after.kind == VertexKind::kModule) ||
+      std::ranges::equal(before.arguments, after.arguments, IsSameArgument);
+  const auto head = [](Vertex vertex) {
+    vertex.arguments.clear();
+    return Bare(CallText(vertex));
+  };
+  if (!keeps_arguments || head(before) != head(after)) return CallText(before);
+  if (before.hooks != after.hooks)
+    return before.hooks.empty() ? "without a hook" : "hook: " + before.hooks[0];
+  if (!is_block && before.parameters != after.parameters)
+    return "of " + Grouped(before.parameters) + " parameters";
+  std::string arms;
+  for (const std::string& arm : before.arms) arms += (arms.empty() ? "" : "; ") + arm;
+  return std::ranges::equal(before.arms, after.arms, {}, Bare, Bare) ? "" : arms;
+}
 
 struct Version {
   explicit Version(const Graph& graph)
@@ -35,13 +69,13 @@ struct Version {
                              " ";
     switch (sign) {
       case 0:
-        return form + (is_numbered ? "" : name) + " " + CallText(vertex);
+        return form + (is_numbered ? "" : name) + " " + Bare(CallText(vertex));
       case 1:
         return form + name + " " + std::string(library::LastPart(vertex.op));
       case 2:
         return form + (is_numbered ? std::string(library::LastPart(vertex.op)) : name);
       case 3:
-        return form + CallText(vertex);
+        return form + Bare(CallText(vertex));
       case 4:
         return form + (name.empty() ? std::to_string(vertex.column) : name);
       default:
@@ -73,24 +107,49 @@ class Merger {
       if (std::ranges::count(graph_.notes, note) == 0) graph_.notes.push_back(note);
     }
     Align(old_.children.back(), new_.children.back(), kNowhere, 0);
-    std::map<std::pair<size_t, size_t>, int> versions;
-    for (const Link& link : old_.graph.links)
-      versions[{old_.merged[link.from], old_.merged[link.to]}] |= 1;
-    for (const Link& link : new_.graph.links)
-      versions[{new_.merged[link.from], new_.merged[link.to]}] |= 2;
-    for (const Version* version : {&new_, &old_}) {
-      for (Link link : version->graph.links) {
-        std::tie(link.from, link.to) =
-            std::pair(version->merged[link.from], version->merged[link.to]);
-        const bool is_in_both = versions[{link.from, link.to}] == 3;
-        if (!is_in_both) link.change = version == &new_ ? Change::kAdded : Change::kRemoved;
-        if (!is_in_both || version == &new_) graph_.links.push_back(std::move(link));
-      }
+    MergeLinks();
+    if (old_.graph.parameters != new_.graph.parameters) {
+      graph_.notes.push_back("there were " + Grouped(old_.graph.parameters) + " parameters");
     }
     return std::move(graph_);
   }
 
  private:
+  void MergeLinks() {
+    const auto merged = [](const Version& version, Link link) {
+      std::tie(link.from, link.to) = std::pair(version.merged[link.from], version.merged[link.to]);
+      return link;
+    };
+    std::map<std::tuple<size_t, size_t, int>, Link> gone;
+    for (const Link& each : old_.graph.links) {
+      const Link link = merged(old_, each);
+      gone.emplace(std::tuple(link.from, link.to, link.part), link);
+    }
+    // For each vertex, the old and the new position of each operand that it has kept.
+    std::map<size_t, std::set<std::pair<size_t, size_t>>> operands;
+    for (const Link& each : new_.graph.links) {
+      Link& link = graph_.links.emplace_back(merged(new_, each));
+      const auto old = gone.extract({link.from, link.to, link.part});
+      if (old.empty()) {
+        link.change = Change::kAdded;
+        continue;
+      }
+      operands[link.to].emplace(old.mapped().operand, link.operand);
+      const bool are_known = !link.dtype.empty() && !old.mapped().dtype.empty();
+      if (are_known && ShapeText(link) != ShapeText(old.mapped())) link.change = Change::kChanged;
+    }
+    for (auto& [ends, link] : gone)
+      graph_.links.emplace_back(std::move(link)).change = Change::kRemoved;
+    for (const auto& [id, positions] : operands) {
+      Vertex& vertex = graph_.vertices[id];
+      if (vertex.change != Change::kNone ||
+          std::ranges::is_sorted(positions, {}, &std::pair<size_t, size_t>::second))
+        continue;
+      vertex.change = Change::kChanged;
+      vertex.before = "given its tensors in another order";
+    }
+  }
+
   size_t Add(Version& version, size_t id, size_t parent, Change change) {
     Vertex& vertex = graph_.vertices.emplace_back(version.graph.vertices[id]);
     vertex.parent = parent;
@@ -108,17 +167,10 @@ class Merger {
     const Vertex& before = old_.graph.vertices[old_id];
     const size_t id = old_.merged[old_id] = Add(new_, new_id, parent, Change::kNone);
     Vertex& after = graph_.vertices[id];
-    if (CallText(before) != CallText(after)) {
-      after.before = CallText(before);
-    } else if (before.hooks != after.hooks) {
-      after.before = before.hooks.empty() ? "without a hook" : "hook: " + before.hooks[0];
-    } else if (before.arms != after.arms) {
-      for (const std::string& arm : before.arms)
-        after.before += (after.before.empty() ? "" : "; ") + arm;
-    } else if (library::LastPart(before.attribute) != library::LastPart(after.attribute) &&
-               old_.Sign(old_id, 0) != new_.Sign(new_id, 0)) {
+    after.before = WhatItWas(before, after, !new_.children[new_id].empty());
+    if (after.before.empty() && !after.attribute.empty() &&
+        old_.Sign(old_id, 2) != new_.Sign(new_id, 2))
       after.before = before.attribute;
-    }
     if (!after.before.empty()) after.change = Change::kChanged;
     // A removed arm keeps its head.
     for (size_t arm = after.arms.size(); arm < before.arms.size(); ++arm)

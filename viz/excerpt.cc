@@ -32,7 +32,7 @@ size_t EndOf(const Graph& graph, size_t vertex) {
 [[noreturn]] void RefusePath(const Graph& graph, const std::string& path) {
   // The choices at the longest start of the path that is there.
   std::vector<std::string> choices;
-  for (std::string stem = path; choices.empty() && !stem.empty();) {
+  for (std::string stem = path + "?"; choices.empty() && !stem.empty();) {
     stem.pop_back();
     stem.erase(stem.rfind('.') + 1);
     for (const Vertex& vertex : graph.vertices) {
@@ -53,7 +53,7 @@ std::pair<size_t, size_t> RangeOf(const Graph& graph, const std::string& path) {
   size_t end = 0;
   for (size_t id = 0; id < graph.vertices.size(); ++id) {
     const std::string& attribute = graph.vertices[id].attribute;
-    if (attribute == path) return {id, EndOf(graph, id)};
+    if (!path.empty() && attribute == path) return {id, EndOf(graph, id)};
     if (id < end || !attribute.starts_with(path + ".")) continue;
     begin = std::min(begin, id);
     end = EndOf(graph, id);

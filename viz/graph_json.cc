@@ -9,7 +9,7 @@ namespace irtool::network {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vertex, kind, name, op, arguments, attribute, object, parent,
                                    arm, arms, hooks, unresolved, optional, parameters, file, line,
                                    end_line, column, end_column)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, shape, dtype)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, operand, shape, dtype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphFile, path, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, files, parameters, notes)
 

@@ -1,9 +1,11 @@
 #include "viz/outline.h"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "viz/palette.h"
 
@@ -27,7 +29,7 @@ class Outliner {
     }
     for (const Link& link : outline.graph.links) {
       sources_[link.to].push_back(link.from);
-      ++users_[link.from];
+      users_[link.from].push_back(link.to);
     }
   }
 
@@ -47,24 +49,33 @@ class Outliner {
     size_t first = kNowhere;  // The vertices in it.
     size_t last = 0;
     std::set<size_t> sources;  // The vertices before it that feed it.
+    std::set<size_t> users;    // Those after it that it feeds.
     size_t form = 0;           // The same for boxes that would be drawn alike.
   };
 
   Box& operator[](size_t box) { return outline_.boxes[box]; }
 
-  // Rates and classes are left out: a stage's blocks often differ in a drop rate alone.
+  // Rates are left out: a stage's blocks often differ in a drop rate alone.
   std::string FormOf(const Box& box) const {
     std::string form{static_cast<char>(box.sort)};
     if (box.sort == Sort::kRoot || box.sort >= Sort::kRepeat) return form;
     const Vertex& vertex = vertices_[box.vertex];
     form += vertex.op + std::to_string(box.arm) + static_cast<char>(vertex.change) + vertex.before;
     for (const std::string& hook : vertex.hooks) form += hook;
-    for (const std::string& argument : vertex.arguments) {
-      const bool is_rate =
-          vertex.kind == VertexKind::kModule && argument.find('.') != std::string::npos;
-      if (box.children.empty() && !is_rate) form += "," + argument;
+    bool drops = false;
+    for (size_t id = box.vertex; id != kNowhere && !drops; id = vertices_[id].parent) {
+      drops = JobOf(vertices_[id]) == Job::kDropout;
+      if (id != box.vertex && vertices_[id].kind == VertexKind::kModule) break;
     }
-    return form;
+    if (drops || !box.children.empty()) return form;
+    for (const std::string& argument : vertex.arguments) {
+      // A size that source leaves as `widths[i]` may be another for each layer.
+      const size_t index = argument.find('[') + 1;
+      const bool may_vary = vertex.kind == VertexKind::kModule && index > 0 &&
+                            std::isalpha(static_cast<unsigned char>(argument[index])) != 0;
+      form += "," + (may_vary ? vertex.attribute : argument);
+    }
+    return form + std::to_string(vertex.parameters);
   }
 
   size_t Add(Box box) {
@@ -72,7 +83,10 @@ class Outliner {
     std::string form = FormOf(box);
     if (box.sort != Sort::kRoot && box.children.empty()) {
       const Vertex& vertex = vertices_[box.vertex];
-      facts = {box.vertex, box.vertex, {sources_[box.vertex].begin(), sources_[box.vertex].end()}};
+      facts = {box.vertex,
+               box.vertex,
+               {sources_[box.vertex].begin(), sources_[box.vertex].end()},
+               {users_[box.vertex].begin(), users_[box.vertex].end()}};
       ends_[box.vertex] = outline_.boxes.size();
       box.hooked = !vertex.hooks.empty();
       box.unresolved = vertex.unresolved;
@@ -86,11 +100,13 @@ class Outliner {
         if (source < facts.first) facts.sources.insert(source);
         if (source >= facts.first) form += "<" + std::to_string(source - facts.first);
       }
+      facts.users.insert(inner.users.begin(), inner.users.end());
       box.layers += (*this)[child].layers;
       box.changed |= (*this)[child].changed;
       box.hooked |= (*this)[child].hooked;
       box.unresolved |= (*this)[child].unresolved;
     }
+    facts.users.erase(facts.users.begin(), facts.users.upper_bound(facts.last));
     if (box.sort == Sort::kVertex && vertices_[box.vertex].kind == VertexKind::kModule) {
       box.layers = std::max<size_t>(box.layers, 1);
     }
@@ -124,7 +140,7 @@ class Outliner {
     Boxes list;
     for (const size_t id : members) {
       const Vertex& vertex = vertices_[id];
-      if (vertex.kind == VertexKind::kInput && vertex.optional && users_[id] == 0) continue;
+      if (vertex.kind == VertexKind::kInput && vertex.optional && users_[id].empty()) continue;
       const bool tests = !children_[id].empty() && !sources_[id].empty();
       if (tests) list.push_back(Add({.sort = Sort::kTest, .vertex = id}));
       if (vertex.kind == VertexKind::kBranch && !children_[id].empty()) {
@@ -146,7 +162,7 @@ class Outliner {
     };
     const auto continues = [&](size_t before, size_t box) {
       const size_t vertex = (*this)[before].vertex;
-      return only_moves(before) && only_moves(box) && users_[vertex] == 1 &&
+      return only_moves(before) && only_moves(box) && users_[vertex].size() == 1 &&
              facts_[box].sources == std::set{vertex};
     };
     Boxes result;
@@ -181,6 +197,51 @@ class Outliner {
     return is_fed;
   }
 
+  // The vertices before `begin` that feed the boxes, and those after `end` that they feed.
+  std::set<size_t> Neighbours(std::span<const size_t> boxes, size_t begin, size_t end) const {
+    std::set<size_t> found;
+    for (const size_t box : boxes) {
+      found.insert(facts_[box].sources.begin(), facts_[box].sources.lower_bound(begin));
+      found.insert(facts_[box].users.upper_bound(end), facts_[box].users.end());
+    }
+    return found;
+  }
+
+  // Whether a value leaves `copy` from a place where none leaves `model`.
+  bool HasExtraExit(std::span<const size_t> model, std::span<const size_t> copy) const {
+    const auto exits = [&](std::span<const size_t> boxes) {
+      const size_t begin = facts_[boxes[0]].first;
+      const size_t end = facts_[boxes.back()].last;
+      std::vector<size_t> offsets;
+      for (size_t id = begin; id <= end; ++id) {
+        if (std::ranges::any_of(users_[id], [end](size_t user) { return user > end; }))
+          offsets.push_back(id - begin);
+      }
+      return offsets;
+    };
+    return !std::ranges::includes(exits(model), exits(copy));
+  }
+
+  // How many copies of its first `period` boxes the list starts with. One picture stands for all,
+  // so a skip connection to or from only some of them ends the run.
+  size_t CopiesOf(std::span<const size_t> list, size_t period) const {
+    size_t count = 1;
+    for (bool was_tapped = false; (count + 1) * period <= list.size(); ++count) {
+      const auto model = list.subspan((count - 1) * period, period);
+      const auto copy = list.subspan(count * period, period);
+      if (!Follows(model, copy) || HasExtraExit(model, copy)) break;
+      const size_t begin = facts_[model[0]].first;
+      const size_t end = facts_[copy.back()].last;
+      const std::set<size_t> taps = Neighbours(model, 0, end);
+      const bool is_alike = std::ranges::includes(Neighbours(copy, 0, end), taps) &&
+                            std::ranges::includes(Neighbours(model, begin, kNowhere),
+                                                  Neighbours(copy, begin, kNowhere));
+      if (!is_alike || (std::exchange(was_tapped, !taps.empty()) != !taps.empty() && count > 1))
+        break;
+    }
+    return count;
+  }
+
   Boxes Repeated(std::span<const size_t> list, bool is_loop) {
     constexpr size_t kLongestPeriod = 24;
     // Fewer copies of plain layers read better under their own names.
@@ -191,14 +252,12 @@ class Outliner {
       size_t best = 1;
       size_t best_count = 1;
       for (size_t period = 1; period <= std::min(kLongestPeriod, list.size() / 2); ++period) {
-        size_t count = 1;
-        while ((count + 1) * period <= list.size() &&
-               Follows(list.subspan((count - 1) * period, period),
-                       list.subspan(count * period, period))) {
-          ++count;
-        }
+        const size_t count = CopiesOf(list, period);
+        const Vertex& first = outline_.VertexOf(list[0]);
+        const Vertex& next = outline_.VertexOf(list[period]);
+        const bool is_pass = is_loop && first.line == next.line && first.column == next.column;
         const size_t fewest =
-            is_loop || std::ranges::any_of(list.first(period), is_block) ? 2 : kFewestPlainCopies;
+            is_pass || std::ranges::any_of(list.first(period), is_block) ? 2 : kFewestPlainCopies;
         if (count >= fewest && count * period > best)
           std::tie(best, best_count) = std::pair(count * period, count);
       }
@@ -243,7 +302,7 @@ class Outliner {
   const std::vector<Vertex>& vertices_;
   std::vector<std::vector<size_t>> children_;  // Those of the root come last.
   std::vector<std::vector<size_t>> sources_;
-  std::vector<size_t> users_;
+  std::vector<std::vector<size_t>> users_;
   std::vector<size_t> ends_;  // The box that has each vertex's links.
   std::vector<Facts> facts_;
   std::map<std::string, size_t> forms_;

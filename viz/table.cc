@@ -40,7 +40,8 @@ class TableWriter {
     std::map<size_t, std::vector<std::string>> shapes;
     for (const Wire& arrow : view_.arrows) {
       if (arrow.link == nullptr) continue;
-      AddOnce(sources[arrow.to], rows_[row_of_[arrow.from]][kNumber]);
+      const std::string& number = rows_[row_of_[arrow.from]][kNumber];
+      AddOnce(sources[arrow.to], arrow.link->change == Change::kRemoved ? "was " + number : number);
       AddOnce(shapes[arrow.from], ShapeText(*arrow.link));
     }
     for (const auto& [box, row] : row_of_) {

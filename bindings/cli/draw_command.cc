@@ -32,7 +32,7 @@ network::Graph GraphAskedFor(const Arguments& arguments, const GraphMaker& make)
     const auto differs = [](const auto& each) { return each.change != network::Change::kNone; };
     if (std::ranges::none_of(graph.vertices, differs) &&
         std::ranges::none_of(graph.links, differs)) {
-      graph.notes.emplace_back("the two graphs are the same");
+      graph.notes.emplace_back("no difference in layers, operations or wiring");
     }
   }
   return arguments.Has("focus") ? viz::Focused(graph, *arguments.Last("focus")) : graph;
@@ -47,7 +47,8 @@ bool RunsTheModel(const Arguments& arguments) {
 GraphMaker FromSource(const Arguments& arguments, const std::string& python) {
   return [&arguments, python](const std::string& named, bool rewrites) {
     return TraceSource(ModelName(named), arguments.Last("python").value_or(python),
-                       rewrites ? &arguments.options : nullptr);
+                       rewrites ? &arguments.options : nullptr,
+                       arguments.Has("diff") || arguments.Has("rewrite"));
   };
 }
 

@@ -40,7 +40,7 @@ std::string FileOfModule(const std::string& dotted, const std::string& python) {
 }
 
 network::Graph TraceFile(const std::string& path, const std::string& expression,
-                         const Options* passes) {
+                         const Options* passes, bool follows_helpers) {
   const auto read = [passes](const std::string& file) {
     if (passes == nullptr) return ReadSource(file);
     const std::optional<std::string> text =
@@ -54,7 +54,7 @@ network::Graph TraceFile(const std::string& path, const std::string& expression,
     throw InputError("`" + expression + "` is not a name or a call: " + error.what());
   }
   network::Network network(objects, objects.Build(expression));
-  return Trace(network, network.root(), objects.IsBareClass(expression));
+  return Trace(network, network.root(), {objects.IsBareClass(expression), follows_helpers});
 }
 
 }  // namespace
@@ -69,8 +69,8 @@ ModelName::ModelName(const std::string& named) {
   expression.erase(0, expression.find_first_not_of(' '));
 }
 
-network::Graph TraceSource(const ModelName& model, const std::string& python,
-                           const Options* passes) {
+network::Graph TraceSource(const ModelName& model, const std::string& python, const Options* passes,
+                           bool follows_helpers) {
   try {
     const std::string ending = std::filesystem::path(model.where).extension();
     if (Words{".pt .pth .ckpt .safetensors .onnx .mindir .cpp .cc .cxx .cu .h .hpp"}.Contains(
@@ -80,7 +80,7 @@ network::Graph TraceSource(const ModelName& model, const std::string& python,
           "name the model's Python source: model.py, model.py:Net or package.module:Net");
     }
     return TraceFile(ending == ".py" ? model.where : FileOfModule(model.where, python),
-                     model.expression, passes);
+                     model.expression, passes, follows_helpers);
   } catch (const InputError& error) {
     const Position at = error.position();
     const std::string place =

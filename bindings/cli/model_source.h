@@ -17,7 +17,7 @@ struct ModelName {
 
 // `python` is asked where an installed package lies. With `passes`, each file is rewritten first.
 // Throws InputError.
-network::Graph TraceSource(const ModelName& model, const std::string& python,
-                           const Options* passes);
+network::Graph TraceSource(const ModelName& model, const std::string& python, const Options* passes,
+                           bool follows_helpers);
 
 }  // namespace irtool::cli

@@ -267,8 +267,8 @@ void BindNetwork(py::module_& module) {
                   })
       .def("has_default_settings", &Session::has_default_settings)
       .def("trace",
-           [](Session& s, ObjectId scope, bool open_settings) {
-             return viz::Pack(Trace(*s, s.instance(scope), open_settings));
+           [](Session& s, ObjectId scope, bool open_settings, bool follows_helpers) {
+             return viz::Pack(Trace(*s, s.instance(scope), {open_settings, follows_helpers}));
            })
       .def("plan", &PlanRows)
       .def("source", &SourceRows)

@@ -69,7 +69,8 @@ struct Link {
   int part = Outlet::kWhole;
   size_t to = 0;
   std::string value;
-  bool back = false;  // To the next pass of a loop.
+  bool back = false;   // To the next pass of a loop.
+  size_t operand = 0;  // Which of the tensors that `to` gets it is.
   std::vector<int64_t> shape;
   std::string dtype;  // Empty unless the shape is known.
   Change change = Change::kNone;

@@ -72,6 +72,16 @@ def test_only_equal_blocks_fold(write):
     assert "×2" in texts_of("net.py")
 
 
+def test_a_skip_from_one_copy_ends_the_fold(write):
+    init = "self.all = nn.ModuleList(nn.Sequential(nn.Linear(4, 4), nn.ReLU()) for _ in range(5))"
+    forward = (
+        "for i, f in enumerate(self.all):\n    x = f(x)\n"
+        "    if i == 2:\n        skip = x\nreturn x + skip"
+    )
+    counts = [text for text in texts_of(write(network(init, forward))) if text.startswith("×")]
+    assert counts == ["×3", "×2"]
+
+
 def test_depth_and_focus():
     assert graph_of(RESNET, "--depth", "1").wiring == {
         *("x>stem", "stem>layers", "layers>mean", "mean>head", "head>return")
@@ -166,7 +176,30 @@ def test_a_comparison_marks_each_kind_of_change(write):
     ]
     assert graph.edges["layers.2.relu", "head"]["change"] == "added"
     assert "was Conv2d(3, 8, 3)" in texts_of("net.py", "--diff", "new.py")
-    assert "the two graphs are the same" in run("show", "net.py", "--diff", "net.py").err
+    assert "no difference" in run("show", "net.py", "--diff", "net.py").err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("self.a(x) - x", "x - self.a(x)", ["-"]),
+        ("1 - self.a(x)", "self.a(x) - 1", ["-"]),
+        ("x * 2", "x * 3", ["*"]),
+        ("self.scale = 4", "self.scale = 5", ["/"]),
+        ("'nearest'", '"nearest"', []),
+        ("Conv2d(3, 3, 1)", "Conv2d(3,3, kernel_size=1)", []),
+    ],
+)
+def test_a_comparison_goes_by_meaning(write, old, new, changed):
+    source = network(
+        "self.a = nn.Conv2d(3, 3, 1)\nself.scale = 4",
+        "x = self.a(x) - x\nx = 1 - self.a(x)\n"
+        "return F.interpolate(twice(x) / self.scale, 8, mode='nearest')",
+        before="def twice(x):\n    return x * 2",
+    )
+    write(source.replace(old, new), "new.py")
+    graph = graph_of(write(source), "--diff", "new.py")
+    assert changes(graph) == [(op, "changed") for op in changed]
 
 
 def test_rewrite_is_drawn_as_a_comparison():

@@ -48,6 +48,7 @@ def test_unfold_click_and_fold(page):
     assert "conv2" not in browser.value(f"{SCENE}.textContent")
     browser.click(box("0–2 Block", ".toggle"))
     browser.click(box("1 Block", ".toggle"))
+    browser.click("document.getElementById('fit')")
     browser.click(box("conv2"))
     assert "layers.1.conv2" in panel(browser)
     assert "padding=1" in panel(browser)

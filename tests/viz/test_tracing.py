@@ -31,6 +31,32 @@ WIRING = {
         "y = x.new_zeros(4)\ny[0] = self.a(x)\nreturn y",
         "x>a a>setitem setitem>return",
     ),
+    "alias": ("y = self.a(x)\nz = y\nz.relu_()\nreturn y", "x>a a>relu_ relu_>return"),
+    "out": (
+        "y = torch.empty(4)\ntorch.exp(self.a(x), out=y)\nreturn y",
+        "x>a a>exp exp>return",
+    ),
+    "handler": (
+        "try:\n    y = self.a(x)\nexcept RuntimeError:\n    y = self.b(x)\nreturn y",
+        "x>a x>b a>return b>return",
+    ),
+    "break": (
+        "for f in (self.a, self.b):\n    x = f(x)\n    if self.training:\n        break\nreturn x",
+        "x>a a>b a>return b>return",
+    ),
+    "continue": (
+        "for _ in (1,):\n    x = self.a(x)\n    if self.training:\n        continue\n"
+        "    x = self.b(x)\nreturn x",
+        "x>a a>b a>return b>return",
+    ),
+    "nonlocal": (
+        "def step():\n    nonlocal x\n    x = self.a(x)\nstep()\nreturn self.b(x)",
+        "x>a a>b b>return",
+    ),
+    "reduce": (
+        "from functools import reduce\nreturn reduce(lambda v, f: f(v), [self.a, self.b], x)",
+        "x>a a>b b>return",
+    ),
 }
 
 
@@ -51,6 +77,7 @@ CONSTRUCTORS = {
     "kinds": "l = [m for m in (nn.ReLU(), nn.Tanh()) if isinstance(m, nn.Tanh)]",
     "mapped": "l = list(map(lambda c: c(), filter(None, [nn.ReLU, None, nn.Tanh])))",
     "deleted": "d = {'a': nn.ReLU(), 'b': nn.Tanh()}\ndel d['a']\nl = d.values()",
+    "shortened": "l = nn.Sequential(nn.ReLU(), nn.Tanh(), nn.GELU())\ndel l[1]",
     "absent": "l = [nn.ReLU() if hasattr(self, 'no') else getattr(self, 'no', nn.Tanh())]",
 }
 
@@ -73,6 +100,26 @@ def test_a_branch_has_its_arms_and_its_test(write):
     places = [(graph.named[name]["parent"], graph.named[name]["arm"]) for name in "ab"]
     assert places == [(branch["id"], 0), (branch["id"], 1)]
     assert any(edge["to"] == branch["id"] for edge in graph.fields["edges"])
+
+
+def test_state_from_an_earlier_call_is_not_settled(write):
+    forward = "y = self.a(x) if self.seen else self.b(x)\nself.seen = True\nreturn y"
+    write(network(layers("a", "b") + "\nself.seen = False", forward))
+    assert graph_of("net.py:Net()").layers == ["a", "b"]
+
+
+def test_a_helper_may_add_to_its_list(write):
+    before = "def keep(found, x):\n    found.append(x)"
+    forward = "found = []\nkeep(found, self.a(x))\nreturn torch.cat(found)"
+    graph = graph_of(write(network(layers("a"), forward, before=before)))
+    assert graph.wiring == {"x>a", "a>cat", "cat>return"}
+
+
+def test_later_changes_to_settings_count(write):
+    init = "self.a = nn.Conv2d(3, SIZES['width'], 3, stride=2)\nself.a.stride = 1"
+    before = "SIZES = {'width': 8}\nSIZES['width'] = 16"
+    graph = graph_of(write(network(init, "return self.a(x)", before=before)))
+    assert graph.named["a"]["arguments"] == ["3", "16", "3", "stride=1"]
 
 
 def test_settings_are_open_for_a_class_and_settled_for_a_call(write):

@@ -69,7 +69,8 @@ class _Command:
         print(json.dumps(report, indent=2) if self._last.get("format") == "json" else text)
 
     def _graph_of(self, named: bytes, rewrites: bool) -> str:
-        options = {**self._options, "rewrite": rewrites}
+        compares = "diff" in self._last or "rewrite" in self._last
+        options = {**self._options, "rewrite": rewrites, "compares": compares}
         packed: str = self._start().call("graph", os.fsdecode(named), options)
         return packed
 

@@ -69,7 +69,13 @@ def likely_arguments(layer: Any, framework: Framework) -> list[str]:
     if not framework.owns(type(layer)) or isinstance(layer, framework.containers):
         return []
     named = _named_parameters(type(layer), framework)
-    given = {p: _guesses(layer, p, framework)[0] for p in named if not p.name.endswith("_init")}
+    given: dict[inspect.Parameter, Any] = {}
+    for parameter in (each for each in named if not each.name.endswith("_init")):
+        first, *others = _guesses(layer, parameter, framework)
+        # A default of None is often filled in, as a stride is from the kernel's size.
+        is_filled = bool(others) and others[0] in given.values()
+        is_set = first is _UNKNOWN and others and parameter.default is None and not is_filled
+        given[parameter] = others[0] if is_set else first
     return _spelled({p: value for p, value in given.items() if value is not _UNKNOWN})
 
 

@@ -7,6 +7,8 @@ import json
 import math
 import os
 import warnings
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from irtool import _core
@@ -16,24 +18,30 @@ from irtool._live import LiveObjects, is_installed
 _EVERY_LEVEL = 2**31 - 1
 
 
-def _count_parameters(layer: Any, live: LiveObjects) -> int:
-    """A tied tensor counts once. -1 if a lazy layer has not made its own yet."""
-    tensors = {id(each): each for each in live.framework.parameters(layer)}.values()
+def _count(tensors: Iterable[Any]) -> int:
+    """-1 if a lazy layer has not made its own yet."""
     if any("Uninitialized" in type(each).__name__ for each in tensors):
         return -1
     return sum(math.prod(each.shape) for each in tensors)
 
 
-def live_graph(core: _core.Session, live: LiveObjects, scope: int, as_built: bool) -> Any:
-    """With the fields of `ir/network/graph.h`.
+def with_parameters(packed: str, live: LiveObjects, scope: int) -> Any:
+    """The graph, with the fields of `ir/network/graph.h`. A tied tensor counts once."""
+    graph = json.loads(packed)
 
-    Unless `as_built`, the root's own settings leave both arms of their branches in the graph.
-    """
-    graph = json.loads(core.trace(scope, not as_built))
-    graph["parameters"] = _count_parameters(live.objects[scope], live)
-    for vertex in graph["vertices"]:
+    def tensors_of(key: int) -> dict[int, Any]:
+        return {id(each): each for each in live.framework.parameters(live.objects[key])}
+
+    # A layer that an edit added is only in the graph, so tensors are also passed up through that.
+    inside: dict[int, dict[int, Any]] = defaultdict(dict)
+    for index, vertex in reversed(list(enumerate(graph["vertices"]))):
+        tensors = inside.pop(index, {})
         if vertex["object"]:
-            vertex["parameters"] = _count_parameters(live.objects[vertex["object"]], live)
+            tensors.update(tensors_of(vertex["object"]))
+            vertex["parameters"] = _count(tensors.values())
+        inside[vertex["parent"]].update(tensors)
+    top = next(iter(inside.values()), {})
+    graph["parameters"] = _count({**top, **tensors_of(scope)}.values())
     return graph
 
 
@@ -58,10 +66,11 @@ def draw(
     levels = _levels(depth)
     with translated():
         if live is None:
-            packed = core.trace(scope, scope == core.root() and core.has_default_settings())
+            packed = core.trace(scope, scope == core.root() and core.has_default_settings(), False)
         else:
-            as_built = _is_library_class(type(live.objects[scope]))
-            packed = json.dumps(live_graph(core, live, scope, as_built))
+            # The reader of their own network wants both arms of a test of its settings.
+            is_own = not _is_library_class(type(live.objects[scope]))
+            packed = json.dumps(with_parameters(core.trace(scope, is_own, False), live, scope))
         contents, notes = _core.draw(packed, kind, levels)
     for note in notes:
         warnings.warn(note, stacklevel=4)

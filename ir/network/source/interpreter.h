@@ -75,6 +75,7 @@ class Interpreter {
 
   // names.cc
   ObjectId Imported(Module& module, NodeId alias);
+  void ChangeAtTop(const FramePointer& frame, const Variable& variable, ObjectId value);
   ObjectId BoundAtTop(Module& module, const Variable& variable, const FramePointer& closure);
   ObjectId ClassAttribute(const ObjectIds& lineage, ObjectId self, const std::string& name);
 
@@ -117,6 +118,9 @@ class Interpreter {
   ObjectId ChildrenOf(ObjectId layer);
   void Insert(ObjectId container, ObjectId position, ObjectId item);
   void Remove(ObjectId container, ObjectId key);
+  void RemoveAttribute(ObjectId owner, ObjectId key);
+  // With the layer itself.
+  ObjectIds Descendants(ObjectId layer);
 
   // numbers.cc
   ObjectId Array(ObjectIds items);

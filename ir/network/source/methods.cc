@@ -45,6 +45,15 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
       SetAttribute(self, *TextOf(first), (*this)[second].sort == Sort::kNone ? second : kUnknown);
   } else if (thing.sort != Sort::kInstance) {
     return CallListMethod(self, name, arguments);
+  } else if (name == "apply") {
+    // Mostly it sets weights, which would cost much and say nothing of the graph.
+    const Ref function =
+        (*this)[(*this)[first].sort == Sort::kMethod ? (*this)[first].callee : first].definition;
+    const bool initialises =
+        function.module == nullptr ||
+        function.tree().Name(function.node).find("init") != std::string_view::npos;
+    for (const ObjectId each : initialises ? ObjectIds() : Descendants(self))
+      Call(first, {{each}}, {});
   } else if (Words{"children cells values named_children items keys name_cells"}.Contains(name)) {
     const bool has_keys = name == "items" || name == "named_children";
     return CallDictMethod(
@@ -91,10 +100,43 @@ void Interpreter::Insert(ObjectId container, ObjectId position, ObjectId item) {
   }
 }
 
+void Interpreter::RemoveAttribute(ObjectId owner, ObjectId key) {
+  std::vector<Objects::Child>& attributes = (*this)[owner].attributes;
+  const bool is_named = (*this)[key].sort == Sort::kStr;
+  const auto found =
+      is_named ? std::ranges::find(attributes, (*this)[key].text, &Objects::Child::first)
+               : std::ranges::find(attributes, Index(owner, key), &Objects::Child::second);
+  if (is_named && found == attributes.end()) return;
+  if (is_named && IsDoubtful(owner)) {
+    found->second = Join(found->second, New({.sort = Sort::kNone}));
+    return;
+  }
+  (*this)[owner].open |= found == attributes.end() || IsDoubtful(owner);
+  if (is_named || !(*this)[owner].open) attributes.erase(found);
+  size_t position = 0;
+  for (auto& [name, child] : attributes) {
+    if (!is_named && IsPosition(name))
+      name = (*this)[owner].open ? "*" : std::to_string(position++);
+  }
+}
+
+ObjectIds Interpreter::Descendants(ObjectId layer) {
+  ObjectIds all{layer};
+  std::set<ObjectId> seen{layer};
+  for (size_t i = 0; i < all.size(); ++i) {
+    for (const auto& [name, value] : (*this)[all[i]].attributes) {
+      for (const ObjectId each : Alternatives(value)) {
+        if (LibraryRole(each) >= Role::kLayer && seen.insert(each).second) all.push_back(each);
+      }
+    }
+  }
+  return all;
+}
+
 void Interpreter::Remove(ObjectId container, ObjectId key) {
   Thing& thing = (*this)[container];
-  if (thing.sort != Sort::kList && thing.sort != Sort::kDict && thing.sort != Sort::kInstance)
-    return;
+  if (thing.sort == Sort::kInstance) return RemoveAttribute(container, key);
+  if (thing.sort != Sort::kList && thing.sort != Sort::kDict) return;
   thing.has_no_other_keys &= !IsDoubtful(container) && !(*this)[key].IsVague();
   thing.open |= IsDoubtful(container) || (*this)[key].IsVague() ||
                 (thing.sort == Sort::kList && (*this)[key].sort != Sort::kInt);
@@ -105,8 +147,7 @@ void Interpreter::Remove(ObjectId container, ObjectId key) {
         std::ranges::find_if(thing.keys, [&](ObjectId each) { return Equal(each, key) == true; });
     index = static_cast<double>(found - thing.keys.begin());
     if (found != thing.keys.end()) thing.keys.erase(found);
-  } else if (thing.open || thing.sort != Sort::kList) {
-    thing.open |= thing.sort == Sort::kInstance;
+  } else if (thing.open) {
     return;
   }
   if (index >= 0 && index < size)

@@ -52,6 +52,34 @@ ObjectId Interpreter::Define(Ref definition, FramePointer closure) {
   return known;
 }
 
+// Runs the file's statements that change a variable's object, such as `CONFIG["depth"] = 4`.
+void Interpreter::ChangeAtTop(const FramePointer& frame, const Variable& variable, ObjectId value) {
+  const Tree& tree = frame->code->tree();
+  const Sort sort = (*this)[value].sort;
+  if (sort != Sort::kList && sort != Sort::kDict && sort != Sort::kInstance) return;
+  NodeId done = kNoNode;
+  for (const NodeId read : variable.reads) {
+    NodeId whole = read;
+    while (tree.First(tree.Parent(whole)) == whole &&
+           (tree.Is(tree.Parent(whole), Kind::kSubscript) ||
+            tree.Is(tree.Parent(whole), Kind::kAttribute)))
+      whole = tree.Parent(whole);
+    const bool is_called =
+        tree.Is(whole, Kind::kAttribute) && Callee(tree, tree.Parent(whole)) == whole &&
+        Words{"update append extend insert pop setdefault"}.Contains(tree.Name(whole));
+    if (whole == read || (!is_called && tree[whole].field != Field::kTarget)) continue;
+    NodeId top = whole;
+    while (tree.Parent(top) != tree.root()) top = tree.Parent(top);
+    if (tree.Is(top, Kind::kFunctionDef) || tree.Is(top, Kind::kClassDef)) {
+      (*this)[value].open |= sort <= Sort::kDict;  // Such as a registry that decorators fill.
+    } else if (top != std::exchange(done, top) &&
+               tree[top].origin.begin > tree[variable.bindings.back()].origin.begin &&
+               !tree.OriginText(top).starts_with("if __name__")) {
+      Execute(frame, top);
+    }
+  }
+}
+
 // A variable of a module or a class. Only the statements that bind it are followed.
 ObjectId Interpreter::BoundAtTop(Module& module, const Variable& variable,
                                  const FramePointer& closure) {
@@ -76,6 +104,7 @@ ObjectId Interpreter::BoundAtTop(Module& module, const Variable& variable,
     const bool surely = block == variable.scope || tree.Parent(block) == variable.scope;
     entry->second = value = surely ? bound : Join(value, bound);
   }
+  if (variable.scope == tree.root()) ChangeAtTop(frame, variable, value);
   doubt_ = doubt;
   return value;
 }
@@ -228,7 +257,7 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
           (IsKeyed(owner) && Words{"items keys values"}.Contains(name)) ||
           Words{
               "add_module register_module insert_child_to_cell append extend "
-              "insert update to cuda half float train eval forward construct register_buffer "
+              "apply insert update to cuda half float train eval forward construct register_buffer "
               "register_parameter __setattr__ children cells named_children name_cells"}
               .Contains(name);
       return found == kNoObject && is_known ? built_in(owner) : found;

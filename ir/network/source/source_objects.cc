@@ -272,6 +272,16 @@ Construction SourceObjects::ConstructionOf(ObjectId object) {
   };
   for (const ObjectId value : thing.bound.positional) add("", value);
   for (const auto& [keyword, value] : thing.bound.keywords) add(keyword + "=", value);
+  // The settings that a framework's layer was given afterwards, as in `conv.stride = 1`.
+  for (const auto& [name, value] : interpreter_[thing.callee].sort == Sort::kLibrary
+                                       ? thing.attributes
+                                       : std::vector<Child>()) {
+    if (name == "inplace" || name.starts_with('_') || Literal(value).empty()) continue;
+    std::erase_if(made.arguments, [start = name + "="](const std::string& each) {
+      return each.starts_with(start);
+    });
+    made.arguments.push_back(name + "=" + Literal(value));
+  }
   return made;
 }
 

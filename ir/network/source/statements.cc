@@ -98,7 +98,13 @@ void Interpreter::Assign(const FramePointer& frame, NodeId target, ObjectId valu
   target = tree.Unwrap(target);
   const Node& node = tree[target];
   if (node.kind == Kind::kName) {
-    frame->variables[std::string(tree.Name(target))] = value;
+    const std::string name(tree.Name(target));
+    Frame* home = frame.get();
+    while (home->nonlocals.contains(name) && home->outer) home = home->outer.get();
+    // Only the running frame is put back after an arm.
+    home->variables[name] = home != frame.get() && doubt_ > (*this)[frame->function].doubt
+                                ? Join(home->variables[name], value)
+                                : value;
   } else if (node.kind == Kind::kAttribute) {
     SetAttribute(Evaluate(frame, node.first), std::string(tree.Name(target)), value);
   } else if (node.kind == Kind::kSubscript) {
@@ -152,10 +158,15 @@ Interpreter::Exit Interpreter::Execute(const FramePointer& frame, NodeId stateme
       frame->result = Join(frame->result,
                            value != kNoNode ? Evaluate(frame, value) : New({.sort = Sort::kNone}));
       return Exit::kReturn;
+    case Kind::kNonlocal:
+      for (const NodeId name : tree.Children(statement)) frame->nonlocals.insert(tree.Name(name));
+      break;
     case Kind::kDelete:
       for (const NodeId target : tree.Subtree(statement)) {
         if (tree.Parent(target) != statement && !tree.Is(tree.Parent(target), Kind::kTuple))
           continue;
+        if (tree.Is(target, Kind::kAttribute))
+          Remove(Evaluate(frame, tree.First(target)), String(std::string(tree.Name(target))));
         if (tree.Is(target, Kind::kSubscript))
           Remove(Evaluate(frame, tree.First(target)), Evaluate(frame, tree.Last(target)));
       }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@
 
 namespace irtool::network {
 
+using Variables = std::map<std::string, ObjectId, std::less<>>;
+
 // The variables of one call.
 struct Frame {
   Module* code = nullptr;  // Whose nodes it runs.
@@ -19,7 +22,8 @@ struct Frame {
   std::shared_ptr<Frame> outer;
   ObjectId function = kNoObject;
   ObjectId self = kNoObject;
-  std::map<std::string, ObjectId, std::less<>> variables;
+  Variables variables;
+  std::set<std::string_view> nonlocals;
   ObjectId result = kNoObject;
 };
 

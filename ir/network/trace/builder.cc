@@ -37,9 +37,10 @@ size_t GraphBuilder::Add(Vertex vertex) {
   return size() - 1;
 }
 
-void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, bool back) {
+void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, size_t operand,
+                           bool back) {
   used_[from.vertex] = true;
-  graph_.links.push_back({from.vertex, from.part, to, value, back});
+  graph_.links.push_back({from.vertex, from.part, to, value, back, operand});
 }
 
 void GraphBuilder::DropIfEmpty(size_t vertex) {
@@ -64,8 +65,8 @@ void GraphBuilder::Splice() {
         links.push_back(std::move(next));
       } else if (seen.insert(next.from).second) {
         for (const Link* earlier : into[next.from]) {
-          pending.push_back(
-              {earlier->from, earlier->part, link.to, link.value, link.to <= earlier->from});
+          pending.push_back({earlier->from, earlier->part, link.to, link.value,
+                             link.to <= earlier->from, link.operand});
         }
       }
     }
@@ -96,6 +97,14 @@ std::vector<bool> GraphBuilder::Needed() const {
   }
   for (const Link& link : graph_.links) {
     if (fed[link.from]) next[link.to].push_back(link.from);
+  }
+  Spread(needed, next);
+  for (const size_t jump : jumps_) {
+    const size_t branch = graph_.vertices[jump].parent;
+    size_t loop = branch;
+    while (loop != kNowhere && graph_.vertices[loop].kind != VertexKind::kLoop)
+      loop = graph_.vertices[loop].parent;
+    needed[jump] = loop != branch && loop != kNowhere && needed[loop];
   }
   Spread(needed, next);
   return needed;

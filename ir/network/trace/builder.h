@@ -25,10 +25,12 @@ class GraphBuilder {
   size_t size() const { return graph_.vertices.size(); }
 
   size_t Add(Vertex vertex);
-  void Connect(Outlet from, size_t to, const std::string& value, bool back = false);
+  void Connect(Outlet from, size_t to, const std::string& value, size_t operand, bool back);
   bool IsUsed(size_t vertex) const { return used_[vertex]; }
   // The vertex will go. Its children move up, and its users get what it got.
   void Dissolve(size_t vertex) { dissolved_[vertex] = true; }
+  // A `break` or `continue` stays if a branch decides it, and its loop stays.
+  void MarkJump(size_t vertex) { jumps_.push_back(vertex); }
   // Takes a branch or loop back if nothing was added after it.
   void DropIfEmpty(size_t vertex);
 
@@ -40,6 +42,7 @@ class GraphBuilder {
 
   Graph graph_;
   std::pair<size_t, size_t> place_{kNowhere, 0};
+  std::vector<size_t> jumps_;
   std::vector<bool> used_;
   std::vector<bool> dissolved_;
 };

@@ -92,14 +92,15 @@ ObjectId Tracer::CallForeign(ObjectId callee, const Passed& arguments, Ref site)
         return CallChain(ItemsOf(Import(description.self)).items, arguments);
     }
   } else if (description.role == Role::kFunction) {
-    // A function of tensors alone is one operation.
+    // A function of tensors alone is one operation. One that gets a list may add to it.
     const auto may_run = [&](ObjectId value) {
       const Thing& thing = (*this)[value];
       return Describe(thing.items.empty() ? value : thing.items[0]).role >= Role::kMethod ||
-             thing.sort == Sort::kFunction;
+             thing.sort == Sort::kFunction || thing.sort == Sort::kDict ||
+             (thing.sort == Sort::kList && (thing.items.empty() || !TensorsIn({value}).empty()));
     };
     const bool takes_self = (*this)[arguments.At(0)].self == scope_->object;
-    Body* body = std::ranges::any_of(values, may_run)
+    Body* body = options_.follows_helpers || std::ranges::any_of(values, may_run)
                      ? network_.BodyOf(*scope_, object, takes_self, false)
                      : nullptr;
     if (body != nullptr && !network_.IsFrameworkCode(*body))
@@ -187,6 +188,7 @@ ObjectId Tracer::CallChain(const ObjectIds& layers, Passed arguments) {
 ObjectId Tracer::CallBody(Body& body, ObjectId self, Passed arguments, Ref site) {
   if (!running_.insert(&body).second) return Unresolved(arguments, site);
   if (self != kNoObject) arguments.positional.insert(arguments.positional.begin(), self);
+  if ((*this)[self].sort == Sort::kForeign) ForgetState(body, self);
   Instance* outer = std::exchange(scope_, body.scope);
   ++depth_;
   const ObjectId result =

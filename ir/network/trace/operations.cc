@@ -98,6 +98,16 @@ ObjectId Tracer::Operators(const FramePointer& frame, NodeId id) {
   return value;
 }
 
+std::string Tracer::ArgumentText(ObjectId value, Ref written) {
+  const Tree& tree = written.tree();
+  const std::string literal = Literal(value);
+  if (literal.empty() || tree.Is(ArgumentValue(tree, written.node), Kind::kConstant))
+    return OneLine(tree, written.node);
+  return tree.Is(written.node, Kind::kKeyword)
+             ? std::string(tree.Name(written.node)) + "=" + literal
+             : literal;
+}
+
 ObjectId Tracer::Operator(ObjectId left, ObjectId right, Ref site) {
   const Tree& tree = site.tree();
   const Variant variant = tree[site.node].variant;
@@ -115,8 +125,10 @@ ObjectId Tracer::Operator(ObjectId left, ObjectId right, Ref site) {
                                    : Arithmetic(left, variant, right);
   }
   Vertex vertex{.kind = VertexKind::kOperator, .op = Sign(variant)};
-  if (TensorsIn({left}).empty()) vertex.arguments = {OneLine(tree, tree.First(site.node))};
-  if (TensorsIn({right}).empty()) vertex.arguments = {OneLine(tree, tree.Last(site.node))};
+  if (TensorsIn({left}).empty())
+    vertex.arguments = {ArgumentText(left, site.At(tree.First(site.node))), "…"};
+  if (TensorsIn({right}).empty())
+    vertex.arguments = {ArgumentText(right, site.At(tree.Last(site.node)))};
   return Operate(std::move(vertex), {left, right}, site);
 }
 
@@ -186,7 +198,7 @@ ObjectId Tracer::CallOperation(Vertex vertex, ObjectId receiver, const Passed& a
   for (size_t i = 0;
        i < written.size() && written.size() == values.size() && vertex.object == kNoObject; ++i) {
     if (TensorsIn({values[i]}).empty())
-      vertex.arguments.push_back(OneLine(site.tree(), written[i]));
+      vertex.arguments.push_back(ArgumentText(values[i], site.At(written[i])));
   }
   if (receiver != kNoObject && kImitating.Contains(name)) values.clear();
   values.push_back(receiver);
@@ -200,6 +212,13 @@ ObjectId Tracer::CallPython(ObjectId callee, const Passed& arguments, Ref site) 
   const std::string& dotted = (*this)[callee].text;
   const std::string_view name = library::LastPart(dotted);
   const ObjectId first = arguments.At(0);
+  if (dotted == "functools.reduce" && (*this)[first].sort == Sort::kFunction) {
+    ObjectId result = arguments.At(2);
+    for (const ObjectId item : ItemsOf(arguments.At(1)).items) {
+      result = result == kNoObject ? item : Call(first, {{result, item}}, site);
+    }
+    return result;
+  }
   if (!Words{"builtins math functools collections"}.Contains(library::Package(dotted)) ||
       (Words{"sum max min abs pow float int bool any all reduce"}.Contains(name) &&
        !TensorsIn(ValuesOf(arguments)).empty())) {

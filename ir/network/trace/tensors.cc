@@ -41,9 +41,11 @@ ObjectIds Tracer::TensorsIn(const ObjectIds& values) {
 }
 
 void Tracer::Connect(const ObjectIds& values, size_t vertex, bool back) {
+  size_t operand = 0;
   for (const ObjectId tensor : TensorsIn(values)) {
     for (const Outlet outlet : (*this)[tensor].outlets)
-      builder_.Connect(outlet, vertex, (*this)[tensor].text, back);
+      builder_.Connect(outlet, vertex, (*this)[tensor].text, operand, back);
+    ++operand;
   }
 }
 
@@ -123,17 +125,6 @@ void Tracer::Assign(const FramePointer& frame, NodeId target, ObjectId value) {
     return;
   }
   Interpreter::Assign(frame, target, value);
-}
-
-void Tracer::Overwrite(const FramePointer& frame, NodeId target, ObjectId value) {
-  const Tree& tree = frame->code->tree();
-  const NodeId written = target = tree.Unwrap(target);
-  while (tree.Is(target, Kind::kSubscript)) target = tree.Unwrap(tree.First(target));
-  if (!IsTensor(value) || DottedName(tree, target).empty()) return;
-  const ObjectId old = Evaluate(frame, target);
-  const Sort sort = (*this)[old].sort;
-  if (sort == Sort::kTensor || sort == Sort::kUnknown)
-    Assign(frame, target, target == written ? value : Join(old, value));
 }
 
 }  // namespace irtool::network

@@ -16,8 +16,8 @@ uint32_t ByteColumn(const Source& source, uint32_t offset) {
 
 }  // namespace
 
-Graph Trace(Network& network, Instance& root, bool open_settings) {
-  return Tracer(network, root, open_settings).Draw();
+Graph Trace(Network& network, Instance& root, TraceOptions options) {
+  return Tracer(network, root, options).Draw();
 }
 
 ObjectIds ValuesOf(const Passed& arguments) {
@@ -26,12 +26,8 @@ ObjectIds ValuesOf(const Passed& arguments) {
   return values;
 }
 
-Tracer::Tracer(Network& network, Instance& root, bool open_settings)
-    : network_(network),
-      layers_(network.layers()),
-      root_(root),
-      open_settings_(open_settings),
-      scope_(&root) {}
+Tracer::Tracer(Network& network, Instance& root, TraceOptions options)
+    : network_(network), layers_(network.layers()), root_(root), options_(options), scope_(&root) {}
 
 Graph Tracer::Draw() {
   Refuel();

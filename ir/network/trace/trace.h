@@ -6,8 +6,14 @@
 
 namespace irtool::network {
 
-// A branch that constants settle gives only the arm that runs. With `open_settings`, a test of the
-// root's own plain settings is not settled, since they are only defaults.
-Graph Trace(Network& network, Instance& root, bool open_settings);
+struct TraceOptions {
+  // A test of the root's own plain settings is not settled, since they are only defaults.
+  bool open_settings = false;
+  // The user's functions of tensors are not single operations, so that a comparison sees inside.
+  bool follows_helpers = false;
+};
+
+// A branch that constants settle gives only the arm that runs.
+Graph Trace(Network& network, Instance& root, TraceOptions options);
 
 }  // namespace irtool::network

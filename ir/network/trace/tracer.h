@@ -8,12 +8,13 @@
 #include "ir/network/network.h"
 #include "ir/network/source/interpreter.h"
 #include "ir/network/trace/builder.h"
+#include "ir/network/trace/trace.h"
 
 namespace irtool::network {
 
 class Tracer : private Interpreter {
  public:
-  Tracer(Network& network, Instance& root, bool open_settings);
+  Tracer(Network& network, Instance& root, TraceOptions options);
 
   Graph Draw();
 
@@ -42,8 +43,6 @@ class Tracer : private Interpreter {
   ObjectId Operate(Vertex vertex, const ObjectIds& values, Ref site);
   ObjectId Join(ObjectId a, ObjectId b) override;
   void Assign(const FramePointer& frame, NodeId target, ObjectId value) override;
-  // After a change in place, the variable under `target` holds the new value.
-  void Overwrite(const FramePointer& frame, NodeId target, ObjectId value);
 
   // foreign.cc
   const Description& Describe(ObjectId id);
@@ -62,6 +61,8 @@ class Tracer : private Interpreter {
 
   // operations.cc
   ObjectId Compute(const FramePointer& frame, NodeId id) override;
+  // Its value where that is a constant, and otherwise its source.
+  std::string ArgumentText(ObjectId value, Ref written);
   ObjectId Operators(const FramePointer& frame, NodeId id);
   ObjectId Operator(ObjectId left, ObjectId right, Ref site);
   ObjectId Subscript(const FramePointer& frame, NodeId id);
@@ -81,22 +82,40 @@ class Tracer : private Interpreter {
   ObjectId Unresolved(const Passed& arguments, Ref site);
   ObjectId ThroughModule(ObjectId value, size_t module, int depth);
 
-  // control.cc
+  // statements.cc
   Exit Execute(const FramePointer& frame, NodeId statement) override;
+  void Augment(const FramePointer& frame, NodeId statement);
+  void CallForEffect(const FramePointer& frame, NodeId call);
+  // After a change in place, the variable under `target` holds the new value.
+  void Overwrite(const FramePointer& frame, NodeId target, ObjectId value);
+  void UpdateAliases(const FramePointer& frame, ObjectId old, ObjectId value);
+  void ForgetState(const Body& body, ObjectId self);
+
+  // branches.cc
+  Exit Try(const FramePointer& frame, NodeId statement);
+  // `value` gets that of a ternary, and is null for a statement.
+  Exit RunArms(const FramePointer& frame, const std::vector<Arm>& arms, const ObjectIds& tests,
+               NodeId named, ObjectId* value);
   Exit Choose(const FramePointer& frame, NodeId id, ObjectId* value);
   std::optional<bool> Settle(const FramePointer& frame, NodeId test, ObjectId value);
   bool CallsNothing(const FramePointer& frame, NodeId code, bool or_absent);
+
+  // loops.cc
   Exit Iterate(const FramePointer& frame, NodeId loop);
+  Exit Jump(const FramePointer& frame, NodeId statement);
+  // Joins in the variables as they were at the innermost loop's jumps of this kind.
+  void Rejoin(const FramePointer& frame, Kind jump);
   bool PassesDiffer(const FramePointer& frame, NodeId loop, const ObjectIds& items);
   void IterateOnce(const FramePointer& frame, NodeId loop, const Thing& items, size_t vertex);
 
   Network& network_;
   Layers& layers_;
   Instance& root_;
-  bool open_settings_;
+  TraceOptions options_;
   GraphBuilder builder_;
   Instance* scope_;  // The network whose code is running.
   std::set<Body*> running_;
+  std::vector<std::map<Kind, std::vector<Variables>>> jumps_;  // For each loop that is running.
   Body* entry_ = nullptr;
   std::map<Body*, Module> modules_;
   std::unordered_map<const Module*, Body*> bodies_;

@@ -28,10 +28,10 @@ def _import_irtool() -> None:
         raise Failure(f"--live and --input need irtool installed for {sys.executable}") from None
 
 
-def graph_of(built: Built, runs: bool) -> str:
+def graph_of(built: Built, runs: bool, compares: bool) -> str:
     _import_irtool()
     from irtool import _core
-    from irtool._drawing import live_graph
+    from irtool._drawing import with_parameters
     from irtool._errors import translated
     from irtool._frameworks import framework_of
     from irtool._live import LiveObjects
@@ -44,7 +44,7 @@ def graph_of(built: Built, runs: bool) -> str:
         live = LiveObjects(framework, network, places.rewritten)
         with translated():
             core = _core.Session.live(live, live.key(network))
-            graph = live_graph(core, live, core.root(), as_built=True)
+            graph = with_parameters(core.trace(core.root(), False, compares), live, core.root())
         return graph, [live.function(key) for key in range(len(live.objects))]
 
     if not runs:

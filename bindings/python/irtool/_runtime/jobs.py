@@ -57,7 +57,8 @@ class _Jobs:
     def graph(self, named: str, options: dict[str, Any]) -> Any:
         os.environ["MS_JIT"] = "0"  # Shapes are seen only where Python runs the code.
         built = self._build("Built", named, {**options, "device": "cpu"})
-        return _import("drawing").graph_of(built, bool(options["input"] or options["inputs"]))
+        runs = bool(options["input"] or options["inputs"])
+        return _import("drawing").graph_of(built, runs, options["compares"])
 
     def load(self, named: str, options: dict[str, Any]) -> None:
         self._side = self._build("BuiltSide", named, options)

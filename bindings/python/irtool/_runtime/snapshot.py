@@ -33,14 +33,15 @@ def restored(adapter: Adapter, network: Any) -> Iterator[None]:
             if id(vars(value)) not in containers:
                 pending.append(value)
         elif isinstance(value, getattr(adapter.module, "Generator", ())):
-            undoing.append(functools.partial(value.set_state, value.get_state()))
+            generator: Any = value
+            undoing.append(functools.partial(generator.set_state, generator.get_state()))
         elif depth and isinstance(value, (dict, list, set, deque, tuple)):
             if not isinstance(value, tuple) and id(value) not in containers:
                 items = list(value.items() if isinstance(value, dict) else value)
                 containers[id(value)] = value, items
             for item in value.values() if isinstance(value, dict) else value:
                 keep(item, depth - 1)
-        elif depth and hasattr(value, "__dict__") and _is_users(type(value)):
+        elif depth and hasattr(value, "__dict__") and _is_users(value.__class__):
             keep(vars(value), depth - 1)
 
     pending = [network]
