@@ -78,6 +78,12 @@ CONSTRUCTORS = {
     "mapped": "l = list(map(lambda c: c(), filter(None, [nn.ReLU, None, nn.Tanh])))",
     "deleted": "d = {'a': nn.ReLU(), 'b': nn.Tanh()}\ndel d['a']\nl = d.values()",
     "shortened": "l = nn.Sequential(nn.ReLU(), nn.Tanh(), nn.GELU())\ndel l[1]",
+    "repeated": "import itertools\nl = [make() for make in itertools.repeat(nn.ReLU, 2)]",
+    "makers": (
+        "from collections.abc import Iterable\nfrom functools import partial\n"
+        "makers = nn.ReLU, partial(nn.ELU), [nn.GELU]\n"
+        "l = [nn.Tanh() if isinstance(m, (partial, Iterable)) else m() for m in makers]"
+    ),
     "absent": "l = [nn.ReLU() if hasattr(self, 'no') else getattr(self, 'no', nn.Tanh())]",
 }
 

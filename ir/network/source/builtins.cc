@@ -112,27 +112,41 @@ std::optional<bool> Interpreter::IsInstanceOfClass(ObjectId instance, ObjectId t
                                                                        : std::nullopt;
 }
 
+// Of a class, a function or a partial.
+std::optional<bool> Interpreter::IsCodeOfType(ObjectId code, ObjectId type) {
+  const std::string& wanted = (*this)[type].text;
+  const std::string_view last = library::LastPart(wanted);
+  const Sort sort = (*this)[code].sort;
+  if (wanted == "functools.partial") return sort == Sort::kPartial;
+  if (wanted.starts_with("builtins.") && Words{"str int float bool list tuple dict"}.Contains(last))
+    return false;
+  // Another class may be an enumeration, which can be iterated.
+  const auto is_layer = [&](ObjectId base) {
+    return (*this)[base].text.find(".nn.") != std::string::npos;
+  };
+  if (Words{"Sequence Iterable"}.Contains(last) &&
+      (sort == Sort::kFunction || sort == Sort::kPartial ||
+       std::ranges::any_of(Lineage(code), is_layer)))
+    return false;
+  return std::nullopt;
+}
+
 ObjectId Interpreter::IsInstance(ObjectId value, ObjectId type) {
   const Sort sort = (*this)[value].sort;
   const ObjectIds types =
       (*this)[type].sort == Sort::kTuple ? (*this)[type].items : ObjectIds{type};
-  if (sort == Sort::kInstance) {
+  const bool is_code =
+      sort == Sort::kClass || sort == Sort::kFunction || sort == Sort::kPartial ||
+      (sort == Sort::kLibrary && Truth(value) == true && library::IsClassName((*this)[value].text));
+  if (is_code || sort == Sort::kInstance) {
     std::optional<bool> any = false;
     for (const ObjectId each : types) {
-      const std::optional<bool> is = IsInstanceOfClass(value, each);
+      const std::optional<bool> is =
+          is_code ? IsCodeOfType(value, each) : IsInstanceOfClass(value, each);
       if (is != false && any != true) any = is;
     }
     return Boolean(any);
   }
-  const auto is_builtin = [&](ObjectId each) {
-    return (*this)[each].text.starts_with("builtins.") &&
-           Words{"str int float bool list tuple dict"}.Contains(
-               library::LastPart((*this)[each].text));
-  };
-  const bool is_code =
-      sort == Sort::kClass || sort == Sort::kFunction || sort == Sort::kPartial ||
-      (sort == Sort::kLibrary && Truth(value) == true && library::IsClassName((*this)[value].text));
-  if (is_code && std::ranges::all_of(types, is_builtin)) return Boolean(false);
   if (sort < Sort::kNone || sort > Sort::kDict || (*this)[value].IsArray()) return kUnknown;
   constexpr std::string_view kNames[] = {"NoneType", "bool int", "int",  "float",
                                          "str",      "tuple",    "list", "dict"};

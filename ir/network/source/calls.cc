@@ -168,6 +168,9 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   if (name == "math.ceil" || name == "math.floor") return CallBuiltin(last, arguments);
   if (arguments.positional.empty() && Words{"deepcopy partial __init__"}.Contains(last))
     return kUnknown;
+  if (name == "itertools.repeat" && arguments.positional.size() == 2) {
+    return Arithmetic(List({arguments.At(0)}), Variant::kMult, arguments.At(1));
+  }
   if (name == "copy.deepcopy") return Copy(arguments.At(0), 0);
   if (name == "copy.copy") return New((*this)[arguments.At(0)]);
   Passed rest = arguments;

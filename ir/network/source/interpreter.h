@@ -132,6 +132,7 @@ class Interpreter {
   ObjectId CallBuiltin(std::string_view name, const Passed& arguments);
   ObjectId CallOnItems(std::string_view name, const Passed& arguments);
   ObjectId IsInstance(ObjectId value, ObjectId type);
+  std::optional<bool> IsCodeOfType(ObjectId code, ObjectId type);
   std::optional<bool> IsInstanceOfClass(ObjectId instance, ObjectId type);
   // Whether an attribute that was never assigned is surely not there.
   bool HasOnlyKnownAttributes(ObjectId owner);
