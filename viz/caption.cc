@@ -45,9 +45,9 @@ std::string MainArguments(const Vertex& vertex, bool is_block) {
 }
 
 std::string Spelled(const Vertex& vertex, const std::string& arguments) {
-  const std::string name(vertex.unresolved && vertex.kind == VertexKind::kCall
-                             ? vertex.op
-                             : library::LastPart(vertex.op));
+  std::string name(vertex.unresolved && vertex.kind == VertexKind::kCall
+                       ? vertex.op
+                       : library::LastPart(vertex.op));
   if (name == "getitem") return "[" + arguments + "]";
   if (arguments.empty()) return name;
   const bool is_sign = vertex.kind == VertexKind::kOperator && vertex.op.size() <= 2;

@@ -24,7 +24,7 @@ struct Caption {
 };
 
 // A repeat of one box is captioned as that box is. An open box leaves out what its children say.
-Caption CaptionOf(const Outline& outline, size_t box, bool is_open);
+Caption CaptionOf(const Outline& outline, size_t id, bool is_open);
 
 // `op(arguments)`, with the last part of `op`.
 std::string CallText(const Vertex& vertex);

@@ -63,7 +63,8 @@ std::string DotOf(const Box& box, const Level& level, const std::vector<Numbers>
   constexpr size_t kMostCrossings = 600;
   size_t crossings = 0;
   for (const auto& [length, from, to] : by_length) {
-    if ((crossings += std::max<size_t>(length, 1) - 1) > kMostCrossings) break;
+    crossings += std::max<size_t>(length, 1) - 1;
+    if (crossings > kMostCrossings) break;
     dot << from << "->" << to
         << (to < from && !rows.contains(from) ? " [constraint=false];\n" : ";\n");
   }
