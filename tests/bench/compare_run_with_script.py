@@ -45,7 +45,7 @@ def seconds(command, folder):
 def main():
     rounds = int(sys.argv[1]) if sys.argv[1:] else 7
     for package, container in (("torch", "Sequential"), ("mindspore", "SequentialCell")):
-        for blocks in (1, 30):
+        for blocks in (1, 4):
             with tempfile.TemporaryDirectory() as folder:
                 model = MODEL.format(package=package, container=container)
                 Path(folder, "model.py").write_text(model)
