@@ -30,6 +30,12 @@ bool IsHandedOn(SourceObjects& source, Network& network, const Body& body) {
   const NodeId owner = ClassOfBody(network, body);
   if (module == nullptr || owner == kNoNode) return false;
   const Tree& tree = module->tree();
+  // These reach any class by a string, as models that are built from a configuration do.
+  for (const char* lookup : {"eval", "globals"}) {
+    for (const NodeId id : module->names().Occurrences(lookup)) {
+      if (tree.Is(id, Kind::kName)) return true;
+    }
+  }
   return std::ranges::any_of(module->names().Occurrences(tree.Name(owner)), [&](NodeId id) {
     const NodeId call = CallTaking(tree, id);
     const bool is_tested = Words{"super isinstance"}.Contains(DottedName(tree, tree.First(call)));

@@ -243,8 +243,18 @@ def test_an_edited_cell_list_compiles(mind):
     np.testing.assert_allclose(mind.run(tree.get_network()), expected, atol=1e-6)
 
 
-def test_instances_that_source_hides_are_not_edited_with_a_known_one(pt):
+def test_instances_made_by_map_are_followed(pt):
     module = pt.module(BLOCKS.replace("[Block() for _ in range(2)]", "map(lambda c: c(), [Block])"))
+    tree = SymbolTree.load(module.__file__, "Net")
+    assert len(tree.find("nn.ReLU")) == 2
+
+
+@pytest.mark.parametrize(
+    "layers",
+    ['__import__("random").choice([Block])()', 'eval("Block")()', 'globals()["Block"]()'],
+)
+def test_instances_that_source_hides_are_not_edited_with_a_known_one(pt, layers):
+    module = pt.module(BLOCKS.replace("*[Block() for _ in range(2)]", layers))
     tree = SymbolTree.load(module.__file__, "Net")
     with pytest.warns(UserWarning, match="does not settle the layers of `layers`"):
         tree.find("nn.ReLU")
