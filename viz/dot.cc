@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "viz/caption.h"
 
@@ -120,18 +121,24 @@ class DotWriter {
     const auto add = [&](const std::string& look) {
       looks += (looks.empty() ? " [" : ", ") + look;
     };
+    size_t upper = arrow.from;
+    size_t lower = arrow.to;
     if (arrow.link == nullptr) {
       add("style=dotted, arrowhead=none");
     } else {
       const Link& link = *arrow.link;
       if (!link.dtype.empty()) add("label=< " + Escaped(ShapeText(link)) + ">");
       if (link.back || link.change == Change::kRemoved) add("style=dashed");
-      if (link.back) add("constraint=false");
+      if (link.back) {
+        // With `constraint=false` instead, Graphviz can fail to route it between clusters.
+        std::swap(upper, lower);
+        add("dir=back");
+      }
       if (!link.back && nearest_[arrow.to] == link.from) add("weight=8");
       if (link.change != Change::kNone)
         add("penwidth=1.6, color=" + Quoted(ColoursOf(link.change).line));
     }
-    text_ += "  n" + std::to_string(arrow.from) + " -> n" + std::to_string(arrow.to) + looks +
+    text_ += "  n" + std::to_string(upper) + " -> n" + std::to_string(lower) + looks +
              (looks.empty() ? ";\n" : "];\n");
   }
 
