@@ -82,6 +82,13 @@ def test_a_skip_from_one_copy_ends_the_fold(write):
     assert counts == ["×3", "×2"]
 
 
+def test_the_arrow_to_a_loops_next_pass_points_up(write):
+    write(network(layers("a", "b"), "while x.any():\n    x = self.b(self.a(x))\nreturn x"))
+    lines = run("graph", "net.py").out.splitlines()
+    a, b = (next(line.split()[0] for line in lines if f"<b>{name}</b>" in line) for name in "ab")
+    assert f"  {a} -> {b} [style=dashed, dir=back];" in lines
+
+
 def test_depth_and_focus():
     assert graph_of(RESNET, "--depth", "1").wiring == {
         *("x>stem", "stem>layers", "layers>mean", "mean>head", "head>return")
