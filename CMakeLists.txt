@@ -6,6 +6,7 @@ project(irtool VERSION ${version} LANGUAGES CXX)
 
 option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
 option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" OFF)
+set(IRTOOL_CLANG auto CACHE STRING "Build irtool-clang, for C++ input (needs Clang 19): auto, on or off")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -72,13 +73,17 @@ file(GENERATE OUTPUT generated/page_template.inc CONTENT "R\"page(${page_templat
 
 # Compiled once, and linked into the executable, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
+list(FILTER core_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
 add_library(irtool_core STATIC ${core_sources})
 irtool_group_by_folder(irtool_core)
 target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR}
                            PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
+target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PUBLIC Threads::Threads)
 
 add_subdirectory(bindings)
+if(IRTOOL_CLANG)
+  add_subdirectory(ir/clang)
+endif()
 if(IRTOOL_TESTS)
   enable_testing()
   add_subdirectory(tests)

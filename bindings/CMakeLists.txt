@@ -3,7 +3,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.cc$")
 add_library(irtool_cli STATIC ${cli_sources})
 irtool_group_by_folder(irtool_cli)
-target_link_libraries(irtool_cli PUBLIC irtool_core PRIVATE Threads::Threads)
+target_link_libraries(irtool_cli PUBLIC irtool_core)
 target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")
 
 add_executable(irtool cli/main.cc)

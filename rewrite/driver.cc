@@ -45,18 +45,6 @@ bool IsEchoed(const Tree& tree, NodeId id) {
   return false;
 }
 
-std::vector<Excerpt> Excerpts(const Source& source, Span span, int first_line, int last_line) {
-  std::vector<Excerpt> excerpts;
-  for (const int number : {first_line, last_line}) {
-    const std::string_view line = source.Line(number);
-    const auto start = static_cast<size_t>(line.data() - source.text().data());
-    const size_t begin = number == first_line ? span.begin - start : line.find_first_not_of(" \t");
-    excerpts.push_back(MakeExcerpt(number, line, begin, span.end - start));
-    if (first_line == last_line) break;
-  }
-  return excerpts;
-}
-
 class Driver {
  public:
   Driver(Tree& tree, const std::string& path, const Options& options, std::vector<NodeId> within)
@@ -128,15 +116,12 @@ class Driver {
 
   Finding Describe(const Proposal& proposal) const {
     const Source& source = tree_.source();
-    const Span span = tree_.Anchor(proposal.node);
     Finding finding{.pass = proposal.rule->pass,
                     .rule = proposal.rule->name,
                     .level = proposal.level,
-                    .begin = source.PositionOf(span.begin),
-                    .end = source.PositionOf(span.end),
                     .message = proposal.message,
                     .advice = proposal.advice};
-    finding.excerpts = Excerpts(source, span, finding.begin.line, finding.end.line);
+    Locate(finding, source, tree_.Anchor(proposal.node));
     for (const Remark& note : proposal.notes) {
       finding.notes.push_back({source.PositionOf(tree_.Anchor(note.node).begin), note.text});
     }
@@ -151,10 +136,8 @@ class Driver {
     };
     if (const std::optional<Release> oldest = options_.To("mindspore");
         oldest && *oldest < fix.needs) {
-      note("the new spelling needs MindSpore " + fix.needs.ToString() +
-           ", and the result must run on " + oldest->ToString());
-      finding.advice =
-          "leave it until " + oldest->ToString() + " is dropped; then " + finding.advice;
+      note(TooNew("MindSpore", fix.needs, *oldest));
+      finding.advice = Postponed(*oldest, finding.advice);
       return;
     }
 
@@ -173,7 +156,7 @@ class Driver {
     if (finding.fix == Safety::kUnsafe && !options_.unsafe()) return;
     transaction.Commit();
     finding.applied = true;
-    outcome_.needs = std::max(outcome_.needs, fix.needs);
+    outcome_.needs.Add("mindspore", fix.needs);
   }
 
   Tree& tree_;

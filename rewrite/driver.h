@@ -14,8 +14,10 @@ namespace irtool {
 struct Outcome {
   std::optional<std::string> text;  // UTF-8; empty if nothing changed.
   std::vector<Finding> findings;    // In source order.
-  int unproven = 0;  // Calls in an old spelling whose receiver may or may not be a Tensor.
-  Release needs;     // The first MindSpore release that runs the applied fixes.
+  int unproven = 0;    // Calls in an old spelling whose receiver may or may not be a Tensor.
+  int left_alone = 0;  // C++ names like the old ones that are known not to be torch's to fix.
+  std::vector<Note> remarks;  // On the file as a whole, such as an include that was not found.
+  Needs needs;
 };
 
 // Edits `tree`. `path` is where its imports are looked for, and may be empty.

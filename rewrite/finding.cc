@@ -23,4 +23,17 @@ Excerpt MakeExcerpt(int number, std::string_view line, size_t begin, size_t end)
   return excerpt;
 }
 
+void Locate(Finding& finding, const Source& source, Span span) {
+  finding.begin = source.PositionOf(span.begin);
+  finding.end = source.PositionOf(span.end);
+  for (const int number : {finding.begin.line, finding.end.line}) {
+    const std::string_view line = source.Line(number);
+    const auto start = static_cast<size_t>(line.data() - source.text().data());
+    const size_t begin =
+        number == finding.begin.line ? span.begin - start : line.find_first_not_of(" \t");
+    finding.excerpts.push_back(MakeExcerpt(number, line, begin, span.end - start));
+    if (finding.begin.line == finding.end.line) break;
+  }
+}
+
 }  // namespace irtool

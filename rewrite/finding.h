@@ -53,4 +53,7 @@ struct Finding {
   std::vector<Excerpt> excerpts;
 };
 
+// Sets its positions and excerpts.
+void Locate(Finding& finding, const Source& source, Span span);
+
 }  // namespace irtool

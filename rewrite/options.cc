@@ -35,6 +35,19 @@ std::optional<Release> Find(const auto& releases, std::string_view package) {
 
 }  // namespace
 
+void Needs::Add(std::string_view package, Release release) {
+  if (release != Release()) releases[package] = std::max(releases[package], release);
+}
+
+std::string TooNew(std::string_view package, Release needed, Release oldest) {
+  return "the new spelling needs " + std::string(package) + " " + needed.ToString() +
+         ", and the result must run on " + oldest.ToString();
+}
+
+std::string Postponed(Release oldest, const std::string& advice) {
+  return "leave it until " + oldest.ToString() + " is dropped; then " + advice;
+}
+
 void Options::Select(std::string_view name) {
   RulesNamed(name);
   selected_.emplace_back(name);

@@ -31,6 +31,17 @@ struct Release {
   std::string ToString() const { return std::to_string(major) + "." + std::to_string(minor); }
 };
 
+// For each package, the first release that runs some fixes.
+struct Needs {
+  std::map<std::string_view, Release> releases;
+
+  void Add(std::string_view package, Release release);
+};
+
+// The note and the advice for a fix that `--to` holds back.
+std::string TooNew(std::string_view package, Release needed, Release oldest);
+std::string Postponed(Release oldest, const std::string& advice);
+
 // Every setter throws UsageError.
 class Options {
  public:

@@ -43,7 +43,17 @@ std::string Paragraph(std::string_view words, std::string_view indent = {}) {
   return text + "\n";
 }
 
-std::string ExplainRule(const Rule& rule) {
+std::string Before(Level level, const Rule& rule) {
+  return "Before (" + std::string(NameOf(level)) + "):\n\n" + Indented(rule.example) + "\n";
+}
+
+std::string CppExample(const Rule& rule) {
+  const std::string_view result = rule.cpp->result;
+  return Before(rule.cpp->level, rule) +
+         (result.empty() ? "No fix.\n" : "After (safe fix):\n\n" + Indented(result)) + "\n";
+}
+
+std::string PythonExample(const Rule& rule) {
   Options options;
   options.Select(rule.FullName());
   options.AllowUnsafe();
@@ -54,20 +64,19 @@ std::string ExplainRule(const Rule& rule) {
     throw std::logic_error(rule.FullName() + " does not match its example");
 
   const Finding& finding = outcome.findings[0];
-  std::string text = "### " + rule.FullName() + "\n\n" + Paragraph(rule.summary);
-  text.append("Before (")
-      .append(NameOf(finding.level))
-      .append("):\n\n")
-      .append(Indented(rule.example))
-      .append("\n");
-  if (outcome.text && finding.fix) {
-    text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
-    text.append(outcome.text->substr(kPrologue.size())).append("\n");
-    if (finding.fix == Safety::kUnsafe)
-      text += Paragraph("Unsafe: " + finding.notes[0].message + ".");
-  } else {
-    text += Paragraph("No fix: " + finding.advice + ".");
-  }
+  std::string text = Before(finding.level, rule);
+  if (!outcome.text || !finding.fix) return text + Paragraph("No fix: " + finding.advice + ".");
+  text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
+  text.append(outcome.text->substr(kPrologue.size())).append("\n");
+  if (finding.fix == Safety::kUnsafe)
+    text += Paragraph("Unsafe: " + finding.notes[0].message + ".");
+  return text;
+}
+
+std::string ExplainRule(const Rule& rule) {
+  const std::string text = "### " + rule.FullName() + "\n\n" +
+                           Paragraph((rule.cpp ? "C++. " : "") + std::string(rule.summary)) +
+                           (rule.cpp ? CppExample(rule) : PythonExample(rule));
   return rule.declines.empty() ? text : text + Paragraph("Declines: " + std::string(rule.declines));
 }
 

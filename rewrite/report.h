@@ -25,6 +25,7 @@ class TextReport {
 
   std::string Of(const std::string& path, const Finding& finding) const;
   std::string Of(const std::string& path, const InputError& error) const;
+  std::string Of(const std::string& path, const Note& remark) const;
   // `verb` is what happened to the changed files, such as "changed"; empty if none could change.
   std::string Summary(std::span<const FileReport> files, std::string_view verb) const;
 

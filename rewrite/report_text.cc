@@ -114,6 +114,11 @@ std::string TextReport::Of(const std::string& path, const InputError& error) con
   return text + Show(MakeExcerpt(position.line, line, offset, offset));
 }
 
+std::string TextReport::Of(const std::string& path, const Note& remark) const {
+  return Paint(kBold, Printable(Place(path, remark.position))) +
+         " note: " + Printable(remark.message) + "\n";
+}
+
 std::string TextReport::Summary(std::span<const FileReport> files, std::string_view verb) const {
   std::map<std::string, Tally> by_rule;
   Tally total;
@@ -121,12 +126,16 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   size_t failed = 0;
   size_t unproven = 0;
   size_t width = 0;
-  Release needs;
+  size_t left_alone = 0;
+  Needs needs;
   for (const FileReport& file : files) {
     changed += file.changed ? 1 : 0;
     failed += file.error ? 1 : 0;
     unproven += static_cast<size_t>(file.outcome.unproven);
-    if (file.changed) needs = std::max(needs, file.outcome.needs);
+    left_alone += static_cast<size_t>(file.outcome.left_alone);
+    for (const auto& [package, release] : file.outcome.needs.releases) {
+      if (file.changed) needs.Add(package, release);
+    }
     for (const Finding& finding : file.outcome.findings) {
       const std::string name = std::string(finding.pass).append("/").append(finding.rule);
       by_rule[name].Add(finding);
@@ -155,8 +164,12 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
             " in an old spelling left out: the receiver may not be a Tensor. An annotation settles "
             "it.\n";
   }
-  if (needs != Release()) {
-    text += "The result needs mindspore " + needs.ToString() +
+  if (left_alone > 0) {
+    text += Count(left_alone, "C++ name") +
+            " left alone: another type's, the project's own, or in a branch for another torch.\n";
+  }
+  for (const auto& [package, release] : needs.releases) {
+    text += "The result needs " + std::string(package) + " " + release.ToString() +
             " or later; `--to` keeps it running on an older release.\n";
   }
   return text;

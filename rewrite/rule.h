@@ -29,6 +29,13 @@ struct Rule {
   std::string_view summary;
   std::string_view example;
   std::string_view declines;
+  // A rule for C++ is run by cpp/driver.cc. Its result is written out, as showing it needs no
+  // Clang.
+  struct CppExample {
+    Level level;
+    std::string_view result;  // Empty if there is no fix.
+  };
+  std::optional<CppExample> cpp;
 
   // Whether `selector` is this rule's pass or its `pass/rule`. `-` and `_` are alike.
   bool IsCoveredBy(std::string_view selector) const;

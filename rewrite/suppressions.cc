@@ -19,14 +19,19 @@ bool Consume(std::string_view& text, std::string_view word) {
 
 }  // namespace
 
-Suppressions::Suppressions(const Source& source) : source_(source) {
-  const std::string_view text = source.text();
-  if (text.find(kMarker) == std::string_view::npos) return;
+Suppressions::Suppressions(const Source& python)
+    : Suppressions(python, python.text().find(kMarker) == std::string::npos
+                               ? std::vector<Span>()
+                               : python::Lex(python.text()).comments) {}
 
-  for (const Span span : python::Lex(source.text()).comments) {
+Suppressions::Suppressions(const Source& source, const std::vector<Span>& comments)
+    : source_(source) {
+  const std::string_view text = source.text();
+  for (const Span span : comments) {
     const std::string_view comment = text.substr(span.begin, span.end - span.begin);
+    const char* openers = comment[0] == '#' ? "#" : "/*";
     // It may follow another tool's, as in `# noqa  # irtool: ignore`.
-    for (size_t at = 0; at != std::string_view::npos; at = comment.find('#', at + 1)) {
+    for (size_t at = 0; at != std::string_view::npos; at = comment.find_first_of(openers, at + 1)) {
       std::string_view rest = comment.substr(at + 1);
       if (!Consume(rest, kMarker) || !Consume(rest, "ignore")) continue;
       const int line = source.PositionOf(span.begin).line;

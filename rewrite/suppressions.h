@@ -1,4 +1,4 @@
-// `# irtool: ignore` and `# irtool: ignore[pass/rule]` comments.
+// `# irtool: ignore` and `# irtool: ignore[pass/rule]` comments, which in C++ follow `//` or `/*`.
 #pragma once
 
 #include <map>
@@ -11,7 +11,8 @@ namespace irtool {
 
 class Suppressions {
  public:
-  explicit Suppressions(const Source& source);
+  explicit Suppressions(const Source& python);
+  Suppressions(const Source& source, const std::vector<Span>& comments);
 
   // Whether a comment on any line of `span` silences the rule.
   bool Silence(const Rule& rule, Span span) const;

@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <unordered_set>
 
+#include "ir/cpp/helper.h"
+
 namespace irtool::cli {
 namespace {
 
@@ -18,7 +20,8 @@ std::string WithoutDotSlash(std::string path) {
 
 class Finder {
  public:
-  explicit Finder(const std::vector<std::string>& excludes) {
+  Finder(const std::vector<std::string>& excludes, bool walks_for_cpp)
+      : walks_for_cpp_(walks_for_cpp) {
     for (std::string glob : excludes) {
       while (glob.size() > 1 && glob.ends_with('/')) glob.pop_back();
       excludes_.push_back(WithoutDotSlash(std::move(glob)));
@@ -74,6 +77,7 @@ class Finder {
                    entry.path().native().ends_with("/conda-meta");
           });
       if (is_environment && folder != top) continue;
+      const bool takes_cpp = walks_for_cpp_ && !cpp::IsForeign(real / "");
 
       for (const fs::directory_entry& entry : entries) {
         const std::string& path = entry.path().native();
@@ -82,7 +86,8 @@ class Finder {
         const bool is_link = entry.is_symlink(error);
         if (entry.is_directory(error)) {
           if (!is_link && !name.starts_with('.')) pending.emplace_back(entry.path(), real / name);
-        } else if (name.ends_with(".py") && !entry.is_other(error)) {
+        } else if ((name.ends_with(".py") || (takes_cpp && cpp::IsCppFile(name))) &&
+                   !entry.is_other(error)) {
           const std::string target = is_link ? fs::canonical(path, error).string() : "";
           files.emplace_back(path, target.empty() ? real.native() + "/" + name : target);
         }
@@ -92,6 +97,7 @@ class Finder {
     for (const auto& [path, real] : files) AddFile(path, real);
   }
 
+  bool walks_for_cpp_;
   std::vector<std::string> excludes_;
   // Where bare names start to match: `tests` must not exclude all of /home/tests/project.
   size_t own_part_ = 0;
@@ -102,8 +108,8 @@ class Finder {
 }  // namespace
 
 std::vector<Input> FindInputs(const std::vector<std::string>& paths,
-                              const std::vector<std::string>& excludes) {
-  Finder finder(excludes);
+                              const std::vector<std::string>& excludes, bool walks_for_cpp) {
+  Finder finder(excludes, walks_for_cpp);
   for (const std::string& path : paths) finder.Add(path);
   return finder.Take();
 }

@@ -13,7 +13,7 @@ struct Input {
 
 // In the order given, a folder's files sorted by path, and each file once.
 std::vector<Input> FindInputs(const std::vector<std::string>& paths,
-                              const std::vector<std::string>& excludes);
+                              const std::vector<std::string>& excludes, bool walks_for_cpp);
 
 // The path for a diff's header: relative to the working directory, and through no link, which
 // `git apply` would refuse.

@@ -4,11 +4,12 @@
 #include <filesystem>
 
 #include "ir/analysis/library.h"
-#include "ir/network/source/source_objects.h"
+#include "ir/network/source/cpp_objects.h"
 #include "ir/network/trace/trace.h"
 #include "ir/python/parser.h"
 #include "ir/subprocess.h"
 #include "ir/words.h"
+#include "rewrite/cpp/driver.h"
 #include "rewrite/driver.h"
 
 namespace irtool::cli {
@@ -39,15 +40,8 @@ std::string FileOfModule(const std::string& dotted, const std::string& python) {
   return installed;
 }
 
-network::Graph TraceFile(const std::string& path, const std::string& expression,
-                         const Options* passes, bool follows_helpers) {
-  const auto read = [passes](const std::string& file) {
-    if (passes == nullptr) return ReadSource(file);
-    const std::optional<std::string> text =
-        RunPasses(*python::Parse(ReadSource(file)), file, *passes).text;
-    return text ? Source::FromText(*text) : ReadSource(file);
-  };
-  network::SourceObjects objects(std::filesystem::absolute(path).lexically_normal(), read);
+network::Graph TraceObjects(network::SourceObjects& objects, const std::string& expression,
+                            bool follows_helpers) {
   try {
     python::Parse(Source::FromText(expression));
   } catch (const InputError& error) {
@@ -57,30 +51,61 @@ network::Graph TraceFile(const std::string& path, const std::string& expression,
   return Trace(network, network.root(), {objects.IsBareClass(expression), follows_helpers});
 }
 
+network::Graph TracePython(const std::string& path, const std::string& expression,
+                           const Tracing& tracing) {
+  const auto read = [passes = tracing.passes](const std::string& file) {
+    if (passes == nullptr) return ReadSource(file);
+    const std::optional<std::string> text =
+        RunPasses(*python::Parse(ReadSource(file)), file, *passes).text;
+    return text ? Source::FromText(*text) : ReadSource(file);
+  };
+  network::SourceObjects objects(std::filesystem::absolute(path).lexically_normal(), read);
+  return TraceObjects(objects, expression, tracing.follows_helpers);
+}
+
+network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
+  const std::string path = std::filesystem::absolute(model.where);
+  std::map<std::string, std::string> texts;
+  if (tracing.passes != nullptr) {
+    const cpp::Result result =
+        cpp::RunPasses({path}, {tracing.python, tracing.database}, *tracing.passes)[0];
+    if (result.report.changed) texts[std::filesystem::canonical(path)] = result.after;
+  }
+  network::CppObjects objects(cpp::Helper(tracing.python, tracing.database), path, model.expression,
+                              texts);
+  network::Graph graph = TraceObjects(objects, network::CppObjects::Spelled(model.expression),
+                                      tracing.follows_helpers);
+  objects.PlaceInCpp(graph);
+  return graph;
+}
+
 }  // namespace
 
 ModelName::ModelName(const std::string& named) {
   // A file's name may hold a colon too.
-  const size_t ending = named.find(".py:");
-  size_t colon = ending != std::string::npos ? ending + 3 : named.find(':');
-  if (ending == std::string::npos && named.ends_with(".py")) colon = std::string::npos;
+  const auto is_source = [](std::string_view path) {
+    return path.ends_with(".py") || cpp::IsCppFile(path);
+  };
+  size_t colon = named.find(':');
+  while (colon != std::string::npos && !is_source(named.substr(0, colon)))
+    colon = named.find(':', colon + 1);
+  if (colon == std::string::npos && !is_source(named)) colon = named.find(':');
   where = named.substr(0, colon);
   if (colon != std::string::npos) expression = named.substr(colon + 1);
   expression.erase(0, expression.find_first_not_of(' '));
 }
 
-network::Graph TraceSource(const ModelName& model, const std::string& python, const Options* passes,
-                           bool follows_helpers) {
+network::Graph TraceSource(const ModelName& model, const Tracing& tracing) {
   try {
+    if (cpp::IsCppFile(model.where)) return TraceCpp(model, tracing);
     const std::string ending = std::filesystem::path(model.where).extension();
-    if (Words{".pt .pth .ckpt .safetensors .onnx .mindir .cpp .cc .cxx .cu .h .hpp"}.Contains(
-            ending) ||
+    if (Words{".pt .pth .ckpt .safetensors .onnx .mindir"}.Contains(ending) ||
         (ending != ".py" && model.where.find('/') != std::string::npos)) {
       throw InputError(
-          "name the model's Python source: model.py, model.py:Net or package.module:Net");
+          "name the model's source: model.py, model.py:Net, package.module:Net or net.cpp:Net");
     }
-    return TraceFile(ending == ".py" ? model.where : FileOfModule(model.where, python),
-                     model.expression, passes, follows_helpers);
+    return TracePython(ending == ".py" ? model.where : FileOfModule(model.where, tracing.python),
+                       model.expression, tracing);
   } catch (const InputError& error) {
     const Position at = error.position();
     const std::string place =

@@ -15,9 +15,14 @@ struct ModelName {
   std::string expression;  // May be empty.
 };
 
-// `python` is asked where an installed package lies. With `passes`, each file is rewritten first.
+struct Tracing {
+  std::string python;               // It is asked where an installed package lies.
+  std::string database;             // The folder of compile_commands.json, or empty.
+  const Options* passes = nullptr;  // With these, each file is rewritten first.
+  bool follows_helpers = false;
+};
+
 // Throws InputError.
-network::Graph TraceSource(const ModelName& model, const std::string& python, const Options* passes,
-                           bool follows_helpers);
+network::Graph TraceSource(const ModelName& model, const Tracing& tracing);
 
 }  // namespace irtool::cli

@@ -11,16 +11,18 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr Text kPaths = "A PATH is a Python file, a folder, or `-` for standard input.\n";
+constexpr Text kPaths = "A PATH is a Python or C++ file, a folder, or `-` for standard input.\n";
 constexpr Text kModels =
     "A model is model.py, model.py:Net, 'model.py:Net(8)' or package.module:Net.\n";
+constexpr Text kDrawn =
+    "A model is model.py, model.py:Net, 'model.py:Net(8)', package.module:Net or net.cpp:Net.\n";
 
 constexpr CommandRow kCommands[] = {
     {Command::kRewrite, "rewrite", "PATH...", "apply the passes, and print a diff", kPaths},
     {Command::kCheck, "check", "PATH...", "report findings, and change nothing", kPaths},
     {Command::kPasses, "passes", "[NAME]", "list the passes and rules, or explain one"},
-    {Command::kShow, "show", "MODEL", "print a model's graph as a table", kModels},
-    {Command::kGraph, "graph", "MODEL", "draw a model: DOT, JSON, a picture or a page", kModels},
+    {Command::kShow, "show", "MODEL", "print a model's graph as a table", kDrawn},
+    {Command::kGraph, "graph", "MODEL", "draw a model: DOT, JSON, a picture or a page", kDrawn},
     {Command::kRun, "run", "MODEL", "run a model on the CPU, a GPU or Ascend", kModels},
     {Command::kVerify, "verify", "OLD [NEW]",
      "check that NEW, or OLD after the passes, computes what OLD does", kModels},
@@ -168,6 +170,8 @@ constexpr OptionRow kOptions[] = {
      "text (default) or json", SetFormat},
     {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
      [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},
+    {0, "cpp", "", kWalking, "also take the C++ and CUDA files in folders"},
+    {'p', nullptr, "DIR", kWalking | kDrawing, "for C++: the folder of compile_commands.json"},
     {'j', nullptr, "N", kWalking, "use N threads (default: one for each core)", SetJobs},
     {'h', "help", "", kEverywhere, "show this help", [](Arguments& a, Text) { a.help = true; }},
     {0, "version", "", kEverywhere, "show the version",

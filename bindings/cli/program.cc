@@ -20,7 +20,7 @@ int Dispatch(const Arguments& arguments, const std::string& python,
   } else if (arguments.command == Command::kPasses) {
     PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
   } else if (arguments.command == Command::kRewrite || arguments.command == Command::kCheck) {
-    return RewriteOrCheck(arguments);
+    return RewriteOrCheck(arguments, python);
   } else if ((arguments.command == Command::kShow || arguments.command == Command::kGraph) &&
              !RunsTheModel(arguments)) {
     ShowOrGraph(arguments, FromSource(arguments, python));

@@ -3,16 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 #include <utility>
 
 #include "bindings/cli/console.h"
 #include "bindings/cli/inputs.h"
 #include "bindings/cli/program.h"
+#include "ir/cpp/helper.h"
 #include "ir/file.h"
+#include "ir/parallel.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "rewrite/cpp/driver.h"
 #include "rewrite/diff.h"
 #include "rewrite/report.h"
 #include "rewrite/writer.h"
@@ -49,9 +49,10 @@ void Guarded(FileReport& report, Work work) {
 
 class Run {
  public:
-  explicit Run(const Arguments& arguments)
+  Run(const Arguments& arguments, const std::string& python)
       : arguments_(arguments),
-        inputs_(FindInputs(arguments.operands, arguments.excludes)),
+        python_(python),
+        inputs_(FindInputs(arguments.operands, arguments.excludes, arguments.Has("cpp"))),
         reports_(inputs_.size()),
         contents_(inputs_.size()),
         is_check_(arguments.command == Command::kCheck),
@@ -63,7 +64,8 @@ class Run {
 
   int Execute() {
     // Nothing is written until every file is analysed, so each sees its imports as they were.
-    AnalyseAll();
+    AnalysePython();
+    AnalyseCpp();
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (!reports_[i].error) Guarded(reports_[i], [&] { Write(i); });
     }
@@ -78,24 +80,44 @@ class Run {
   }
 
  private:
-  void AnalyseAll() {
-    std::atomic<size_t> next = 0;
-    const auto work = [&](Progress* progress) {
-      for (size_t i = next++; i < inputs_.size(); i = next++) {
-        if (progress != nullptr) progress->Show(i);
-        Guarded(reports_[i], [&] { Analyse(i); });
-      }
-    };
-    const size_t jobs = arguments_.jobs > 0 ? arguments_.jobs : std::thread::hardware_concurrency();
+  void AnalysePython() {
     Progress progress(inputs_.size());
-    std::vector<std::jthread> helpers;
-    try {
-      while (helpers.size() + 1 < std::min(jobs, inputs_.size()))
-        helpers.emplace_back(work, nullptr);
-    } catch (const std::system_error&) {
-      PrintMessage("irtool: using only " + std::to_string(helpers.size() + 1) + " threads\n");
+    InParallel(inputs_.size(), arguments_.jobs, [&](size_t i, bool is_callers_thread) {
+      if (is_callers_thread) progress.Show(i);
+      Guarded(reports_[i], [&] { Analyse(i); });
+    });
+  }
+
+  // What fails for all of them is said once, at the first.
+  void AnalyseCpp() {
+    std::vector<size_t> places;
+    std::vector<std::string> paths;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (reports_[i].error || !cpp::IsCppFile(inputs_[i].path)) continue;
+      places.push_back(i);
+      paths.push_back(inputs_[i].path);
     }
-    work(&progress);
+    if (paths.empty()) return;
+    std::vector<cpp::Result> results;
+    Guarded(reports_[places[0]], [&] {
+      const cpp::Settings settings{python_, arguments_.Last("p").value_or(""), arguments_.jobs};
+      results = cpp::RunPasses(paths, settings, arguments_.options);
+    });
+    if (results.empty() && paths.size() > 1) {
+      std::optional<InputError>& error = reports_[places[0]].error;
+      error = InputError(std::string(error->what()) + "; none of the " +
+                         std::to_string(paths.size()) + " C++ files was read");
+    }
+    for (size_t i = 0; i < results.size(); ++i) {
+      FileReport& report = results[i].report;
+      if (is_check_) Unapply(report);
+      if (i < places.size()) {
+        reports_[places[i]] = std::move(report);
+        contents_[places[i]] = {std::move(results[i].before), std::move(results[i].after)};
+      } else if (!FindInputs({report.path}, arguments_.excludes, false).empty()) {
+        reports_.push_back(std::move(report));
+      }
+    }
   }
 
   void Analyse(size_t index) {
@@ -103,11 +125,9 @@ class Run {
     FileReport& report = reports_[index];
     report.path = path;
     if (!inputs_[index].problem.empty()) throw InputError(inputs_[index].problem);
-    if (const size_t dot = path.rfind('.');
-        dot != std::string::npos &&
-        Words{".c .cc .cpp .cxx .cu .cuh .h .hpp .ipynb"}.Contains(path.substr(dot))) {
-      throw InputError("irtool reads Python source files only");
-    }
+    if (cpp::IsCppFile(path)) return;
+    if (path.ends_with(".c") || path.ends_with(".ipynb"))
+      throw InputError("irtool reads Python, C++ and CUDA source files only");
 
     const auto tree = python::Parse(
         Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path)));
@@ -149,6 +169,7 @@ class Run {
         PrintMessage(messages.Of(file.path, *file.error));
         continue;
       }
+      for (const Note& remark : file.outcome.remarks) PrintMessage(messages.Of(file.path, remark));
       if (prints_edits && is_filter_) PrintResult(contents_[i].after);
       if (prints_edits && !is_filter_ && file.changed) {
         PrintDiff(UnifiedDiff(PathForDiff(file.path), contents_[i].before, contents_[i].after));
@@ -170,6 +191,7 @@ class Run {
   }
 
   const Arguments& arguments_;
+  const std::string& python_;
   std::vector<Input> inputs_;
   std::vector<FileReport> reports_;
   std::vector<Contents> contents_;
@@ -179,6 +201,8 @@ class Run {
 
 }  // namespace
 
-int RewriteOrCheck(const Arguments& arguments) { return Run(arguments).Execute(); }
+int RewriteOrCheck(const Arguments& arguments, const std::string& python) {
+  return Run(arguments, python).Execute();
+}
 
 }  // namespace irtool::cli

@@ -6,6 +6,6 @@
 namespace irtool::cli {
 
 // Returns the exit status.
-int RewriteOrCheck(const Arguments& arguments);
+int RewriteOrCheck(const Arguments& arguments, const std::string& python);
 
 }  // namespace irtool::cli

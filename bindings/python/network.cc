@@ -4,7 +4,7 @@
 #include "bindings/python/live_objects.h"
 #include "ir/network/edges.h"
 #include "ir/network/edits.h"
-#include "ir/network/source/source_objects.h"
+#include "ir/network/source/cpp_objects.h"
 #include "ir/network/trace/trace.h"
 #include "rewrite/diff.h"
 #include "rewrite/network/plan.h"
@@ -49,12 +49,14 @@ class Session {
  public:
   Session(py::object host, ObjectId root)
       : objects_(std::make_unique<LiveObjects>(std::move(host))), network_(*objects_, root) {}
-  Session(const std::string& path, const std::string& name)
-      : objects_(std::make_unique<SourceObjects>(path, Source::FromBytes(ReadFile(path)))),
+  Session(std::unique_ptr<SourceObjects> objects, const std::string& name)
+      : objects_(std::move(objects)),
         network_(*objects_, static_cast<SourceObjects&>(*objects_).Build(name)),
         has_default_settings_(static_cast<SourceObjects&>(*objects_).IsBareClass(name)) {}
 
   bool has_default_settings() const { return has_default_settings_; }
+  // Null for a network that is written in Python.
+  const CppObjects* cpp() const { return dynamic_cast<const CppObjects*>(objects_.get()); }
   Network& operator*() { return network_; }
   Instance& instance(ObjectId object) { return network_.layers().InstanceOf(object); }
   Item& any(size_t id) { return network_.ItemAt(id); }
@@ -85,6 +87,39 @@ class Session {
   Network network_;
   bool has_default_settings_ = false;
 };
+
+std::unique_ptr<Session> Load(const std::string& path, const std::string& name,
+                              const std::string& python) {
+  if (!cpp::IsCppFile(path))
+    return std::make_unique<Session>(std::make_unique<SourceObjects>(path, ReadSource(path)), name);
+  const py::gil_scoped_release unlocked;
+  return std::make_unique<Session>(
+      std::make_unique<CppObjects>(cpp::Helper(python, ""), path, name), CppObjects::Spelled(name));
+}
+
+void BeginEdit(Session& session) {
+  if (session.cpp() != nullptr) {
+    throw EditError(
+        "a C++ tree can be searched and drawn, but not edited; `irtool rewrite` applies the passes "
+        "to its file");
+  }
+  (*session).Begin();
+}
+
+std::string PackedGraph(Session& session, ObjectId scope, bool open_settings,
+                        bool follows_helpers) {
+  Graph graph = Trace(*session, session.instance(scope), {open_settings, follows_helpers});
+  if (session.cpp() != nullptr) session.cpp()->PlaceInCpp(graph);
+  return viz::Pack(graph);
+}
+
+py::tuple RootFile(Session& session) {
+  const std::string path = RootPath(*session);
+  if (path.empty()) return py::make_tuple(py::bytes(), py::bytes());
+  return py::make_tuple(py::bytes(path), py::bytes(session.cpp() != nullptr
+                                                       ? cpp::ReadCppFile(path).text()
+                                                       : (*session).FileAt(path).source().text()));
+}
 
 void BindRecords(py::module_& module) {
   py::class_<Supplied>(module, "Supplied")
@@ -152,7 +187,11 @@ void BindQuestions(py::class_<Session>& session) {
              return other != nullptr ? std::optional(other->id) : std::nullopt;
            })
       .def("name", [](Session& s, size_t id) { return s.any(id).name; })
-      .def("label", [](Session& s, size_t id) { return Label(s.any(id)); })
+      .def("label",
+           [](Session& s, size_t id) {
+             // The lines of a C++ tree are those of its translation.
+             return s.cpp() != nullptr ? "`" + s.any(id).name + "`" : Label(s.any(id));
+           })
       .def("is_alive", [](Session& s, size_t id) { return IsAlive(s.any(id)); })
       .def("is_slot", [](Session& s, size_t id) { return s.any(id).slot != nullptr; })
       .def("scope", [](Session& s, size_t id) { return s.any(id).scope->object; })
@@ -174,7 +213,7 @@ void BindQuestions(py::class_<Session>& session) {
 
 // Python puts each between `begin` and `end`.
 void BindEdits(py::class_<Session>& session) {
-  session.def("begin", [](Session& s) { (*s).Begin(); })
+  session.def("begin", &BeginEdit)
       .def("end", [](Session& s, bool keep) { (*s).End(keep); })
       .def("insert", [](Session& s, size_t id, bool before,
                         const Draft& draft) { return Insert(*s, s.any(id), before, draft).id; })
@@ -261,22 +300,12 @@ void BindNetwork(py::module_& module) {
                   [](py::object host, ObjectId root) {
                     return std::make_unique<Session>(std::move(host), root);
                   })
-      .def_static("load",
-                  [](const std::string& path, const std::string& name) {
-                    return std::make_unique<Session>(path, name);
-                  })
+      .def_static("load", &Load)
       .def("has_default_settings", &Session::has_default_settings)
-      .def("trace",
-           [](Session& s, ObjectId scope, bool open_settings, bool follows_helpers) {
-             return viz::Pack(Trace(*s, s.instance(scope), {open_settings, follows_helpers}));
-           })
+      .def("trace", &PackedGraph)
       .def("plan", &PlanRows)
       .def("source", &SourceRows)
-      .def("root_file", [](Session& s) {
-        const std::string path = RootPath(*s);
-        return py::make_tuple(py::bytes(path),
-                              path.empty() ? "" : (*s).FileAt(path).source().text());
-      });
+      .def("root_file", &RootFile);
   BindQuestions(session);
   BindEdits(session);
   module.def("unified_diff",

@@ -6,7 +6,8 @@ namespace {
 constexpr Pass kPasses[] = {
     {"reorder-hooks", "Moves a late `register_hook` to where graph mode honours it.", HookRules},
     {"remap-tensor-methods", "Replaces deprecated Tensor method calls with current ones.",
-     TensorMethodRules},
+     TensorMethodRules, CppTensorMethodRules},
+    {"upgrade-apis", "Replaces names that a framework has removed.", nullptr, CppUpgradeRules},
 };
 
 }  // namespace
@@ -17,9 +18,11 @@ std::span<const Rule> AllRules() {
   static const std::vector<Rule> all = [] {
     std::vector<Rule> rules;
     for (const Pass& pass : kPasses) {
-      for (Rule& rule : pass.rules()) {
-        rule.pass = pass.name;
-        rules.push_back(std::move(rule));
+      for (const auto make : {pass.rules, pass.cpp_rules}) {
+        for (Rule& rule : make != nullptr ? make() : std::vector<Rule>()) {
+          rule.pass = pass.name;
+          rules.push_back(std::move(rule));
+        }
       }
     }
     return rules;

@@ -35,11 +35,12 @@ def _import_root(path: Path) -> Path:
 
 def code_of(core: _core.Session) -> str:
     with translated():
-        root, text = core.root_file()
+        root, original = core.root_file()
         files, problems = core.source()
     for problem in problems:
         warnings.warn(f"the text lacks an edit: {problem}", stacklevel=3)
-    text = next((edited for path, _, _, edited in files if path == root), text)
+    unedited = original.decode(errors="surrogateescape")
+    text = next((edited for path, _, _, edited in files if path == root), unedited)
     return text + "".join(f"\n# Not in this text: {' '.join(each.split())}\n" for each in problems)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -81,7 +82,8 @@ class SymbolTree:
         """The tree of a network from its source alone. Nothing is run, and no framework is needed.
 
         Args:
-            path: A Python file. The files of its project that it imports are read too.
+            path: A Python file, or a C++ file with a LibTorch network, whose tree cannot be edited.
+                The files of its project that it imports or includes are read too.
             name: A class, a factory function, or a call such as `"Net(depth=4)"`. Arguments that
                 are not given have their defaults. By default, the file's one top-level network.
         """
@@ -89,7 +91,9 @@ class SymbolTree:
         require("name", name, str, type(None))
         try:
             with translated():
-                core = _core.Session.load(os.fsencode(os.path.abspath(path)), name or "")
+                core = _core.Session.load(
+                    os.fsencode(os.path.abspath(path)), name or "", os.fsencode(sys.executable)
+                )
                 if not core.has_graph(core.root()):
                     raise EditError("the network has no `construct` or `forward` to read")
         except SourceError as error:

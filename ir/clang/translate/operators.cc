@@ -1,0 +1,128 @@
+// Operators, built in or overloaded. Python has no assignment inside an expression, so one becomes
+// a statement before it.
+#include "ir/clang/translate/translator.h"
+#include "ir/words.h"
+
+namespace irtool::helper {
+namespace {
+
+using namespace clang;
+
+struct Sign {
+  Words written;
+  Binding binding;
+  std::string_view python;  // Empty if it is the same.
+};
+
+constexpr Sign kSigns[] = {
+    {{"||"}, Binding::kOr, "or"},
+    {{"&&"}, Binding::kAnd, "and"},
+    {{"== != < <= > >="}, Binding::kComparison},
+    {{"|"}, Binding::kBitOr},
+    {{"^"}, Binding::kBitXor},
+    {{"&"}, Binding::kBitAnd},
+    {{"<< >>"}, Binding::kShift},
+    {{"+ -"}, Binding::kSum},
+    {{"* / %"}, Binding::kProduct},
+};
+
+// The variable under `options.stride(2).bias(false)`, which those calls change. May be null.
+const Expr* OptionsVariable(const Expr& chain) {
+  const Expr* base = &chain;
+  while (const auto* call = dyn_cast<CXXMemberCallExpr>(base))
+    base = &Bare(*call->getImplicitObjectArgument());
+  const bool is_set = base != &chain && FamilyOf(chain.getType()) == Family::kOptions;
+  return is_set && isa<DeclRefExpr, MemberExpr>(base) ? base : nullptr;
+}
+
+}  // namespace
+
+void Translator::Effect(const Expr& expression) {
+  const Expr& bare = Bare(expression);
+  const Operation operation = OperationOf(bare);
+  if (isa<CXXThrowExpr>(bare)) return Emit("raise unknown");
+  if (operation.sign == "++" || operation.sign == "--")
+    return Emit(Value(operation.operands[0]).text + " " + operation.sign[0] + "= 1");
+  if (operation.sign == ",") {
+    for (const Expr* each : operation.operands) Effect(*each);
+    return;
+  }
+  if (operation.sign == "<<" && !bare.getType()->isIntegerType()) return;  // Printing.
+  const std::string value = Value(&bare).text;
+  if (const Expr* options = OptionsVariable(bare)) return Emit(Value(options).text + " = " + value);
+  if (!operation.Writes()) Emit(value);
+}
+
+std::optional<Python> Translator::Operator(const Expr& expression) {
+  const auto [sign, operands, is_postfix] = OperationOf(expression);
+  if (sign.empty()) return std::nullopt;
+  const Expr& first = *operands[0];
+  if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&expression)) {
+    const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
+    const Operands rest(operands.begin() + 1, operands.end());
+    if (method != nullptr && files_.Owns(*method) && !method->isImplicit() &&
+        !method->getParent()->isLambda() && method->isUserProvided())
+      return Value(&first).As() + "." + names_.Method(*method) + "(" + List(rest) + ")";
+    if (sign == "()") return Value(&first).As() + "(" + List(rest) + ")";
+  }
+  if (sign == "[]") return Value(&first).As() + "[" + Value(operands[1]).text + "]";
+  if (sign == "++" || sign == "--") {
+    const std::string before = is_postfix ? Hold(Value(&first)) : Value(&first).text;
+    Effect(expression);
+    return before;
+  }
+  if (operands.size() == 1) {
+    if (sign == "!") return Python("not " + Value(&first).As(Binding::kNot), Binding::kNot);
+    if (!Words{"- ~"}.Contains(sign)) return Value(&first);
+    return Python(sign + Value(&first).As(Binding::kUnary), Binding::kUnary);
+  }
+  if (sign == ",") {
+    Effect(first);
+    return Value(operands[1]);
+  }
+  if (OperationOf(expression).Writes()) return Assign(first, sign, *operands[1]);
+  return Binary(sign, first, *operands[1], expression.getType()->isIntegerType());
+}
+
+Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& right,
+                          bool is_integral) {
+  const Python first = Value(&left);
+  const Python second = Value(&right);
+  const auto* row =
+      llvm::find_if(kSigns, [&](const Sign& each) { return each.written.Contains(sign); });
+  if (row == std::end(kSigns)) return "unknown(" + first.text + ", " + second.text + ")";
+  std::string spelled(row->python.empty() ? sign : row->python);
+  if (sign == "/" && is_integral) spelled = "//";
+  if (second.text == "None" && (sign == "==" || sign == "!="))
+    spelled = sign == "==" ? "is" : "is not";
+  const auto tighter = static_cast<Binding>(static_cast<int>(row->binding) + 1);
+  // Python would chain two comparisons.
+  const Binding on_left = row->binding == Binding::kComparison ? tighter : row->binding;
+  return {first.As(on_left) + " " + spelled + " " + second.As(tighter), row->binding};
+}
+
+Python Translator::Assign(const Expr& target, std::string_view sign, const Expr& value) {
+  const Expr& bare = Bare(target);
+  const std::string assigned = Value(&value).text;
+  std::string place = Value(&bare).text;
+  const auto* reference = dyn_cast<DeclRefExpr>(&bare);
+  const bool is_in_place = sign != "=" && FamilyOf(bare.getType()) == Family::kTensor;
+  if ((reference != nullptr && reference->getDecl()->getType()->isLValueReferenceType() &&
+       !is_in_place) ||
+      (OperationOf(bare).sign == "*" && FamilyOf(bare.getType()) != Family::kOptions))
+    Flag(bare.getBeginLoc(), "assigns through a reference, which is not followed");
+  // `x.slice(0, 1) = y` writes into `x`.
+  const auto* view = dyn_cast<CallExpr>(&bare);
+  const bool is_tie =
+      view != nullptr && CalleeOf(*view) != nullptr && NameOf(*CalleeOf(*view)) == "tie";
+  if (place.ends_with(')') && !(is_tie && sign == "=")) {
+    Emit(place + ".copy_(" + assigned + ")");
+  } else if (place.ends_with(']') || is_tie ||
+             isa<DeclRefExpr, MemberExpr, UnaryOperator, CXXOperatorCallExpr>(bare)) {
+    const bool is_floor = sign == "/=" && bare.getType()->isIntegerType();
+    Emit(place + (is_floor ? " /" : " ") + std::string(sign) + " " + assigned);
+  }
+  return place;
+}
+
+}  // namespace irtool::helper

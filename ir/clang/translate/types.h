@@ -1,0 +1,31 @@
+// What a C++ type stands for in Python.
+#pragma once
+
+#include <clang/AST/DeclCXX.h>
+
+#include <string>
+
+namespace irtool::helper {
+
+enum class Family : uint8_t {
+  kOther,
+  kTensor,
+  kModule,   // `torch::nn::Module`, or a class derived from it.
+  kHolder,   // Such as `torch::nn::Linear`, which points to a `LinearImpl`.
+  kPointer,  // Or an optional, an iterator, an `AnyModule`: the value itself, or None.
+  kOptions,  // Those of a layer or a function of torch's: a dict of keywords.
+  kList,
+  kTuple,
+  kMap,
+  kString,
+};
+
+Family FamilyOf(const clang::CXXRecordDecl* record);
+// Also through a pointer.
+Family FamilyOf(clang::QualType type);
+// The first template argument of the class or of its nearest base that has one. May be null.
+clang::QualType ElementOf(const clang::CXXRecordDecl* record);
+// "torch.nn.Linear" for `torch::nn::LinearImpl`. Empty if it is not torch's.
+std::string TorchName(const clang::NamedDecl& declaration);
+
+}  // namespace irtool::helper

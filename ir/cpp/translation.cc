@@ -1,0 +1,137 @@
+#include "ir/cpp/translation.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "ir/cpp/tokens.h"
+#include "ir/file.h"
+
+namespace irtool::cpp {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Linker {
+ public:
+  Linker(const Helper& helper, const std::map<std::string, std::string>& texts)
+      : helper_(helper), texts_(texts) {}
+
+  Translation Run(const fs::path& path, std::set<std::string> names) {
+    Add(path);
+    if (names.empty()) {
+      for (const Definition& each : definitions_) {
+        if (each.name == "forward") names.insert(each.owner);
+      }
+    }
+    while (const std::optional<fs::path> other = NextSource(path, Needed(names))) Add(*other);
+
+    Translation translation{.lines = {{"import copy, math, torch", path, 1, 1}}};
+    for (const Definition& each : definitions_) {
+      if (each.owner.empty() && each.is_defined) Write(each, translation.lines);
+    }
+    for (const Line& line : translation.lines) translation.python += line.text + "\n";
+    for (const Definition* each : Needed(names)) {
+      if (!each->problem.empty() && std::ranges::count(translation.problems, each->problem) == 0)
+        translation.problems.push_back(each->problem);
+    }
+    return translation;
+  }
+
+ private:
+  void Add(const fs::path& path) {
+    Request request = helper_.RequestFor(path, ReadFile(path));
+    request.translates = true;
+    request.texts = texts_;
+    if (!parsed_.empty()) request.suffix = "_" + std::to_string(parsed_.size());
+    parsed_.insert(path);
+    for (Definition& each : helper_.Parse(request).definitions) {
+      const auto [place, is_new] =
+          places_.try_emplace({each.owner, each.name}, definitions_.size());
+      if (is_new) definitions_.emplace_back().is_defined = false;
+      if (!definitions_[place->second].is_defined) definitions_[place->second] = std::move(each);
+    }
+  }
+
+  std::vector<const Definition*> MembersOf(const std::string& owner) const {
+    std::vector<const Definition*> members;
+    for (auto it = places_.lower_bound({owner, ""});
+         it != places_.end() && it->first.first == owner; ++it)
+      members.push_back(&definitions_[it->second]);
+    return members;
+  }
+
+  std::vector<const Definition*> Needed(std::set<std::string> seen) const {
+    std::vector<const Definition*> needed;
+    for (std::vector<std::string> pending(seen.begin(), seen.end()); !pending.empty();) {
+      const auto place = places_.find({"", pending.back()});
+      pending.pop_back();
+      if (place == places_.end()) continue;
+      std::vector<const Definition*> parts = MembersOf(place->first.second);
+      parts.push_back(&definitions_[place->second]);
+      for (const Definition* part : parts) {
+        needed.push_back(part);
+        for (const std::string& name : part->mentions) {
+          if (seen.insert(name).second) pending.push_back(name);
+        }
+      }
+    }
+    return needed;
+  }
+
+  // A source that may have a missing body: one that includes its header, first that of its name.
+  std::optional<fs::path> NextSource(const fs::path& root,
+                                     const std::vector<const Definition*>& needed) {
+    constexpr size_t kMostUnits = 32;
+    std::set<std::pair<bool, fs::path>> sources;
+    std::set<fs::path> headers;
+    for (const Definition* each : needed) {
+      if (!each->is_defined && !each->lines.empty()) headers.insert(each->lines[0].path);
+    }
+    std::error_code error;
+    for (const fs::path& header : headers) {
+      const fs::path folder = header.parent_path();
+      for (const fs::path& near : {folder, folder.parent_path() / "src", root.parent_path()}) {
+        for (const fs::directory_entry& entry : fs::directory_iterator(near, error)) {
+          const fs::path path = fs::canonical(entry, error);
+          if (IsCppFile(path.native()) && !IsHeader(path.native()) && !parsed_.contains(path) &&
+              entry.is_regular_file(error) && Includes(ReadFile(path), header))
+            sources.emplace(path.stem() != header.stem(), path);
+        }
+      }
+    }
+    if (sources.empty() || parsed_.size() == kMostUnits) return std::nullopt;
+    return sources.begin()->second;
+  }
+
+  static bool Includes(const std::string& text, const fs::path& header) {
+    const Tokens tokens(text);
+    return std::ranges::any_of(tokens.includes(), [&](const Include& include) {
+      return fs::path(include.path).filename() == header.filename();
+    });
+  }
+
+  void Write(const Definition& definition, std::vector<Line>& lines) const {
+    lines.insert(lines.end(), definition.lines.begin(), definition.lines.end());
+    if (lines.back().text.starts_with("class ")) lines.emplace_back(lines.back()).text = " pass";
+    for (const Definition* member : MembersOf(definition.name)) {
+      for (const Line& line : member->lines) lines.emplace_back(line).text.insert(0, " ");
+    }
+  }
+
+  const Helper& helper_;
+  const std::map<std::string, std::string>& texts_;
+  std::set<fs::path> parsed_;
+  std::vector<Definition> definitions_;
+  std::map<std::pair<std::string, std::string>, size_t> places_;  // By owner and name.
+};
+
+}  // namespace
+
+Translation Translate(const Helper& helper, const std::string& path,
+                      const std::set<std::string>& names,
+                      const std::map<std::string, std::string>& texts) {
+  ReadCppFile(path);
+  return Linker(helper, texts).Run(fs::canonical(path), names);
+}
+
+}  // namespace irtool::cpp

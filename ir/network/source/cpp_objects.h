@@ -1,0 +1,29 @@
+// The objects of a LibTorch network: those of its translation into Python.
+#pragma once
+
+#include "ir/cpp/translation.h"
+#include "ir/network/graph.h"
+#include "ir/network/source/source_objects.h"
+
+namespace irtool::network {
+
+class CppObjects : public SourceObjects {
+ public:
+  // `name` is as for `Build`. `texts` replace files, by real path. Throws InputError.
+  CppObjects(const cpp::Helper& helper, const std::string& path, const std::string& name,
+             const std::map<std::string, std::string>& texts = {});
+
+  // The name as Python spells it, without namespaces and template brackets.
+  static std::string Spelled(const std::string& name);
+
+  std::vector<Child> Children(ObjectId object) override;
+  // Makes a graph of these objects refer to the C++ files and lines.
+  void PlaceInCpp(Graph& graph) const;
+
+ private:
+  CppObjects(const std::string& path, cpp::Translation translation);
+
+  cpp::Translation translation_;
+};
+
+}  // namespace irtool::network
