@@ -13,7 +13,7 @@ mypy
 # pybind11's classes have a metaclass that a stub cannot name. Their members are still checked.
 python -m mypy.stubtest --ignore-positional-only irtool._core \
   --allowlist <(echo 'irtool\._core\.([A-Z]\w+|(Session|Command)\.__init__)')
-sources '*.cc' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+sources '*.cc' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run --Werror
 # The build's own units, which are mostly whole folders.
 python -c 'import json, sys; print(*(unit["file"] for unit in json.load(sys.stdin)), sep="\0", end="")' \
   <build/test/compile_commands.json | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \

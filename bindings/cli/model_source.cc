@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "bindings/cli/console.h"
 #include "ir/analysis/library.h"
 #include "ir/network/source/cpp_objects.h"
 #include "ir/network/trace/trace.h"
@@ -73,8 +74,10 @@ network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
   }
   network::CppObjects objects(cpp::Helper(tracing.python, tracing.database), path, model.expression,
                               texts);
-  network::Graph graph = TraceObjects(objects, network::CppObjects::Spelled(model.expression),
-                                      tracing.follows_helpers);
+  for (const std::string& header : objects.translation().missing)
+    PrintMessage("irtool: note: went on without `" + header + "`, which was not found\n");
+  network::Graph graph =
+      TraceObjects(objects, objects.translation().expression, tracing.follows_helpers);
   objects.PlaceInCpp(graph);
   return graph;
 }

@@ -93,8 +93,9 @@ std::unique_ptr<Session> Load(const std::string& path, const std::string& name,
   if (!cpp::IsCppFile(path))
     return std::make_unique<Session>(std::make_unique<SourceObjects>(path, ReadSource(path)), name);
   const py::gil_scoped_release unlocked;
-  return std::make_unique<Session>(
-      std::make_unique<CppObjects>(cpp::Helper(python, ""), path, name), CppObjects::Spelled(name));
+  auto objects = std::make_unique<CppObjects>(cpp::Helper(python, ""), path, name);
+  const std::string expression = objects->translation().expression;
+  return std::make_unique<Session>(std::move(objects), expression);
 }
 
 void BeginEdit(Session& session) {

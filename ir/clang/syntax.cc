@@ -43,6 +43,8 @@ bool Operation::Writes() const {
 Operation OperationOf(const Expr& expression) {
   if (const auto* binary = dyn_cast<BinaryOperator>(&expression))
     return {binary->getOpcodeStr().str(), {binary->getLHS(), binary->getRHS()}};
+  if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(&expression))
+    return {rewritten->getOpcodeStr().str(), {rewritten->getLHS(), rewritten->getRHS()}};
   if (const auto* unary = dyn_cast<UnaryOperator>(&expression)) {
     return {UnaryOperator::getOpcodeStr(unary->getOpcode()).str(),
             {unary->getSubExpr()},

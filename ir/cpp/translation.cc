@@ -11,21 +11,47 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Clang resolves a name with namespaces or template arguments, through an alias of this name.
+constexpr const char* kAlias = "irtool_network";
+
+// Without namespaces, and with Python's truth values and lists.
+std::string InPython(const std::string& expression) {
+  const Tokens tokens(expression);
+  std::string python;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    std::string text(tokens.Text(i));
+    if (text == "::" || tokens.Text(i + 1) == "::") continue;
+    if (text == "true" || text == "false") text[0] = static_cast<char>(std::toupper(text[0]));
+    python += text == "{" ? "[" : (text == "}" ? "]" : text);
+  }
+  return python;
+}
+
 class Linker {
  public:
-  Linker(const Helper& helper, const std::map<std::string, std::string>& texts)
-      : helper_(helper), texts_(texts) {}
+  Linker(const Helper& helper, std::map<std::string, std::string> texts)
+      : helper_(helper), texts_(std::move(texts)) {}
 
-  Translation Run(const fs::path& path, std::set<std::string> names) {
+  Translation Run(const fs::path& path, const std::string& network) {
+    const std::string type = network.substr(0, network.find('('));
+    if (type.find_first_of("<:") != std::string::npos)
+      texts_.try_emplace(path, ReadFile(path)).first->second +=
+          "\n\nusing " + std::string(kAlias) + " = " + type + ";\n";
     Add(path);
-    if (names.empty()) {
-      for (const Definition& each : definitions_) {
-        if (each.name == "forward") names.insert(each.owner);
-      }
+    const std::string expression =
+        InPython(places_.contains({"", kAlias}) ? kAlias + network.substr(type.size()) : network);
+    std::set<std::string> names;
+    const Tokens tokens(expression);
+    for (size_t i = 0; i < tokens.size(); ++i) names.emplace(tokens.Text(i));
+    for (const Definition& each : definitions_) {
+      if (network.empty() && each.name == "forward") names.insert(each.owner);
+      if (each.lines.empty() && each.name == type) throw InputError(each.problem);
     }
     while (const std::optional<fs::path> other = NextSource(path, Needed(names))) Add(*other);
 
-    Translation translation{.lines = {{"import copy, math, torch", path, 1, 1}}};
+    Translation translation{.lines = {{"import copy, math, torch", path, 1, 1}},
+                            .expression = expression,
+                            .missing = missing_};
     for (const Definition& each : definitions_) {
       if (each.owner.empty() && each.is_defined) Write(each, translation.lines);
     }
@@ -44,7 +70,11 @@ class Linker {
     request.texts = texts_;
     if (!parsed_.empty()) request.suffix = "_" + std::to_string(parsed_.size());
     parsed_.insert(path);
-    for (Definition& each : helper_.Parse(request).definitions) {
+    Unit unit = helper_.Parse(request);
+    for (const Inclusion& file : unit.inclusions) {
+      for (const Message& include : file.missing) missing_.insert(include.text);
+    }
+    for (Definition& each : unit.definitions) {
       const auto [place, is_new] =
           places_.try_emplace({each.owner, each.name}, definitions_.size());
       if (is_new) definitions_.emplace_back().is_defined = false;
@@ -119,7 +149,8 @@ class Linker {
   }
 
   const Helper& helper_;
-  const std::map<std::string, std::string>& texts_;
+  std::map<std::string, std::string> texts_;
+  std::set<std::string> missing_;
   std::set<fs::path> parsed_;
   std::vector<Definition> definitions_;
   std::map<std::pair<std::string, std::string>, size_t> places_;  // By owner and name.
@@ -127,11 +158,10 @@ class Linker {
 
 }  // namespace
 
-Translation Translate(const Helper& helper, const std::string& path,
-                      const std::set<std::string>& names,
+Translation Translate(const Helper& helper, const std::string& path, const std::string& network,
                       const std::map<std::string, std::string>& texts) {
   ReadCppFile(path);
-  return Linker(helper, texts).Run(fs::canonical(path), names);
+  return Linker(helper, texts).Run(fs::canonical(path), network);
 }
 
 }  // namespace irtool::cpp

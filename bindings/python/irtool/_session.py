@@ -32,7 +32,8 @@ class Session:
     def edit(self) -> Iterator[_core.Session]:
         """Whatever is done inside is all kept, or all undone."""
         mark, placed = len(self._undo), len(self._placed)
-        self.core.begin()
+        with translated():
+            self.core.begin()
         self._depth += 1
         try:
             with translated():

@@ -50,14 +50,19 @@ Python Translator::StandardFunction(const FunctionDecl& function, const CallExpr
     if (name == "get" && first != nullptr && first->getKind() == TemplateArgument::Integral)
       return Value(arguments[0]).As() + "[" + llvm::toString(first->getAsIntegral(), 10) + "]";
   }
+  if (name == "reverse" && Rearrange(name, arguments)) return "None";
   const std::string list = "(" + List(arguments);
+  if (name == "swap" && arguments.size() == 2) {
+    Emit(list + ") = (" + List({arguments[1], arguments[0]}) + ")");
+    return "None";
+  }
   if (Words{"make_tuple make_pair tie forward_as_tuple"}.Contains(name))
     return list + (arguments.size() == 1 ? ",)" : ")");
   if (name == "to_string") return "str" + list + ")";
   if (name == "irange") return "range" + list + ")";
   if (Words{"min max abs pow round"}.Contains(name)) return name + list + ")";
   if (Words{"sqrt floor ceil log log2 exp"}.Contains(name)) return "math." + name + list + ")";
-  if (Words{"swap reverse sort rotate copy transform for_each accumulate"}.Contains(name))
+  if (Words{"reverse sort rotate copy transform for_each accumulate"}.Contains(name))
     Flag(call.getBeginLoc(), "calls `std::" + name + "`, which is not followed");
   return "std_" + PythonName(name) + list + ")";
 }
@@ -123,6 +128,7 @@ std::string Translator::Indices(const Expr& list) {
       slice = dyn_cast<CXXConstructExpr>(&Bare(*cast->getSubExpr()));
     if (slice == nullptr || RecordOf(slice->getType())->getName() != "Slice") {
       indices.push_back(Value(index).text);
+      if (indices.back() == "\"...\"") indices.back() = "...";
       continue;
     }
     std::vector<std::string> bounds;
@@ -174,13 +180,10 @@ std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
   }
   if (name == "emplace_back" && !ElementOf(record).isNull())
     return object + ".append(" + Construct(ElementOf(record), arguments).text + ")";
-  if (name == "insert" && family == Family::kList) {
-    const Stmt* position = CalleeOf(*arguments[0]->IgnoreUnlessSpelledInSource());
-    const std::string end = position != nullptr && arguments.size() == 2 ? NameOf(*position) : "";
-    if (end == "end") return object + ".append(" + Value(arguments[1]).text + ")";
-    const std::string index = end == "begin" ? "0" : "unknown";
-    return object + ".insert(" + index + ", " +
-           (end.empty() ? "unknown" : Value(arguments[1]).text) + ")";
+  if (Words{"insert erase resize assign"}.Contains(name) && family == Family::kList) {
+    if (!Rearrange(name, arguments))
+      Flag(call.getBeginLoc(), "calls `" + name + "` on a vector in a way that is not followed");
+    return "None";
   }
   if (Words{"insert emplace"}.Contains(name) && family == Family::kMap && arguments.size() == 2)
     return object + ".update([(" + List(arguments) + ")])";

@@ -3,7 +3,39 @@
 
 namespace irtool::helper {
 
+namespace {
+
 using namespace clang;
+
+// `NetImpl() {}` leaves its layers null. Such an object is only there to be assigned to.
+bool IsPlaceholder(const CXXConstructorDecl* constructor) {
+  const auto* body = dyn_cast_or_null<CompoundStmt>(constructor->getBody());
+  return constructor->param_empty() &&
+         llvm::none_of(constructor->inits(), std::mem_fn(&CXXCtorInitializer::isWritten)) &&
+         (constructor->isDefaulted() || (body != nullptr && body->body_empty())) &&
+         llvm::any_of(constructor->getParent()->fields(), [](const FieldDecl* field) {
+           const auto* made = dyn_cast_or_null<CXXConstructExpr>(
+               field->getInClassInitializer() ? &Bare(*field->getInClassInitializer()) : nullptr);
+           return made != nullptr && made->getNumArgs() == 1 &&
+                  made->getArg(0)->getType()->isNullPtrType();
+         });
+}
+
+// When the first of these overloads may be the one that is called.
+std::string ArityTest(ArrayRef<const CXXConstructorDecl*> overloads) {
+  std::vector<std::string> counts;
+  for (unsigned n = overloads[0]->getMinRequiredArguments(); n <= overloads[0]->getNumParams();
+       ++n) {
+    const bool is_shared = llvm::any_of(overloads.drop_front(), [&](const auto* later) {
+      return n >= later->getMinRequiredArguments() && n <= later->getNumParams();
+    });
+    counts.push_back("len(given) + len(named) == " + std::to_string(n) +
+                     (is_shared ? " and unknown" : ""));
+  }
+  return llvm::join(counts, " or ");
+}
+
+}  // namespace
 
 // Of a holder, the class that it holds. Empty for one that Python has no name for.
 std::string Translator::ClassOf(const CXXRecordDecl* record) {
@@ -59,7 +91,7 @@ void Translator::EmitImplicitConstructor(const CXXRecordDecl& record) {
       const std::string& name = names_.Declare(*field);
       const Expr* value = field->getInClassInitializer();
       parameters += ", " + name + "=" + (value ? Value(value) : DefaultOf(field->getType())).text;
-      Emit("self." + name + " = " + name);
+      Emit("self." + PythonName(field->getNameAsString()) + " = " + name);
     }
   });
   EmitSuite("def __init__(" + parameters + ")", std::move(body));
@@ -68,26 +100,17 @@ void Translator::EmitImplicitConstructor(const CXXRecordDecl& record) {
 // A holder picks the overload in a body that Clang skips, so the number of arguments must do.
 // Where it does not, each overload stays possible.
 void Translator::EmitConstructorChoice(const CXXRecordDecl& record) {
-  const std::vector<const CXXConstructorDecl*> all = ConstructorsOf(record);
-  EmitSuite(
-      "def __init__(self, *given, **named)", Indented([&] {
-        for (const CXXConstructorDecl* each : all) {
-          std::vector<std::string> counts;
-          for (unsigned n = each->getMinRequiredArguments(); n <= each->getNumParams(); ++n) {
-            const bool is_shared = llvm::any_of(
-                llvm::make_range(llvm::find(all, each) + 1, all.end()), [&](const auto* later) {
-                  return n >= later->getMinRequiredArguments() && n <= later->getNumParams();
-                });
-            counts.push_back("len(given) + len(named) == " + std::to_string(n) +
-                             (is_shared ? " and unknown" : ""));
-          }
-          const std::string call =
-              names_.Global(record) + "." + names_.Method(*each) + "(self, *given, **named)";
-          Emit(each == all.back()
-                   ? "else: " + call
-                   : (each == all[0] ? "if " : "elif ") + llvm::join(counts, " or ") + ": " + call);
-        }
-      }));
+  std::vector<const CXXConstructorDecl*> all = ConstructorsOf(record);
+  llvm::erase_if(all, IsPlaceholder);
+  Lines body = Indented([&] {
+    for (size_t i = 0; i < all.size(); ++i) {
+      const std::string test =
+          i + 1 == all.size() ? "True" : ArityTest(ArrayRef(all).drop_front(i));
+      Emit((i == 0 ? "if " : "elif ") + test + ": " + names_.Global(record) + "." +
+           names_.Method(*all[i]) + "(self, *given, **named)");
+    }
+  });
+  EmitSuite("def __init__(self, *given, **named)", std::move(body));
 }
 
 void Translator::EmitInitialisers(const CXXRecordDecl& record, const CXXConstructorDecl* written) {

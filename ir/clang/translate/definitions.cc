@@ -27,6 +27,7 @@ void Translator::Discover(const Decl& declaration) {
     for (const Decl* inner : cast<DeclContext>(declaration).noload_decls()) Discover(*inner);
   } else if (const auto* generic = dyn_cast<ClassTemplateDecl>(&declaration)) {
     for (const Decl* special : generic->specializations()) Discover(*special);
+    pending_.push_back(generic);
   } else if (declaration.isTemplated() || isa<CXXMethodDecl>(declaration)) {
     return;
   } else if (isa<TypedefNameDecl>(declaration) || FamilyOf(record) == Family::kHolder) {
@@ -57,7 +58,7 @@ void Translator::DefineGlobal(const NamedDecl& declaration) {
   const auto* alias = dyn_cast<TypedefNameDecl>(&declaration);
   if (alias != nullptr || FamilyOf(record) == Family::kHolder) {
     // Code mentions the class itself, so only the user needs this name.
-    const std::string name = PythonName(declaration.getNameAsString());
+    const std::string name = VariableName(declaration.getNameAsString());
     const QualType type = sema_.getASTContext().getTypeDeclType(cast<TypeDecl>(&declaration));
     if (!sema_.isCompleteType(declaration.getLocation(), type)) return;
     const CXXRecordDecl* target = type->getAsCXXRecordDecl();
@@ -66,6 +67,12 @@ void Translator::DefineGlobal(const NamedDecl& declaration) {
     names_.Global(*target);
     if (names_.Take(name))
       Define("", name, declaration.getLocation(), [&] { Emit(name + " = " + ClassOf(target)); });
+  } else if (isa<ClassTemplateDecl>(declaration)) {
+    const std::string name = declaration.getNameAsString();
+    definitions_.push_back(
+        {.name = name,
+         .is_defined = false,
+         .problem = "`" + name + "` is a template: give its arguments, as in `" + name + "<...>`"});
   } else if (record != nullptr) {
     const QualType type = sema_.getASTContext().getRecordType(record);
     if (sema_.isCompleteType(record->getLocation(), type)) DefineClass(*record->getDefinition());
@@ -103,6 +110,7 @@ void Translator::DefineFunction(const std::string& owner, const std::string& nam
          "declares `" + declared.getQualifiedNameAsString() + "`, whose body was not found");
     definitions_.back().is_defined = false;
   });
+  if (!ConcernsNetworks(declared)) definitions_.back().problem.clear();
 }
 
 void Translator::EmitFunction(const std::string& name, const FunctionDecl& function,

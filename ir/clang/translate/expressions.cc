@@ -67,9 +67,6 @@ Python Translator::Value(const Expr* expression) {
     return Value(cast<Expr>(*expression->child_begin()));
   if (const auto* usual = dyn_cast<CXXDefaultArgExpr>(expression)) return Value(usual->getExpr());
   if (const auto* usual = dyn_cast<CXXDefaultInitExpr>(expression)) return Value(usual->getExpr());
-  if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression)) {
-    return Binary(rewritten->getOpcodeStr(), *rewritten->getLHS(), *rewritten->getRHS(), false);
-  }
 
   if (std::optional<Python> literal = Literal(*expression)) return *literal;
   if (std::optional<Python> operation = Operator(*expression)) return *operation;

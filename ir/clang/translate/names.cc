@@ -10,10 +10,12 @@ namespace {
 
 using namespace clang;
 
-constexpr Words kReserved{
+constexpr Words kKeywords{
     "False None True and as assert async await def del elif except finally from global import in "
-    "is lambda nonlocal not or pass raise with yield self super torch math copy unknown abs dict "
-    "int isinstance len list max min pow range reversed round str"};
+    "is lambda nonlocal not or pass raise with yield"};
+constexpr Words kUsedByTranslation{
+    "self super torch math copy unknown abs dict int isinstance len max min pow range reversed "
+    "round str"};
 
 // `Net` for `NetImpl`, as TORCH_MODULE names it, and `Net_Block` for `NetImpl<Block>`.
 std::string ClassName(const CXXRecordDecl& record) {
@@ -38,7 +40,11 @@ std::string PythonName(std::string name) {
   for (char& c : name) {
     if (llvm::isASCII(c) && !llvm::isAlnum(c)) c = '_';
   }
-  return name.empty() || kReserved.Contains(name) ? name + "_" : name;
+  return name.empty() || kKeywords.Contains(name) ? name + "_" : name;
+}
+
+std::string VariableName(const std::string& name) {
+  return kUsedByTranslation.Contains(name) ? name + "_" : PythonName(name);
 }
 
 std::vector<const CXXConstructorDecl*> ConstructorsOf(const CXXRecordDecl& record) {
@@ -66,7 +72,7 @@ const std::string& PythonNames::Global(const NamedDecl& declaration) {
   const auto* scope = dyn_cast<NamedDecl>(declaration.getDeclContext());
   if (scope != nullptr && (isa<CXXRecordDecl>(scope) || taken_[nullptr].contains(wanted)))
     wanted = scope->getNameAsString() + "_" + wanted;
-  return name = Fresh(nullptr, PythonName(wanted));
+  return name = Fresh(nullptr, VariableName(wanted));
 }
 
 const std::string& PythonNames::Method(const CXXMethodDecl& method) {
@@ -96,7 +102,7 @@ std::string PythonNames::Live(const std::string& name) {
 }
 
 const std::string& PythonNames::Declare(const ValueDecl& variable) {
-  return names_[&variable] = Live(PythonName(variable.getNameAsString()));
+  return names_[&variable] = Live(VariableName(variable.getNameAsString()));
 }
 
 const std::string& PythonNames::Local(const ValueDecl& variable) {

@@ -10,8 +10,9 @@
 
 namespace irtool::helper {
 
-// With `_` after it if Python or the translation has a use for it.
+// With `_` after a keyword, and for a variable also after a name that the translation uses.
 std::string PythonName(std::string name);
+std::string VariableName(const std::string& name);
 // Those that a caller can pick, in order: neither copies nor moves.
 std::vector<const clang::CXXConstructorDecl*> ConstructorsOf(const clang::CXXRecordDecl& record);
 

@@ -23,6 +23,9 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
   switch (family) {
     case Family::kList:
       if (arguments.empty()) return "[]";
+      if (const auto range =
+              arguments.size() == 2 ? RangeOf(*arguments[0], *arguments[1]) : std::nullopt)
+        return *range;
       if (record->getName() == "vector" && arguments[0]->getType()->isIntegerType()) {
         const Python item = only != nullptr ? Python("None") : Value(arguments[1]);
         return {"[" + item.text + "] * " + Value(arguments[0]).As(), Binding::kProduct};

@@ -50,7 +50,7 @@ void Translator::Effect(const Expr& expression) {
   if (operation.sign == "<<" && !bare.getType()->isIntegerType()) return;  // Printing.
   const std::string value = Value(&bare).text;
   if (const Expr* options = OptionsVariable(bare)) return Emit(Value(options).text + " = " + value);
-  if (!operation.Writes()) Emit(value);
+  if (!operation.Writes() && value.find('(') != std::string::npos) Emit(value);
 }
 
 std::optional<Python> Translator::Operator(const Expr& expression) {

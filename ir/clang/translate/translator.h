@@ -156,6 +156,14 @@ class Translator {
                                         const std::string& object, const std::string& name);
   std::string Indices(const clang::Expr& list);
 
+  // iterators.cc
+  // `v.begin() + 1` as the container and an index. Nothing for any other expression.
+  std::optional<std::pair<std::string, std::string>> PositionOf(const clang::Expr& iterator);
+  // Two positions in one container, as a slice of it.
+  std::optional<Python> RangeOf(const clang::Expr& first, const clang::Expr& last);
+  // A call of `insert`, `erase` or `std::reverse`, as a statement. False if it is not understood.
+  bool Rearrange(const std::string& name, const Operands& arguments);
+
   clang::Sema& sema_;
   const ProjectFiles& files_;
   PythonNames names_;

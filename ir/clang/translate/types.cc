@@ -51,6 +51,21 @@ QualType ElementOf(const CXXRecordDecl* record) {
   return has_base ? ElementOf(RecordOf(record->bases_begin()->getType())) : QualType();
 }
 
+bool ConcernsNetworks(const FunctionDecl& function) {
+  const auto concerns = [](QualType type) {
+    type = type.getNonReferenceType();
+    while (!type.isNull() && (FamilyOf(type) == Family::kPointer ||
+                              FamilyOf(type) == Family::kList || FamilyOf(type) == Family::kTuple))
+      type = ElementOf(RecordOf(type));
+    return FamilyOf(type) > Family::kOther && FamilyOf(type) <= Family::kOptions;
+  };
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  return (method != nullptr && FamilyOf(method->getParent()) == Family::kModule) ||
+         concerns(function.getReturnType()) ||
+         llvm::any_of(function.parameters(),
+                      [&](const ParmVarDecl* each) { return concerns(each->getType()); });
+}
+
 std::string TorchName(const NamedDecl& declaration) {
   const std::string qualified = declaration.getQualifiedNameAsString();
   if (!Words{"at:: c10:: torch::"}.HasPrefixOf(qualified)) return {};

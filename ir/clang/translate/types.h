@@ -25,6 +25,8 @@ Family FamilyOf(const clang::CXXRecordDecl* record);
 Family FamilyOf(clang::QualType type);
 // The first template argument of the class or of its nearest base that has one. May be null.
 clang::QualType ElementOf(const clang::CXXRecordDecl* record);
+// Whether it is a layer's method, or takes or gives tensors, layers or their options.
+bool ConcernsNetworks(const clang::FunctionDecl& function);
 // "torch.nn.Linear" for `torch::nn::LinearImpl`. Empty if it is not torch's.
 std::string TorchName(const clang::NamedDecl& declaration);
 

@@ -2,18 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/cpp/tokens.h"
 #include "ir/python/parser.h"
 
 namespace irtool::network {
 namespace {
-
-std::set<std::string> NamesIn(const std::string& expression) {
-  const cpp::Tokens tokens(expression);
-  std::set<std::string> names;
-  for (size_t i = 0; i < tokens.size(); ++i) names.emplace(tokens.Text(i));
-  return names;
-}
 
 Source Parsable(const cpp::Translation& translation) {
   Source source = Source::FromText(translation.python);
@@ -32,27 +24,10 @@ Source Parsable(const cpp::Translation& translation) {
 
 CppObjects::CppObjects(const cpp::Helper& helper, const std::string& path, const std::string& name,
                        const std::map<std::string, std::string>& texts)
-    : CppObjects(path, cpp::Translate(helper, path, NamesIn(Spelled(name)), texts)) {}
+    : CppObjects(path, cpp::Translate(helper, path, name, texts)) {}
 
 CppObjects::CppObjects(const std::string& path, cpp::Translation translation)
     : SourceObjects(path, Parsable(translation)), translation_(std::move(translation)) {}
-
-std::string CppObjects::Spelled(const std::string& name) {
-  const cpp::Tokens tokens(name);
-  std::string spelled;
-  bool is_called = false;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    std::string text(tokens.Text(i));
-    is_called |= text == "(";
-    if (text == "::" || tokens.Text(i + 1) == "::" || (text == ">" && !is_called)) continue;
-    if (!is_called && (text == "<" || text == ",")) text = "_";
-    if (!is_called && text.ends_with("Impl") && name.find('<') != std::string::npos)
-      text.resize(text.size() - 4);
-    if (text == "true" || text == "false") text[0] = static_cast<char>(std::toupper(text[0]));
-    spelled += text == "{" ? "[" : (text == "}" ? "]" : text);
-  }
-  return spelled;
-}
 
 // A layer is held by a field, perhaps in a vector, and again under the name that `register_module`
 // gave it. That one is in checkpoints, and a layer is called by its first.

@@ -9,13 +9,11 @@ namespace irtool::network {
 
 class CppObjects : public SourceObjects {
  public:
-  // `name` is as for `Build`. `texts` replace files, by real path. Throws InputError.
+  // The arguments are those of `cpp::Translate`. Throws InputError.
   CppObjects(const cpp::Helper& helper, const std::string& path, const std::string& name,
              const std::map<std::string, std::string>& texts = {});
 
-  // The name as Python spells it, without namespaces and template brackets.
-  static std::string Spelled(const std::string& name);
-
+  const cpp::Translation& translation() const { return translation_; }
   std::vector<Child> Children(ObjectId object) override;
   // Makes a graph of these objects refer to the C++ files and lines.
   void PlaceInCpp(Graph& graph) const;
