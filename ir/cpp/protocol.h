@@ -85,7 +85,7 @@ struct Definition {
   std::string owner;  // A method's class.
   std::string name;
   std::vector<Line> lines;
-  std::set<std::string> mentions;  // The other definitions that it needs.
+  std::set<std::string> mentions;  // What it needs; a method of any class as ".name".
   bool is_defined = true;          // If not, its one line is where it is declared.
   std::string problem;             // Why the lines may lack something.
 };

@@ -90,41 +90,40 @@ class Linker {
     return members;
   }
 
-  std::vector<const Definition*> Needed(std::set<std::string> seen) const {
+  // What building and calling those networks may reach.
+  std::vector<const Definition*> Needed(std::set<std::string> names) const {
+    names.insert({".__init__", ".forward"});
     std::vector<const Definition*> needed;
-    for (std::vector<std::string> pending(seen.begin(), seen.end()); !pending.empty();) {
-      const auto place = places_.find({"", pending.back()});
-      pending.pop_back();
-      if (place == places_.end()) continue;
-      std::vector<const Definition*> parts = MembersOf(place->first.second);
-      parts.push_back(&definitions_[place->second]);
-      for (const Definition* part : parts) {
-        needed.push_back(part);
-        for (const std::string& name : part->mentions) {
-          if (seen.insert(name).second) pending.push_back(name);
-        }
+    for (size_t known = 0; known < names.size();) {
+      known = names.size();
+      needed.clear();
+      for (const Definition& each : definitions_) {
+        const bool is_called = names.contains("." + each.name) || each.name.starts_with("_build");
+        if (each.owner.empty() ? !names.contains(each.name)
+                               : !names.contains(each.owner) || !is_called)
+          continue;
+        needed.push_back(&each);
+        names.insert(each.mentions.begin(), each.mentions.end());
       }
     }
     return needed;
   }
 
-  // A source that may have a missing body: one that includes its header, first that of its name.
+  // A source that may have a missing body. That with the header's own name comes first.
   std::optional<fs::path> NextSource(const fs::path& root,
-                                     const std::vector<const Definition*>& needed) {
-    constexpr size_t kMostUnits = 32;
+                                     const std::vector<const Definition*>& needed) const {
+    constexpr size_t kMostUnits = 64;
     std::set<std::pair<bool, fs::path>> sources;
-    std::set<fs::path> headers;
-    for (const Definition* each : needed) {
-      if (!each->is_defined && !each->lines.empty()) headers.insert(each->lines[0].path);
-    }
     std::error_code error;
-    for (const fs::path& header : headers) {
+    for (const Definition* each : needed) {
+      if (each->is_defined || each->lines.empty()) continue;
+      const fs::path header = each->lines[0].path;
       const fs::path folder = header.parent_path();
       for (const fs::path& near : {folder, folder.parent_path() / "src", root.parent_path()}) {
         for (const fs::directory_entry& entry : fs::directory_iterator(near, error)) {
           const fs::path path = fs::canonical(entry, error);
           if (IsCppFile(path.native()) && !IsHeader(path.native()) && !parsed_.contains(path) &&
-              entry.is_regular_file(error) && Includes(ReadFile(path), header))
+              entry.is_regular_file(error) && MayDefine(path, *each))
             sources.emplace(path.stem() != header.stem(), path);
         }
       }
@@ -133,11 +132,18 @@ class Linker {
     return sources.begin()->second;
   }
 
-  static bool Includes(const std::string& text, const fs::path& header) {
+  static bool MayDefine(const fs::path& source, const Definition& wanted) {
+    if (source.stem() == fs::path(wanted.lines[0].path).stem()) return true;
+    const std::string text = ReadFile(source);
     const Tokens tokens(text);
-    return std::ranges::any_of(tokens.includes(), [&](const Include& include) {
-      return fs::path(include.path).filename() == header.filename();
-    });
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const bool names_it =
+          wanted.owner.empty()
+              ? tokens.Are(i, wanted.name + " (") && tokens.Text(tokens.Partner(i + 1) + 1) == "{"
+              : tokens.Are(i, wanted.owner + " ::") || tokens.Are(i, wanted.owner + "Impl ::");
+      if (names_it) return true;
+    }
+    return false;
   }
 
   void Write(const Definition& definition, std::vector<Line>& lines) const {

@@ -54,7 +54,8 @@ REVIVED = [
     ),
     (
         '[&] { auto t = d.type(); return AT_DISPATCH_ALL_TYPES(t, "f", [&] { return 1; }); }()',
-        '[&] { auto t = d.scalar_type(); return AT_DISPATCH_ALL_TYPES(t, "f", [&] { return 1; }); }()',
+        "[&] { auto t = d.scalar_type(); "
+        'return AT_DISPATCH_ALL_TYPES(t, "f", [&] { return 1; }); }()',
         "1",
     ),
     # The next two have types only once their first fix is made.

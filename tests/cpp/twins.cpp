@@ -101,6 +101,16 @@ struct Values : nn::Module {
   nn::GRU gru = register_module("gru", nn::GRU(nn::GRUOptions(2, 2).batch_first(true)));
 };
 
+struct Crossed : nn::Module {
+  Crossed() {
+    first = register_module("second", nn::Linear(1, 2));
+    register_module("step", second);
+  }
+  Tensor step(Tensor x) { return second(x); }
+  Tensor forward(Tensor x) { return step(first(x)); }
+  nn::Linear first{nullptr}, second{2, 3};
+};
+
 struct Settings {
   int width = 4;
   double rate = 0.25;

@@ -60,6 +60,16 @@ class Values(nn.Module):
         return [x, state.max(0)[0]]
 
 
+class Crossed(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.second_ = nn.Linear(1, 2)
+        self.step_ = nn.Linear(2, 3)
+
+    def forward(self, x):
+        return self.step_(self.second_(x))
+
+
 class Gate(nn.Module):
     def __init__(self, width):
         super().__init__()

@@ -29,7 +29,7 @@ Python Translator::Call(const CallExpr& call) {
   if (function == nullptr)
     return Value(call.getCallee()).As() + "(" + List(WrittenArguments(call)) + ")";
   if (const auto* method_call = dyn_cast<CXXMemberCallExpr>(&call)) return MethodCall(*method_call);
-  if (files_.Owns(*function)) return Mention(*function) + "(" + List(WrittenArguments(call)) + ")";
+  if (Follows(*function)) return Mention(*function) + "(" + List(WrittenArguments(call)) + ")";
   const std::string dotted = TorchName(*function);
   if (dotted.empty() || dotted == "torch.irange") return StandardFunction(*function, call);
   return dotted + "(" + Spread(WrittenArguments(call)) + ")";
@@ -79,8 +79,8 @@ Python Translator::MethodCall(const CXXMemberCallExpr& call) {
   if (cast != nullptr && NameOf(*CalleeOf(*cast)) == "as")
     receiver = cast->getImplicitObjectArgument();
 
-  const bool is_own = files_.Owns(method);
-  const std::string name = is_own ? names_.Method(method) : method.getNameAsString();
+  const bool is_own = Follows(method);
+  const std::string name = is_own ? MentionMethod(method) : method.getNameAsString();
   const auto* member = dyn_cast<MemberExpr>(CalleeOf(call));
   const bool is_self = isa<CXXThisExpr>(Bare(*receiver));
   const bool is_inherited =
@@ -152,10 +152,28 @@ std::optional<Python> Translator::ModuleMethod(const CXXMemberCallExpr& call,
   }
   if (!Words{"register_module replace_module push_back"}.Contains(name) || arguments.size() != 2)
     return std::nullopt;
-  const std::string key = Value(arguments[0]).text;
+  const std::string key = RegisteredName(call);
   const std::string layer = Hold(Value(arguments[1]));
   Emit(object + ".add_module(" + key + ", " + layer + ")");
   return layer;
+}
+
+// Python has one namespace for registered names, fields and methods. A name that means something
+// else there gets `_` after it.
+std::string Translator::RegisteredName(const CXXMemberCallExpr& call) {
+  std::string key = Value(call.getArg(0)).text;
+  const CXXRecordDecl* record = RecordOf(Bare(*call.getImplicitObjectArgument()).getType());
+  if (record == nullptr || !Follows(*record) || key.size() < 3 || key[0] != '"') return key;
+  const auto* given = dyn_cast<MemberExpr>(call.getArg(1)->IgnoreUnlessSpelledInSource());
+  const ValueDecl* field =
+      assigned_ != nullptr || given == nullptr ? assigned_ : given->getMemberDecl();
+  for (const NamedDecl* member :
+       record->lookup(&record->getASTContext().Idents.get(key.substr(1, key.size() - 2)))) {
+    const bool is_given = given != nullptr && member == given->getMemberDecl();
+    if (!isa<FieldDecl>(member) || (field != nullptr && member != field && !is_given))
+      return key.insert(key.size() - 1, "_");
+  }
+  return key;
 }
 
 std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,

@@ -1,4 +1,6 @@
 // Classes, and the constructors that give their fields values.
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "ir/clang/translate/translator.h"
 
 namespace irtool::helper {
@@ -41,7 +43,7 @@ std::string ArityTest(ArrayRef<const CXXConstructorDecl*> overloads) {
 std::string Translator::ClassOf(const CXXRecordDecl* record) {
   if (FamilyOf(record) == Family::kHolder) record = RecordOf(ElementOf(record));
   if (record == nullptr) return {};
-  if (files_.Owns(*record)) return Mention(*record);
+  if (Follows(*record)) return Mention(*record);
   return FamilyOf(record) == Family::kModule ? TorchName(*record) : "";
 }
 
@@ -53,7 +55,7 @@ void Translator::DefineClass(const CXXRecordDecl& record) {
       bases.push_back(ClassOf(RecordOf(base.getType())));
     llvm::erase(bases, "");
     Emit("class " + name + "(" + llvm::join(bases, ", ") + "):");
-    if (FamilyOf(&record) == Family::kModule) FlagErrorsIn(record.getSourceRange());
+    for (const FieldDecl* field : record.fields()) FlagErrorsIn(field->getSourceRange());
   });
   if (const std::string written = PythonName(record.getNameAsString()); names_.Take(written)) {
     Define("", written, record.getLocation(), [&] { Emit(written + " = " + Mention(record)); });
@@ -129,12 +131,12 @@ void Translator::EmitInitialisers(const CXXRecordDecl& record, const CXXConstruc
                            ? dyn_cast<CXXConstructExpr>(given[part]->getInit()->IgnoreImplicit())
                            : nullptr;
     if (call != nullptr) place_ = call->getSourceRange();
-    const std::string arguments = written == nullptr   ? "*inherited"
-                                  : call == nullptr    ? ""
-                                  : files_.Owns(*part) ? List(WrittenArguments(*call))
-                                                       : Spread(WrittenArguments(*call));
+    const std::string arguments = written == nullptr ? "*inherited"
+                                  : call == nullptr  ? ""
+                                  : Follows(*part)   ? List(WrittenArguments(*call))
+                                                     : Spread(WrittenArguments(*call));
     const bool is_known =
-        call != nullptr && files_.Owns(*part) &&
+        call != nullptr && Follows(*part) &&
         llvm::is_contained(ConstructorsOf(*part), call->getConstructor()->getCanonicalDecl());
     Emit(name + "." + (is_known ? names_.Method(*call->getConstructor()) : "__init__") + "(self, " +
          arguments + ")");
@@ -149,6 +151,7 @@ void Translator::EmitInitialisers(const CXXRecordDecl& record, const CXXConstruc
     const Expr* value =
         given.contains(field) ? given[field]->getInit() : field->getInClassInitializer();
     place_ = given.contains(field) ? given[field]->getSourceRange() : field->getSourceRange();
+    const llvm::SaveAndRestore<const ValueDecl*> assigned(assigned_, field);
     const bool is_broken =
         field->isInvalidDecl() || (value == nullptr && field->hasInClassInitializer());
     Emit("self." + PythonName(field->getNameAsString()) + " = " +

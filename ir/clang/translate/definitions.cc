@@ -20,8 +20,19 @@ std::vector<cpp::Definition> Translator::Run() {
   return std::move(definitions_);
 }
 
+// A class template that is no layer is a library in all but name, such as a vendored JSON parser.
+bool Translator::Follows(const Decl& declaration) const {
+  for (const Decl* scope = &declaration; scope != nullptr;
+       scope = dyn_cast_or_null<CXXRecordDecl>(scope->getDeclContext())) {
+    const auto* special = dyn_cast<ClassTemplateSpecializationDecl>(scope);
+    const Family family = special != nullptr ? FamilyOf(special) : Family::kModule;
+    if (family != Family::kModule && family != Family::kHolder) return false;
+  }
+  return files_.Owns(declaration);
+}
+
 void Translator::Discover(const Decl& declaration) {
-  if (!files_.Owns(declaration) || declaration.isImplicit()) return;
+  if (!Follows(declaration) || declaration.isImplicit()) return;
   const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
   if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) {
     for (const Decl* inner : cast<DeclContext>(declaration).noload_decls()) Discover(*inner);
@@ -44,6 +55,11 @@ std::string Translator::Mention(const NamedDecl& declaration) {
   return name;
 }
 
+std::string Translator::MentionMethod(const CXXMethodDecl& method) {
+  definitions_.back().mentions.insert("." + names_.Method(method));
+  return names_.Method(method);
+}
+
 void Translator::Define(const std::string& owner, const std::string& name, SourceRange range,
                         llvm::function_ref<void()> work) {
   definitions_.push_back({owner, name});
@@ -63,7 +79,7 @@ void Translator::DefineGlobal(const NamedDecl& declaration) {
     if (!sema_.isCompleteType(declaration.getLocation(), type)) return;
     const CXXRecordDecl* target = type->getAsCXXRecordDecl();
     if (FamilyOf(target) == Family::kHolder) target = RecordOf(ElementOf(target));
-    if (target == nullptr || !files_.Owns(*target)) return;
+    if (target == nullptr || !Follows(*target)) return;
     names_.Global(*target);
     if (names_.Take(name))
       Define("", name, declaration.getLocation(), [&] { Emit(name + " = " + ClassOf(target)); });

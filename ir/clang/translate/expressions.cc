@@ -123,7 +123,7 @@ Python Translator::Reference(const ValueDecl& declared) {
     const bool is_number = !cast<EnumDecl>(declared.getDeclContext())->isScoped();
     return is_number ? llvm::toString(constant->getInitVal(), 10) : Quoted(name);
   }
-  if (files_.Owns(declared)) return Mention(declared);
+  if (Follows(declared)) return Mention(declared);
   if (Words{"nullopt None"}.Contains(name)) return "None";
   if (name == "Ellipsis") return "...";
   if (name == "ignore") return "_";

@@ -20,6 +20,7 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
     const bool is_keyed = name == "torch.nn.Sequential" && FamilyOf(given) == Family::kList;
     return name + (is_keyed ? "(dict(" + List(arguments) + "))" : "(" + Spread(arguments) + ")");
   }
+  if (record != nullptr && files_.Owns(*record)) return "unknown(" + List(arguments) + ")";
   switch (family) {
     case Family::kList:
       if (arguments.empty()) return "[]";

@@ -1,5 +1,7 @@
 // Operators, built in or overloaded. Python has no assignment inside an expression, so one becomes
 // a statement before it.
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "ir/clang/translate/translator.h"
 #include "ir/words.h"
 
@@ -60,9 +62,9 @@ std::optional<Python> Translator::Operator(const Expr& expression) {
   if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&expression)) {
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
     const Operands rest(operands.begin() + 1, operands.end());
-    if (method != nullptr && files_.Owns(*method) && !method->isImplicit() &&
+    if (method != nullptr && Follows(*method) && !method->isImplicit() &&
         !method->getParent()->isLambda() && method->isUserProvided())
-      return Value(&first).As() + "." + names_.Method(*method) + "(" + List(rest) + ")";
+      return Value(&first).As() + "." + MentionMethod(*method) + "(" + List(rest) + ")";
     if (sign == "()") return Value(&first).As() + "(" + List(rest) + ")";
   }
   if (sign == "[]") return Value(&first).As() + "[" + Value(operands[1]).text + "]";
@@ -103,6 +105,9 @@ Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& r
 
 Python Translator::Assign(const Expr& target, std::string_view sign, const Expr& value) {
   const Expr& bare = Bare(target);
+  const auto* member = dyn_cast<MemberExpr>(&bare);
+  const llvm::SaveAndRestore<const ValueDecl*> field(assigned_,
+                                                     member ? member->getMemberDecl() : nullptr);
   const std::string assigned = Value(&value).text;
   std::string place = Value(&bare).text;
   const auto* reference = dyn_cast<DeclRefExpr>(&bare);

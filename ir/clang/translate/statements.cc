@@ -90,7 +90,7 @@ void Translator::Declare(const VarDecl& variable) {
   const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (given != nullptr && record != nullptr && isa<DeclRefExpr, MemberExpr>(Bare(*given)) &&
       (FamilyOf(record) == Family::kList ||
-       (FamilyOf(record) == Family::kOther && files_.Owns(*record) && !record->isLambda())))
+       (FamilyOf(record) == Family::kOther && Follows(*record) && !record->isLambda())))
     value = "copy.copy(" + value + ")";
 
   std::string target;

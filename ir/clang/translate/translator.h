@@ -83,9 +83,12 @@ class Translator {
   void FlagErrorsIn(clang::SourceRange range);
 
   // definitions.cc
+  // Whether it is translated, rather than taken as a library's.
+  bool Follows(const clang::Decl& declaration) const;
   void Discover(const clang::Decl& declaration);
   // It will be defined.
   std::string Mention(const clang::NamedDecl& declaration);
+  std::string MentionMethod(const clang::CXXMethodDecl& method);
   void Define(const std::string& owner, const std::string& name, clang::SourceRange range,
               llvm::function_ref<void()> work);
   void DefineGlobal(const clang::NamedDecl& declaration);
@@ -154,6 +157,7 @@ class Translator {
                                      const std::string& object, const std::string& name);
   std::optional<Python> ContainerMethod(const clang::CXXMemberCallExpr& call,
                                         const std::string& object, const std::string& name);
+  std::string RegisteredName(const clang::CXXMemberCallExpr& call);
   std::string Indices(const clang::Expr& list);
 
   // iterators.cc
@@ -171,7 +175,8 @@ class Translator {
   std::set<const clang::Decl*> queued_;
   std::vector<cpp::Definition> definitions_;  // The last is being written.
   Lines lines_;
-  clang::SourceRange place_;  // Of the statement at hand.
+  clang::SourceRange place_;                    // Of the statement at hand.
+  const clang::ValueDecl* assigned_ = nullptr;  // The field whose new value is being translated.
   // For each enclosing loop, what a `continue` must do first. May be null.
   std::vector<const clang::Expr*> steps_;
 };
