@@ -185,6 +185,8 @@ class Run {
 
     const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits);
     PrintMessage(messages.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
+    if (reports_.empty() && !arguments_.Has("cpp"))
+      PrintMessage("Folders are searched for C++ and CUDA only with `--cpp`.\n");
     if (prints_edits && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
       PrintMessage("Nothing was written; `-w` applies the diff.\n");
     }

@@ -1,5 +1,7 @@
 #include "ir/clang/consumers.h"
 
+#include <clang/Basic/SourceManager.h>
+
 #include "ir/clang/syntax.h"
 #include "ir/words.h"
 
@@ -39,8 +41,11 @@ bool IsTensorMember(QualType receiver, DeclarationName name) {
 void ValueFlow::Add(const Stmt& statement) {
   if (const auto* reference = dyn_cast<DeclRefExpr>(&statement))
     references_.emplace(reference->getDecl(), reference);
-  // A declaration's initialiser is found through its variable, and a capture through its uses.
-  if (isa<DeclStmt, LambdaExpr>(statement)) return;
+  if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
+    if (!declarations->isSingleDecl())
+      sharing_a_type_.insert(declarations->decl_begin(), declarations->decl_end());
+    return;  // An initialiser is found through its variable.
+  }
   for (const Stmt* child : statement.children()) parents_.emplace(child, &statement);
 }
 
@@ -71,24 +76,32 @@ void ValueFlow::FollowVariable(const VarDecl& variable, Consumers& found) const 
   const QualType type = variable.getType();
   const bool binds_temporary =
       !type->isLValueReferenceType() || type.getNonReferenceType().isConstQualified();
-  if (!variable.hasLocalStorage() || type->getContainedAutoType() == nullptr || !binds_temporary) {
+  if (sharing_a_type_.contains(&variable) || !variable.hasLocalStorage() ||
+      type->getContainedAutoType() == nullptr || !binds_temporary) {
     found.kinds.insert(Consumer::kOther);
     return;
   }
-  for (const auto& [declared, reference] : llvm::make_range(references_.equal_range(&variable)))
+  if (!variable.getASTContext().getSourceManager().isInSystemMacro(variable.getLocation()))
+    found.variables.insert(variable.getNameAsString());
+  for (const auto& [declared, reference] : llvm::make_range(references_.equal_range(&variable))) {
+    const auto parent = parents_.lower_bound({reference, nullptr});
+    // As in `decltype(t)`.
+    if (parent == parents_.end() || parent->first != reference)
+      found.kinds.insert(Consumer::kOther);
     Follow(*reference, found);
+  }
 }
 
 void ValueFlow::FollowInto(const Stmt& parent, const Stmt& value, Consumers& found) const {
+  if (isa<LambdaExpr>(parent)) return;  // A capture, whose uses are followed.
   if (PassesOn(parent)) return Follow(parent, found);
   Consumer kind = Consumer::kOther;
   const Stmt* callee = CalleeOf(parent);
   const std::string name = callee != nullptr ? NameOf(*callee) : "";
   if (const auto* member = dyn_cast<MemberExpr>(&parent)) {
     if (isa<CXXConversionDecl>(member->getMemberDecl())) kind = Consumer::kOptions;
-    if (NameOf(*member) == "toScalarType") {  // The same kind of object again.
-      return found.kinds.merge(OfCall(*member).kinds);
-    }
+    if (NameOf(*member) == "toScalarType" && OfCall(*member).kinds == std::set{Consumer::kOptions})
+      kind = Consumer::kRetypedOptions;
   } else if (name == "scalar_type") {
     kind = Consumer::kDispatch;
   } else if (const MemberExpr* cast = AsTensorMember(callee, "toType")) {
@@ -107,7 +120,7 @@ void ValueFlow::FollowInto(const Stmt& parent, const Stmt& value, Consumers& fou
   } else if (const auto* expression = dyn_cast<Expr>(&parent); expression != nullptr &&
                                                                expression->isTypeDependent() &&
                                                                !expression->containsErrors()) {
-    return;  // The template's instantiations say more.
+    kind = Consumer::kDependent;
   }
   found.kinds.insert(kind);
 }

@@ -16,6 +16,7 @@ bool IsTensorMember(clang::QualType receiver, clang::DeclarationName name);
 struct Consumers {
   std::set<cpp::Consumer> kinds;
   clang::SourceLocation partner;
+  std::set<std::string> variables;  // Those that hold it on the way.
 };
 
 class ValueFlow {
@@ -35,6 +36,7 @@ class ValueFlow {
   std::set<std::pair<const clang::Stmt*, const clang::Stmt*>> parents_;
   std::multimap<const clang::Stmt*, const clang::VarDecl*> initialised_;
   std::multimap<const clang::Decl*, const clang::Stmt*> references_;
+  std::set<const clang::Decl*> sharing_a_type_;  // As in `auto a = ..., b = ...;`.
 };
 
 }  // namespace irtool::helper

@@ -58,11 +58,19 @@ ProjectFiles::ProjectFiles(clang::CompilerInstance& compiler, const cpp::Request
   compiler.getDiagnostics().setClient(this, /*ShouldOwnClient=*/false);
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.addPPCallbacks(std::make_unique<Listener>(*this));
-  preprocessor.setTokenWatcher([this, &request](const clang::Token& token) {
-    if (token.is(clang::tok::identifier) &&
-        request.names.contains(token.getIdentifierInfo()->getName().str()))
-      mentions_.push_back(token.getLocation());
-  });
+  // The three tokens before this one, from the latest.
+  preprocessor.setTokenWatcher(
+      [this, &request, before = std::array<clang::Token, 3>()](const clang::Token& token) mutable {
+        using namespace clang::tok;
+        if (token.is(identifier) &&
+            request.names.contains(token.getIdentifierInfo()->getName().str())) {
+          const bool is_plain = before[0].is(period) && before[1].is(identifier) &&
+                                !before[2].isOneOf(period, arrow, coloncolon);
+          mentions_.push_back({token.getLocation(), token.getIdentifierInfo(),
+                               is_plain ? before[1].getIdentifierInfo() : nullptr});
+        }
+        if (token.isNot(kw_template)) before = {token, before[0], before[1]};
+      });
 }
 
 cpp::Inclusion* ProjectFiles::FileOf(SourceLocation location) const {

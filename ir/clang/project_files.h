@@ -8,6 +8,12 @@
 
 namespace irtool::helper {
 
+struct Mention {
+  clang::SourceLocation location;
+  const clang::IdentifierInfo* name = nullptr;
+  const clang::IdentifierInfo* receiver = nullptr;  // The `x` of `x.name`, if that is all of it.
+};
+
 class ProjectFiles : private clang::DiagnosticConsumer {
  public:
   // Starts to listen. It must outlive the parse.
@@ -20,7 +26,7 @@ class ProjectFiles : private clang::DiagnosticConsumer {
   // Whether it stands in the project, even if a macro of torch's wrote it.
   bool Owns(const clang::Decl& declaration) const;
   // Each time that one of the requested names reached the parser, macros expanded.
-  const std::vector<clang::SourceLocation>& mentions() const { return mentions_; }
+  const std::vector<Mention>& mentions() const { return mentions_; }
 
  private:
   class Listener;
@@ -31,7 +37,7 @@ class ProjectFiles : private clang::DiagnosticConsumer {
   const clang::SourceManager& sources_;
   cpp::Unit& unit_;
   std::map<clang::FileID, size_t> inclusions_;
-  std::vector<clang::SourceLocation> mentions_;
+  std::vector<Mention> mentions_;
 };
 
 }  // namespace irtool::helper

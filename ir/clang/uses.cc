@@ -17,8 +17,8 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
  public:
   UseCollector(ASTContext& context, const ProjectFiles& files, cpp::Unit& unit)
       : context_(context), files_(files), unit_(unit) {
-    for (const SourceLocation mention : files.mentions()) {
-      if (files.FileOf(mention) != nullptr) meanings_[mention];
+    for (const Mention& mention : files.mentions()) {
+      if (files.FileOf(mention.location) != nullptr) meanings_[mention.location];
     }
   }
 
@@ -38,6 +38,9 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
     if (!named->isInvalidDecl() && !isa<UsingDecl, UsingShadowDecl>(named))
       unit_.declared.insert(named->getNameAsString());
     if (const auto* variable = dyn_cast<VarDecl>(named)) flow_.Add(*variable);
+    if (const auto* function = dyn_cast<FunctionDecl>(named); function && function->hasBody()) {
+      for (const ParmVarDecl* each : function->parameters()) AddLocal(*each, function->getEndLoc());
+    }
     if (const auto* shadow = dyn_cast<UsingShadowDecl>(named)) {
       AddType(shadow->getLocation(), shadow);
     } else if (!isa<UsingDecl>(named)) {
@@ -48,6 +51,13 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
 
   bool VisitStmt(Stmt* statement) {
     flow_.Add(*statement);
+    for (const Stmt* child : statement->children()) {
+      const auto* declarations = dyn_cast_or_null<DeclStmt>(child);
+      for (const Decl* each : declarations ? declarations->getDeclGroup() : DeclGroupRef()) {
+        if (const auto* variable = dyn_cast<VarDecl>(each))
+          AddLocal(*variable, statement->getEndLoc());
+      }
+    }
     if (const auto* callee = dyn_cast_or_null<OverloadExpr>(CalleeOf(*statement));
         callee != nullptr && cast<Expr>(statement)->containsErrors())
       unit_.broken_calls.insert(NameOf(*callee));
@@ -80,6 +90,10 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
 
   // A mention that is in no node is a use too: Clang dropped the code around it.
   void Report() {
+    for (const Mention& mention : files_.mentions()) {
+      const auto found = meanings_.find(mention.location);
+      if (found != meanings_.end() && found->second.empty()) Recover(mention);
+    }
     for (auto& [location, meanings] : meanings_) {
       if (meanings.empty()) meanings.emplace_back();
       for (auto& [use, member] : meanings) {
@@ -87,6 +101,8 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
         use.generics.merge(MacrosAround(location));
         const Consumers consumers = member != nullptr ? flow_.OfCall(*member) : Consumers();
         use.consumers = consumers.kinds;
+        if (meanings.size() > 1) use.consumers.erase(cpp::Consumer::kDependent);
+        use.generics.insert(consumers.variables.begin(), consumers.variables.end());
         if (files_.FileOf(consumers.partner) == files_.FileOf(location))
           use.partner = files_.OffsetOf(consumers.partner);
         files_.FileOf(location)->uses.insert(use);
@@ -103,7 +119,7 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
   void AddMember(const Expr& member, QualType receiver, const DeclarationNameInfo& name) {
     if (!meanings_.contains(name.getLoc())) return;
     if (IsTensorMember(receiver, name.getName())) {
-      Add(name.getLoc(), {.owner = Owner::kTorch}, &member);
+      Add(name.getLoc(), {.owner = Owner::kTorch, .generics = AliasesIn(receiver)}, &member);
     } else if (receiver->isDependentType()) {
       Add(name.getLoc(),
           {.owner = Owner::kDependent, .generics = {templates_.begin(), templates_.end()}});
@@ -113,6 +129,39 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
                           .type = object.getCanonicalType().getUnqualifiedType().getAsString(
                               context_.getPrintingPolicy())});
     }
+  }
+
+  std::set<std::string> AliasesIn(QualType type) const {
+    std::set<std::string> names;
+    for (QualType next; !type.isNull(); type = next != type ? next : type->getPointeeType()) {
+      const NamedDecl* alias = nullptr;
+      if (const auto* defined = dyn_cast<TypedefType>(type)) alias = defined->getDecl();
+      if (const auto* used = dyn_cast<UsingType>(type)) alias = used->getFoundDecl();
+      if (alias != nullptr && files_.Owns(*alias)) names.insert("=" + alias->getNameAsString());
+      next = type.getSingleStepDesugaredType(context_);
+    }
+    return names;
+  }
+
+  void AddLocal(const VarDecl& variable, SourceLocation end_of_scope) {
+    locals_.emplace(variable.getIdentifier(), std::pair(&variable, end_of_scope));
+  }
+
+  // One undeclared name, as of CUDA's libraries, makes Clang drop a whole statement. A receiver
+  // that is a local variable still has its declared type.
+  void Recover(const Mention& mention) {
+    const SourceManager& sources = files_.sources();
+    std::optional<cpp::Use> use;
+    for (const auto& [name, local] : llvm::make_range(locals_.equal_range(mention.receiver))) {
+      const auto [variable, end] = local;
+      if (name == nullptr || end.isInvalid() ||
+          !sources.isPointWithin(mention.location, variable->getLocation(), end))
+        continue;
+      const QualType type = variable->getType().getNonReferenceType();
+      if (!IsTensorMember(type, mention.name)) return;
+      use = {.owner = Owner::kTorch, .generics = AliasesIn(type)};
+    }
+    if (use) Add(mention.location, *use);
   }
 
   void AddType(SourceLocation location, const NamedDecl* declared) {
@@ -144,6 +193,7 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
   cpp::Unit& unit_;
   ValueFlow flow_;
   std::vector<std::string> templates_;
+  std::multimap<const IdentifierInfo*, std::pair<const VarDecl*, SourceLocation>> locals_;
   std::map<SourceLocation, std::vector<std::pair<cpp::Use, const Expr*>>> meanings_;
 };
 

@@ -42,6 +42,8 @@ enum class Consumer : uint8_t {
   kComparison,  // With the same call on another Tensor, which is `Use::partner`.
   kCast,        // `Tensor::toType`, which is `Use::partner`.
   kPrinter,
+  kRetypedOptions,  // Through one call of `toScalarType`.
+  kDependent,       // A template that is never instantiated would decide.
 };
 
 // One meaning of a name. In a macro or a template, it can have many.
@@ -51,7 +53,8 @@ struct Use {
   std::string type;  // Of the receiver, for kOther.
   std::set<Consumer> consumers;
   uint32_t partner = 0;
-  // The macros and templates whose users decide what the receiver is.
+  // The macros, templates and variables whose other uses matter too, and as "=name" the aliases
+  // through which the receiver has its type.
   std::set<std::string> generics;
 
   auto operator<=>(const Use&) const = default;

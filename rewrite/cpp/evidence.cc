@@ -21,6 +21,14 @@ bool SpeaksOfTorch(const Tokens& tokens) {
   });
 }
 
+// The token's name as `Use::generics` may have it.
+std::vector<std::string> GenericNames(const Tokens& tokens, size_t token) {
+  const std::string name(tokens.Text(token));
+  const bool may_declare =
+      tokens.Text(token + 1) == ";" || Words{"using struct class"}.Contains(tokens.Text(token - 1));
+  return may_declare ? std::vector{name, "=" + name} : std::vector{name};
+}
+
 void MarkCompiled(File& file, std::vector<Span> skipped) {
   std::ranges::sort(skipped, {}, &Span::begin);
   auto next = skipped.begin();
@@ -124,7 +132,10 @@ std::vector<Evidence::Parse*> Evidence::PlanOtherBranches() {
       const bool is_asked = names_.contains(std::string(tokens.Text(i))) &&
                             (tokens.Are(i + 1, "( )") || tokens.Are(i + 1, "<") ||
                              std::isupper(static_cast<unsigned char>(tokens.Text(i)[0])) != 0);
-      if ((!is_asked && !generics_.contains(tokens.Text(i))) || IsUnderReleaseTest(tokens, i))
+      if ((!is_asked && std::ranges::none_of(
+                            GenericNames(tokens, i),
+                            [&](const std::string& name) { return generics_.contains(name); })) ||
+          IsUnderReleaseTest(tokens, i))
         continue;
       for (const std::string_view name : tokens.Conditions(i)) {
         if (!name.starts_with('_') && !file.declared.contains(name)) wanted[&file].emplace(name);
@@ -236,9 +247,10 @@ void Evidence::Pool() {
   }
   for (const File* file : involved) {
     for (size_t i = 0; i < file->tokens.size(); ++i) {
-      if (!file->is_compiled[i] && file->tokens.IsCode(i) &&
-          generics_.contains(file->tokens.Text(i)))
-        hidden_.emplace(file->tokens.Text(i));
+      if (file->is_compiled[i] || !file->tokens.IsCode(i)) continue;
+      for (const std::string& name : GenericNames(file->tokens, i)) {
+        if (generics_.contains(name)) hidden_.insert(name);
+      }
     }
   }
 }

@@ -25,6 +25,15 @@ constexpr Renamed kRenamed[] = {
     {"thc-macro", "THCRoundUp", "at::round_up", "ATen/ceil_div.h"},
 };
 
+// Of a Tensor, until torch 1.0. No other library has these names.
+constexpr Renamed kRenamedMethods[] = {
+    {"item", "toCFloat", "item<float>"},          {"item", "toCDouble", "item<double>"},
+    {"item", "toCLong", "item<int64_t>"},         {"item", "toCInt", "item<int32_t>"},
+    {"item", "toCByte", "item<uint8_t>"},         {"data", "toFloatData", "data_ptr<float>"},
+    {"data", "toDoubleData", "data_ptr<double>"}, {"data", "toLongData", "data_ptr<int64_t>"},
+    {"data", "toIntData", "data_ptr<int32_t>"},   {"data", "toByteData", "data_ptr<uint8_t>"},
+};
+
 // The first row that has a prefix of the name applies.
 constexpr std::pair<Words, std::string_view> kManual[] = {
     {{"THCState_getCurrentStream"}, "use `at::cuda::getCurrentCUDAStream()`"},
@@ -59,28 +68,37 @@ Proposal Respell(const Tokens& tokens, size_t token, const Renamed& row) {
   return proposal;
 }
 
+std::optional<Proposal> MatchRemoved(const Tokens& tokens, size_t token) {
+  const std::string_view name = tokens.Text(token);
+  const auto manual = [](std::string_view advice) {
+    return Proposal{.rule = "thc-call", .advice = std::string(advice), .is_distinctive = false};
+  };
+  if (IsMemberName(tokens, token)) {
+    if (tokens.Are(token - 4, "globalContext ( ) . getCurrentCUDAStream"))
+      return manual(kManual[0].second);
+    const auto* row = std::ranges::find(kRenamedMethods, name, &Renamed::old_name);
+    if (row == std::end(kRenamedMethods) || !tokens.Are(token + 1, "( )")) return std::nullopt;
+    return Respell(tokens, token, *row);
+  }
+  if (tokens.Are(token - 2, "at :: Type"))
+    return manual("use `at::TensorOptions` or `at::ScalarType`");
+  const bool is_qualified = tokens.Text(token - 1) == "::" && tokens.IsName(token - 2);
+  if (!Words{"AT_ TH"}.HasPrefixOf(name) || is_qualified || tokens.Text(token - 1) == "##" ||
+      tokens.Text(token + 1) == "##")
+    return std::nullopt;
+  const auto* renamed = std::ranges::find(kRenamed, name, &Renamed::old_name);
+  if (renamed != std::end(kRenamed)) return Respell(tokens, token, *renamed);
+  const auto* row =
+      std::ranges::find_if(kManual, [&](const auto& each) { return each.first.HasPrefixOf(name); });
+  return row != std::end(kManual) ? std::optional(manual(row->second)) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Proposal> ProposeForName(const File& file, size_t token) {
-  const Tokens& tokens = file.tokens;
-  const std::string_view name = tokens.Text(token);
-  if (!Words{"AT_ TH"}.HasPrefixOf(name)) return std::nullopt;
-  const bool is_qualified = tokens.Text(token - 1) == "::" && tokens.IsName(token - 2);
-  if (IsMemberName(tokens, token) || is_qualified || tokens.Text(token - 1) == "##" ||
-      tokens.Text(token + 1) == "##")
-    return std::nullopt;
-
-  std::optional<Proposal> proposal;
-  const auto* renamed = std::ranges::find(kRenamed, name, &Renamed::old_name);
-  const auto* manual =
-      std::ranges::find_if(kManual, [&](const auto& row) { return row.first.HasPrefixOf(name); });
-  if (renamed != std::end(kRenamed)) {
-    proposal = Respell(tokens, token, *renamed);
-  } else if (manual != std::end(kManual)) {
-    proposal = {.rule = "thc-call", .advice = std::string(manual->second), .is_distinctive = false};
-  } else {
-    return std::nullopt;
-  }
+  std::optional<Proposal> proposal = MatchRemoved(file.tokens, token);
+  if (!proposal) return proposal;
+  const std::string_view name = file.tokens.Text(token);
   proposal->first = proposal->last = token;
   proposal->level = Level::kBreaks;
   proposal->message = "torch no longer has `" + std::string(name) + "`";

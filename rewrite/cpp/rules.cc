@@ -41,6 +41,10 @@ std::vector<Rule> CppTensorMethodRules() {
        .cpp =
            {{Level::kOutdated,
              "at::GenericPackedTensorAccessor<float, 2> rows = x.packed_accessor64<float, 2>();"}}},
+      {.name = "item",
+       .summary = "Replaces `toCFloat()` and its like.",
+       .example = "float loss = x.toCFloat();",
+       .cpp = {{Level::kBreaks, "float loss = x.item<float>();"}}},
       {.name = "int-list",
        .summary = "Renames the type `IntList`.",
        .example = "at::IntList sizes = x.sizes();",

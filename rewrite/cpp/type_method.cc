@@ -141,7 +141,8 @@ class TypeCall {
       return each.old_name == old_name && each.arguments == arguments;
     });
     proposal_.is_distinctive = member != std::end(kMembers);
-    if (member == std::end(kMembers) || (old_name == "toScalarType" && !Only(Consumer::kOptions)))
+    if (member == std::end(kMembers) ||
+        (old_name == "toScalarType" && !Only(Consumer::kRetypedOptions)))
       return;
     const std::string new_name(member->new_name);
     proposal_.edits = {Replace(tokens_, token_, name, new_name)};

@@ -25,7 +25,8 @@ std::string Obstacle(const Evidence& evidence, const File& file, size_t token,
   for (const Use& use : uses) {
     for (const std::string& generic : use.generics) {
       if (evidence.HasHiddenUse(generic))
-        return "`" + generic + "` is also used in code that is not compiled here, or has errors";
+        return "`" + generic.substr(generic.starts_with('=') ? 1 : 0) +
+               "` is also used in code that is not compiled here, or has errors";
     }
   }
   return {};

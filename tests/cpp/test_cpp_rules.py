@@ -45,6 +45,8 @@ REVIVED = [
     ("m.type().tensor({5}).sizes().vec()", "m.new_empty({5}).sizes().vec()", "Sizes({5})"),
     ("m.type().tensor().numel()", "m.new_empty({0}).numel()", "0"),
     ("m.toType(d.type()).scalar_type()", "m.to(d.options()).scalar_type()", "at::kDouble"),
+    ("m.sum().toCFloat()", "m.sum().item<float>()", "15"),
+    ("m.toFloatData()[2]", "m.data_ptr<float>()[2]", "2"),
     ("THCCeilDiv(7, 2)", "at::ceil_div(7, 2)", "4"),
     ("THCRoundUp(7, 2)", "at::round_up(7, 2)", "8"),
     (
@@ -164,7 +166,7 @@ def test_the_reference_shows_what_each_rule_does():
     cpp.write({"examples.cu": unit(0)})
     findings = cpp.rewrite("examples.cu").json["findings"]
     assert cpp.read("examples.cu") == unit(1)
-    assert len(rules) == 10
+    assert len(rules) == 11
     for name, (_, _, level) in rules.items():
         assert level == next(f["level"] for f in findings if f"{f['pass']}/{f['rule']}" == name)
 
@@ -203,6 +205,11 @@ def test_what_has_no_exact_replacement_is_only_reported():
         "take(x.type());": "whichever is meant",
         "x.type().ID();": "whichever is meant",
         "auto t = x.type(); at::zeros({1}, t); t.is_cuda();": "used in several ways",
+        "at::zeros({1}, (x.type()).toScalarType(at::kInt));": "whichever is meant",
+        "auto u = x.type(), &v = u; at::zeros({1}, u);": "whichever is meant",
+        "auto w = x.type(); at::zeros({1}, w); decltype(w)* z;": "several ways",
+        "[x](auto go) { auto t = x.type(); go(t); at::zeros({1}, t); };": "several ways",
+        "const at::Type* old;": "TensorOptions",
         "bool b = x.is_variable();": "every tensor is a variable",
         "THCudaMalloc(state, 4);": "raw_alloc",
         "THCState_getCurrentStream(state);": "getCurrentCUDAStream",

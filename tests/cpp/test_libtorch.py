@@ -43,6 +43,7 @@ def test_the_sample_and_its_twin_are_one_graph():
         ("Branches(2, true)", "Branches(2, True)"),
         ("Values", "Values"),
         ("Crossed", "Crossed"),
+        ("Writes", "Writes"),
         ("models::Stack<Gate>({2, 1})", "Stack_Gate([2, 1])"),
         ("classifier", "classifier"),
     ],

@@ -111,6 +111,27 @@ struct Crossed : nn::Module {
   nn::Linear first{nullptr}, second{2, 3};
 };
 
+struct Heads {
+  Tensor policy, value;
+};
+
+struct Writes : nn::Module {
+  Heads forward(Tensor x) {
+    for (size_t i = 0; i + 1 < layers.size(); i++) x = layers[i](x);
+    x.mul_(2).add_(x.exp());
+    Tensor sum = torch::empty({2});
+    torch::add_out(sum, x, x);
+    sum.slice(0, 1).copy_(x);
+    Heads heads;
+    do {
+      heads.policy = layers.back()(sum);
+    } while (false);
+    heads.value = heads.policy.max();
+    return heads;
+  }
+  std::vector<nn::Linear> layers{nn::Linear(1, 2), nn::Linear(2, 3), nn::Linear(3, 4)};
+};
+
 struct Settings {
   int width = 4;
   double rate = 0.25;

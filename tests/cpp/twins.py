@@ -70,6 +70,21 @@ class Crossed(nn.Module):
         return self.step_(self.second_(x))
 
 
+class Writes(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = [nn.Linear(1, 2), nn.Linear(2, 3), nn.Linear(3, 4)]
+
+    def forward(self, x):
+        for layer in self.layers[:-1]:
+            x = layer(x)
+        x = x.mul_(2).add_(x.exp())
+        total = torch.add(x, x)
+        total[...] = total.slice(0, 1).copy_(x)
+        policy = self.layers[-1](total)
+        return policy, policy.max()
+
+
 class Gate(nn.Module):
     def __init__(self, width):
         super().__init__()

@@ -32,6 +32,10 @@ Python Translator::Call(const CallExpr& call) {
   if (Follows(*function)) return Mention(*function) + "(" + List(WrittenArguments(call)) + ")";
   const std::string dotted = TorchName(*function);
   if (dotted.empty() || dotted == "torch.irange") return StandardFunction(*function, call);
+  if (const Operands all = WrittenArguments(call); dotted.ends_with("_out") && all.size() > 1) {
+    return Overwrite(*all[0], dotted.substr(0, dotted.size() - 4) + "(" +
+                                  List({all.begin() + 1, all.end()}) + ")");
+  }
   return dotted + "(" + Spread(WrittenArguments(call)) + ")";
 }
 
@@ -56,7 +60,8 @@ Python Translator::StandardFunction(const FunctionDecl& function, const CallExpr
     Emit(list + ") = (" + List({arguments[1], arguments[0]}) + ")");
     return "None";
   }
-  if (Words{"make_tuple make_pair tie forward_as_tuple"}.Contains(name))
+  if (name == "make_pair") return "[" + List(arguments) + "]";
+  if (Words{"make_tuple tie forward_as_tuple"}.Contains(name))
     return list + (arguments.size() == 1 ? ",)" : ")");
   if (name == "to_string") return "str" + list + ")";
   if (name == "irange") return "range" + list + ")";
@@ -193,6 +198,7 @@ std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
     if (Words{"front key"}.Contains(name)) return object + "[0]";
     if (Words{"back value"}.Contains(name)) return object + "[-1]";
     if (Words{"vec c_str"}.Contains(name)) return object;
+    if (name == "pop_front") return object + ".pop(0)";
     if (name == "pop_back") return object + ".pop()";
     return std::nullopt;
   }
@@ -206,6 +212,7 @@ std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
   if (Words{"insert emplace"}.Contains(name) && family == Family::kMap && arguments.size() == 2)
     return object + ".update([(" + List(arguments) + ")])";
   if (arguments.size() != 1) return std::nullopt;
+  if (name == "push_front") return object + ".insert(0, " + List(arguments) + ")";
   if (name == "push_back") return object + ".append(" + List(arguments) + ")";
   if (Words{"at ptr"}.Contains(name)) return object + "[" + List(arguments) + "]";
   if (Words{"contains count"}.Contains(name))

@@ -136,7 +136,9 @@ Python Translator::Member(const MemberExpr& member) {
     return Reference(*member.getMemberDecl());
   const std::string name = PythonName(NameOf(member));
   const std::string object = Value(member.getBase()).As();
-  if (FamilyOf(member.getBase()->getType()) != Family::kTuple) return object + "." + name;
+  const Family family = FamilyOf(member.getBase()->getType());
+  if (family == Family::kRecord) return object + "[" + Quoted(name) + "]";
+  if (family != Family::kTuple) return object + "." + name;
   return object + (name == "first" ? "[0]" : "[1]");
 }
 
@@ -175,7 +177,7 @@ Python Translator::Lambda(const LambdaExpr& lambda) {
       if (special->hasBody()) function = special;
     }
   }
-  const std::string name = names_.Temporary();
+  const std::string name = names_.Temporary("lambda_");
   EmitFunction(name, *function, /*takes_self=*/false,
                shared.empty() ? "" : "nonlocal " + llvm::join(shared, ", "));
   return name;

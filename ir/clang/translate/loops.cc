@@ -37,16 +37,20 @@ bool Translator::CountingLoop(const ForStmt& loop) {
   if (!counter || !counter->hasInit() || !loop.getCond() || !loop.getInc()) return false;
   const Operation test = OperationOf(Bare(*loop.getCond()));
   const Operation step = OperationOf(Bare(*loop.getInc()));
-  if (!Words{"< <= > >= !="}.Contains(test.sign) || !Words{"++ -- += -="}.Contains(step.sign) ||
-      !IsVariable(*test.operands[0], *counter) || !IsVariable(*step.operands[0], *counter) ||
-      Changes(loop.getBody(), *counter))
+  if (!Words{"< <= > >= !="}.Contains(test.sign)) return false;
+  const Operation offset = OperationOf(Bare(*test.operands[0]));  // As in `i + 1 < size`.
+  const bool has_offset = offset.sign == "+" && offset.operands.size() == 2;
+  if (!Words{"++ -- += -="}.Contains(step.sign) ||
+      !IsVariable(*(has_offset ? offset : test).operands[0], *counter) ||
+      !IsVariable(*step.operands[0], *counter) || Changes(loop.getBody(), *counter))
     return false;
 
   std::string items;
   if (counter->getType()->isIntegerType()) {
     const bool descends = step.sign[0] == '-';
     const std::string start = Value(counter->getInit()).text;
-    const Python bound = Value(test.operands[1]);
+    const Python bound = has_offset ? Binary("-", *test.operands[1], *offset.operands[1], true)
+                                    : Value(test.operands[1]);
     const std::string stride = step.sign[1] == '=' ? Value(step.operands[1]).As() : "1";
     items = test.sign == "<=" || test.sign == ">="
                 ? bound.As(Binding::kSum) + (descends ? " - 1" : " + 1")
@@ -57,8 +61,8 @@ bool Translator::CountingLoop(const ForStmt& loop) {
   } else {
     const auto* first = dyn_cast<CXXMemberCallExpr>(&Bare(*counter->getInit()));
     const auto* last = dyn_cast<CXXMemberCallExpr>(&Bare(*test.operands[1]));
-    if (!first || !last || step.sign != "++" || !NameOf(*CalleeOf(*first)).ends_with("begin") ||
-        !NameOf(*CalleeOf(*last)).ends_with("end"))
+    if (!first || !last || has_offset || step.sign != "++" ||
+        !NameOf(*CalleeOf(*first)).ends_with("begin") || !NameOf(*CalleeOf(*last)).ends_with("end"))
       return false;
     items = Value(first->getImplicitObjectArgument()).As();
     if (FamilyOf(first->getObjectType()) == Family::kMap) items += ".items()";

@@ -29,7 +29,7 @@ class PythonNames {
   // A variable keeps its name unless it hides another, as Python has no block scopes.
   const std::string& Declare(const clang::ValueDecl& variable);
   const std::string& Local(const clang::ValueDecl& variable);
-  std::string Temporary() { return Live("value"); }
+  std::string Temporary(const std::string& stem = "value") { return Live(stem); }
   size_t OpenScope() const { return live_.size(); }
   void CloseScope(size_t opened) { live_.resize(opened); }
 

@@ -15,6 +15,16 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
                          RecordOf(ElementOf(RecordOf(given))) == RecordOf(ElementOf(record));
     if (given->isNullPtrType() || is_same) return Value(only);
   }
+  if (family == Family::kRecord) {
+    std::vector<std::string> fields;
+    for (const FieldDecl* field : record->fields()) {
+      const Expr* value = fields.size() < arguments.size() ? arguments[fields.size()]
+                                                           : field->getInClassInitializer();
+      fields.push_back(PythonName(field->getNameAsString()) + "=" +
+                       (value ? Value(value) : DefaultOf(field->getType())).text);
+    }
+    return "dict(" + llvm::join(fields, ", ") + ")";
+  }
   if (const std::string name = ClassOf(record); !name.empty()) {
     if (!name.starts_with("torch.")) return name + "(" + List(arguments) + ")";
     const bool is_keyed = name == "torch.nn.Sequential" && FamilyOf(given) == Family::kList;
@@ -33,6 +43,9 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
       }
       break;
     case Family::kTuple:
+      // A list, since a pair's members can be assigned.
+      if (record->getName() == "pair" && only == nullptr)
+        return "[" + (arguments.empty() ? "None, None" : List(arguments)) + "]";
       if (only == nullptr) return "(" + List(arguments) + ")";
       break;
     case Family::kMap:

@@ -37,6 +37,13 @@ const Expr* OptionsVariable(const Expr& chain) {
   return is_set && isa<DeclRefExpr, MemberExpr>(base) ? base : nullptr;
 }
 
+// The receiver, if this is a call of a Tensor's method.
+const Expr* TensorUnder(const Expr& expression) {
+  const auto* call = dyn_cast<CXXMemberCallExpr>(&expression);
+  const bool is_of_tensor = call != nullptr && FamilyOf(call->getObjectType()) == Family::kTensor;
+  return is_of_tensor ? &Bare(*call->getImplicitObjectArgument()) : nullptr;
+}
+
 }  // namespace
 
 void Translator::Effect(const Expr& expression) {
@@ -51,6 +58,13 @@ void Translator::Effect(const Expr& expression) {
   }
   if (operation.sign == "<<" && !bare.getType()->isIntegerType()) return;  // Printing.
   const std::string value = Value(&bare).text;
+  // The tracer sees `x.add_(y)` by itself, but not a chain of calls.
+  if (const auto* call = dyn_cast<CXXMemberCallExpr>(&bare);
+      call != nullptr && TensorUnder(*call) != nullptr && NameOf(*CalleeOf(*call)).ends_with('_') &&
+      isa<CXXMemberCallExpr>(Bare(*call->getImplicitObjectArgument())) && value.ends_with(')')) {
+    Overwrite(*call->getImplicitObjectArgument(), value);
+    return;
+  }
   if (const Expr* options = OptionsVariable(bare)) return Emit(Value(options).text + " = " + value);
   if (!operation.Writes() && value.find('(') != std::string::npos) Emit(value);
 }
@@ -103,6 +117,18 @@ Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& r
   return {first.As(on_left) + " " + spelled + " " + second.As(tighter), row->binding};
 }
 
+Python Translator::Overwrite(const Expr& tensor, const std::string& contents) {
+  const Expr* base = &Bare(tensor);
+  bool is_part = false;
+  for (; TensorUnder(*base) != nullptr; base = TensorUnder(*base))
+    is_part |= !NameOf(*CalleeOf(*base)).ends_with('_');
+  if (!isa<DeclRefExpr, MemberExpr, CXXOperatorCallExpr>(base)) return contents;
+  const std::string place = Value(base).text;
+  if (place.ends_with(')')) return contents;
+  Emit(place + (is_part ? "[...] = " : " = ") + contents);
+  return place;
+}
+
 Python Translator::Assign(const Expr& target, std::string_view sign, const Expr& value) {
   const Expr& bare = Bare(target);
   const auto* member = dyn_cast<MemberExpr>(&bare);
@@ -121,9 +147,13 @@ Python Translator::Assign(const Expr& target, std::string_view sign, const Expr&
   const bool is_tie =
       view != nullptr && CalleeOf(*view) != nullptr && NameOf(*CalleeOf(*view)) == "tie";
   if (place.ends_with(')') && !(is_tie && sign == "=")) {
-    Emit(place + ".copy_(" + assigned + ")");
+    Overwrite(bare, assigned);
   } else if (place.ends_with(']') || is_tie ||
              isa<DeclRefExpr, MemberExpr, UnaryOperator, CXXOperatorCallExpr>(bare)) {
+    if (sign != "=" && bare.getType()->isIntegerType() && value.getType()->isFloatingType()) {
+      Emit(place + " = int(" + place + " " + sign[0] + " (" + assigned + "))");
+      return place;
+    }
     const bool is_floor = sign == "/=" && bare.getType()->isIntegerType();
     Emit(place + (is_floor ? " /" : " ") + std::string(sign) + " " + assigned);
   }

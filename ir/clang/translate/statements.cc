@@ -1,5 +1,6 @@
 // Statements other than loops.
 #include <clang/Lex/Lexer.h>
+#include <clang/Sema/Sema.h>
 
 #include "ir/clang/translate/translator.h"
 
@@ -19,6 +20,11 @@ StringRef LibraryMacroOf(const Stmt& statement, const ProjectFiles& files,
     name = Lexer::getImmediateMacroName(location, sources, language);
   }
   return name;
+}
+
+bool HasJump(const Stmt* code) {
+  return code != nullptr &&
+         (isa<BreakStmt, ContinueStmt>(code) || llvm::any_of(code->children(), HasJump));
 }
 
 bool LeavesSwitch(const Stmt& statement) {
@@ -69,7 +75,14 @@ void Translator::Statement(const Stmt* statement) {
   } else if (const auto* repeat = dyn_cast<WhileStmt>(statement)) {
     Loop(repeat->getCond(), repeat->getBody(), nullptr, /*tests_last=*/false);
   } else if (const auto* once = dyn_cast<DoStmt>(statement)) {
-    Loop(once->getCond(), once->getBody(), nullptr, /*tests_last=*/true);
+    // `do { ... } while (false)` is a block.
+    const std::optional<llvm::APSInt> again =
+        once->getCond()->isValueDependent()
+            ? std::nullopt
+            : once->getCond()->getIntegerConstantExpr(sema_.getASTContext());
+    const bool is_block = again && again->isZero() && !HasJump(once->getBody());
+    is_block ? Statement(once->getBody())
+             : Loop(once->getCond(), once->getBody(), nullptr, /*tests_last=*/true);
   } else if (isa<BreakStmt, ContinueStmt>(statement)) {
     if (isa<ContinueStmt>(statement) && !steps_.empty()) Statement(steps_.back());
     Emit(isa<BreakStmt>(statement) ? "break" : "continue");
@@ -89,7 +102,7 @@ void Translator::Declare(const VarDecl& variable) {
   // Python would share the list or the record.
   const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (given != nullptr && record != nullptr && isa<DeclRefExpr, MemberExpr>(Bare(*given)) &&
-      (FamilyOf(record) == Family::kList ||
+      (FamilyOf(record) == Family::kList || FamilyOf(record) == Family::kRecord ||
        (FamilyOf(record) == Family::kOther && Follows(*record) && !record->isLambda())))
     value = "copy.copy(" + value + ")";
 

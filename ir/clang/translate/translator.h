@@ -138,6 +138,8 @@ class Translator {
   std::optional<Python> Operator(const clang::Expr& expression);
   Python Binary(std::string_view sign, const clang::Expr& left, const clang::Expr& right,
                 bool is_integral);
+  // Gives a tensor new contents, also through a view such as `x.slice(0, 1)`.
+  Python Overwrite(const clang::Expr& tensor, const std::string& contents);
   Python Assign(const clang::Expr& target, std::string_view sign, const clang::Expr& value);
 
   // objects.cc

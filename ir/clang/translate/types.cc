@@ -32,6 +32,12 @@ Family FamilyOf(const CXXRecordDecl* record) {
   }
   if (name.starts_with("torch::nn::") && name.ends_with("Options")) return Family::kOptions;
   if (!record->hasDefinition()) return Family::kOther;
+  if (record->isAggregate() && record->getNumBases() == 0 &&
+      llvm::none_of(record->methods(), std::mem_fn(&CXXMethodDecl::isUserProvided)) &&
+      llvm::any_of(record->fields(), [](const FieldDecl* field) {
+        return field->getType()->isRecordType() && FamilyOf(field->getType()) == Family::kTensor;
+      }))
+    return Family::kRecord;
   for (const CXXBaseSpecifier& base : record->bases()) {
     const Family family = FamilyOf(base.getType());
     if (family == Family::kModule || family == Family::kHolder) return family;

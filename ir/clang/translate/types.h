@@ -18,6 +18,7 @@ enum class Family : uint8_t {
   kTuple,
   kMap,
   kString,
+  kRecord,  // A plain struct with tensors in it. The tracer follows those through a dict.
 };
 
 Family FamilyOf(const clang::CXXRecordDecl* record);
