@@ -71,6 +71,17 @@ file(READ ${page}/controls.js controls_script)
 string(CONFIGURE "${page_template}" page_template @ONLY)
 file(GENERATE OUTPUT generated/page_template.inc CONTENT "R\"page(${page_template})page\"")
 
+# So do the tables of names, such as torch-2.14.txt.
+file(GLOB catalogues CONFIGURE_DEPENDS rewrite/catalogue/*.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogues})
+foreach(catalogue ${catalogues})
+  string(REGEX MATCH "([a-z]+)-([0-9]+)\\.([0-9]+)\\.txt$" title ${catalogue})
+  file(READ ${catalogue} table)
+  string(APPEND tables
+         "{\"${CMAKE_MATCH_1}\", {${CMAKE_MATCH_2}, ${CMAKE_MATCH_3}}, R\"names(${table})names\"sv},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/catalogues.inc CONTENT "@tables@" @ONLY)
+
 # Compiled once, and linked into the executable, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")

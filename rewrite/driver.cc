@@ -14,7 +14,7 @@ namespace {
 // A fix can prove something new about later code, so the rules run until none applies.
 constexpr int kMaxRounds = 50;
 
-// Every rule so far is about MindSpore, which a file that uses PyTorch alone cannot hold.
+// The rules that are shown methods are about MindSpore, which such a file cannot hold.
 bool IsTorchOnly(const Tree& tree) {
   bool torch = false;
   for (size_t index = 1; index < tree.symbols().size(); ++index) {
@@ -28,6 +28,7 @@ bool IsTorchOnly(const Tree& tree) {
 // The enabled rules for each method name, by symbol. Empty if the file has none of those names.
 std::vector<const Rule*> IndexRules(const Tree& tree, const Options& options) {
   std::vector<const Rule*> rules;
+  if (IsTorchOnly(tree)) return rules;
   for (const Rule& rule : AllRules()) {
     const Symbol symbol = tree.symbols().Find(rule.method);
     if (symbol == Symbol::kNone || !options.Enables(rule)) continue;
@@ -54,7 +55,7 @@ class Driver {
     std::vector<Finding> declined;
     if (options_.substitution() != nullptr) declined = Substitute();
     std::vector<Finding> left;
-    for (int round = IsTorchOnly(tree_) ? kMaxRounds : 0; round < kMaxRounds; ++round) {
+    for (int round = 0; round < kMaxRounds; ++round) {
       const size_t applied = outcome_.findings.size();
       left = Round();
       if (outcome_.findings.size() == applied) break;
@@ -71,6 +72,10 @@ class Driver {
 
  private:
   bool IsActive(const Proposal& proposal) {
+    const auto holds_it = [&](NodeId top) {
+      return top == tree_.root() || tree_.Contains(top, proposal.node);
+    };
+    if (!proposal.rule->package.empty() && std::ranges::none_of(within_, holds_it)) return false;
     if (!suppressions_) suppressions_.emplace(tree_.source());
     return !suppressions_->Silence(*proposal.rule, tree_.Anchor(proposal.node));
   }
@@ -90,9 +95,8 @@ class Driver {
   // Adds the findings that it fixes to the outcome, and returns the others.
   std::vector<Finding> Round() {
     const std::vector<const Rule*> rules = IndexRules(tree_, options_);
-    if (rules.empty()) return {};
     RuleContext context(tree_, path_, options_, project_);
-    for (const NodeId top : within_) {
+    for (const NodeId top : rules.empty() ? std::vector<NodeId>() : within_) {
       for (const NodeId id : tree_.Subtree(top)) {
         if (!tree_.Is(id, Kind::kCall)) continue;
         const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
@@ -100,9 +104,19 @@ class Driver {
         if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
       }
     }
+    for (const Pass& pass : AllPasses()) {
+      if (pass.check_file != nullptr && std::ranges::any_of(AllRules(), [&](const Rule& rule) {
+            return rule.pass == pass.name && !rule.package.empty() && options_.Enables(rule);
+          }))
+        pass.check_file(context);
+    }
 
     const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
     outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
+    outcome_.silent.clear();
+    for (const auto& [place, package] : context.silent()) {
+      if (is_active(place)) ++outcome_.silent[package];
+    }
     // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
     std::vector<Finding> left;
     for (Proposal& proposal : context.proposals()) {
@@ -123,7 +137,9 @@ class Driver {
                     .advice = proposal.advice};
     Locate(finding, source, tree_.Anchor(proposal.node));
     for (const Remark& note : proposal.notes) {
-      finding.notes.push_back({source.PositionOf(tree_.Anchor(note.node).begin), note.text});
+      const Position at =
+          note.path.empty() ? source.PositionOf(tree_.Anchor(note.node).begin) : note.position;
+      finding.notes.push_back({at, note.text, note.path});
     }
     return finding;
   }
@@ -134,12 +150,17 @@ class Driver {
     const auto note = [&](std::string text) {
       finding.notes.push_back({finding.begin, std::move(text)});
     };
-    if (const std::optional<Release> oldest = options_.To("mindspore");
+    if (const std::optional<Release> oldest = options_.To(fix.package);
         oldest && *oldest < fix.needs) {
-      note(TooNew("MindSpore", fix.needs, *oldest));
+      note(TooNew(fix.package == "mindspore" ? "MindSpore" : fix.package, fix.needs, *oldest));
       finding.advice = Postponed(*oldest, finding.advice);
       return;
     }
+
+    if (!fix.is_local && within_[0] != tree_.root())
+      return note(
+          "the fix reaches beyond the network's functions, so only `irtool rewrite` makes it");
+    if (!tree_.IsAttached(proposal.node)) return;  // The next round sees what has taken its place.
 
     const bool echoed = IsEchoed(tree_, proposal.node);
     editor_.Open(proposal.node);
@@ -156,7 +177,7 @@ class Driver {
     if (finding.fix == Safety::kUnsafe && !options_.unsafe()) return;
     transaction.Commit();
     finding.applied = true;
-    outcome_.needs.Add("mindspore", fix.needs);
+    outcome_.needs.Add(fix.package, fix.needs);
   }
 
   Tree& tree_;

@@ -17,6 +17,7 @@ struct Outcome {
   int unproven = 0;    // Calls in an old spelling whose receiver may or may not be a Tensor.
   int left_alone = 0;  // C++ names like the old ones that are known not to be torch's to fix.
   std::vector<Note> remarks;  // On the file as a whole, such as an include that was not found.
+  std::map<std::string_view, int> silent;  // By package: places that only `--from` settles.
   Needs needs;
 };
 

@@ -25,6 +25,7 @@ constexpr std::string_view NameOf(Safety safety) {
 struct Note {
   Position position;
   std::string message;
+  std::string path;  // Empty for the finding's own file.
 };
 
 // Part of a source line, for showing to a person.

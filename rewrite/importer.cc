@@ -9,17 +9,6 @@
 namespace irtool {
 namespace {
 
-// The dotted name that an import binds to `name`; empty if `name` is bound some other way.
-std::string ImportedAs(const Tree& tree, NodeId name) {
-  const NodeId alias = tree.Parent(name);
-  if (!tree.Is(alias, Kind::kAlias)) return {};
-  const NodeId statement = tree.Parent(alias);
-  if (tree.Is(statement, Kind::kImportFrom)) {
-    return std::string(tree.Name(statement)).append(".").append(tree.Name(alias));
-  }
-  return std::string(tree.Name(tree[alias].variant == Variant::kRenamed ? alias : name));
-}
-
 // The imports that have run whenever `use` does, from the outermost. They are read from the tree,
 // to see those that earlier fixes added. One in a `try` counts: with a Tensor at hand, it worked.
 std::vector<NodeId> ImportsBefore(const Tree& tree, NodeId use) {
@@ -46,7 +35,11 @@ std::vector<NodeId> ImportsBefore(const Tree& tree, NodeId use) {
 bool IsUnshadowed(Names& names, NodeId use, std::string_view name, const std::string& dotted) {
   const Variable* variable = names.Lookup(name, names.ScopeOf(use));
   return variable == nullptr || std::ranges::all_of(variable->bindings, [&](NodeId binding) {
-           return ImportedAs(names.tree(), binding) == dotted;
+           return ImportedAs(names.tree(), binding) == dotted ||
+                  !names.tree().IsAttached(binding) ||
+                  (names.tree().Is(names.tree().Parent(binding), Kind::kAssign) &&
+                   names.tree()[names.tree().Last(names.tree().Parent(binding))].variant ==
+                       Variant::kNone);
          });
 }
 
@@ -58,7 +51,40 @@ bool IsUsed(const Names& names, std::string_view name) {
   });
 }
 
+std::string ImportText(const std::string& dotted, std::string_view name) {
+  const size_t dot = dotted.rfind('.');
+  const std::string text = dot == std::string::npos ? "import " + dotted
+                                                    : "from " + dotted.substr(0, dot) + " import " +
+                                                          dotted.substr(dot + 1);
+  return name == library::LastPart(dotted) ? text : text + " as " + std::string(name);
+}
+
+// Whether a new import may bind the name: nothing has it, not even an import that a fix added.
+bool IsFree(const Tree& tree, const Names& names, NodeId use, std::string_view name) {
+  for (const NodeId statement : ImportsBefore(tree, use)) {
+    for (const NodeId alias : tree.Children(statement)) {
+      if (tree.Name(tree.First(alias)) == name) return false;
+    }
+  }
+  return !IsUsed(names, name);
+}
+
+// Of `import a.b as c`, or of a `from`.
+NodeId ParseAlias(Editor& editor, const std::string& statement) {
+  return editor.Detach(editor.tree().First(python::ParseStatement(editor, statement)));
+}
+
 }  // namespace
+
+std::string ImportedAs(const Tree& tree, NodeId name) {
+  const NodeId alias = tree.Parent(name);
+  if (!tree.Is(alias, Kind::kAlias)) return {};
+  const NodeId statement = tree.Parent(alias);
+  if (tree.Is(statement, Kind::kImportFrom)) {
+    return std::string(tree.Name(statement)).append(".").append(tree.Name(alias));
+  }
+  return std::string(tree.Name(tree[alias].variant == Variant::kRenamed ? alias : name));
+}
 
 void AddImport(Editor& editor, const std::string& name, const std::string& dotted) {
   const Tree& tree = editor.tree();
@@ -76,12 +102,7 @@ void AddImport(Editor& editor, const std::string& name, const std::string& dotte
     if (same_package || !after_package) previous = statement;
     after_package |= same_package;
   }
-  const size_t dot = dotted.rfind('.');
-  std::string text = dot == std::string::npos
-                         ? "import " + dotted
-                         : "from " + dotted.substr(0, dot) + " import " + dotted.substr(dot + 1);
-  if (name != library::LastPart(dotted)) text += " as " + name;
-  const NodeId statement = python::ParseStatement(editor, text);
+  const NodeId statement = python::ParseStatement(editor, ImportText(dotted, name));
   if (previous != kNoNode) return python::InsertStatement(editor, tree.root(), previous, statement);
   // The comments at the top stay there.
   const NodeId first = tree.First(tree.root());
@@ -124,6 +145,120 @@ std::string RequireImport(Editor& editor, Names& names, NodeId use, std::string_
   python::InsertStatement(editor, tree.Parent(neighbour), neighbour,
                           python::ParseStatement(editor, text));
   return name;
+}
+
+std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_view dotted,
+                        NodeId near) {
+  const Tree& tree = editor.tree();
+  std::string last(library::LastPart(dotted));
+  if (dotted.starts_with("builtins.")) {
+    const Variable* variable = names.Lookup(last, names.ScopeOf(use));
+    const bool is_hidden =
+        variable != nullptr && std::ranges::any_of(variable->bindings, [&](NodeId id) {
+          return ImportedAs(tree, id) != "numpy." + last;
+        });
+    if (is_hidden) throw EditError("`" + last + "` means something else here");
+    return last;
+  }
+  std::vector<NodeId> imports = ImportsBefore(tree, use);
+  // A function may run after an import that stands below it.
+  for (NodeId later = tree.IsAttached(near) && std::ranges::count(imports, near) == 0 ? near
+                                                                                      : kNoNode;
+       tree.Is(later, Kind::kImport) || tree.Is(later, Kind::kImportFrom); later = tree.Next(later))
+    imports.push_back(later);
+  std::string best;
+  size_t longest = 0;
+  NodeId neighbour = kNoNode;
+  for (const NodeId statement : imports) {
+    for (const NodeId alias : tree.Children(statement)) {
+      const NodeId name = tree.First(alias);
+      const std::string imported = name != kNoNode ? ImportedAs(tree, name) : "";
+      if (statement == near ||
+          (neighbour == kNoNode && library::Package(imported) == library::Package(dotted)))
+        neighbour = statement;
+      // `import collections` need not bring `collections.abc`.
+      const bool leads_there =
+          dotted == imported || (dotted.starts_with(imported + ".") && (imported != "collections"));
+      if (!leads_there || imported.size() <= longest ||
+          !IsUnshadowed(names, use, tree.Name(name), imported))
+        continue;
+      longest = imported.size();
+      best = std::string(tree.Name(name)).append(dotted.substr(imported.size()));
+    }
+  }
+  if (!best.empty()) return best;
+  if (neighbour == kNoNode && !imports.empty()) neighbour = imports.back();
+  if (neighbour == kNoNode)
+    throw EditError("`" + std::string(dotted) + "` is not imported here: import it, and run again");
+
+  const std::string module(dotted == "collections.abc" ? dotted
+                                                       : dotted.substr(0, dotted.rfind('.')));
+  std::string name(library::LastPart(module));
+  if (!IsFree(tree, names, use, name) || !names.Occurrences("*").empty()) {
+    if (name != module) name = std::string(library::Package(module)) + "_" + name;
+    while (!IsFree(tree, names, use, name) &&
+           (name != module || names.Lookup(name, names.ScopeOf(use)) != nullptr))
+      name += '_';
+  }
+  python::InsertStatement(editor, tree.Parent(neighbour), neighbour,
+                          python::ParseStatement(editor, ImportText(module, name)));
+  return name + std::string(dotted.substr(module.size()));
+}
+
+void RemoveImport(Editor& editor, NodeId alias) {
+  const Tree& tree = editor.tree();
+  const NodeId statement = tree.Parent(alias);
+  if (tree.First(statement) == tree.Last(statement)) {
+    python::RemoveStatement(editor, statement);
+    return;
+  }
+  const NodeId next = tree.Next(alias);
+  const std::string gap = editor.Gap(statement, next != kNoNode ? alias : kNoNode);
+  editor.Detach(alias);
+  editor.SetGap(statement, next, gap);
+}
+
+void Retarget(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
+              bool keeps_name) {
+  const Tree& tree = editor.tree();
+  const NodeId statement = tree.Parent(alias);
+  const bool is_renamed = tree[alias].variant == Variant::kRenamed;
+  std::string name(tree.Name(tree.First(alias)));
+  const std::string_view last = library::LastPart(dotted);
+  if (!keeps_name && !is_renamed && IsFree(tree, names, statement, last)) name = last;
+  if (tree.Is(statement, Kind::kImport))
+    return editor.Swap(alias,
+                       ParseAlias(editor, "import " + dotted + (is_renamed ? " as " + name : "")));
+  const std::string text = ImportText(dotted, name);
+  if (tree.Name(statement) == dotted.substr(0, dotted.rfind('.')))
+    return editor.Swap(alias, ParseAlias(editor, text));
+  if (tree.First(statement) == tree.Last(statement))
+    return python::ReplaceStatement(editor, statement, python::ParseStatement(editor, text));
+  RemoveImport(editor, alias);
+  python::InsertStatement(editor, tree.Parent(statement), statement,
+                          python::ParseStatement(editor, text));
+}
+
+void RetargetAll(Editor& editor, Names& names,
+                 const std::vector<std::pair<NodeId, std::string>>& targets) {
+  const Tree& tree = editor.tree();
+  const auto& [first, dotted] = targets[0];
+  const NodeId statement = tree.Parent(first);
+  const bool is_star = tree.First(first) == kNoNode;
+  const std::string module = is_star ? dotted : dotted.substr(0, dotted.rfind('.'));
+  if (tree.Is(statement, Kind::kImportFrom) &&
+      tree.Children(statement).ToVector().size() == targets.size()) {
+    std::string head = editor.Gap(statement, first);
+    const size_t at = head.find(tree.Name(statement));
+    if (at == std::string::npos) throw EditError("the module's name is spread out");
+    editor.SetGap(statement, first, head.replace(at, tree.Name(statement).size(), module));
+    editor.SetName(statement, module);
+  }
+  for (const auto& [alias, target] : targets) {
+    if (!is_star &&
+        (tree.Is(statement, Kind::kImport) || ImportedAs(tree, tree.First(alias)) != target))
+      Retarget(editor, names, alias, target, /*keeps_name=*/true);
+  }
 }
 
 }  // namespace irtool

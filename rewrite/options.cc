@@ -81,14 +81,18 @@ void Options::SetSubstitution(std::string_view match, std::string_view replaceme
 
 bool Options::Enables(const Rule& rule) const {
   const auto covers = [&](const std::string& name) { return rule.IsCoveredBy(name); };
-  return ((selected_.empty() && !substitution_) || std::ranges::any_of(selected_, covers)) &&
+  const bool is_usual = !substitution_ && (is_checking_ || rule.pass != "graph-mode");
+  return ((selected_.empty() && is_usual) || std::ranges::any_of(selected_, covers)) &&
          std::ranges::none_of(skipped_, covers);
 }
 
 std::optional<Release> Options::From(std::string_view package) const {
   return Find(from_, package);
 }
-std::optional<Release> Options::To(std::string_view package) const { return Find(to_, package); }
+std::optional<Release> Options::To(std::string_view package) const {
+  if (package == "numpy") return Find(to_, package).value_or(Release{1, 26});
+  return Find(to_, package);
+}
 
 std::vector<std::string_view> SplitList(std::string_view list) {
   std::vector<std::string_view> items;

@@ -50,6 +50,8 @@ class Options {
   void Skip(std::string_view name);
   void SetLevel(std::string_view name);
   void AllowUnsafe() { unsafe_ = true; }
+  // Passes that only report then run by default too.
+  void SetChecking() { is_checking_ = true; }
   void SetFrom(std::string_view package, std::string_view release);
   void SetTo(std::string_view package, std::string_view release);
 
@@ -62,7 +64,7 @@ class Options {
   bool unsafe() const { return unsafe_; }
   // The release that the code was written for, if the user said.
   std::optional<Release> From(std::string_view package) const;
-  // The oldest release that the result must run on, if the user said.
+  // The oldest release that the result must run on, if the user said. NumPy's is 1.26 otherwise.
   std::optional<Release> To(std::string_view package) const;
 
  private:
@@ -72,6 +74,7 @@ class Options {
   std::vector<std::string> skipped_;
   Level level_ = Level::kOutdated;
   bool unsafe_ = false;
+  bool is_checking_ = false;
   Releases from_;
   Releases to_;
   std::shared_ptr<const Substitution> substitution_;

@@ -17,6 +17,12 @@ constexpr std::string_view kPrologue =
     "def hook(gradient): return gradient\n"
     "class Example(nn.Cell):\n"
     "  def construct(self, b, g, i, k, m, n, p, s, t, u, v, x):\n";
+// For the rules that have a package. `x` has the shape (1, 2, 3, 4), and `m` (2, 3).
+constexpr std::string_view kMindSporeImports =
+    "import numpy as np\nimport mindspore as ms\nfrom mindspore import Tensor, nn, ops\n";
+constexpr std::string_view kTorchImports =
+    "import torch\nimport torch.nn.functional as F\nfrom torch import Tensor, nn\n";
+constexpr std::string_view kFunction = "def example(x: Tensor, m: Tensor, image):\n";
 constexpr std::string_view kIndent = "    ";
 
 std::string Indented(std::string_view code) {
@@ -57,26 +63,37 @@ std::string PythonExample(const Rule& rule) {
   Options options;
   options.Select(rule.FullName());
   options.AllowUnsafe();
-  const auto tree =
-      python::Parse(Source::FromText(std::string(kPrologue) + Indented(rule.example)));
+  if (rule.example_from != Release()) options.SetFrom(rule.package, rule.example_from.ToString());
+  options.SetTo("numpy", "2.4");
+  const std::string_view head = rule.package.empty() ? kPrologue : kFunction;
+  const std::string_view imports =
+      rule.package.starts_with("torch") ? kTorchImports : kMindSporeImports;
+  const auto tree = python::Parse(Source::FromText(
+      std::string(rule.package.empty() ? "" : imports).append(head) + Indented(rule.example)));
   const Outcome outcome = RunPasses(*tree, {}, options);
   if (outcome.findings.empty())
     throw std::logic_error(rule.FullName() + " does not match its example");
 
   const Finding& finding = outcome.findings[0];
-  std::string text = Before(finding.level, rule);
+  std::string text = rule.summary.empty() ? Paragraph(finding.message + ".") : "";
+  if (rule.example_from != Release())
+    text += Paragraph("With `--from " + std::string(rule.package) + "=" +
+                      rule.example_from.ToString() + "`:");
+  text += Before(finding.level, rule);
   if (!outcome.text || !finding.fix) return text + Paragraph("No fix: " + finding.advice + ".");
   text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
-  text.append(outcome.text->substr(kPrologue.size())).append("\n");
+  text.append(outcome.text->substr(outcome.text->find(head) + head.size())).append("\n");
   if (finding.fix == Safety::kUnsafe)
     text += Paragraph("Unsafe: " + finding.notes[0].message + ".");
   return text;
 }
 
 std::string ExplainRule(const Rule& rule) {
-  const std::string text = "### " + rule.FullName() + "\n\n" +
-                           Paragraph((rule.cpp ? "C++. " : "") + std::string(rule.summary)) +
-                           (rule.cpp ? CppExample(rule) : PythonExample(rule));
+  const std::string text =
+      "### " + rule.FullName() + "\n\n" +
+      (rule.summary.empty() ? ""
+                            : Paragraph((rule.cpp ? "C++. " : "") + std::string(rule.summary))) +
+      (rule.cpp ? CppExample(rule) : PythonExample(rule));
   return rule.declines.empty() ? text : text + Paragraph("Declines: " + std::string(rule.declines));
 }
 

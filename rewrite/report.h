@@ -18,6 +18,8 @@ struct FileReport {
 
 // Schema 1.
 std::string JsonReport(std::span<const FileReport> files);
+std::string SarifReport(std::span<const FileReport> files, std::string_view version);
+std::string GitHubReport(std::span<const FileReport> files);
 
 class TextReport {
  public:

@@ -30,7 +30,7 @@ Json ToJson(const std::string& path, const Finding& finding) {
   json["message"] = finding.message;
   Json& notes = json["notes"] = Json::array();
   for (const Note& note : finding.notes)
-    notes.push_back(Message(path, note.position, note.message));
+    notes.push_back(Message(note.path.empty() ? path : note.path, note.position, note.message));
   if (!finding.applied) notes.push_back(Message(path, finding.begin, finding.advice));
   return json;
 }

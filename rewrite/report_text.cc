@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "rewrite/report.h"
 
@@ -46,8 +47,10 @@ struct Tally {
   size_t safe = 0;
   size_t unsafe = 0;
   size_t manual = 0;
+  size_t broken = 0;  // Before any upgrade.
 
   void Add(const Finding& finding) {
+    if (finding.rule.starts_with("unknown-")) return static_cast<void>(++broken);
     ++(finding.applied ? applied
                        : (!finding.fix ? manual : (finding.fix == Safety::kSafe ? safe : unsafe)));
   }
@@ -57,7 +60,8 @@ struct Tally {
     for (const auto& [count, label] : {std::pair(applied, " fixed"),
                                        {safe, " with a safe fix"},
                                        {unsafe, " with an unsafe fix"},
-                                       {manual, " with no fix"}}) {
+                                       {manual, " with no fix"},
+                                       {broken, " already broken"}}) {
       if (count > 0)
         text.append(text.empty() ? "" : ", ").append(std::to_string(count)).append(label);
     }
@@ -89,10 +93,11 @@ std::string TextReport::Of(const std::string& path, const Finding& finding) cons
   text.append(Printable(finding.message)).append("\n");
   for (const Excerpt& excerpt : finding.excerpts) text += Show(excerpt);
   for (const Note& note : finding.notes) {
-    const bool is_here = note.position.line == finding.begin.line;
+    const bool is_here = note.path.empty() && note.position.line == finding.begin.line;
     if (is_here && finding.message.ends_with(note.message)) continue;
     text.append(is_here ? "  note: "
-                        : "  note (line " + std::to_string(note.position.line) + "): ");
+                        : "  note (" + Printable(note.path.empty() ? "" : note.path + ", ") +
+                              "line " + std::to_string(note.position.line) + "): ");
     text.append(Printable(note.message)).append("\n");
   }
   const std::string label =
@@ -127,11 +132,13 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   size_t unproven = 0;
   size_t width = 0;
   size_t left_alone = 0;
+  std::set<std::string_view> silent;
   Needs needs;
   for (const FileReport& file : files) {
     changed += file.changed ? 1 : 0;
     failed += file.error ? 1 : 0;
     unproven += static_cast<size_t>(file.outcome.unproven);
+    for (const auto& [package, count] : file.outcome.silent) silent.insert(package);
     left_alone += static_cast<size_t>(file.outcome.left_alone);
     for (const auto& [package, release] : file.outcome.needs.releases) {
       if (file.changed) needs.Add(package, release);
@@ -156,6 +163,8 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   if (!verb.empty()) line.append(", ").append(std::to_string(changed)).append(" ").append(verb);
   if (failed > 0) line.append(", ").append(std::to_string(failed)).append(" failed");
   text += Paint(kBold, line + ": " + total.ToString() + ".") + "\n";
+  if (const size_t open = total.unsafe + total.manual; open > 0)
+    text += Count(open, "finding") + (open == 1 ? " needs" : " need") + " a decision.\n";
   if (total.safe > 0) text += "`irtool rewrite` applies the safe fixes.\n";
   if (total.unsafe > 0)
     text += "`irtool rewrite --unsafe` also applies the unsafe fixes; read their notes first.\n";
@@ -163,6 +172,15 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
     text += Count(unproven, "call") +
             " in an old spelling left out: the receiver may not be a Tensor. An annotation settles "
             "it.\n";
+  }
+  if (!silent.empty()) {
+    std::string options;
+    for (const std::string_view package : silent)
+      options += " `--from " + std::string(package) + "=RELEASE`";
+    text +=
+        "Some code here has silently changed its meaning since older releases; say which it was "
+        "written for:" +
+        options + ".\n";
   }
   if (left_alone > 0) {
     text += Count(left_alone, "C++ name") +

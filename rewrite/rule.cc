@@ -43,6 +43,15 @@ void RuleContext::Run(const Rule& rule, NodeId call) {
   rule.check(*this, call);
 }
 
+void RuleContext::Propose(Proposal proposal) {
+  if (proposal.level <= options_.level() && options_.Enables(*proposal.rule))
+    proposals_.push_back(std::move(proposal));
+}
+
+void RuleContext::CountSilentChange(const Rule& rule, NodeId node, std::string_view package) {
+  if (options_.Enables(rule)) silent_.emplace_back(Proposal{&rule, node}, package);
+}
+
 void RuleContext::ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal) {
   if (proposal.level > options_.level()) return;
   proposal.rule = rule_;

@@ -36,6 +36,10 @@ struct Rule {
     std::string_view result;  // Empty if there is no fix.
   };
   std::optional<CppExample> cpp;
+  // A rule of a pass that looks at whole files. Its example is the body of a plain function that
+  // has this package's usual imports, and was written for that release if one is given.
+  std::string_view package;
+  Release example_from;
 
   // Whether `selector` is this rule's pass or its `pass/rule`. `-` and `_` are alike.
   bool IsCoveredBy(std::string_view selector) const;
@@ -46,13 +50,17 @@ struct Rule {
 struct Remark {
   NodeId node = kNoNode;
   std::string text;
+  std::string path;  // Of another file that it is about, and then the place there.
+  Position position;
 };
 
 // All or nothing: if `edit` throws EditError, what it did is undone.
 struct Fix {
   std::function<void(Editor&)> edit;
   Safety safety = Safety::kSafe;
-  Release needs;  // The first MindSpore release that runs the result.
+  Release needs;  // The first release of `package` that runs the result.
+  std::string_view package = "mindspore";
+  bool is_local = true;  // It changes only the finding's function, and perhaps adds an import.
 };
 
 // A finding as a rule makes it. The tree does not change until every rule has seen it.
@@ -79,6 +87,7 @@ class RuleContext {
   const Options& options() const { return options_; }
   Module& module();
   Values& values();
+  Project& project() { return project_; }
 
   // "line 12", for messages.
   std::string LineOf(NodeId id) const;
@@ -86,6 +95,10 @@ class RuleContext {
   std::string Quote(NodeId id) const;
 
   void Run(const Rule& rule, NodeId call);
+  // Files a proposal that names its rule, if the user asked for that rule and level.
+  void Propose(Proposal proposal);
+  // A place that may have changed meaning, of which the summary speaks when there is no `--from`.
+  void CountSilentChange(const Rule& rule, NodeId node, std::string_view package);
   // Files a proposal that holds only if `receiver` is a MindSpore Tensor, as far as the evidence
   // for that allows. `distinctive` says that NumPy and the like have no such call.
   void ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal);
@@ -93,6 +106,7 @@ class RuleContext {
   std::vector<Proposal>& proposals() { return proposals_; }
   // Those left out because nothing shows that their receiver is a Tensor.
   const std::vector<Proposal>& unproven() const { return unproven_; }
+  const std::vector<std::pair<Proposal, std::string_view>>& silent() const { return silent_; }
 
  private:
   const Tree& tree_;
@@ -104,6 +118,7 @@ class RuleContext {
   const Rule* rule_ = nullptr;
   std::vector<Proposal> proposals_;
   std::vector<Proposal> unproven_;
+  std::vector<std::pair<Proposal, std::string_view>> silent_;
 };
 
 }  // namespace irtool

@@ -12,4 +12,4 @@ pip install --quiet --no-build-isolation '.[test]' \
   --config-settings cmake.define.IRTOOL_CLANG=on
 
 ctest --test-dir build/test --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure
-pytest --quiet "$@"
+pytest --quiet --numprocesses "$(getconf _NPROCESSORS_ONLN)" --maxprocesses 4 --dist loadfile "$@"

@@ -128,6 +128,7 @@ Arguments ParseArguments(std::vector<std::string> words) {
   ParseOptions(words, arguments);
   if (arguments.help || arguments.version) return arguments;
   Validate(arguments);
+  if (arguments.command == Command::kCheck) arguments.options.SetChecking();
   if (arguments.match) arguments.options.SetSubstitution(*arguments.match, *arguments.replace);
   return arguments;
 }

@@ -35,7 +35,7 @@ struct Arguments {
   std::optional<std::string> output;
   std::optional<std::string> match;
   std::optional<std::string> replace;
-  bool json = false;
+  std::string format = "text";
   std::vector<std::string> excludes;
   unsigned jobs = 0;  // Zero for one thread on each core.
   std::optional<int> depth;

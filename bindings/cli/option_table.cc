@@ -44,10 +44,13 @@ void SetRelease(Arguments& arguments, Text value) {
 }
 
 void SetFormat(Arguments& arguments, Text value) {
-  if (value != "text" && value != "json") {
-    throw UsageError("unknown format `" + std::string(value) + "`: choose text or json");
+  const bool reports =
+      arguments.command == Command::kRewrite || arguments.command == Command::kCheck;
+  if (!Words{reports ? "text json sarif github" : "text json"}.Contains(value)) {
+    throw UsageError("unknown format `" + std::string(value) + "`: choose " +
+                     (reports ? "text, json, sarif or github" : "text or json"));
   }
-  arguments.json = value == "json";
+  arguments.format = value;
 }
 
 void SetJobs(Arguments& arguments, Text value) {
@@ -166,7 +169,8 @@ constexpr OptionRow kOptions[] = {
      [](Arguments& a, Text value) { a.match = value; }},
     {0, "replace", "TEXT", kPassing, "what to put in the place of each match",
      [](Arguments& a, Text value) { a.replace = value; }},
-    {0, "format", "FORMAT", (kPassing & ~kGraph) | Only(Command::kDevices),
+    {0, "format", "FORMAT", kWalking, "text (default), json, sarif or github", SetFormat},
+    {0, "format", "FORMAT", (kModelling & ~kGraph) | Only(Command::kDevices),
      "text (default) or json", SetFormat},
     {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
      [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},

@@ -161,8 +161,9 @@ class Run {
   void Print() const {
     const TextReport messages(WantsColor(STDERR_FILENO));
     const TextReport results(WantsColor(STDOUT_FILENO));
-    const bool prints_edits = !is_check_ && !arguments_.json && !arguments_.write &&
-                              !arguments_.check && !arguments_.output;
+    const bool is_text = arguments_.format == "text";
+    const bool prints_edits =
+        !is_check_ && is_text && !arguments_.write && !arguments_.check && !arguments_.output;
     for (size_t i = 0; i < reports_.size(); ++i) {
       const FileReport& file = reports_[i];
       if (file.error) {
@@ -176,12 +177,14 @@ class Run {
       }
       if (arguments_.check && file.changed) PrintMessage("would change " + file.path + "\n");
       for (const Finding& finding : file.outcome.findings) {
-        if (arguments_.json || finding.applied) continue;
+        if (!is_text || finding.applied) continue;
         is_check_ ? PrintResult(results.Of(file.path, finding))
                   : PrintMessage(messages.Of(file.path, finding));
       }
     }
-    if (arguments_.json) PrintResult(JsonReport(reports_));
+    if (arguments_.format == "json") PrintResult(JsonReport(reports_));
+    if (arguments_.format == "sarif") PrintResult(SarifReport(reports_, IRTOOL_VERSION));
+    if (arguments_.format == "github") PrintResult(GitHubReport(reports_));
 
     const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits);
     PrintMessage(messages.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));

@@ -27,6 +27,17 @@ bool Values::RunsInNetwork(NodeId id) {
   return false;
 }
 
+bool Values::IsCompiled(NodeId function) {
+  return evaluator_.solver().Settle([&] {
+    return evaluator_.EntryPointOf({&module_, function});
+  }) == Framework::kMindSpore;
+}
+
+bool Values::IsCell(Ref class_definition) {
+  return evaluator_.solver().Settle([&] { return evaluator_.FrameworkOf(class_definition); }) ==
+         Framework::kMindSpore;
+}
+
 std::set<NodeId> Values::FindNetworkFunctions() {
   const Tree& tree = module_.tree();
   std::set<NodeId> found;
@@ -34,9 +45,7 @@ std::set<NodeId> Values::FindNetworkFunctions() {
   std::set<Symbol> function_names;
   for (const NodeId function : module_.names().functions()) {
     function_names.insert(tree[function].name);
-    const Framework framework =
-        evaluator_.solver().Settle([&] { return evaluator_.EntryPointOf({&module_, function}); });
-    if (framework == Framework::kMindSpore) pending.push_back(function);
+    if (IsCompiled(function)) pending.push_back(function);
   }
 
   while (!pending.empty()) {

@@ -24,6 +24,9 @@ class Values {
   // Whether the node is in a MindSpore `construct` or `@jit` function of this file, or in a
   // function that one of those calls. Graph mode compiles such code.
   bool RunsInNetwork(NodeId id);
+  // Whether the function is itself a MindSpore `construct`, or under `@jit`.
+  bool IsCompiled(NodeId function);
+  bool IsCell(Ref class_definition);
 
  private:
   std::set<NodeId> FindNetworkFunctions();

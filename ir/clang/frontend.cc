@@ -85,7 +85,7 @@ std::string CachedHeader(const Flags& flags) {
   llvm::SmallString<256> folder;
   llvm::sys::path::cache_directory(folder);
   llvm::sys::path::append(folder, "irtool");
-  llvm::sys::fs::create_directories(folder);
+  std::ignore = llvm::sys::fs::create_directories(folder);
   const std::string key =
       llvm::join(flags.common, "\n") + clang::getClangFullVersion() + std::string(kPrelude);
   return (folder + "/" + llvm::utohexstr(cpp::HashOf(key)) + ".pch").str();
@@ -121,7 +121,7 @@ void RunOnUnit(const Flags& flags, const std::string& path, const MakeAction& ma
   if (const Descriptor lock(open((header + ".lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
       flock(lock.get(), LOCK_EX) == 0) {
     llvm::sys::fs::UniqueID now{};
-    llvm::sys::fs::getUniqueID(header, now);
+    std::ignore = llvm::sys::fs::getUniqueID(header, now);
     if (now == tried) Invoke(flags, {kPreludePath}, std::make_unique<Precompile>(header));
   }
   // A cache that cannot be written only costs time.

@@ -1,5 +1,7 @@
 #include "ir/python/edit_expression.h"
 
+#include <algorithm>
+
 #include "ir/printer.h"
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
@@ -180,6 +182,17 @@ void RemoveArgument(Editor& editor, NodeId argument) {
   }
   editor.Detach(argument);
   editor.SetGap(call, next, std::move(joined));
+}
+
+void KeepArguments(Editor& editor, NodeId call, const std::vector<NodeId>& kept) {
+  const Tree& tree = editor.tree();
+  for (const NodeId old : tree.SiblingsAfter(tree.First(call)).ToVector()) {
+    if (std::ranges::find(kept, old) == kept.end()) RemoveArgument(editor, old);
+  }
+  std::vector<NodeId> places = tree.SiblingsAfter(tree.First(call)).ToVector();
+  if (places == kept) return;
+  for (NodeId& place : places) place = HoldPlace(editor, place);
+  for (size_t i = 0; i < kept.size(); ++i) editor.Swap(places[i], kept[i]);
 }
 
 NodeId SetKeyword(Editor& editor, NodeId argument, std::string_view keyword) {

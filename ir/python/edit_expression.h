@@ -35,6 +35,8 @@ NodeId ParseWithOperands(Editor& editor, const std::string& text, std::span<cons
 // Adds a detached argument before the argument `before`, or last if that is kNoNode.
 void InsertArgument(Editor& editor, NodeId call, NodeId before, NodeId argument);
 void RemoveArgument(Editor& editor, NodeId argument);
+// Drops the other arguments, and puts these in this order.
+void KeepArguments(Editor& editor, NodeId call, const std::vector<NodeId>& kept);
 
 // Passes an argument under `keyword`, or by position if that is empty. It does not move. Returns
 // the node that is now the call's child.

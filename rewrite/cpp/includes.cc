@@ -110,6 +110,7 @@ std::vector<Replacement> MissingIncludes(const File& file, const std::vector<Pro
     if (const auto place = PlaceFor(file, proposal)) lines.emplace(*place, proposal.header);
   }
   std::vector<Replacement> edits;
+  edits.reserve(lines.size());
   for (const auto& [place, header] : lines) {
     edits.push_back(
         {{place, place},

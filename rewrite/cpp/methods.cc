@@ -20,7 +20,8 @@ int TemplateArguments(const Tokens& tokens, size_t name) {
   return tokens.Are(at, "( )") ? count : 0;
 }
 
-Proposal Rename(const Tokens& tokens, size_t token, std::string_view rule, std::string name) {
+Proposal Rename(const Tokens& tokens, size_t token, std::string_view rule,
+                const std::string& name) {
   const std::string owner = IsMemberName(tokens, token) ? "Tensor::" : "at::";
   return {.rule = rule,
           .first = token,

@@ -100,8 +100,7 @@ FileReport Run(Network& network, const std::string& path, const Round& round,
   std::vector<Binding> imports;
   for (const NodeId id : file->Subtree(file->root())) {
     if (!file->Is(id, Kind::kAlias) || static_cast<size_t>(id) < parsed) continue;
-    const std::string dotted =
-        std::string(file->Name(file->Parent(id))).append(".").append(file->Name(id));
+    const std::string dotted = ImportedAs(*file, file->First(id));
     for (const ObjectId module : network.layers().Locate(dotted)) {
       imports.push_back({std::string(file->Name(file->First(id))), module, dotted});
     }

@@ -1,13 +1,24 @@
 #include "rewrite/passes/passes.h"
 
+#include <algorithm>
+
 namespace irtool {
 namespace {
 
 constexpr Pass kPasses[] = {
-    {"reorder-hooks", "Moves a late `register_hook` to where graph mode honours it.", HookRules},
-    {"remap-tensor-methods", "Replaces deprecated Tensor method calls with current ones.",
-     TensorMethodRules, CppTensorMethodRules},
-    {"upgrade-apis", "Replaces names that a framework has removed.", nullptr, CppUpgradeRules},
+    {"reorder-hooks", "Moves a late `register_hook` to where graph mode honours it.", {HookRules}},
+    {"remap-tensor-methods",
+     "Replaces deprecated Tensor method calls with current ones.",
+     {TensorMethodRules, TorchMethodRules, CppTensorMethodRules},
+     CheckTorchMethods},
+    {"upgrade-apis",
+     "Replaces names and arguments that MindSpore, PyTorch or NumPy removed or changed.",
+     {UpgradeRules, CppUpgradeRules},
+     CheckUpgrades},
+    {"graph-mode",
+     "Reports, in `check`, what raises or differs when MindSpore compiles the code.",
+     {GraphModeRules},
+     CheckGraphMode},
 };
 
 }  // namespace
@@ -18,7 +29,7 @@ std::span<const Rule> AllRules() {
   static const std::vector<Rule> all = [] {
     std::vector<Rule> rules;
     for (const Pass& pass : kPasses) {
-      for (const auto make : {pass.rules, pass.cpp_rules}) {
+      for (const auto make : pass.rules) {
         for (Rule& rule : make != nullptr ? make() : std::vector<Rule>()) {
           rule.pass = pass.name;
           rules.push_back(std::move(rule));
@@ -28,6 +39,13 @@ std::span<const Rule> AllRules() {
     return rules;
   }();
   return all;
+}
+
+const Rule& RuleNamed(std::string_view pass, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      AllRules(), [&](const Rule& rule) { return rule.name == name && rule.pass == pass; });
+  if (found == AllRules().end()) throw std::logic_error("there is no rule " + std::string(name));
+  return *found;
 }
 
 std::vector<const Rule*> RulesNamed(std::string_view selector) {

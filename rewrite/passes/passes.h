@@ -1,6 +1,7 @@
 // The list of passes and their rules.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,9 @@ namespace irtool {
 struct Pass {
   std::string_view name;
   std::string_view summary;
-  std::vector<Rule> (*rules)();  // Either may be null.
-  std::vector<Rule> (*cpp_rules)();
+  std::array<std::vector<Rule> (*)(), 3> rules;  // Some may be null.
+  // Runs those of its rules that have a package. May be null.
+  void (*check_file)(RuleContext& context);
 };
 
 std::span<const Pass> AllPasses();
@@ -22,9 +24,17 @@ std::span<const Rule> AllRules();
 // The rules of a pass, or the one `pass/rule`. Throws UsageError if there are none.
 std::vector<const Rule*> RulesNamed(std::string_view selector);
 
-// In reorder_hooks/, tensor_methods/ and ../cpp/.
+const Rule& RuleNamed(std::string_view pass, std::string_view name);
+
+// In the folders beside this file, and in ../cpp/.
 std::vector<Rule> HookRules();
 std::vector<Rule> TensorMethodRules();
+std::vector<Rule> TorchMethodRules();
+void CheckTorchMethods(RuleContext& context);
+std::vector<Rule> UpgradeRules();
+void CheckUpgrades(RuleContext& context);
+std::vector<Rule> GraphModeRules();
+void CheckGraphMode(RuleContext& context);
 std::vector<Rule> CppTensorMethodRules();
 std::vector<Rule> CppUpgradeRules();
 

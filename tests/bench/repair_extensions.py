@@ -19,6 +19,7 @@ import torch
 
 SITE = re.compile(r"\.data<|\.type\(\)")
 NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+TOOLKIT = Path("/usr/local/cuda/include")
 HEADERS = Path(torch.__file__).with_name("include")
 
 
@@ -52,9 +53,9 @@ def compiled(path, top):
     command = ["g++", "-std=c++20", "-fsyntax-only", "-Werror=deprecated-declarations", path]
     command += ["-DTORCH_EXTENSION_NAME=extension", *(f"-I{each}" for each in folders)]
     command += [f"-isystem{each}" for each in system]
-    if toolkit := shutil.which("nvcc"):  # Some CPU files include CUDA's headers.
+    if TOOLKIT.exists():  # Some CPU files include CUDA's headers.
         command += [
-            f"-isystem{Path(toolkit).parents[1]}/include",
+            f"-isystem{TOOLKIT}",
             "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE",
         ]
     errors = subprocess.run(command, capture_output=True, text=True, check=False).stderr

@@ -158,7 +158,7 @@ std::optional<Python> Translator::ModuleMethod(const CXXMemberCallExpr& call,
   if (!Words{"register_module replace_module push_back"}.Contains(name) || arguments.size() != 2)
     return std::nullopt;
   const std::string key = RegisteredName(call);
-  const std::string layer = Hold(Value(arguments[1]));
+  std::string layer = Hold(Value(arguments[1]));
   Emit(object + ".add_module(" + key + ", " + layer + ")");
   return layer;
 }

@@ -83,7 +83,7 @@ std::optional<Python> Translator::Operator(const Expr& expression) {
   }
   if (sign == "[]") return Value(&first).As() + "[" + Value(operands[1]).text + "]";
   if (sign == "++" || sign == "--") {
-    const std::string before = is_postfix ? Hold(Value(&first)) : Value(&first).text;
+    std::string before = is_postfix ? Hold(Value(&first)) : Value(&first).text;
     Effect(expression);
     return before;
   }

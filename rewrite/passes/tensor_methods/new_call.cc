@@ -18,22 +18,6 @@ std::string_view Brief(const Tree& tree, NodeId id) {
   return text.size() > kLongest || std::ranges::any_of(text, IsLineBreak) ? "..." : text;
 }
 
-// Drops the arguments that are not kept, and puts the others in their new order.
-void Rearrange(Editor& editor, NodeId call, const NewCall& target) {
-  const Tree& tree = editor.tree();
-  std::vector<NodeId> kept;
-  for (const Argument& argument : target.arguments) {
-    if (argument.node != kNoNode) kept.push_back(argument.node);
-  }
-  for (const NodeId old : Arguments(tree, call).ToVector()) {
-    if (std::ranges::find(kept, old) == kept.end()) python::RemoveArgument(editor, old);
-  }
-  std::vector<NodeId> places = Arguments(tree, call).ToVector();
-  if (places == kept) return;
-  for (NodeId& place : places) place = python::HoldPlace(editor, place);
-  for (size_t i = 0; i < kept.size(); ++i) editor.Swap(places[i], kept[i]);
-}
-
 }  // namespace
 
 std::string Describe(const Tree& tree, NodeId call, const NewCall& target) {
@@ -69,7 +53,11 @@ bool Reorders(const Tree& tree, const NewCall& target,
 void Reshape(Editor& editor, Names& names, NodeId call, const NewCall& target) {
   const Tree& tree = editor.tree();
   const NodeId method = Callee(tree, call);
-  Rearrange(editor, call, target);
+  std::vector<NodeId> kept;
+  for (const Argument& argument : target.arguments) {
+    if (argument.node != kNoNode) kept.push_back(argument.node);
+  }
+  python::KeepArguments(editor, call, kept);
   NodeId next = tree.Next(tree.First(call));
   for (const Argument& argument : target.arguments) {
     NodeId node = argument.node;

@@ -1,0 +1,160 @@
+// scripts/generate_catalogue.py writes the tables. The first line has the older releases that were
+// compared. Each other line, in sorted order, is a module and its words:
+//   *              it has other names too, which are not listed
+//   name           any object               name(a,*,b,-c)   its parameters; `c` was one
+//   name/          a submodule              name>other       another module
+//   name?          an object that hides a submodule; `name!` if it did not always
+//   -name          an older release had it
+#include "rewrite/catalogue/catalogue.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include "ir/words.h"
+
+namespace irtool {
+namespace {
+
+using namespace std::string_view_literals;
+
+// A package's newest release comes last.
+constexpr Catalogue kCatalogues[] = {
+#include "catalogues.inc"
+};
+
+// From the space after the module's name. Empty if it has no line.
+std::string_view LineOf(const Catalogue& catalogue, std::string_view module) {
+  static const auto tables = [] {
+    std::vector<std::vector<std::string_view>> lines;
+    for (const Catalogue& each : kCatalogues) lines.push_back(Split(each.text, '\n'));
+    return lines;
+  }();
+  const std::vector<std::string_view>& lines =
+      tables[static_cast<size_t>(&catalogue - kCatalogues)];
+  const auto name_of = [](std::string_view line) { return line.substr(0, line.find(' ')); };
+  const auto found = std::ranges::lower_bound(lines, module, {}, name_of);
+  return found != lines.end() && name_of(*found) == module ? found->substr(module.size()) : "";
+}
+
+std::string_view NameIn(std::string_view word) {
+  word.remove_prefix(word.starts_with('-') ? 1 : 0);
+  return {word.begin(),
+          std::ranges::find_if(word, [](char c) { return c < '0' || c == '>' || c == '?'; })};
+}
+
+// The words of a line are sorted by name too.
+std::string_view WordFor(std::string_view line, std::string_view name) {
+  while (!line.empty()) {
+    const size_t begin = line.rfind(' ', line.size() / 2);
+    const size_t end = std::min(line.find(' ', begin + 1), line.size());
+    const std::string_view word = line.substr(begin + 1, end - begin - 1);
+    const std::string_view own = NameIn(word);
+    if (own == name) return word;
+    line = name < own ? line.substr(0, begin) : line.substr(end);
+  }
+  return {};
+}
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const size_t replaced =
+          diagonal + (std::tolower(c & 0xFF) == std::tolower(b[j] & 0xFF) ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::vector<std::string_view> Lookup::Parameters() const {
+  std::vector<std::string_view> words = Split(signature, ',');
+  std::erase_if(words, [](std::string_view word) {
+    return word.empty() || word.starts_with('-') || word.find('=') != word.npos;
+  });
+  return words;
+}
+
+bool Lookup::HadKeyword(std::string_view keyword) const {
+  return std::ranges::count(Split(signature, ','), "-" + std::string(keyword)) > 0;
+}
+
+std::optional<std::string_view> Lookup::WeightsFor(std::string_view flag) const {
+  for (const std::string_view word : Split(signature, ',')) {
+    if (word.starts_with(std::string(flag) + "=")) return word.substr(flag.size() + 1);
+  }
+  return std::nullopt;
+}
+
+const Catalogue* Catalogue::Of(std::string_view package, const Options& options) {
+  const Catalogue* found = nullptr;
+  // NumPy 1.26 is what MindSpore needs, so NumPy 2 counts only if the user asks for it.
+  const bool wants_first = package == "numpy" && options.To("numpy") < Release{2, 0};
+  for (const Catalogue& each : kCatalogues) {
+    if (each.package == package && (found == nullptr || !wants_first)) found = &each;
+  }
+  return found;
+}
+
+Lookup Catalogue::Find(std::string_view dotted, size_t modules) const {
+  const std::vector<std::string_view> parts = Split(dotted, '.');
+  Lookup lookup{.module = std::string(parts[0])};
+  for (lookup.part = 1; lookup.part < parts.size(); ++lookup.part) {
+    const std::string_view name = parts[lookup.part];
+    const std::string_view line = LineOf(*this, lookup.module);
+    const std::string_view word = WordFor(line, name);
+    const bool is_last = lookup.part + 1 == parts.size();
+    if (word.starts_with('-')) lookup.status = Lookup::Status::kRemoved;
+    if (word.empty() && !line.empty() && !line.starts_with(" *") && !name.starts_with('_'))
+      lookup.status = Lookup::Status::kUnknown;
+    if (word.empty() || lookup.status != Lookup::Status::kFine) return lookup;
+
+    const std::string_view rest = word.substr(name.size());
+    if (rest.starts_with('>')) {
+      lookup.module = rest.substr(1);
+    } else if (rest == "/" || ((rest == "?" || rest == "!") && lookup.part < modules)) {
+      lookup.module.append(".").append(name);
+    } else if (!is_last) {
+      if (rest == "!") lookup.status = Lookup::Status::kHidden;
+      return lookup;
+    } else if (rest.starts_with('(')) {
+      lookup.signature = rest == "()" ? ","sv : rest.substr(1, rest.size() - 2);
+    }
+  }
+  lookup.is_listed = true;
+  return lookup;
+}
+
+std::vector<std::string_view> Catalogue::NamesIn(std::string_view module) const {
+  std::vector<std::string_view> names;
+  for (const std::string_view word : Split(LineOf(*this, module), ' ')) {
+    if (word.size() > 1 && word[0] != '-' && word[0] != '_') names.push_back(NameIn(word));
+  }
+  return names;
+}
+
+std::string_view Catalogue::OldestRelease() const {
+  return text.substr(2, text.find_first_of(" \n", 2) - 2);
+}
+
+std::string_view Nearest(std::string_view name, std::span<const std::string_view> candidates) {
+  constexpr size_t kLongest = 100;
+  std::string_view nearest;
+  size_t least = name.size() > kLongest ? 0 : name.size() / 3 + 2;
+  for (const std::string_view each : candidates) {
+    if (least == 0) break;
+    // `SequentialCell` is nearer to `Sequential`, and `has_bias` to `bias`, than their lengths say.
+    const bool extends = name.size() > 3 && (each.starts_with(name) || each.ends_with(name));
+    const size_t distance = std::min(EditDistance(name, each), extends ? 2 : least);
+    if (distance < least) std::tie(nearest, least) = std::pair(each, distance);
+  }
+  return nearest;
+}
+
+}  // namespace irtool

@@ -1,0 +1,124 @@
+// Code whose author already tells releases apart.
+#include <algorithm>
+#include <cctype>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/words.h"
+#include "rewrite/importer.h"
+#include "rewrite/passes/upgrade/references.h"
+
+namespace irtool::upgrade {
+namespace {
+
+// `TORCH_VERSION`, `is_torch_greater_than_1_8` or `MS_2`, but not a model's `version`.
+bool NamesRelease(std::string_view spelled) {
+  if (spelled == "__version__") return true;
+  std::string name = "_" + std::string(spelled) + "_";
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto has_any = [&](std::initializer_list<const char*> parts) {
+    return std::ranges::any_of(parts,
+                               [&](const char* part) { return name.find(part) != name.npos; });
+  };
+  return has_any({"torch", "mindspore", "numpy", "_ms_", "_np_", "_tv_", "_pt_"}) &&
+         has_any(
+             {"ver_", "version", "_0", "_1", "_2", "_old", "_new", "legacy", "greater", "less"});
+}
+
+bool IsFramework(Module& module, NodeId id) {
+  const Tree& tree = module.tree();
+  while (tree.Is(id, Kind::kAttribute)) id = tree.First(id);
+  const Variable* variable = tree.Is(id, Kind::kName) ? module.names().VariableOf(id) : nullptr;
+  return variable != nullptr &&
+         library::IsKnownPackage(library::Package(ImportedAs(tree, variable->bindings[0])));
+}
+
+bool TestsRelease(Module& module, NodeId test, int depth = 0) {
+  constexpr int kMaxDepth = 3;
+  const Tree& tree = module.tree();
+  for (const NodeId id : tree.Subtree(test)) {
+    if (!tree.Is(id, Kind::kName) && !tree.Is(id, Kind::kAttribute)) continue;
+    const std::string_view name = tree.Name(id);
+    const NodeId first = tree.Next(id);
+    const bool asks = Words{"hasattr getattr dir signature"}.Contains(name) &&
+                      tree.Is(tree.Parent(id), Kind::kCall) && IsFramework(module, first);
+    const bool reads_metadata =
+        name == "version" && Words{"torch mindspore numpy torchvision"}.Contains(
+                                 StringLiteral(tree, first).value_or(""));
+    if (asks || reads_metadata || NamesRelease(name)) return true;
+    // A flag, a helper function or an attribute that holds such a test.
+    if (depth == kMaxDepth || module.names().Occurrences(name).size() > 64) continue;
+    for (const NodeId other : module.names().Occurrences(name)) {
+      const bool is_set =
+          tree[other].kind == tree[id].kind && tree[other].variant == Variant::kStore;
+      const NodeId statement = tree.StatementOf(other);
+      if (is_set && tree.Is(statement, Kind::kAssign) &&
+          TestsRelease(module, tree.Last(statement), depth + 1))
+        return true;
+      const NodeId last = tree.Last(tree.Last(other));
+      if (tree.Is(other, Kind::kFunctionDef) && tree.Is(last, Kind::kReturn) &&
+          TestsRelease(module, last, depth + 1))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool HasReleaseTest(Module& module, NodeId choice) {
+  const Tree& tree = module.tree();
+  for (const NodeId child : tree.Children(choice)) {
+    if (tree[child].field == Field::kTest && TestsRelease(module, child)) return true;
+  }
+  return false;
+}
+
+// Whether the `try` expects this code to be missing.
+bool Expects(const Tree& tree, NodeId attempt, bool is_import) {
+  bool imports = false;
+  for (const NodeId each : tree.Children(tree.First(attempt)))
+    imports |= tree.Is(each, Kind::kImport) || tree.Is(each, Kind::kImportFrom);
+  for (const NodeId handler : tree.Children(attempt)) {
+    if (!tree.Is(handler, Kind::kExceptHandler)) continue;
+    const NodeId type = tree.Child(handler, Field::kTest);
+    const bool is_short = tree.Next(tree.First(tree.First(attempt))) == kNoNode;
+    if (type == kNoNode && (is_import || imports || is_short)) return true;
+    for (const NodeId id : tree.Subtree(type)) {
+      const std::string_view name = tree.Name(id);
+      if (Words{"AttributeError TypeError"}.Contains(name) && is_short) return true;
+      if (Words{"ImportError ModuleNotFoundError Exception AttributeError"}.Contains(name) &&
+          (is_import || imports))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool IsGuarded(Module& module, NodeId id) {
+  const Tree& tree = module.tree();
+  const bool is_import = tree.Is(id, Kind::kAlias);
+  for (NodeId inner = id, outer = tree.Parent(id); outer != kNoNode;
+       inner = outer, outer = tree.Parent(outer)) {
+    const Kind kind = tree[outer].kind;
+    if ((kind == Kind::kIf || kind == Kind::kIfExp) && HasReleaseTest(module, outer)) return true;
+    if (kind == Kind::kBoolOp && inner != tree.First(outer) &&
+        TestsRelease(module, tree.First(outer)))
+      return true;
+    if (kind == Kind::kTry && tree[inner].field != Field::kFinally &&
+        Expects(tree, outer, is_import))
+      return true;
+    // `if hasattr(torch, "linalg"): return ...` guards the next few statements.
+    NodeId earlier = kind == Kind::kBlock ? tree.Previous(inner) : kNoNode;
+    for (int steps = 0; earlier != kNoNode && steps < 16;
+         earlier = tree.Previous(earlier), ++steps) {
+      if (tree.Is(earlier, Kind::kIf) &&
+          tree.Is(tree.Last(tree.Child(earlier, Field::kBody)), Kind::kReturn) &&
+          HasReleaseTest(module, earlier))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace irtool::upgrade

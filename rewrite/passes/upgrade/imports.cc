@@ -1,0 +1,308 @@
+#include "rewrite/passes/upgrade/imports.h"
+
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/words.h"
+#include "rewrite/catalogue/catalogue.h"
+#include "rewrite/importer.h"
+#include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/other_files.h"
+#include "rewrite/passes/upgrade/site.h"
+
+namespace irtool::upgrade {
+namespace {
+
+const Move* MoveOf(std::string_view dotted) {
+  const auto found = std::ranges::find_if(Moves(), [&](const Move& move) {
+    return dotted.starts_with(move.old_module) &&
+           (dotted.size() == move.old_module.size() || dotted[move.old_module.size()] == '.');
+  });
+  return found != Moves().end() ? &*found : nullptr;
+}
+
+std::string Moved(const Move& move, std::string_view dotted) {
+  return std::string(move.new_module).append(dotted.substr(move.old_module.size()));
+}
+
+// Takes one more proposal into a fix of several places.
+void Absorb(Proposal& whole, Proposal part) {
+  whole.level = std::min(whole.level, part.level);
+  if (!part.fix && part.notes.empty())
+    part.notes.push_back({part.node, part.message + ": " + part.advice});
+  std::ranges::move(part.notes, std::back_inserter(whole.notes));
+  if (!part.fix) whole.fix.reset();
+  if (!whole.fix) return;
+  whole.fix->safety = std::max(whole.fix->safety, part.fix->safety);
+  whole.fix->needs = std::max(whole.fix->needs, part.fix->needs);
+  whole.fix->edit = [first = whole.fix->edit, then = part.fix->edit](Editor& editor) {
+    first(editor);
+    then(editor);
+  };
+}
+
+class Matcher {
+ public:
+  explicit Matcher(RuleContext& context) : context_(context), tree_(context.tree()) {}
+
+  Explained Run(const std::vector<Import>& imports) {
+    for (auto import = imports.begin(); import != imports.end();) {
+      const Move* move = MoveOf(import->dotted);
+      // The names of `from moved import a, b` go together.
+      const bool is_shared = move != nullptr && tree_.Is(StatementOf(*import), Kind::kImportFrom) &&
+                             MoveOf(tree_.Name(StatementOf(*import))) == move;
+      const auto end = std::find_if(import + 1, imports.end(), [&](const Import& next) {
+        return !is_shared || StatementOf(next) != StatementOf(*import);
+      });
+      if (move != nullptr) ForMovedImports(*move, {import, end});
+      if (move == nullptr || import->binds_package) ForImport(*import);
+      import = end;
+    }
+    return std::move(explained_);
+  }
+
+ private:
+  NodeId StatementOf(const Import& import) const { return tree_.Parent(import.alias); }
+
+  // For each rule, the first row that fits a part of the name.
+  std::vector<Site> SitesAt(const Reference& use, const Import& import) {
+    std::vector<Site> sites;
+    for (size_t part = 1; part < use.nodes.size(); ++part) {
+      const std::string_view dotted = UpToPart(use.dotted, part);
+      if (use.nodes[part] == kNoNode) continue;
+      std::vector<const Row*> rows;
+      std::ranges::copy(RowsNamed(library::LastPart(dotted)), std::back_inserter(rows));
+      if (part + 1 == use.nodes.size()) std::ranges::copy(RowsNamed("*"), std::back_inserter(rows));
+      for (const Row* row : rows) {
+        if (!IsAtHome(*row, dotted) || std::ranges::any_of(sites, [&](const Site& site) {
+              return site.row.rule == row->rule;
+            }))
+          continue;
+        Site site(context_, *row, std::string(dotted), use.nodes[part], StatementOf(import));
+        const NodeId call = CallOf(context_.module(), site.name);
+        const bool is_inherited = call != kNoNode && Callee(tree_, call) != site.name;
+        if (!Fits(site, call)) continue;
+        if (is_inherited && site.call && !NewNameAt(site).empty())
+          site.Decline(site.name, "it is a base class here");
+        explained_.insert({site.name, site.call ? call : site.name});
+        sites.push_back(std::move(site));
+      }
+    }
+    return sites;
+  }
+
+  void File(Proposal proposal) {
+    if (!IsGuarded(context_.module(), proposal.node)) context_.Propose(std::move(proposal));
+  }
+
+  void ForImport(const Import& import) {
+    std::vector<Site> renamed;  // Sites of the imported name itself, which then goes.
+    size_t bare_uses = 0;
+    for (const Reference& use : import.uses) {
+      std::vector<Site> sites = SitesAt(use, import);
+      if (const Move* move = MoveOf(use.dotted)) {
+        ForMovedAttribute(*move, use, import, sites);
+        continue;
+      }
+      ++bare_uses;
+      for (Site& site : sites) {
+        const bool changes_import =
+            tree_.Is(site.name, Kind::kName) && !import.is_rebound && !NewNameAt(site).empty();
+        if (changes_import) {
+          renamed.push_back(std::move(site));
+        } else if (!site.is_covered) {
+          File(ProposalFor(site));
+        }
+      }
+    }
+    if (renamed.empty() && !import.binds_package && import.uses.empty()) {
+      for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
+        Site site(context_, *row, import.dotted, import.alias, StatementOf(import));
+        if (IsAtHome(*row, import.dotted) && row->refine == nullptr && Fits(site, kNoNode))
+          return ForRenamedImport(import, {site}, /*is_whole=*/true);
+      }
+    }
+    if (!renamed.empty()) ForRenamedImport(import, renamed, renamed.size() == bare_uses);
+  }
+
+  bool IsExported(const Import& import) {
+    const std::string_view name = tree_.Name(tree_.First(import.alias));
+    if (context_.module().names().ScopeOf(import.alias) != tree_.root()) return false;
+    for (const NodeId all : context_.module().names().Occurrences("__all__")) {
+      for (const NodeId id : tree_.Subtree(tree_.StatementOf(all))) {
+        if (StringLiteral(tree_, id) == name) return true;
+      }
+    }
+    return ImporterOf(context_, name).has_value();
+  }
+
+  // `from torch.cuda.amp import autocast`. `is_whole` says that every use has a site.
+  void ForRenamedImport(const Import& import, const std::vector<Site>& sites, bool is_whole) {
+    explained_.insert(import.alias);
+    if (IsGuarded(context_.module(), import.alias)) return;
+    const Site& first = sites[0];
+    const std::string target = NewNameAt(first);
+    const bool is_uniform =
+        std::ranges::all_of(sites, [&](const Site& each) { return NewNameAt(each) == target; });
+    const bool is_gone = first.level == Level::kBreaks && !Exists(import.dotted, import.modules);
+    const bool is_same_object =
+        std::ranges::none_of(sites, [](const Site& each) { return each.call || each.edit; });
+    const bool is_exported = IsExported(import);
+    // The import stays for its other users if it still works.
+    if ((!is_whole || (is_exported && !is_same_object)) && !is_gone) {
+      for (const Site& site : sites) {
+        if (!site.is_covered) File(ProposalFor(site));
+      }
+      return;
+    }
+
+    Proposal whole = ProposalFor(first);
+    whole.node = import.alias;
+    whole.notes.clear();
+    const bool can_import = is_uniform && target != "-" && !target.empty();
+    Names& names = context_.module().names();
+    whole.fix = {
+        .edit =
+            [&names, alias = import.alias, target, can_import, is_exported](Editor& editor) {
+              RequireAttached(editor.tree(), alias);
+              if (can_import) Retarget(editor, names, alias, target, /*keeps_name=*/is_exported);
+            },
+        .needs = first.row.needs,
+        .package = first.package(),
+        .is_local = false};
+    for (const Site& site : sites) {
+      Proposal part = ProposalFor(site);
+      if (site.name == import.alias && part.fix) part.fix->edit = [](Editor&) {};
+      if (!site.is_covered) Absorb(whole, std::move(part));
+    }
+    if (!can_import)
+      Absorb(whole,
+             {.level = whole.level,
+              .fix = {{[alias = import.alias](Editor& editor) { RemoveImport(editor, alias); }}}});
+    if (!is_whole)
+      Absorb(whole, {.level = whole.level,
+                     .notes = {{import.alias, "it also has uses that are no plain calls"}}});
+    if (is_exported && !(can_import && is_same_object))
+      Absorb(whole, {.level = whole.level,
+                     .notes = {{import.alias, "another file may import this name from here"}}});
+    File(std::move(whole));
+  }
+
+  bool Exists(std::string_view dotted, size_t modules) const {
+    const Catalogue* catalogue = Catalogue::Of(library::Package(dotted), context_.options());
+    return catalogue == nullptr || catalogue->Find(dotted, modules).status == Lookup::Status::kFine;
+  }
+
+  Proposal ForMove(const Move& move, NodeId node, std::function<void(Editor&)> edit) const {
+    return {.rule = &RuleNamed("upgrade-apis", move.rule),
+            .node = node,
+            .level = move.level,
+            .message = "`" + std::string(move.old_module) +
+                       (move.level == Level::kBreaks ? "` no longer exists" : "` is deprecated"),
+            .advice = "use `" + std::string(move.new_module) + "`",
+            .fix = {{.edit = std::move(edit),
+                     .needs = move.needs,
+                     .package = library::Package(move.new_module),
+                     .is_local = false}}};
+  }
+
+  // What one name of a moved module needs besides the move.
+  void AbsorbMember(Proposal& whole, const Move& move, std::string_view dotted, NodeId node,
+                    const std::vector<Site>& sites) {
+    const std::string_view member =
+        UpToPart(dotted, static_cast<size_t>(std::ranges::count(move.old_module, '.')) + 1);
+    bool is_renamed = false;
+    for (const Site& site : sites) {
+      is_renamed |= !NewNameAt(site).empty();
+      Absorb(whole, ProposalFor(site));
+    }
+    const std::string name = "`" + std::string(library::LastPart(member)) + "`";
+    const auto has_rows = [&](const Row* row) { return IsAtHome(*row, member); };
+    if (member == move.old_module) {
+      if (!tree_.Is(node, Kind::kAlias))
+        whole.Doubt(node, "the module is passed on, so not all its uses are seen");
+    } else if (!is_renamed && !Exists(Moved(move, member), 9) &&
+               std::ranges::none_of(RowsNamed(library::LastPart(member)), has_rows)) {
+      Absorb(whole, {.level = whole.level, .notes = {{node, name + " has no successor there"}}});
+    } else if (!move.unchanged.empty() &&
+               !Words{move.unchanged}.Contains(library::LastPart(member))) {
+      whole.Doubt(node, name + " may take other arguments there");
+    }
+  }
+
+  // `ds.vision.c_transforms.Resize(...)`
+  void ForMovedAttribute(const Move& move, const Reference& use, const Import& import,
+                         const std::vector<Site>& sites) {
+    const NodeId module = use.nodes[static_cast<size_t>(std::ranges::count(move.old_module, '.'))];
+    explained_.insert(use.nodes.begin(), use.nodes.end());
+    if (module == kNoNode) return;
+    Proposal whole = ForMove(move, module, [](Editor&) {});
+    AbsorbMember(whole, move, use.dotted, use.nodes.back(), sites);
+    const Place place{&context_.module().names(), StatementOf(import)};
+    Absorb(whole, {.level = whole.level, .fix = {{[=](Editor& editor) {
+                                           if (editor.tree().IsAttached(module))
+                                             Respell(editor, place, module,
+                                                     "@" + std::string(move.new_module));
+                                         }}}});
+    File(std::move(whole));
+  }
+
+  void ForMovedImports(const Move& move, std::span<const Import> imports) {
+    Names& names = context_.module().names();
+    std::vector<std::pair<NodeId, std::string>> targets;
+    for (const Import& import : imports) {
+      targets.emplace_back(import.alias, Moved(move, import.dotted));
+      for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
+        const std::string renamed = CallTemplate{.call = std::string(row->now)}.Callee();
+        if (IsAtHome(*row, import.dotted) && !renamed.empty()) targets.back().second = renamed;
+      }
+    }
+    Proposal whole = ForMove(move, imports[0].alias, [&names, targets](Editor& editor) {
+      RequireAttached(editor.tree(), targets[0].first);
+      RetargetAll(editor, names, targets);
+    });
+    for (const Import& import : imports) {
+      explained_.insert(import.alias);
+      AbsorbMember(whole, move, import.dotted, import.alias, {});
+      const bool has_exceptions = std::ranges::any_of(
+          MindSporeRows(), [&](const Row& row) { return row.home == move.old_module; });
+      if (has_exceptions && import.is_rebound && import.uses.empty())
+        whole.Doubt(import.alias,
+                    "its uses are not seen, and some of its classes take other arguments now");
+      for (const Reference& use : import.binds_package ? std::vector<Reference>() : import.uses) {
+        explained_.insert(use.nodes.begin(), use.nodes.end());
+        AbsorbMember(whole, move, use.dotted, use.nodes.back(), SitesAt(use, import));
+      }
+    }
+    File(std::move(whole));
+  }
+
+  RuleContext& context_;
+  const Tree& tree_;
+  Explained explained_;
+};
+
+}  // namespace
+
+NodeId CallOf(Module& module, NodeId name) {
+  const Tree& tree = module.tree();
+  const NodeId subclass = tree.Parent(name);
+  if (!tree.Is(subclass, Kind::kClassDef) || tree[name].field != Field::kNone)
+    return Postfix(tree, name, Kind::kCall);
+  if (tree.Next(name) != tree.Last(subclass) ||
+      (tree.Previous(name) != kNoNode && tree[tree.Previous(name)].field == Field::kNone))
+    return kNoNode;
+  for (const NodeId id : module.names().Occurrences("super")) {
+    const NodeId method = Postfix(tree, Postfix(tree, id, Kind::kCall), Kind::kAttribute);
+    if (tree.Name(method) == "__init__" && ClassOf(tree, module.names().FrameOf(id)) == subclass)
+      return Postfix(tree, method, Kind::kCall);
+  }
+  return kNoNode;
+}
+
+Explained ProposeForImports(RuleContext& context, const std::vector<Import>& imports) {
+  return Matcher(context).Run(imports);
+}
+
+}  // namespace irtool::upgrade

@@ -1,0 +1,259 @@
+#include "rewrite/passes/upgrade/operators.h"
+
+#include <algorithm>
+
+#include "ir/analysis/syntax.h"
+#include "ir/printer.h"
+#include "ir/python/edit_expression.h"
+#include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
+#include "ir/words.h"
+#include "rewrite/passes/upgrade/references.h"
+#include "rewrite/passes/upgrade/site.h"
+#include "rewrite/passes/upgrade/tensor_facts.h"
+
+namespace irtool::upgrade {
+namespace {
+
+using Edit = std::function<void(Editor&)>;
+
+class OperatorRules {
+ public:
+  explicit OperatorRules(RuleContext& context)
+      : context_(context),
+        tree_(context.tree()),
+        place_{&context.module().names()},
+        has_torch_(context.module().Imports("torch")),
+        has_mindspore_(context.module().Imports("mindspore")) {}
+
+  void Run() {
+    for (const NodeId id :
+         has_torch_ != has_mindspore_ ? tree_.Subtree(tree_.root()) : tree_.Subtree(kNoNode)) {
+      const Node& node = tree_[id];
+      const bool is_arithmetic = node.kind == Kind::kBinOp || node.kind == Kind::kAugAssign;
+      if (is_arithmetic &&
+          (node.variant == Variant::kDiv || (has_torch_ && node.variant == Variant::kFloorDiv)))
+        Division(id);
+      if (has_torch_ && node.kind == Kind::kBinOp && node.variant == Variant::kSub)
+        InvertedMask(id);
+      if (has_torch_ && node.kind == Kind::kSubscript && tree_.Is(tree_.Last(id), Kind::kName) &&
+          has_bytes_)
+        Uint8Index(tree_.Last(id));
+      if (has_mindspore_ && node.kind == Kind::kAugAssign) InPlace(id);
+      if (has_mindspore_ && node.kind == Kind::kSubscript && node.variant == Variant::kStore)
+        SharedMemory(tree_.First(id));
+    }
+    for (const NodeId id : Occurrences("require_grad")) {
+      if (has_torch_ && tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore &&
+          tree_.Name(tree_.First(id)) != "self")
+        Propose(
+            "requires-grad", id, "write `requires_grad`",
+            [id](Editor& editor) { python::Rename(editor, id, "requires_grad"); },
+            "the assignment then takes effect");
+    }
+    if (!context_.module().Imports("numpy")) return;
+    for (const char* name : {"float", "int"}) {
+      for (const NodeId id : Occurrences(name)) ArrayToNumber(id);
+    }
+  }
+
+  void RunForAttributes() {
+    for (const NodeId id : Occurrences("data")) DataItem(id);
+    for (const NodeId id : Occurrences("T")) {
+      const int rank =
+          tree_.Is(id, Kind::kAttribute) ? FactsOf(context_, tree_.First(id)).rank : -1;
+      if (rank <= 2) continue;
+      std::string order;
+      for (int axis = rank - 1; axis >= 0; --axis)
+        order += std::to_string(axis) + (axis > 0 ? ", " : "");
+      Propose("reversed-axes", id, "write `.permute(" + order + ")`",
+              Rebuild(id, {tree_.First(id)}, "$.permute(" + order + ")"));
+    }
+  }
+
+ private:
+  std::span<const NodeId> Occurrences(std::string_view name) {
+    return place_.names->Occurrences(name);
+  }
+
+  // With no `edit`, it only reports.
+  void Propose(std::string_view rule, NodeId node, std::string advice, Edit edit,
+               std::string doubt = {}, Release needs = {}) {
+    const Row& row = RowOfRule(rule);
+    const Site site(context_, row, "", node, kNoNode);
+    std::vector<Remark> doubts;
+    if (IsGuarded(context_.module(), node) ||
+        (row.era.new_from != Release() &&
+         !Predates(context_, RuleOf(row), site.package(), row.era, node, doubts)))
+      return;
+    Proposal proposal{&RuleOf(row), node, site.level, std::string(row.why), std::move(advice)};
+    if (rule == "integer-division") proposal.message = "`/` " + proposal.message;
+    if (edit) proposal.fix = {.edit = std::move(edit), .needs = needs, .package = site.package()};
+    if (!doubt.empty()) doubts.push_back({node, std::move(doubt)});
+    for (const Remark& each : doubts) proposal.Doubt(each.node, each.text);
+    context_.Propose(std::move(proposal));
+  }
+
+  // Puts `text` in the place of a node, with one of the operands for each `$`.
+  Edit Rebuild(NodeId node, std::vector<NodeId> operands, std::string text) const {
+    for (size_t i = 0; i < operands.size(); ++i) text.replace(text.find('$'), 1, python::Hole(i));
+    return [node, operands, text, place = place_](Editor& editor) mutable {
+      for (const NodeId each : operands) RequireAttached(editor.tree(), each);
+      const std::string spelled = Spell(editor, place, node, text);
+      const NodeId holder =
+          std::ranges::count(operands, node) > 0 ? python::HoldPlace(editor, node) : node;
+      std::vector<NodeId> taken = operands;
+      for (NodeId& each : taken) each = each == node ? each : python::TakeOut(editor, each);
+      python::Replace(editor, holder, python::ParseWithOperands(editor, spelled, taken));
+    };
+  }
+
+  void Division(NodeId id) {
+    const bool is_floor = tree_[id].variant == Variant::kFloorDiv;
+    const Facts left = FactsOf(context_, tree_.First(id));
+    const Facts right = FactsOf(context_, tree_.Last(id));
+    const auto is_integer_tensor = [](const Facts& each) {
+      return each.is_tensor() && each.is_integral();
+    };
+    if (is_floor ? !left.is_tensor() && !right.is_tensor()
+                 : (!is_integer_tensor(left) && !is_integer_tensor(right)) ||
+                       left.dtype > Dtype::kInt || right.dtype > Dtype::kInt)
+      return;
+    const std::string function = has_torch_ ? "torch.div" : "mindspore.ops.div";
+    const bool is_proven = is_floor || (left.is_integral() && right.is_integral());
+    Propose(is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division"), id,
+            std::string(is_proven ? "" : "if both sides are integers, ") + "write `" + function +
+                "(a, b, rounding_mode=\"trunc\")`",
+            is_proven && tree_.Is(id, Kind::kBinOp)
+                ? Rebuild(id, {tree_.First(id), tree_.Last(id)},
+                          "@" + function + "($, $, rounding_mode='trunc')")
+                : Edit(),
+            "", has_torch_ ? Release{1, 8} : Release());
+  }
+
+  void InvertedMask(NodeId id) {
+    if (IntegerLiteral(tree_, tree_.First(id)) != 1) return;
+    const Facts mask = FactsOf(context_, tree_.Last(id));
+    if (mask.is_tensor() && mask.dtype == Dtype::kBool)
+      Propose("inverted-mask", id, "write `~mask`", Rebuild(id, {tree_.Last(id)}, "~$"), "",
+              {1, 2});
+  }
+
+  void Uint8Index(NodeId index) {
+    const Facts mask = FactsOf(context_, index);
+    if (!mask.is_tensor() || mask.dtype != Dtype::kUint8 ||
+        context_.values().Of(tree_.Previous(index)).MayBe(~(sort::kTorch | sort::kUnknown)))
+      return;
+    Proposal proposal{&RuleOf(RowOfRule("uint8-condition")), index, Level::kOutdated,
+                      "indexing with a uint8 mask warns", "write `.bool()` after it"};
+    proposal.fix = {
+        .edit = Rebuild(index, {index}, "$.bool()"), .needs = {1, 2}, .package = "torch"};
+    if (!IsGuarded(context_.module(), index)) context_.Propose(std::move(proposal));
+  }
+
+  void DataItem(NodeId data) {
+    const NodeId item = Postfix(tree_, data, Kind::kSubscript);
+    if (!tree_.Is(data, Kind::kAttribute) || item == kNoNode ||
+        tree_[item].variant != Variant::kPlain || IntegerLiteral(tree_, tree_.Last(item)) != 0)
+      return;
+    const NodeId tensor = tree_.First(data);
+    const int rank = FactsOf(context_, tensor).rank;
+    std::string name(tree_.Name(tensor));
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (rank == 0) {
+      Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"));
+    } else if (rank < 0 &&
+               (name.find("loss") != name.npos || Words{"err cost"}.HasPrefixOf(name))) {
+      Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"),
+              "only its name suggests that it has no axis");
+    }
+  }
+
+  void InPlace(NodeId statement) {
+    const NodeId target = tree_.First(statement);
+    if (!tree_.Is(target, Kind::kName) || tree_[statement].variant > Variant::kMod ||
+        !context_.values().RunsInNetwork(statement))
+      return;
+    const Value value = context_.values().Of(target);
+    // A sum that starts at 0 is a tensor of its own from then on.
+    if (!value.MayBe(sort::kTensor | sort::kUnknown) ||
+        value.MayBe(sort::kSequence | sort::kStr | sort::kArray | sort::kParameter))
+      return;
+    constexpr const char* kSigns[] = {"+", "-", "*", "@", "/", "//", "%"};
+    const std::string name = Print(tree_, target);
+    const std::string text =
+        name + " = " + name + " " +
+        kSigns[static_cast<int>(tree_[statement].variant) - static_cast<int>(Variant::kAdd)] + " _";
+    const bool may_be_list = value.MayBe(sort::kUnknown) &&
+                             !context_.values().Of(tree_.Last(statement)).Is(sort::kNumber) &&
+                             tree_[statement].variant == Variant::kAdd;
+    Propose(
+        "in-place", statement, "write `" + text.substr(0, text.size() - 1) + "...`",
+        [statement, text](Editor& editor) {
+          const Tree& tree = editor.tree();
+          const NodeId made = python::ParseStatement(editor, text);
+          python::Replace(editor, tree.Last(tree.Last(made)),
+                          python::TakeOutWhole(editor, tree.Last(statement)));
+          python::ReplaceStatement(editor, statement, made);
+        },
+        may_be_list ? "if `" + name + "` is a list, its aliases no longer see the change" : "");
+  }
+
+  bool IsTensor(NodeId id) { return context_.values().Of(id).Is(sort::kAnyTensor); }
+
+  // `written[...] = ...`, where it is a view of another tensor, or another is a view of it.
+  void SharedMemory(NodeId written) {
+    if (!tree_.Is(written, Kind::kName) || place_.names->VariableOf(written) == nullptr) return;
+    std::vector<NodeId> views;
+    const NodeId source = SoleValue(context_, written);
+    const NodeId callee = tree_.Is(source, Kind::kCall) ? Callee(tree_, source) : kNoNode;
+    if ((tree_.Is(callee, Kind::kAttribute) &&
+         Words{"reshape asnumpy"}.Contains(tree_.Name(callee)) &&
+         IsRepeatable(tree_, tree_.First(callee)) && IsTensor(tree_.First(callee))) ||
+        (tree_.Name(callee) == "Tensor" && IsRepeatable(tree_, tree_.Next(callee)) &&
+         IsTensor(tree_.Next(callee))))
+      views.push_back(source);
+    for (const NodeId read : place_.names->VariableOf(written)->reads) {
+      const NodeId part = Postfix(tree_, read, Kind::kSubscript);
+      const bool is_kept = tree_.Is(tree_.Parent(part), Kind::kAssign) &&
+                           tree_.Last(tree_.Parent(part)) == part &&
+                           tree_.Is(tree_.First(tree_.Parent(part)), Kind::kName);
+      if (is_kept && tree_.Anchor(part).begin < tree_.Anchor(written).begin &&
+          FactsOf(context_, read).is_tensor())
+        views.push_back(part);
+    }
+    for (const NodeId view : views) {
+      if (copied_.insert(view).second)
+        Propose("shared-memory", view, "write `.copy()` after it",
+                Rebuild(view, {view}, "$.copy()"));
+    }
+  }
+
+  void ArrayToNumber(NodeId name) {
+    const NodeId call = tree_.Is(name, Kind::kName) ? Postfix(tree_, name, Kind::kCall) : kNoNode;
+    const NodeId array = SoleValue(context_, tree_.Next(name));
+    if (call == kNoNode || tree_.Next(name) != tree_.Last(call) || !tree_.Is(array, Kind::kCall) ||
+        !tree_.Is(tree_.Next(tree_.First(array)), Kind::kList))
+      return;
+    if (Words{"numpy.array numpy.asarray"}.Contains(LibraryCallee(context_, array)) &&
+        place_.names->VariableOf(name) == nullptr)
+      Propose("array-to-number", call, "write `.item()` after the array",
+              Rebuild(tree_.Next(name), {tree_.Next(name)}, "$.item()"));
+  }
+
+  RuleContext& context_;
+  const Tree& tree_;
+  Place place_;
+  bool has_torch_;
+  bool has_mindspore_;
+  bool has_bytes_ = !Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
+                    !Occurrences("uint8").empty();
+  std::set<NodeId> copied_;
+};
+
+}  // namespace
+
+void CheckOperators(RuleContext& context) { OperatorRules(context).Run(); }
+void CheckTensorAttributes(RuleContext& context) { OperatorRules(context).RunForAttributes(); }
+
+}  // namespace irtool::upgrade

@@ -1,0 +1,108 @@
+// `upgrade-apis`, and `remap-tensor-methods` for PyTorch: their rules, and the walk over a file.
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/words.h"
+#include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/imports.h"
+#include "rewrite/passes/upgrade/operators.h"
+#include "rewrite/passes/upgrade/site.h"
+
+namespace irtool {
+namespace {
+
+using namespace upgrade;
+
+void AddRules(std::span<const Row> rows, std::vector<Rule>& rules) {
+  for (const Row& row : rows) {
+    if (std::ranges::count(rules, row.rule, &Rule::name) > 0) continue;
+    rules.push_back(
+        {.name = row.rule,
+         .example = row.example,
+         .declines = row.declines,
+         .package = PackageOf(row),
+         .example_from = row.era.old_until != Release() ? row.era.old_until : row.era_for_example});
+  }
+}
+
+// Whether the file has an import of one of the packages, by its table of names alone.
+bool MayImport(const Tree& tree, Words packages) {
+  for (size_t index = 1; index < tree.symbols().size(); ++index) {
+    const std::string_view name = tree.symbols().Text(static_cast<Symbol>(index));
+    if (name.size() > 4 && packages.Contains(library::Package(name))) return true;
+  }
+  return false;
+}
+
+void CheckMethods(RuleContext& context, std::span<const Row> rows, std::string_view home) {
+  const Tree& tree = context.tree();
+  std::set<NodeId> done;
+  for (const Row& row : rows) {
+    for (const std::string_view name :
+         row.home == home ? Split(row.names, ' ') : std::vector<std::string_view>()) {
+      for (const NodeId id : context.module().names().Occurrences(name)) {
+        const NodeId call =
+            tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
+        if (call == kNoNode || done.contains(call)) continue;
+        Site site(context, row, std::string(home) + "." + std::string(name), id, kNoNode);
+        const std::optional<BoundCall> bound = BoundCall::Bind(tree, call, row.signature);
+        // Neither a module's function nor a method of the user's own class is meant.
+        if (!bound || !bound->Holds(row.when) ||
+            std::ranges::any_of(
+                context.values().Of(tree.First(id)).objects,
+                [](const Object& owner) { return owner.role != Object::Role::kOperator; }))
+          continue;
+        if (!Fits(site, call) || IsGuarded(context.module(), call)) continue;
+        done.insert(call);
+        context.Propose(ProposalFor(site));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Rule> TorchMethodRules() {
+  std::vector<Rule> rules;
+  AddRules(TorchMethodRows(), rules);
+  return rules;
+}
+
+std::vector<Rule> UpgradeRules() {
+  std::vector<Rule> rules;
+  for (const auto rows : {MindSporeRows(), NumPyRows(), TorchRows()}) AddRules(rows, rules);
+  const auto report = [&](std::string_view name, std::string_view summary,
+                          std::string_view example) {
+    rules.push_back({.name = name, .summary = summary, .example = example, .package = "mindspore"});
+  };
+  report("removed-name",
+         "Reports any other name that an older release had, with the nearest of today's.",
+         "relu = ops.ReLUV2()");
+  report("removed-keyword", "Reports any other keyword that an older release took.",
+         "table = nn.EmbeddingLookup(4, 2, vocab_cache_size=0)");
+  report("unknown-name", "Reports a name that no release in the tables has. It was broken already.",
+         "layers = nn.Sequential()");
+  report("unknown-keyword",
+         "Reports a keyword that no release in the tables takes. It was broken already.",
+         "conv = nn.Conv2d(3, 8, 3, bias=True)");
+  return rules;
+}
+
+void CheckTorchMethods(RuleContext& context) {
+  if (!MayImport(context.tree(), {"torch"}) || !context.module().Imports("torch") ||
+      context.module().Imports("mindspore"))
+    return;
+  CheckMethods(context, TorchMethodRows(), "Tensor");
+  CheckTensorAttributes(context);
+}
+
+void CheckUpgrades(RuleContext& context) {
+  if (!MayImport(context.tree(), {"mindspore torch torchvision numpy functorch"})) return;
+  const std::vector<Import> imports = FindImports(context.module());
+  ReportUnknownNames(context, imports, ProposeForImports(context, imports));
+  if (context.module().Imports("mindspore")) CheckMethods(context, MindSporeRows(), "Dataset");
+  CheckOperators(context);
+}
+
+}  // namespace irtool

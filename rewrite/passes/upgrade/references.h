@@ -1,0 +1,39 @@
+// Where a file imports and mentions the names of MindSpore, PyTorch and NumPy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/analysis/module.h"
+
+namespace irtool::upgrade {
+
+// A dotted name as code spells it: a variable that an import binds, and attributes of it.
+struct Reference {
+  std::string dotted;
+  // For each part of `dotted`, the node that ends in it. kNoNode for those that only the import
+  // has.
+  std::vector<NodeId> nodes;
+};
+
+// One name of an import statement.
+struct Import {
+  NodeId alias = kNoNode;
+  std::string dotted;
+  size_t modules = 0;          // How many of its parts must be modules.
+  bool binds_package = false;  // As `import torch.nn` binds `torch`.
+  bool is_rebound = false;     // Its variable may hold something else, so its uses are not known.
+  std::vector<Reference> uses;
+};
+
+// In source order.
+std::vector<Import> FindImports(Module& module);
+
+// Whether the code runs only after a test of a framework's release or of what it has, or has a
+// fallback for that. Its author then knows about the change.
+bool IsGuarded(Module& module, NodeId id);
+
+// Up to the end of a part, which counts from 0.
+std::string_view UpToPart(std::string_view dotted, size_t part);
+
+}  // namespace irtool::upgrade

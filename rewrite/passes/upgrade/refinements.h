@@ -1,0 +1,56 @@
+// The logic that rows name. Each says whether its row applies, and may change what the site does.
+#pragma once
+
+#include "rewrite/passes/upgrade/row.h"
+
+namespace irtool::upgrade {
+
+// In mindspore_logic.cc.
+bool ResizeOperator(Site& site);
+bool StoredResizeOperator(Site& site);
+bool ResizeLayer(Site& site);
+bool MatMulLayer(Site& site);
+bool RangeLayer(Site& site);
+bool NormLayer(Site& site);
+bool OneHotLayer(Site& site);
+bool ClipByNormLayer(Site& site);
+bool NumberFirst(Site& site);
+bool IntegerDivide(Site& site);
+bool OldInterpolate(Site& site);
+bool KeepRate(Site& site);
+bool DefaultInitialisers(Site& site);
+bool SetDevice(Site& site);
+bool IsNotCalled(Site& site);
+bool ComposeIsCalled(Site& site);
+bool IsReachedByAttribute(Site& site);
+bool ColumnOrder(Site& site);
+bool ScalesArray(Site& site);
+
+// In torch_logic.cc.
+bool LoadsObjects(Site& site);
+bool Pretrained(Site& site);
+bool LegacyReduction(Site& site);
+bool VerboseByPosition(Site& site);
+bool ImplicitSoftmaxAxis(Site& site);
+bool ImplicitLayerAxis(Site& site);
+bool ExplicitCorners(Site& site);
+bool InclusiveRange(Site& site);
+bool WeightNorm(Site& site);
+bool InstanceFunction(Site& site);
+bool IsSuperCall(Site& site);
+bool Uint8Mask(Site& site);
+bool IsTensorMethod(Site& site);
+bool ScalarFirst(Site& site);
+
+// In torch_spectra.cc.
+bool OldFft(Site& site);
+bool RealStft(Site& site);
+bool RealIstft(Site& site);
+
+// In torch_linalg.cc.
+bool Solve(Site& site);
+bool LeastSquares(Site& site);
+bool Svd(Site& site);
+bool ChainMatmul(Site& site);
+
+}  // namespace irtool::upgrade

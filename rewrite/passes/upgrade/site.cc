@@ -1,0 +1,168 @@
+#include "rewrite/passes/upgrade/site.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/analysis/library.h"
+#include "ir/words.h"
+#include "rewrite/catalogue/catalogue.h"
+#include "rewrite/passes/passes.h"
+
+namespace irtool::upgrade {
+namespace {
+
+std::string WithName(std::string_view text, std::string_view name) {
+  std::string filled(text);
+  if (const size_t at = filled.find('%'); at != filled.npos) filled.replace(at, 1, name);
+  return filled;
+}
+
+}  // namespace
+
+Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name, NodeId import)
+    : context(context),
+      row(row),
+      dotted(std::move(dotted)),
+      name(name),
+      place{&context.module().names(), import},
+      now{std::string(row.signature), WithName(row.now, last()), std::string(row.wrap)},
+      level(row.level),
+      needs(row.needs),
+      why(row.why),
+      advice(row.advice) {
+  if (!row.doubt.empty()) Doubt(std::string(row.doubt));
+  if (row.gone != Release() && context.options().To(package()) < row.gone) level = Level::kOutdated;
+}
+
+std::string_view Site::last() const { return library::LastPart(dotted); }
+
+std::string_view Site::package() const { return PackageOf(row); }
+
+std::string_view PackageOf(const Row& row) {
+  if (row.home == "Dataset") return "mindspore";
+  return row.home == "Tensor" || row.home == "functorch" ? "torch" : library::Package(row.home);
+}
+
+bool Site::Decline(NodeId where, std::string reason) {
+  obstacles.push_back({where, std::move(reason)});
+  return true;
+}
+
+std::span<const Row* const> RowsNamed(std::string_view name) {
+  static const auto index = [] {
+    std::unordered_map<std::string_view, std::vector<const Row*>> rows;
+    for (const auto table : {MindSporeRows(), NumPyRows(), TorchRows(), TorchMethodRows()}) {
+      for (const Row& row : table) {
+        for (const std::string_view each : Split(row.names, ' ')) rows[each].push_back(&row);
+      }
+    }
+    return rows;
+  }();
+  const auto found = index.find(name);
+  return found != index.end() ? std::span(found->second) : std::span<const Row* const>();
+}
+
+bool IsAtHome(const Row& row, std::string_view dotted) {
+  const std::string_view module = dotted.substr(0, dotted.rfind('.'));
+  if (!row.home.ends_with(".*")) return module == row.home;
+  return dotted.starts_with(row.home.substr(0, row.home.size() - 1));
+}
+
+const Row& RowOfRule(std::string_view rule) {
+  for (const auto table : {MindSporeRows(), NumPyRows(), TorchRows(), TorchMethodRows()}) {
+    const auto found = std::ranges::find(table, rule, &Row::rule);
+    if (found != table.end()) return *found;
+  }
+  throw std::logic_error("there is no rule " + std::string(rule));
+}
+
+const Rule& RuleOf(const Row& row) {
+  return RuleNamed(row.home == "Tensor" ? "remap-tensor-methods" : "upgrade-apis", row.rule);
+}
+
+bool Predates(RuleContext& context, const Rule& rule, std::string_view package, Era era,
+              NodeId node, std::vector<Remark>& doubts) {
+  const std::optional<Release> from = context.options().From(package);
+  if (!from) context.CountSilentChange(rule, node, package);
+  if (!from || *from >= era.new_from) return false;
+  if (*from > era.old_until) {
+    doubts.push_back({node, "this keeps the meaning of " + era.old_until.ToString() + "; that of " +
+                                from->ToString() + " was not measured"});
+  }
+  return true;
+}
+
+bool Fits(Site& site, NodeId call) {
+  const Row& row = site.row;
+  if (!row.signature.empty()) {
+    if (call != kNoNode) site.call = BoundCall::Bind(site.tree(), call, row.signature);
+    if (!site.call || !site.call->Holds(row.when)) return false;
+  }
+  if (row.refine != nullptr && !row.refine(site)) return false;
+  if (row.era.new_from != Release() &&
+      !Predates(site.context, RuleOf(row), site.package(), row.era, site.name, site.doubts))
+    return false;
+  if (site.call && !site.now.call.empty() && !site.edit) {
+    const std::string obstacle = site.now.Obstacle(site.tree(), *site.call);
+    if (!obstacle.empty()) site.Decline(call, obstacle);
+  }
+  return true;
+}
+
+// `P.ResizeBilinear` becomes `P.ResizeBilinearV2`, wherever `P` is from.
+std::string InPlace(const Site& site, const std::string& text) {
+  const std::string target = CallTemplate{.call = text}.Callee();
+  const Catalogue* catalogue = Catalogue::Of(site.package(), site.context.options());
+  const std::string_view home = site.row.home.substr(0, site.row.home.find(".*"));
+  const std::string last(library::LastPart(target));
+  const std::string sibling = site.dotted.substr(0, site.dotted.rfind('.') + 1) + last;
+  const bool is_sibling = catalogue != nullptr && site.tree().Is(site.name, Kind::kAttribute) &&
+                          target == std::string(home) + "." + last &&
+                          catalogue->Find(sibling).is_listed;
+  return is_sibling && (site.call || text.find('(') == text.npos)
+             ? "." + text.substr(1 + target.size() - last.size())
+             : text;
+}
+
+std::string NewNameAt(const Site& site) {
+  const std::string& text = site.now.call;
+  if (text.empty() || text.starts_with("$$")) return {};
+  if (!site.call && text.find('(') != text.npos && !text.starts_with('@')) return "-";
+  const std::string name = site.now.Callee();
+  return name.empty() || name.starts_with("builtins.") ? "-" : name;
+}
+
+Proposal ProposalFor(const Site& site) {
+  const Tree& tree = site.tree();
+  Proposal proposal{.rule = &RuleOf(site.row),
+                    .node = site.call ? site.call->node() : site.name,
+                    .level = site.level,
+                    .message = "`" + site.dotted + "` " + site.why,
+                    .advice = site.advice,
+                    .notes = site.obstacles};
+  if (site.now.call.empty() || (site.now.call == "=" && !site.edit)) return proposal;
+  if (site.advice.empty() || (site.obstacles.empty() && !site.edit)) {
+    std::string text = site.call ? site.now.Describe(tree, *site.call) : site.now.call;
+    std::erase(text, '@');
+    if (const size_t at = text.find("builtins."); at != text.npos) text.erase(at, 9);
+    proposal.advice = "write `" + text + "`";
+  }
+  if (!site.obstacles.empty()) return proposal;
+
+  CallTemplate now = site.now;
+  now.call = InPlace(site, now.call);
+  const auto edit = [now, place = site.place, node = proposal.node, is_call = site.call.has_value(),
+                     after = site.after](Editor& editor) {
+    is_call ? now.Apply(editor, place, node) : Respell(editor, place, node, now.call);
+    if (after) after(editor);
+  };
+  proposal.fix = {.edit = site.edit ? site.edit : edit,
+                  .needs = site.needs,
+                  .package = site.package(),
+                  .is_local = !site.edit};
+  if (site.shown != kNoNode) proposal.node = site.shown;
+  for (const Remark& doubt : site.doubts) proposal.Doubt(doubt.node, doubt.text);
+  return proposal;
+}
+
+}  // namespace irtool::upgrade

@@ -1,0 +1,93 @@
+// Names and keywords that the newest release does not have, and for which there is no rule.
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "rewrite/catalogue/catalogue.h"
+#include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/imports.h"
+
+namespace irtool::upgrade {
+namespace {
+
+using Status = Lookup::Status;
+
+void Report(RuleContext& context, const Catalogue& catalogue, NodeId node, const std::string& kind,
+            bool was_there, const std::string& what, std::string_view nearest) {
+  if (IsGuarded(context.module(), node)) return;
+  const std::string older = std::string(catalogue.OldestRelease());
+  context.Propose(
+      {.rule = &RuleNamed("upgrade-apis", (was_there ? "removed-" : "unknown-") + kind),
+       .node = node,
+       .level = Level::kBreaks,
+       .message =
+           catalogue.Title() + (was_there ? " no longer has " + what
+                                          : " does not have " + what + ", and nor did " + older),
+       .advice = nearest.empty() ? "look for its successor in the release notes"
+                                 : "the nearest " + kind + " is `" + std::string(nearest) +
+                                       "`; check that it means the same"});
+}
+
+void ReportName(RuleContext& context, const Catalogue& catalogue, NodeId node,
+                std::string_view dotted, const Lookup& found) {
+  const std::string_view wrong = UpToPart(dotted, found.part);
+  // The file may add the name itself, as in `np.int = int`.
+  for (const NodeId id : context.module().names().Occurrences(library::LastPart(wrong))) {
+    if (context.tree().Is(id, Kind::kAttribute) && context.tree()[id].variant == Variant::kStore &&
+        context.tree().Name(context.tree().First(id)) != "self")
+      return;
+  }
+  const bool is_hidden = found.status == Status::kHidden;
+  Report(context, catalogue, node, "name", found.status != Status::kUnknown,
+         (is_hidden ? "a module as the attribute `" : "`") + std::string(wrong) + "`",
+         is_hidden ? "" : Nearest(library::LastPart(wrong), catalogue.NamesIn(found.module)));
+}
+
+void ReportKeywords(RuleContext& context, const Catalogue& catalogue, NodeId call,
+                    std::string_view dotted, const Lookup& found) {
+  const Tree& tree = context.tree();
+  if (found.signature.empty() || found.signature.starts_with("**") ||
+      !tree.Is(tree.Last(call), Kind::kKeyword))
+    return;
+  const std::vector<std::string_view> parameters = found.Parameters();
+  for (const NodeId argument : Arguments(tree, call)) {
+    const std::string_view keyword = tree.Is(argument, Kind::kKeyword) ? tree.Name(argument) : "";
+    if (keyword.empty() || std::ranges::count(parameters, keyword) > 0) continue;
+    Report(context, catalogue, argument, "keyword", found.HadKeyword(keyword),
+           "`" + std::string(keyword) + "=` in `" + std::string(dotted) + "`",
+           Nearest(keyword, parameters));
+  }
+}
+
+}  // namespace
+
+void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports,
+                        const Explained& explained) {
+  const Tree& tree = context.tree();
+  for (const Import& import : imports) {
+    const Catalogue* catalogue = Catalogue::Of(library::Package(import.dotted), context.options());
+    if (catalogue == nullptr) continue;
+    const Lookup imported = catalogue->Find(import.dotted, import.modules);
+    if (imported.status != Status::kFine && !explained.contains(import.alias))
+      ReportName(context, *catalogue, import.alias, import.dotted, imported);
+    if (imported.status != Status::kFine && !import.binds_package &&
+        IsGuarded(context.module(), import.alias))
+      continue;
+
+    const bool is_star = tree.First(import.alias) == kNoNode;
+    for (const Reference& use : import.uses) {
+      const Lookup found = catalogue->Find(use.dotted, import.binds_package ? 1 : import.modules);
+      // A wrong part of the import is reported there.
+      const NodeId node = use.nodes[std::min(found.part, use.nodes.size() - 1)];
+      const NodeId call = found.is_listed ? CallOf(context.module(), node) : kNoNode;
+      if (node == kNoNode || explained.contains(call != kNoNode ? call : node)) continue;
+      if (call != kNoNode) ReportKeywords(context, *catalogue, call, use.dotted, found);
+      const bool is_own =
+          is_star ? found.status == Status::kRemoved : tree.Is(node, Kind::kAttribute);
+      if (found.status != Status::kFine && is_own)
+        ReportName(context, *catalogue, node, use.dotted, found);
+    }
+  }
+}
+
+}  // namespace irtool::upgrade
