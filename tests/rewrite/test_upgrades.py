@@ -99,7 +99,7 @@ def test_a_case_keeps_its_old_result(case, tmp_path):
         assert_alike(new, recorded[case.framework][case.name])
 
 
-@pytest.mark.parametrize("case", examples("graph-mode"), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", list(examples("graph-mode")), ids=lambda case: case.name)
 def test_a_graph_mode_hazard_is_real(case, tmp_path):
     text = upgrade_cases.source("mindspore", case.body)
     assert irtool.rewrite(text).findings == []

@@ -146,7 +146,7 @@ def test_how_a_file_is_saved_does_not_matter(write, saved):
         ("def f(:\n", ["net.py"], "net.py:1:"),
         ("", ["gone.py"], "gone.py: cannot"),
         ("", ["no.such:Net"], "nor such a module"),
-        ("", ["best.ckpt"], "Python source"),
+        ("", ["best.ckpt"], "name the model's source"),
         ("", ["net.py:Net("], "is not a name or a call"),
         ("", ["net.py", "-o", "a.jpg"], "must end in"),
         ("", ["net.py", "--depth", "-1"], "--depth needs"),

@@ -100,6 +100,10 @@ bool ResizeLayer(Site& site) {
                    "it is not plain whether this call gives a size or a scale factor");
       return std::nullopt;
     }
+    if (FactsOf(site.context, bound.Value("scale_factor")).dtype == Dtype::kFloat) {
+      site.Decline(bound.node(), "the old layer took only whole scale factors");
+      return std::nullopt;
+    }
     const std::string size = bound.Holds("size=None")
                                  ? "($x.shape[2] * $scale_factor, $x.shape[3] * $scale_factor)"
                                  : "$size";
