@@ -1,5 +1,5 @@
 // scripts/generate_catalogue.py writes the tables. The first line has the older releases that were
-// compared. Each other line, in sorted order, is a module and its words:
+// compared. Each other line is a module and its words:
 //   *              it has other names too, which are not listed
 //   name           any object               name(a,*,b,-c)   its parameters; `c` was one
 //   name/          a submodule              name>other       another module
@@ -9,7 +9,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <numeric>
+#include <unordered_map>
+#include <utility>
 
 #include "ir/words.h"
 
@@ -23,37 +26,29 @@ constexpr Catalogue kCatalogues[] = {
 #include "catalogues.inc"
 };
 
-// From the space after the module's name. Empty if it has no line.
-std::string_view LineOf(const Catalogue& catalogue, std::string_view module) {
-  static const auto tables = [] {
-    std::vector<std::vector<std::string_view>> lines;
-    for (const Catalogue& each : kCatalogues) lines.push_back(Split(each.text, '\n'));
-    return lines;
-  }();
-  const std::vector<std::string_view>& lines =
-      tables[static_cast<size_t>(&catalogue - kCatalogues)];
-  const auto name_of = [](std::string_view line) { return line.substr(0, line.find(' ')); };
-  const auto found = std::ranges::lower_bound(lines, module, {}, name_of);
-  return found != lines.end() && name_of(*found) == module ? found->substr(module.size()) : "";
-}
-
 std::string_view NameIn(std::string_view word) {
   word.remove_prefix(word.starts_with('-') ? 1 : 0);
   return {word.begin(),
           std::ranges::find_if(word, [](char c) { return c < '0' || c == '>' || c == '?'; })};
 }
 
-// The words of a line are sorted by name too.
-std::string_view WordFor(std::string_view line, std::string_view name) {
-  while (!line.empty()) {
-    const size_t begin = line.rfind(' ', line.size() / 2);
-    const size_t end = std::min(line.find(' ', begin + 1), line.size());
-    const std::string_view word = line.substr(begin + 1, end - begin - 1);
-    const std::string_view own = NameIn(word);
-    if (own == name) return word;
-    line = name < own ? line.substr(0, begin) : line.substr(end);
-  }
-  return {};
+// A module's words by name; null if it has no line. A line is split when a thread first needs it.
+using WordsByName = std::unordered_map<std::string_view, std::string_view>;
+const WordsByName* WordsOf(const Catalogue& catalogue, std::string_view module) {
+  thread_local std::map<
+      const Catalogue*,
+      std::unordered_map<std::string_view, std::pair<std::string_view, WordsByName>>>
+      tables;
+  auto& lines = tables[&catalogue];
+  for (const std::string_view line : Split(lines.empty() ? catalogue.text : "", '\n'))
+    lines[line.substr(0, line.find(' '))].first =
+        line.substr(std::min(line.find(' '), line.size()));
+  const auto found = lines.find(module);
+  if (found == lines.end()) return nullptr;
+  auto& [unsplit, words] = found->second;
+  for (const std::string_view word : Split(std::exchange(unsplit, {}), ' '))
+    words[word == "*" ? word : NameIn(word)] = word;
+  return &words;
 }
 
 size_t EditDistance(std::string_view a, std::string_view b) {
@@ -107,11 +102,13 @@ Lookup Catalogue::Find(std::string_view dotted, size_t modules) const {
   Lookup lookup{.module = std::string(parts[0])};
   for (lookup.part = 1; lookup.part < parts.size(); ++lookup.part) {
     const std::string_view name = parts[lookup.part];
-    const std::string_view line = LineOf(*this, lookup.module);
-    const std::string_view word = WordFor(line, name);
+    const WordsByName* words = WordsOf(*this, lookup.module);
+    if (words == nullptr) return lookup;
+    const auto found = words->find(name);
+    const std::string_view word = found != words->end() ? found->second : "";
     const bool is_last = lookup.part + 1 == parts.size();
     if (word.starts_with('-')) lookup.status = Lookup::Status::kRemoved;
-    if (word.empty() && !line.empty() && !line.starts_with(" *") && !name.starts_with('_'))
+    if (word.empty() && !words->contains("*") && !name.starts_with('_'))
       lookup.status = Lookup::Status::kUnknown;
     if (word.empty() || lookup.status != Lookup::Status::kFine) return lookup;
 
@@ -133,9 +130,10 @@ Lookup Catalogue::Find(std::string_view dotted, size_t modules) const {
 
 std::vector<std::string_view> Catalogue::NamesIn(std::string_view module) const {
   std::vector<std::string_view> names;
-  for (const std::string_view word : Split(LineOf(*this, module), ' ')) {
-    if (word.size() > 1 && word[0] != '-' && word[0] != '_') names.push_back(NameIn(word));
+  for (const auto& [name, word] : *WordsOf(*this, module)) {
+    if (word.size() > 1 && word[0] != '-' && word[0] != '_') names.push_back(name);
   }
+  std::ranges::sort(names);
   return names;
 }
 

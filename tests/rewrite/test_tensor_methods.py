@@ -104,7 +104,9 @@ def test_cases_cover_the_deprecated_map():
 
 
 def test_every_example_in_the_reference_is_a_case():
-    reference = run("passes", "remap-tensor-methods").out.partition("/scalar-first")[0]
+    reference = run("passes", "remap-tensor-methods").out.partition(
+        "### remap-tensor-methods/scalar-first"
+    )[0]
     examples = re.findall(r"Before \(\w+\):\n\n    (.*)", reference)
     assert len(examples) == reference.count("### ")
     assert set(examples) <= {case["old"] for case in CASES}

@@ -108,8 +108,19 @@ class OperatorRules {
     };
   }
 
+  // For the summary's one line, only a file that names some source of integers is worth the proofs.
+  bool SeeksIntegers() {
+    constexpr const char* kSources[] = {"long", "LongTensor", "tensor", "int32", "int64", "argmax"};
+    return context_.options().From(has_torch_ ? "torch" : "mindspore") ||
+           std::ranges::any_of(kSources,
+                               [&](const char* name) { return !Occurrences(name).empty(); });
+  }
+
   void Division(NodeId id) {
     const bool is_floor = tree_[id].variant == Variant::kFloorDiv;
+    const char* rule =
+        is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division");
+    if (!IsWorthSeeking(context_, RowOfRule(rule)) || (!is_floor && !SeeksIntegers())) return;
     const Facts left = FactsOf(context_, tree_.First(id));
     const Facts right = FactsOf(context_, tree_.Last(id));
     const auto is_integer_tensor = [](const Facts& each) {
@@ -121,7 +132,7 @@ class OperatorRules {
       return;
     const std::string function = has_torch_ ? "torch.div" : "mindspore.ops.div";
     const bool is_proven = is_floor || (left.is_integral() && right.is_integral());
-    Propose(is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division"), id,
+    Propose(rule, id,
             std::string(is_proven ? "" : "if both sides are integers, ") + "write `" + function +
                 "(a, b, rounding_mode=\"trunc\")`",
             is_proven && tree_.Is(id, Kind::kBinOp)
@@ -170,6 +181,7 @@ class OperatorRules {
   }
 
   void InPlace(NodeId statement) {
+    if (!IsWorthSeeking(context_, RowOfRule("in-place"))) return;
     const NodeId target = tree_.First(statement);
     if (!tree_.Is(target, Kind::kName) || tree_[statement].variant > Variant::kMod ||
         !context_.values().RunsInNetwork(statement))
@@ -203,6 +215,7 @@ class OperatorRules {
 
   // `written[...] = ...`, where it is a view of another tensor, or another is a view of it.
   void SharedMemory(NodeId written) {
+    if (!IsWorthSeeking(context_, RowOfRule("shared-memory"))) return;
     if (!tree_.Is(written, Kind::kName) || place_.names->VariableOf(written) == nullptr) return;
     std::vector<NodeId> views;
     const NodeId source = SoleValue(context_, written);

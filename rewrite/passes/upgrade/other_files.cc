@@ -10,7 +10,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The Python files under the folder above the file's topmost package, or above its own folder.
+bool HoldsPython(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
+       it.increment(error)) {
+    if (it->path().native().ends_with(".py")) return true;
+  }
+  return false;
+}
+
+// The Python files under the file's topmost package or own folder, and under the folder above that
+// if it has scripts.
 std::vector<std::string> Neighbours(const std::string& path) {
   constexpr size_t kMostEntries = 4000;
   constexpr int kMostLevels = 4;
@@ -19,7 +29,7 @@ std::vector<std::string> Neighbours(const std::string& path) {
   fs::path top = file.parent_path();
   while (top.has_relative_path() && exists(top.parent_path() / "__init__.py", error))
     top = top.parent_path();
-  if (!exists(top / ".git", error)) top = top.parent_path();
+  if (!exists(top / ".git", error) && HoldsPython(top.parent_path())) top = top.parent_path();
   std::vector<std::string> found;
   size_t entries = 0;
   // Nearest first, so that a huge folder costs only those that are far away.
@@ -31,7 +41,7 @@ std::vector<std::string> Neighbours(const std::string& path) {
          it.increment(error)) {
       ++entries;
       const fs::path& entry = it->path();
-      if (entry.extension() == ".py" && entry != file) found.push_back(entry);
+      if (entry.native().ends_with(".py") && entry != file) found.push_back(entry);
       if (level < kMostLevels && it->is_directory(error) && !it->is_symlink(error) &&
           entry != file.parent_path() && !entry.filename().native().starts_with('.') &&
           !exists(entry / "pyvenv.cfg", error))

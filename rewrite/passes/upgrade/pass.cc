@@ -46,14 +46,12 @@ void CheckMethods(RuleContext& context, std::span<const Row> rows, std::string_v
             tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
         if (call == kNoNode || done.contains(call)) continue;
         Site site(context, row, std::string(home) + "." + std::string(name), id, kNoNode);
-        const std::optional<BoundCall> bound = BoundCall::Bind(tree, call, row.signature);
+        if (!Fits(site, call) || IsGuarded(context.module(), call)) continue;
         // Neither a module's function nor a method of the user's own class is meant.
-        if (!bound || !bound->Holds(row.when) ||
-            std::ranges::any_of(
+        if (std::ranges::any_of(
                 context.values().Of(tree.First(id)).objects,
                 [](const Object& owner) { return owner.role != Object::Role::kOperator; }))
           continue;
-        if (!Fits(site, call) || IsGuarded(context.module(), call)) continue;
         done.insert(call);
         context.Propose(ProposalFor(site));
       }

@@ -92,8 +92,15 @@ bool Predates(RuleContext& context, const Rule& rule, std::string_view package, 
   return true;
 }
 
+bool IsWorthSeeking(RuleContext& context, const Row& row) {
+  if (row.era.new_from == Release()) return true;
+  const std::optional<Release> from = context.options().From(PackageOf(row));
+  return from ? *from < row.era.new_from : context.silent().empty();
+}
+
 bool Fits(Site& site, NodeId call) {
   const Row& row = site.row;
+  if (!IsWorthSeeking(site.context, row)) return false;
   if (!row.signature.empty()) {
     if (call != kNoNode) site.call = BoundCall::Bind(site.tree(), call, row.signature);
     if (!site.call || !site.call->Holds(row.when)) return false;

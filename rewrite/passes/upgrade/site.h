@@ -19,6 +19,9 @@ std::string NewNameAt(const Site& site);
 std::string InPlace(const Site& site, const std::string& text);
 Proposal ProposalFor(const Site& site);
 
+// Whether looking for this change could still add a finding, or the summary's line.
+bool IsWorthSeeking(RuleContext& context, const Row& row);
+
 // For a silent change: whether `--from` says that the code predates it. Without `--from`, the place
 // is counted for the summary. If that release's meaning was not measured, `doubts` says so.
 bool Predates(RuleContext& context, const Rule& rule, std::string_view package, Era era,

@@ -5,6 +5,7 @@
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/words.h"
+#include "rewrite/importer.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -45,9 +46,9 @@ Facts TensorOf(Dtype dtype, int rank) { return {FactKind::kTensor, dtype, rank};
 std::vector<NodeId> BindingsOf(Module& module, NodeId name) {
   const Variable* variable = module.names().VariableOf(name);
   if (variable == nullptr) return {};
+  if (variable->bindings.size() == 1) return variable->bindings;
   Flow& flow = module.FlowAround(name);
-  const bool is_local =
-      variable->bindings.size() > 1 && !variable->rebound_elsewhere && flow.Tracks(name);
+  const bool is_local = !variable->rebound_elsewhere && flow.Tracks(name);
   if (!is_local) return variable->bindings;
   const Definition reaching = flow[*flow.Reaching(name)];
   if (reaching.type == Definition::Type::kBinding) return {reaching.node};
@@ -318,20 +319,21 @@ std::string LibraryCallee(RuleContext& context, NodeId call) {
     callee = Receiver(tree, callee);
   const bool is_layer = tree.Is(callee, Kind::kCall);
   if (is_layer) callee = Callee(tree, callee);
-  // Asking of every receiver would analyse the whole function.
-  NodeId root = callee;
-  while (tree.Is(root, Kind::kAttribute)) root = tree.First(root);
-  const Variable* variable =
-      tree.Is(root, Kind::kName) ? context.module().names().VariableOf(root) : nullptr;
-  if (!tree.Is(root, Kind::kName) ||
-      (variable != nullptr && !tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias)))
+  // By the imports alone, since the value analysis would read other files.
+  std::string attributes;
+  for (; tree.Is(callee, Kind::kAttribute); callee = tree.First(callee))
+    attributes.insert(0, "." + std::string(tree.Name(callee)));
+  if (!tree.Is(callee, Kind::kName)) return {};
+  const Variable* variable = context.module().names().VariableOf(callee);
+  std::string root = variable != nullptr ? ImportedAs(tree, variable->bindings[0])
+                                         : "builtins." + std::string(tree.Name(callee));
+  const auto agrees = [&](NodeId binding) { return ImportedAs(tree, binding) == root; };
+  if (root.empty() || (variable != nullptr && !std::ranges::all_of(variable->bindings, agrees)))
     return {};
-  const Value value = context.values().Of(callee);
-  const bool is_name = value.Is(sort::kObject) && value.objects.size() == 1 &&
-                       value.objects[0].role == Object::Role::kLibraryName;
-  return is_name && (!is_layer || library::IsClassName(value.objects[0].name))
-             ? value.objects[0].name
-             : "";
+  std::string dotted = root + attributes;
+  if (dotted.starts_with("mindspore.") && dotted.ends_with(".Tensor"))
+    dotted = library::kTensorClass;
+  return !is_layer || library::IsClassName(dotted) ? dotted : "";
 }
 
 Facts FactsOf(RuleContext& context, NodeId expression) { return Prover(context).Of(expression); }

@@ -74,9 +74,13 @@ void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports
         IsGuarded(context.module(), import.alias))
       continue;
 
+    std::map<std::string_view, Lookup> lookups;
     const bool is_star = tree.First(import.alias) == kNoNode;
     for (const Reference& use : import.uses) {
-      const Lookup found = catalogue->Find(use.dotted, import.binds_package ? 1 : import.modules);
+      const auto [entry, is_new] = lookups.try_emplace(use.dotted);
+      if (is_new)
+        entry->second = catalogue->Find(use.dotted, import.binds_package ? 1 : import.modules);
+      const Lookup& found = entry->second;
       // A wrong part of the import is reported there.
       const NodeId node = use.nodes[std::min(found.part, use.nodes.size() - 1)];
       const NodeId call = found.is_listed ? CallOf(context.module(), node) : kNoNode;
