@@ -62,7 +62,8 @@ class UseCollector : public RecursiveASTVisitor<UseCollector> {
         callee != nullptr && cast<Expr>(statement)->containsErrors())
       unit_.broken_calls.insert(NameOf(*callee));
     if (const auto* member = dyn_cast<MemberExpr>(statement)) {
-      AddMember(*member, member->getBase()->IgnoreImplicit()->getType(), member->getMemberNameInfo());
+      AddMember(*member, member->getBase()->IgnoreImplicit()->getType(),
+                member->getMemberNameInfo());
     } else if (const auto* overloaded = dyn_cast<UnresolvedMemberExpr>(statement)) {
       AddMember(*overloaded, overloaded->getBaseType(), overloaded->getMemberNameInfo());
     } else if (const auto* open = dyn_cast<CXXDependentScopeMemberExpr>(statement)) {
