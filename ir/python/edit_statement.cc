@@ -175,6 +175,16 @@ NodeId Guard(Editor& editor, NodeId statement, const std::string& test, NodeId n
   return guard;
 }
 
+void Decorate(Editor& editor, NodeId function, const std::string& decorator) {
+  const Tree& tree = editor.tree();
+  editor.Open(function);
+  const NodeId first = tree.First(function);
+  editor.SetGap(function, first,
+                "@" + std::string(tree.source().newline()) + editor.LayoutOf(function).indent +
+                    editor.Gap(function, first));
+  editor.Insert(function, first, 1, ParseExpression(editor, decorator), Field::kDecorator);
+}
+
 std::string IndentUnit(Editor& editor, NodeId near) {
   const Tree& tree = editor.tree();
   for (NodeId block = near; block != kNoNode; block = tree.Parent(block)) {

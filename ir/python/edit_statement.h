@@ -22,6 +22,9 @@ void ReplaceStatement(Editor& editor, NodeId old, NodeId replacement);
 // Returns a detached `if TEST:` around a detached statement, indented like the code at `near`.
 NodeId Guard(Editor& editor, NodeId statement, const std::string& test, NodeId near);
 
+// Gives a function that has no decorator one.
+void Decorate(Editor& editor, NodeId function, const std::string& decorator);
+
 // Puts the comments of `old_text` that a statement lacks above it.
 void KeepComments(Editor& editor, NodeId statement, const std::string& old_text);
 

@@ -76,6 +76,8 @@ void Grammar::Arguments(NodeId call) {
       seen_keyword = true;
       argument = Keyword(&Grammar::Expression);
     } else {
+      if (At(kAsync) && NextIs(kEqual))
+        Fail("`async` is a keyword since Python 3.7; PyTorch calls it `non_blocking`");
       argument = NamedExpression();
       if (seen_keyword || seen_mapping) {
         FailAt(argument, "a positional argument cannot follow a keyword argument");

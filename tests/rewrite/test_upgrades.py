@@ -1,7 +1,10 @@
 """Each upgrade rule's example and case gives, once fixed, what the old release gave."""
 
+import contextlib
 import json
 import re
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +12,7 @@ from typing import NamedTuple
 import irtool
 import numpy as np
 import pytest
+import torch
 from support import upgrade_cases
 from support.program import run
 
@@ -20,13 +24,16 @@ MEANT = {
     "column-order": "y = [Tensor(2), Tensor(1)]\n",
     "pad-info": "y = [Tensor([[1, 7]])]\n",
     "true-division": "y = torch.tensor([3, -3])\n",
+    "integer-div": "y = torch.tensor([3, -3])\n",
     "align-corners": "grid = F.affine_grid(m[None], x.shape, True)\n"
     "y = F.grid_sample(x, grid, align_corners=True)\n",
     "inverted-mask": "y = m * (m <= 0).float()\n",
+    "legacy-function": "y = m * 2\n",
     "data-item": "y = F.mse_loss(m, m * 2).item()\n",
 }
-# These need torchvision, which the tests do not install, or fix the device for the whole process.
-NOT_RUN = {"pretrained", "functional-tensor", "set-device"}
+# These have tests of their own.
+NOT_RUN = {"pretrained", "set-device", "requires-grad"}
+NO_VISION = "torchvision has no build for the CPU build of torch"
 
 
 class Case(NamedTuple):
@@ -93,10 +100,47 @@ def test_a_case_keeps_its_old_result(case, tmp_path):
     assert irtool.rewrite(result.code, **options).code == result.code
     if case.release:
         assert not any(each.level == "differs" for each in irtool.rewrite(old).findings)
-    if case.runs and case.name != "requires-grad":
+    if case.runs:
+        if "torchvision" in old:
+            pytest.importorskip("torchvision", reason=NO_VISION)
         recorded = json.loads(Path(__file__).with_name("old_results.json").read_text())
         new = upgrade_cases.result_of(case.framework, result.code, tmp_path / f"{tmp_path.name}.py")
         assert_alike(new, recorded[case.framework][case.name])
+
+
+def fixed_example(name):
+    case = next(each for each in CASES if each.name == name)
+    return irtool.rewrite(upgrade_cases.source(case.framework, case.body), unsafe=True).code
+
+
+def test_pretrained_still_means_the_first_weights(tmp_path, monkeypatch):
+    models = pytest.importorskip("torchvision.models", reason=NO_VISION)
+    weights = models.resnet50().state_dict()
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    cached = tmp_path / "hub/checkpoints" / Path(models.ResNet50_Weights.IMAGENET1K_V1.url).name
+    cached.parent.mkdir(parents=True)
+    torch.save(weights, cached)
+    text = fixed_example("pretrained")
+    for network in (
+        upgrade_cases.result_of("torch", text, "new.py"),
+        models.resnet50(pretrained=True),
+    ):
+        assert torch.equal(network.fc.weight, weights["fc.weight"])
+
+
+def test_the_respelled_flag_takes_effect():
+    text = fixed_example("requires-grad").replace("y = m", "y = m.requires_grad")
+    assert upgrade_cases.result_of("torch", text, "flag.py") is True
+
+
+def test_set_device_chooses_what_set_context_did():
+    """In a process of its own, since the choice holds for good."""
+    text = fixed_example("set-device") + "example(0, 0, 0)\nprint(ms.get_context('device_target'))"
+    assert "set_device" in text
+    result = subprocess.run(
+        [sys.executable, "-c", text], capture_output=True, text=True, check=True
+    )
+    assert result.stdout.split()[-1] == "CPU"
 
 
 @pytest.mark.parametrize("case", list(examples("graph-mode")), ids=lambda case: case.name)
@@ -111,6 +155,52 @@ def test_a_graph_mode_hazard_is_real(case, tmp_path):
         return
     assert "will fail" in finding.message
     with pytest.raises((RuntimeError, TypeError, NameError, ValueError, AttributeError)):
+        upgrade_cases.result_of("mindspore", text, tmp_path / f"{tmp_path.name}.py")
+
+
+PYTORCH, MINDSPORE = (upgrade_cases.IMPORTS[name] for name in ("torch", "mindspore"))
+TRANSFORMS = "from mindspore.dataset.vision import c_transforms as C, py_transforms as P\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TRANSFORMS + "steps = [P.ToPIL(), P.CenterCrop(5), C.Resize((3, 3))]",
+        TRANSFORMS + "from PIL import Image\nC.Resize((3, 3))(Image.open('a.png'))",
+        MINDSPORE + "t = Tensor(np.ones(3))\na = t.asnumpy()\na[0] = 0",
+        MINDSPORE + "drop = nn.Dropout(0.8)\nprint(drop.keep_prob)",
+        PYTORCH + "from torch.cuda.amp import GradScaler as G\nisinstance(G(), G)",
+        PYTORCH + "def rank(a, b):\n    return torch.matrix_rank(a, b)",
+    ],
+)
+def test_a_fix_that_may_change_the_result_is_unsafe(text):
+    result = irtool.rewrite(text + "\n", from_versions={"mindspore": "2.0"})
+    assert "unsafe" in {each.fix for each in result.findings}
+
+
+@pytest.mark.parametrize(
+    ("body", "fails"),
+    [
+        ("if t.sum() > 0:\n    u = t.astype(ms.int32)\nelse:\n    u = t.astype(ms.float32)", True),
+        ("if t.sum() > 0:\n    u = t * 2\nelse:\n    u = (t, t)", True),
+        ("if t.sum() > 0:\n    return t, t\nu = t", True),
+        ("u = t\nwhile u.sum() < 9:\n    u = ops.concat((u, t))", True),
+        ("u = ms.grad(guarded)(t)", True),
+        ("u = Tensor(shape=(2,), dtype=ms.float32, init=ms.common.initializer.One())", True),
+        ("if t.sum() > 0:\n    u = t[0]\nelse:\n    u = t", False),
+        ("if t.sum() > 0:\n    v = t * 2\n    t = v\nu = t", False),
+        ("u = t\nif t.ndim > 1:\n    u = (t, t)", False),
+        ("if t.sum() > 0:\n    u = t\nelse:\n    return t * 2", False),
+    ],
+)
+def test_graph_mode_says_will_fail_of_what_fails(body, fails, tmp_path):
+    guarded = "def guarded(t):\n    try:\n        return t\n    finally:\n        pass\n"
+    step = "def step(t: Tensor):\n" + textwrap.indent(body + "\nreturn u\n", "    ")
+    text = upgrade_cases.source("mindspore", step + "y = ms.jit(step)(m)\n") + guarded
+    messages = [each.message for each in irtool.rewrite(text, passes=["graph-mode"]).findings]
+    assert ["will fail" in each for each in messages] == [True] * fails
+    errors = RuntimeError, TypeError, NameError, ValueError
+    with pytest.raises(errors) if fails else contextlib.nullcontext():
         upgrade_cases.result_of("mindspore", text, tmp_path / f"{tmp_path.name}.py")
 
 

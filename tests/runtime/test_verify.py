@@ -124,3 +124,15 @@ def test_across_mindspore_2_0_and_today(mind):
     status, report = verify(mind, "old.py", "new.py", *options)
     assert (status, with_status(report, "skipped")) == (0, set()), report
     assert verify(mind, "old.py", "wrong.py", *options)[0] == 1
+
+    mind.write("norm.py", "return self.bn(x.reshape(4, 4, 2, 2))", "self.bn = nn.BatchNorm2d(4)")
+    status, report = verify(mind, "norm.py", "norm.py", *options)
+    assert (status, "the unbiased one" in str(report)) == (0, True), report
+
+
+def test_a_nested_input_and_a_random_choice_are_compared_in_graph_mode(mind):
+    body = "index, valid = self.choose(x[1][0] > 0)\nreturn ops.gather_nd(x[0], index) * valid"
+    mind.write("net.py", body, "self.choose = ops.RandomChoiceWithMask(5)")
+    inputs = "([ops.randn(3, 4), [ops.randn(3, 4)]],)"
+    status, report = verify(mind, "net.py", "net.py", "--inputs", inputs)
+    assert (status, with_status(report, "skipped")) == (0, set()), report

@@ -53,11 +53,15 @@ class Finder {
   std::vector<Hazard> Run() {
     for (const NodeId id : OwnNodes(tree_, function_.node)) {
       const Kind kind = tree_[id].kind;
+      if (tree_[id].field == Field::kAnnotation) continue;
       const auto* syntax = std::ranges::find(kSyntax, kind, &Syntax::kind);
       if (syntax != std::end(kSyntax))
         found_.push_back({syntax->rule, id, std::string(syntax->what), syntax->advice});
       if (IsLoop(kind) && tree_.Child(id, Field::kElse) != kNoNode)
         found_.push_back({"syntax", id, "a loop's `else`", "use a flag"});
+      if (kind == Kind::kIf || kind == Kind::kWhile)
+        AddBranchHazards(values_, function_.At(id), found_);
+      if (kind == Kind::kCompare) Identity(id);
       if (kind == Kind::kWithItem) With(tree_.First(id));
       if (kind == Kind::kCall) Call(id);
       if (kind == Kind::kName && tree_[id].variant == Variant::kStore) Binding(id);
@@ -93,15 +97,45 @@ class Finder {
                         "for `_no_grad`, use `ops.stop_gradient`"});
   }
 
+  void Identity(NodeId comparison) {
+    const Variant operation = tree_[comparison].variant;
+    if ((operation == Variant::kIs || operation == Variant::kIsNot) &&
+        Of(tree_.First(comparison)).Is(sort::kTensor) &&
+        Of(tree_.Last(comparison)).Is(sort::kTensor))
+      found_.push_back({"identity", comparison, "`is` does not tell whether two tensors are one",
+                        "keep a flag", Level::kDiffers});
+  }
+
+  bool IsHookHandle(NodeId id) {
+    const std::string_view name = tree_.Name(id);
+    for (const NodeId each : function_.module->names().Occurrences(name)) {
+      const NodeId value = tree_.Last(tree_.Parent(each));
+      if (tree_[each].kind == tree_[id].kind && tree_[each].variant == Variant::kStore &&
+          tree_.Is(value, Kind::kCall) &&
+          tree_.Name(Callee(tree_, value)).starts_with("register_") &&
+          tree_.Name(Callee(tree_, value)).ends_with("hook"))
+        return true;
+    }
+    return false;
+  }
+
   void Call(NodeId call) {
     const NodeId callee = Callee(tree_, call);
     const std::string_view method = tree_.Is(callee, Kind::kAttribute) ? tree_.Name(callee) : "";
     const std::string quoted = "`" + std::string(tree_.Name(callee)) + "`";
-    if ((kOfCells.Contains(method) && IsCell(Of(tree_.First(callee)))) ||
+    const auto is_own = [](const Object& each) { return each.role == Object::Role::kFunction; };
+    if ((kOfCells.Contains(method) && IsCell(Of(tree_.First(callee))) &&
+         std::ranges::none_of(Of(callee).objects, is_own)) ||
         (kOfTensors.Contains(method) && Of(tree_.First(callee)).Is(sort::kAnyTensor))) {
       return found_.push_back({"forbidden-call", call, "a call of " + quoted,
                                method == "set_data" ? "use `ops.assign`" : kToInit});
     }
+    if (method == "remove" && tree_.Last(call) == tree_.First(call) &&
+        IsHookHandle(tree_.First(callee)))
+      return found_.push_back(
+          {"forbidden-call", call, "removing a hook", "do it outside the network"});
+    if (method == "set_train" && IsCell(Of(tree_.First(callee))))
+      return found_.push_back({"strict", call, quoted, kToInit, Level::kBreaks, true});
     if (Words{"asnumpy tolist"}.Contains(method) && Of(tree_.First(callee)).Is(sort::kAnyTensor))
       return found_.push_back({"strict", call, quoted, "stay with tensors", Level::kBreaks, true});
     const NodeId owner = tree_.First(callee);
@@ -117,7 +151,12 @@ class Finder {
     if ((kModules.HasPrefixOf(dotted) && !library::IsClassName(dotted)) ||
         kFunctions.Contains(dotted))
       found_.push_back({"forbidden-call", call, "a call of `" + dotted + "`", kToInit});
-    if (library::Package(dotted) == "random" && dotted != "random.seed")
+    if (dotted.ends_with(".Tensor") &&
+        std::ranges::any_of(Arguments(tree_, call).ToVector(), [&](NodeId id) {
+          return tree_.Is(id, Kind::kKeyword) && tree_.Name(id) == "init";
+        }))
+      found_.push_back({"forbidden-call", call, "a Tensor with `init=`", kToInit});
+    if (Words{"random. numpy.random."}.HasPrefixOf(dotted) && !dotted.ends_with(".seed"))
       found_.push_back({"frozen-random", call, "`" + dotted + "` is drawn once, when compiling",
                         "use MindSpore's random operators", Level::kDiffers});
   }

@@ -15,8 +15,11 @@ struct Hazard {
   std::string_view advice;
   Level level = Level::kBreaks;
   bool needs_strict = false;  // It raises only under `fullgraph=True`.
+  bool is_certain = true;     // It raises whenever it is compiled.
 };
 
 std::vector<Hazard> HazardsIn(Values& values, Ref function);
+// For an `if` or a `while`.
+void AddBranchHazards(Values& values, Ref branch, std::vector<Hazard>& found);
 
 }  // namespace irtool::graph_mode

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "ir/analysis/syntax.h"
+#include "ir/words.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 #include "rewrite/passes/passes.h"
 
@@ -36,24 +37,75 @@ bool IsAlwaysCompiled(Ref code, NodeId function) {
            IsCompound(tree[earlier].kind) ? tree.Subtree(earlier) : tree.Subtree(kNoNode)) {
         if (tree.Is(id, Kind::kReturn)) return false;
       }
+      if (tree.Is(earlier, Kind::kReturn)) return false;
     }
   }
   return true;
 }
 
-bool AsksForWholeGraph(const Tree& tree, NodeId function) {
+// The value that a function's decorators give for a keyword, or kNoNode.
+NodeId JitOption(const Tree& tree, NodeId function, std::string_view keyword) {
   for (const NodeId child : tree.Children(function)) {
     for (const NodeId id : tree.Subtree(tree[child].field == Field::kDecorator ? child : kNoNode)) {
-      if (tree.Name(id) == "fullgraph" && IsLiteral(tree, tree.First(id), Variant::kTrue))
-        return true;
+      if (tree.Is(id, Kind::kKeyword) && tree.Name(id) == keyword) return tree.First(id);
     }
   }
-  return false;
+  return kNoNode;
+}
+
+bool ChoosesOnlyEagerMode(Names& names) {
+  const Tree& tree = names.tree();
+  std::set<std::optional<int>> modes;
+  for (const NodeId id : names.Occurrences("mode")) {
+    if (tree.Is(id, Kind::kKeyword) && tree.Name(Callee(tree, tree.Parent(id))) == "set_context")
+      modes.insert(IntegerLiteral(tree, tree.First(id)));
+  }
+  return names.Occurrences("GRAPH_MODE").empty() && !modes.contains(0) &&
+         (modes.contains(1) || !names.Occurrences("PYNATIVE_MODE").empty());
+}
+
+// The function that a call passes to one of MindSpore's `transforms`, or kNoNode.
+NodeId Transformed(Values& values, Ref call, Words transforms) {
+  const Tree& tree = call.tree();
+  if (!transforms.Contains(tree.Name(Callee(tree, call.node)))) return kNoNode;
+  const Value callee = values.Of(call.At(tree.First(call.node)));
+  return callee.objects.size() == 1 && callee.objects[0].name.starts_with("mindspore.")
+             ? tree.Next(tree.First(call.node))
+             : kNoNode;
+}
+
+std::deque<Reached> EntryPoints(RuleContext& context) {
+  const Tree& tree = context.tree();
+  Module& module = context.module();
+  const bool is_eager = ChoosesOnlyEagerMode(module.names());
+  std::deque<Reached> found;
+  for (const NodeId function : module.names().functions()) {
+    const bool is_decorated = tree[tree.First(function)].field == Field::kDecorator;
+    // What the bytecode capture cannot compile runs eagerly.
+    if (tree.Is(function, Kind::kFunctionDef) && (is_decorated || !is_eager) &&
+        context.values().IsCompiled(function) &&
+        StringLiteral(tree, JitOption(tree, function, "capture_mode")) != "bytecode")
+      found.push_back({{&module, function},
+                       {},
+                       true,
+                       IsLiteral(tree, JitOption(tree, function, "fullgraph"), Variant::kTrue)});
+  }
+  for (const NodeId call : module.names().calls()) {
+    const NodeId passed = Transformed(context.values(), {&module, call}, {"jit"});
+    if (passed == kNoNode || passed != tree.Last(call) || tree.Is(passed, Kind::kKeyword)) continue;
+    for (const Object& each : context.values().Of(passed).objects) {
+      if (each.role == Object::Role::kFunction && each.ref.module == &module &&
+          tree.Is(each.ref.node, Kind::kFunctionDef))
+        found.push_back({each.ref});
+    }
+  }
+  return found;
 }
 
 void ReportHazard(RuleContext& context, const Reached& reached, const graph_mode::Hazard& hazard) {
   const Ref place = reached.function.At(hazard.node);
-  const bool is_certain = reached.is_certain && IsAlwaysCompiled(place, reached.function.node);
+  const bool is_certain =
+      hazard.is_certain && reached.is_certain && IsAlwaysCompiled(place, reached.function.node);
   std::vector<Ref> chain = reached.calls;
   chain.push_back(place);
   // The finding is at the last place in this file.
@@ -89,16 +141,8 @@ void CheckGraphMode(RuleContext& context) {
     return tree.symbols().Find(name) != Symbol::kNone;
   };
   if (!has("construct") && !has("jit") && !has("ms_function")) return;
-  const bool is_eager = has("PYNATIVE_MODE") && !has("GRAPH_MODE");
   Values& values = context.values();
-  std::deque<Reached> pending;
-  for (const NodeId function : context.module().names().functions()) {
-    const bool is_decorated = tree[tree.First(function)].field == Field::kDecorator;
-    if (tree.Is(function, Kind::kFunctionDef) && (is_decorated || !is_eager) &&
-        values.IsCompiled(function))
-      pending.push_back(
-          {{&context.module(), function}, {}, true, AsksForWholeGraph(tree, function)});
-  }
+  std::deque<Reached> pending = EntryPoints(context);
   for (std::set<Ref> seen; !pending.empty(); pending.pop_front()) {
     const Reached& reached = pending.front();
     if (!seen.insert(reached.function).second) continue;
@@ -109,8 +153,9 @@ void CheckGraphMode(RuleContext& context) {
     // followed.
     for (const NodeId id : OwnNodes(reached.function.tree(), reached.function.node)) {
       const Ref call = reached.function.At(id);
-      const Value callee =
-          call.tree().Is(id, Kind::kCall) ? values.Of(call.At(call.tree().First(id))) : Value();
+      if (!call.tree().Is(id, Kind::kCall)) continue;
+      const NodeId passed = Transformed(values, call, {"grad value_and_grad vmap"});
+      const Value callee = values.Of(call.At(passed != kNoNode ? passed : call.tree().First(id)));
       for (const Object& each : callee.objects) {
         if (each.role != Object::Role::kFunction ||
             !each.ref.tree().Is(each.ref.node, Kind::kFunctionDef))
@@ -143,8 +188,17 @@ std::vector<Rule> GraphModeRules() {
        .summary = "A name that a `for` first binds cannot be read after it.",
        .example = "@ms.jit\ndef step(t):\n    for i in range(2):\n        last = t * i\n    return "
                   "last\ny = step(m)"},
+      {.name = "tensor-branch",
+       .summary = "The paths of an `if` or `while` that tests a tensor must bind the same names, "
+                  "to one dtype and type, and grow no shape.",
+       .example = "@ms.jit\ndef step(t: Tensor):\n    if t.sum() > 0:\n        u = t * 2\n    "
+                  "return u\ny = step(m)"},
+      {.name = "identity",
+       .summary = "`is` between tensors is false, or under `fullgraph=True` raises.",
+       .example = "@ms.jit\ndef step(t: Tensor):\n    u = t\n    return u is t\ny = step(m)"},
       {.name = "strict",
-       .summary = "`asnumpy`, `tolist`, or assigning a plain attribute, under `fullgraph=True`.",
+       .summary = "`asnumpy`, `tolist`, `set_train`, or assigning a plain attribute, under "
+                  "`fullgraph=True`.",
        .example = "@ms.jit(fullgraph=True)\ndef step(t):\n    return t.asnumpy()\ny = step(m)"},
       {.name = "lost-effect",
        .summary = "Assigning a global, or appending to a list on `self`, has no visible effect.",

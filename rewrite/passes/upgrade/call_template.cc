@@ -228,6 +228,8 @@ std::string CallTemplate::Describe(const Tree& tree, const BoundCall& bound) con
   };
   const auto text_of = [&](const std::string& name) {
     const NodeId operand = extras.contains(name) ? kNoNode : OperandFor(tree, bound, name);
+    if (tree.Is(operand, Kind::kIfExp) || tree.Is(operand, Kind::kBoolOp))
+      return "(" + brief(operand) + ")";
     return extras.contains(name) ? extras.at(name)
                                  : (operand != kNoNode ? brief(operand) : bound.Text(name));
   };

@@ -96,7 +96,24 @@ class Matcher {
     if (!IsGuarded(context_.module(), proposal.node)) context_.Propose(std::move(proposal));
   }
 
+  // `from a.gone import b`, where a row has no more to say than that `a.gone` is gone.
+  bool ForMissingModule(const Import& import) {
+    for (size_t part = 1; part < import.modules; ++part) {
+      const std::string dotted(UpToPart(import.dotted, part));
+      for (const Row* row : RowsNamed(library::LastPart(dotted))) {
+        if (!row->now.empty() || !IsAtHome(*row, dotted) || Exists(dotted, part + 1)) continue;
+        Site site(context_, *row, dotted, import.alias, StatementOf(import));
+        if (!Fits(site, kNoNode)) continue;
+        explained_.insert(import.alias);
+        File(ProposalFor(site));
+        return true;
+      }
+    }
+    return false;
+  }
+
   void ForImport(const Import& import) {
+    if (ForMissingModule(import)) return;
     std::vector<Site> renamed;  // Sites of the imported name itself, which then goes.
     size_t bare_uses = 0;
     for (const Reference& use : import.uses) {
@@ -123,7 +140,29 @@ class Matcher {
           return ForRenamedImport(import, {site}, /*is_whole=*/true);
       }
     }
+    if (renamed.empty() && import.uses.empty()) ForUnusedImport(import);
     if (!renamed.empty()) ForRenamedImport(import, renamed, renamed.size() == bare_uses);
+  }
+
+  // A function that is gone and has a rule, which nothing here calls.
+  void ForUnusedImport(const Import& import) {
+    if (import.binds_package || import.is_rebound ||
+        !tree_.Is(StatementOf(import), Kind::kImportFrom))
+      return;
+    for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
+      if (!IsAtHome(*row, import.dotted) || Exists(import.dotted, import.modules) ||
+          IsExported(import))
+        continue;
+      explained_.insert(import.alias);
+      return File(
+          {.rule = &RuleOf(*row),
+           .node = import.alias,
+           .level = Level::kBreaks,
+           .message = "`" + import.dotted + "` no longer exists",
+           .advice = "remove the import, which nothing uses",
+           .fix = {{.edit = [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); },
+                    .is_local = false}}});
+    }
   }
 
   bool IsExported(const Import& import) {
@@ -270,6 +309,11 @@ class Matcher {
       if (has_exceptions && import.is_rebound && import.uses.empty())
         whole.Doubt(import.alias,
                     "its uses are not seen, and some of its classes take other arguments now");
+      if (move.old_module.ends_with("py_transforms") && !import.binds_package &&
+          tree_.First(import.alias) != kNoNode && IsExported(import))
+        whole.Doubt(
+            import.alias,
+            "another file may use it from here, and some of its classes take other arguments now");
       for (const Reference& use : import.binds_package ? std::vector<Reference>() : import.uses) {
         explained_.insert(use.nodes.begin(), use.nodes.end());
         AbsorbMember(whole, move, use.dotted, use.nodes.back(), SitesAt(use, import));

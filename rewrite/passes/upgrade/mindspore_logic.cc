@@ -192,9 +192,13 @@ bool ClipByNormLayer(Site& site) {
 }
 
 bool NumberFirst(Site& site) {
-  const bool is_less = Words{"Less less lt"}.Contains(site.last());
+  const bool is_less = Words{"Less less lt tensor_lt"}.Contains(site.last());
   return EditCalls(site, "input other", [&](const BoundCall& call) -> std::string {
-    if (!IsNumber(site, call.Value("input")) || IsNumber(site, call.Value("other"))) return {};
+    // The swapped form means the same if a default number gives way to a tensor.
+    const Value first = site.context.values().Of(call.Value("input")).Without(sort::kUnknown);
+    if (!first.Is(sort::kNumber) ||
+        site.context.values().Of(call.Value("other")).MayBe(sort::kNumber))
+      return {};
     return is_less ? "@mindspore.ops.greater($other, $input)" : "$$($other, $input)";
   });
 }
@@ -239,6 +243,14 @@ bool KeepRate(Site& site) {
              tree.OriginText(rate).find_first_of("\r\n#$@'") == std::string_view::npos) {
     site.now.call = "$$(p=" + Print(tree, tree.Last(rate)) + ", ..., -keep_prob)";
   }
+  for (const NodeId id : site.place.names->Occurrences("keep_prob")) {
+    const bool is_subclass = tree.Is(tree.Parent(site.name), Kind::kClassDef);
+    if (tree.Is(id, Kind::kAttribute) &&
+        (is_subclass ? tree.Contains(tree.Parent(site.name), id)
+                     : !tree.Is(tree.First(id), Kind::kName) ||
+                           SoleValue(site.context, tree.First(id)) == site.call->node()))
+      site.doubts.push_back({id, "the layer's `keep_prob` would then be its default"});
+  }
   if (site.call->Has("dtype") && !site.call->Holds("dtype="))
     site.Decline(site.call->node(), "the second argument was `dtype`, and is `p` now");
   return true;
@@ -255,11 +267,66 @@ bool DefaultInitialisers(Site& site) {
   site.now.signature = signature + "...";
   site.call = BoundCall::Bind(site.tree(), site.call->node(), site.now.signature);
   if (!site.call) return false;
+  if (site.call->is_unclear() && !site.call->Has("weight_init")) {
+    site.advice = "pass `weight_init='normal'` and `bias_init='zeros'`, unless these give others";
+    return site.Decline(site.call->node(), "its arguments are not plain to see");
+  }
   const bool lacks_weight = site.call->Holds("!weight_init");
   const bool lacks_bias = site.call->Holds("!bias_init") && !site.call->Holds("has_bias=False");
   site.now.call = std::string("$$(...") + (lacks_weight ? ", weight_init='normal'" : "") +
                   (lacks_bias ? ", bias_init='zeros'" : "") + ")";
   return lacks_weight || lacks_bias;
+}
+
+// As a default, an argument of `partial`, or the base of a class with no `__init__`.
+bool IsBuiltElsewhere(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId user = tree.Parent(site.name);
+  if (tree.Is(user, Kind::kClassDef)) return site.place.names->Own("__init__", user) == nullptr;
+  const NodeId call = CallTaking(tree, site.name);
+  return tree[site.name].field == Field::kDefault || tree.Is(user, Kind::kAssign) ||
+         (tree.Name(Callee(tree, call)) == "partial" &&
+          KeywordOf(tree, call, "weight_init") == kNoNode);
+}
+
+// The merged classes choose Pillow's code for a PIL image, where these always made an array of it.
+bool MayGetPicture(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId made = site.call->node();
+  NodeId source = kNoNode;
+  for (NodeId id = tree.Is(tree.Parent(made), Kind::kList) ? tree.Previous(made) : kNoNode;
+       id != kNoNode && source == kNoNode; id = tree.Previous(id)) {
+    const std::string earlier = LibraryCallee(site.context, id);
+    if (earlier.ends_with(".ToTensor") || earlier.find("c_transforms") != earlier.npos) break;
+    if (earlier.find("vision.py_transforms") != earlier.npos || earlier.ends_with(".ToPIL") ||
+        (earlier.ends_with(".Decode") && KeywordOf(tree, id, "to_pil") != kNoNode))
+      source = id;
+  }
+  if (source == kNoNode && site.context.module().Imports("PIL")) {
+    for (const NodeId call : Follow(site.context, made, /*reads_other_files=*/false).calls) {
+      if (!site.context.values().Of(tree.Last(call)).Is(sort::kArray)) source = call;
+    }
+  }
+  if (source != kNoNode)
+    site.doubts.push_back({source, "given a PIL image, it now gives one, with other pixels"});
+  return source != kNoNode;
+}
+
+bool WarnsOfOptions(Site& site) {
+  constexpr std::pair<std::string_view, std::string_view> kSuccessors[] = {
+      {"max_call_depth", "call `mindspore.set_recursion_limit`"},
+      {"max_device_memory", "call `mindspore.runtime.set_memory(max_size=...)`"},
+      {"save_graphs", "set the environment variable MS_DEV_SAVE_GRAPHS"},
+      {"enable_graph_kernel", "give `jit` the level O1"},
+      {"reserve_class_name_in_scope", "there is no successor"},
+      {"enable_auto_mixed_precision", "there is no successor"}};
+  for (const auto& [option, successor] : kSuccessors) {
+    if (KeywordOf(site.tree(), site.call->node(), option) == kNoNode) continue;
+    const std::string name = "`" + std::string(option) + "`";
+    site.why += (site.why.empty() ? "warns of " : ", ") + name;
+    site.advice += (site.advice.empty() ? "for " : "; for ") + name + ", " + std::string(successor);
+  }
+  return !site.why.empty();
 }
 
 bool SetDevice(Site& site) {
@@ -305,6 +372,10 @@ bool IsReachedByAttribute(Site& site) {
   return tree.Is(site.name, Kind::kAttribute) && tree.Is(tree.First(site.name), Kind::kAttribute);
 }
 
+bool IsTransformerModule(Site& site) {
+  return Words{"mindspore.nn.transformer mindspore.parallel._transformer"}.Contains(site.dotted);
+}
+
 bool ColumnOrder(Site& site) {
   if (site.call->Holds("column_order=None")) {
     site.now.wrap.clear();
@@ -319,7 +390,8 @@ bool ScalesArray(Site& site) {
   const NodeId scalar = tree.WithParentheses(site.call->node());
   const NodeId product = tree.Parent(scalar);
   if (site.context.options().To("numpy") < Release{2, 0} || !tree.Is(product, Kind::kBinOp) ||
-      !IsNumber(site, site.call->Value("x")))
+      !(IsNumber(site, site.call->Value("x")) ||
+        Words{"pi e"}.Contains(tree.Name(site.call->Value("x")))))
     return false;
   return site.context.values()
       .Of(scalar == tree.First(product) ? tree.Last(product) : tree.First(product))

@@ -8,6 +8,7 @@
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/words.h"
+#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/site.h"
 #include "rewrite/passes/upgrade/tensor_facts.h"
@@ -145,9 +146,19 @@ class OperatorRules {
   void InvertedMask(NodeId id) {
     if (IntegerLiteral(tree_, tree_.First(id)) != 1) return;
     const Facts mask = FactsOf(context_, tree_.Last(id));
-    if (mask.is_tensor() && mask.dtype == Dtype::kBool)
-      Propose("inverted-mask", id, "write `~mask`", Rebuild(id, {tree_.Last(id)}, "~$"), "",
-              {1, 2});
+    if (!mask.is_tensor() || mask.dtype != Dtype::kBool) return;
+    std::vector<NodeId> uses{id};
+    const NodeId target =
+        tree_.Is(tree_.Parent(id), Kind::kAssign) ? tree_.First(tree_.Parent(id)) : kNoNode;
+    if (tree_.Is(target, Kind::kName)) uses = place_.names->VariableOf(target)->reads;
+    const bool is_counted = std::ranges::any_of(uses, [&](NodeId use) {
+      const Node& user = tree_[tree_.Parent(tree_.WithParentheses(use))];
+      return user.variant == Variant::kAdd || user.variant == Variant::kUSub ||
+             (user.variant == Variant::kSub && IntegerLiteral(tree_, user.first) != 1);
+    });
+    Propose("inverted-mask", id, "write `~mask`", Rebuild(id, {tree_.Last(id)}, "~$"),
+            is_counted ? "it is added or subtracted, and bools do not count as uint8 did" : "",
+            {1, 2});
   }
 
   void Uint8Index(NodeId index) {
@@ -183,22 +194,33 @@ class OperatorRules {
   void InPlace(NodeId statement) {
     if (!IsWorthSeeking(context_, RowOfRule("in-place"))) return;
     const NodeId target = tree_.First(statement);
-    if (!tree_.Is(target, Kind::kName) || tree_[statement].variant > Variant::kMod ||
-        !context_.values().RunsInNetwork(statement))
-      return;
+    if (tree_[statement].variant > Variant::kMod) return;
+    const bool is_compiled = context_.values().RunsInNetwork(statement);
+    if (is_compiled && tree_.Is(target, Kind::kSubscript) &&
+        context_.values().Of(tree_.First(target)).Is(sort::kList) &&
+        context_.values().Of(tree_.First(target)).Item().Is(sort::kAnyTensor))
+      return Propose("in-place", statement, "write `a[i] = a[i] + ...`", {});
+    if (!tree_.Is(target, Kind::kName) || !(is_compiled || IsSharedWithOtherFiles(target))) return;
     const Value value = context_.values().Of(target);
+    const Value added = context_.values().Of(tree_.Last(statement));
     // A sum that starts at 0 is a tensor of its own from then on.
-    if (!value.MayBe(sort::kTensor | sort::kUnknown) ||
-        value.MayBe(sort::kSequence | sort::kStr | sort::kArray | sort::kParameter))
+    if (!value.MayBe(sort::kAnyTensor | sort::kUnknown) ||
+        value.MayBe(sort::kSequence | sort::kStr | sort::kArray) ||
+        added.MayBe(sort::kSequence | sort::kStr | sort::kArray))
       return;
     constexpr const char* kSigns[] = {"+", "-", "*", "@", "/", "//", "%"};
     const std::string name = Print(tree_, target);
     const std::string text =
         name + " = " + name + " " +
         kSigns[static_cast<int>(tree_[statement].variant) - static_cast<int>(Variant::kAdd)] + " _";
-    const bool may_be_list = value.MayBe(sort::kUnknown) &&
-                             !context_.values().Of(tree_.Last(statement)).Is(sort::kNumber) &&
-                             tree_[statement].variant == Variant::kAdd;
+    std::string doubt;
+    if ((value.MayBe(sort::kUnknown)
+             ? !added.Is(sort::kNumber)
+             : value.likely() && added.MayBe(sort::kUnknown) && IsLaterInput(target)) &&
+        tree_[statement].variant == Variant::kAdd)
+      doubt = "if `" + name + "` is a list, its aliases no longer see the change";
+    if (value.MayBe(sort::kParameter)) doubt = "it may be meant to update the Parameter";
+    if (!is_compiled) doubt = "this is right if `" + name + "` is a tensor";
     Propose(
         "in-place", statement, "write `" + text.substr(0, text.size() - 1) + "...`",
         [statement, text](Editor& editor) {
@@ -208,7 +230,24 @@ class OperatorRules {
                           python::TakeOutWhole(editor, tree.Last(statement)));
           python::ReplaceStatement(editor, statement, made);
         },
-        may_be_list ? "if `" + name + "` is a list, its aliases no longer see the change" : "");
+        doubt);
+  }
+
+  NodeId ParameterOf(NodeId name) {
+    const Variable* variable = place_.names->VariableOf(name);
+    return tree_.Is(variable->bindings[0], Kind::kParameter) ? variable->bindings[0] : kNoNode;
+  }
+
+  bool IsLaterInput(NodeId name) {
+    return ParameterOf(name) != kNoNode &&
+           tree_.Previous(tree_.Previous(ParameterOf(name))) != kNoNode;
+  }
+
+  // A parameter of a function that another file imports, where a network may call it.
+  bool IsSharedWithOtherFiles(NodeId name) {
+    const NodeId function = tree_.Parent(ParameterOf(name));
+    return context_.options().From("mindspore") && function != kNoNode &&
+           tree_.Parent(function) == tree_.root() && ImporterOf(context_, tree_.Name(function));
   }
 
   bool IsTensor(NodeId id) { return context_.values().Of(id).Is(sort::kAnyTensor); }
@@ -221,10 +260,12 @@ class OperatorRules {
     const NodeId source = SoleValue(context_, written);
     const NodeId callee = tree_.Is(source, Kind::kCall) ? Callee(tree_, source) : kNoNode;
     if ((tree_.Is(callee, Kind::kAttribute) &&
-         Words{"reshape asnumpy"}.Contains(tree_.Name(callee)) &&
+         Words{"reshape view asnumpy"}.Contains(tree_.Name(callee)) &&
          IsRepeatable(tree_, tree_.First(callee)) && IsTensor(tree_.First(callee))) ||
-        (tree_.Name(callee) == "Tensor" && IsRepeatable(tree_, tree_.Next(callee)) &&
-         IsTensor(tree_.Next(callee))))
+        ((tree_.Name(callee) == "Tensor" ||
+          (LibraryCallee(context_, source).starts_with("mindspore.") &&
+           LibraryCallee(context_, source).ends_with("eshape"))) &&
+         IsRepeatable(tree_, tree_.Next(callee)) && IsTensor(tree_.Next(callee))))
       views.push_back(source);
     for (const NodeId read : place_.names->VariableOf(written)->reads) {
       const NodeId part = Postfix(tree_, read, Kind::kSubscript);
@@ -236,20 +277,36 @@ class OperatorRules {
         views.push_back(part);
     }
     for (const NodeId view : views) {
+      const bool may_have_shared =
+          tree_.Is(view, Kind::kCall) && tree_.Name(Callee(tree_, view)) == "asnumpy" &&
+          !tree_.Is(SoleValue(context_, Receiver(tree_, view)), Kind::kBinOp);
       if (copied_.insert(view).second)
-        Propose("shared-memory", view, "write `.copy()` after it",
-                Rebuild(view, {view}, "$.copy()"));
+        Propose(
+            "shared-memory", view, "write `.copy()` after it", Rebuild(view, {view}, "$.copy()"),
+            may_have_shared ? "a tensor that no operator made shared its memory on 2.0 too" : "");
     }
+  }
+
+  // Whether it is plainly an array with at least one.
+  bool HasAxis(NodeId id) {
+    if (tree_.Is(id, Kind::kSubscript)) {
+      const NodeId whole = SoleValue(context_, tree_.First(id));
+      if (tree_.Is(tree_.Last(id), Kind::kSlice)) return HasAxis(whole);
+      return Words{"numpy.where numpy.nonzero"}.Contains(LibraryCallee(context_, whole)) &&
+             tree_.Next(tree_.First(whole)) == tree_.Last(whole);
+    }
+    const std::string maker = LibraryCallee(context_, id);
+    const NodeId first = tree_.Next(tree_.First(id));
+    if (Words{"numpy.array numpy.asarray"}.Contains(maker)) return tree_.Is(first, Kind::kList);
+    return Words{"numpy.zeros numpy.ones numpy.arange numpy.random.rand numpy.random.randn"}
+               .Contains(maker) &&
+           IntegerLiteral(tree_, first).has_value();
   }
 
   void ArrayToNumber(NodeId name) {
     const NodeId call = tree_.Is(name, Kind::kName) ? Postfix(tree_, name, Kind::kCall) : kNoNode;
-    const NodeId array = SoleValue(context_, tree_.Next(name));
-    if (call == kNoNode || tree_.Next(name) != tree_.Last(call) || !tree_.Is(array, Kind::kCall) ||
-        !tree_.Is(tree_.Next(tree_.First(array)), Kind::kList))
-      return;
-    if (Words{"numpy.array numpy.asarray"}.Contains(LibraryCallee(context_, array)) &&
-        place_.names->VariableOf(name) == nullptr)
+    if (call != kNoNode && tree_.Next(name) == tree_.Last(call) &&
+        HasAxis(SoleValue(context_, tree_.Next(name))) && place_.names->VariableOf(name) == nullptr)
       Propose("array-to-number", call, "write `.item()` after the array",
               Rebuild(tree_.Next(name), {tree_.Next(name)}, "$.item()"));
   }

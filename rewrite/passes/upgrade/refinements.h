@@ -19,10 +19,14 @@ bool IntegerDivide(Site& site);
 bool OldInterpolate(Site& site);
 bool KeepRate(Site& site);
 bool DefaultInitialisers(Site& site);
+bool IsBuiltElsewhere(Site& site);
+bool MayGetPicture(Site& site);
+bool WarnsOfOptions(Site& site);
 bool SetDevice(Site& site);
 bool IsNotCalled(Site& site);
 bool ComposeIsCalled(Site& site);
 bool IsReachedByAttribute(Site& site);
+bool IsTransformerModule(Site& site);
 bool ColumnOrder(Site& site);
 bool ScalesArray(Site& site);
 
@@ -35,12 +39,18 @@ bool ImplicitSoftmaxAxis(Site& site);
 bool ImplicitLayerAxis(Site& site);
 bool ExplicitCorners(Site& site);
 bool InclusiveRange(Site& site);
+bool RankTolerance(Site& site);
+bool IsTestedFor(Site& site);
 bool WeightNorm(Site& site);
-bool InstanceFunction(Site& site);
+bool IntegerQuotient(Site& site);
+bool IsOfSampler(Site& site);
 bool IsSuperCall(Site& site);
 bool Uint8Mask(Site& site);
 bool IsTensorMethod(Site& site);
 bool ScalarFirst(Site& site);
+
+// In legacy_function.cc.
+bool InstanceFunction(Site& site);
 
 // In torch_spectra.cc.
 bool OldFft(Site& site);

@@ -141,17 +141,19 @@ std::string NewNameAt(const Site& site) {
 
 Proposal ProposalFor(const Site& site) {
   const Tree& tree = site.tree();
-  Proposal proposal{.rule = &RuleOf(site.row),
-                    .node = site.call ? site.call->node() : site.name,
-                    .level = site.level,
-                    .message = "`" + site.dotted + "` " + site.why,
-                    .advice = site.advice,
-                    .notes = site.obstacles};
+  Proposal proposal{
+      .rule = &RuleOf(site.row),
+      .node = site.call ? site.call->node() : site.name,
+      .level = site.level,
+      .message = "`" + (site.row.rule == "backward-hook" ? std::string(site.last()) : site.dotted) +
+                 "` " + site.why,
+      .advice = site.advice,
+      .notes = site.obstacles};
   if (site.now.call.empty() || (site.now.call == "=" && !site.edit)) return proposal;
   if (site.advice.empty() || (site.obstacles.empty() && !site.edit)) {
     std::string text = site.call ? site.now.Describe(tree, *site.call) : site.now.call;
     std::erase(text, '@');
-    if (const size_t at = text.find("builtins."); at != text.npos) text.erase(at, 9);
+    for (size_t at = 0; (at = text.find("builtins.")) != text.npos;) text.erase(at, 9);
     proposal.advice = "write `" + text + "`";
   }
   if (!site.obstacles.empty()) return proposal;

@@ -119,11 +119,42 @@ class Prover {
     return *all;
   }
 
+  bool GivesIndices(NodeId call) {
+    const NodeId callee = Callee(tree_, call);
+    if (!tree_.Is(callee, Kind::kAttribute) || !context_.module().Imports("torch") ||
+        !Words{"max min sort topk kthvalue median"}.Contains(tree_.Name(callee)))
+      return false;
+    const std::string dotted = LibraryCallee(context_, call);
+    if (!dotted.empty()) return dotted.starts_with("torch.");
+    return tree_.Name(callee) == "topk" || Of(Receiver(tree_, call)).is_tensor();
+  }
+
+  // Of `np.ones(3).astype("uint8")` or `np.zeros(3, dtype=np.int32)`.
+  Dtype DtypeOfArray(NodeId array) {
+    array = SoleValue(context_, array);
+    if (!tree_.Is(array, Kind::kCall)) return Dtype::kUnknown;
+    NodeId given = LibraryCallee(context_, array).starts_with("numpy.")
+                       ? KeywordOf(tree_, array, "dtype")
+                       : kNoNode;
+    if (tree_.Name(Callee(tree_, array)) == "astype") given = tree_.Next(tree_.First(array));
+    const std::string_view name = tree_.Is(given, Kind::kAttribute)
+                                      ? tree_.Name(given)
+                                      : StringLiteral(tree_, given).value_or("");
+    return name == "byte" ? Dtype::kInt : DtypeNamed(name);
+  }
+
   Facts OfBinding(NodeId binding) {
     const NodeId parent = tree_.Parent(binding);
     if (tree_.Is(parent, Kind::kAssign)) return Of(tree_.Last(parent));
     if (tree_.Is(parent, Kind::kAugAssign))
       return Combined(binding, tree_[parent].variant, tree_.Last(parent));
+    // `values, indices = x.topk(3)`
+    const NodeId pair =
+        tree_.Is(parent, Kind::kTuple) && tree_.Is(tree_.Parent(parent), Kind::kAssign) &&
+                tree_.Next(tree_.First(parent)) == binding && tree_.Last(parent) == binding
+            ? tree_.Last(tree_.Parent(parent))
+            : kNoNode;
+    if (tree_.Is(pair, Kind::kCall) && GivesIndices(pair)) return TensorOf(Dtype::kInt, -1);
     if (!tree_.Is(binding, Kind::kParameter) || tree_[binding].variant > Variant::kKeywordOnly)
       return {};
     const std::string_view type = tree_.Name(tree_.Child(binding, Field::kAnnotation));
@@ -178,7 +209,7 @@ class Prover {
   Facts OfData(NodeId data) {
     if (!tree_.Is(data, Kind::kList) && !tree_.Is(data, Kind::kTuple)) {
       const Facts one = Of(data);
-      return TensorOf(one.dtype, one.rank);
+      return TensorOf(one.dtype != Dtype::kUnknown ? one.dtype : DtypeOfArray(data), one.rank);
     }
     Facts all = TensorOf(tree_.First(data) != kNoNode ? Dtype::kBool : Dtype::kUnknown, -1);
     for (const NodeId item : tree_.Children(data)) {
@@ -199,8 +230,9 @@ class Prover {
       return TensorOf(name == "Tensor" ? Dtype::kFloat : DtypeNamed(name), -1);
     if (Words{"randint randperm"}.Contains(name)) return TensorOf(Dtype::kInt, -1);
     if (Words{"linspace eye"}.Contains(name)) return TensorOf(Dtype::kFloat, name == "eye" ? 2 : 1);
-    if (Words{"from_numpy as_tensor full where matmul mm bmm einsum"}.Contains(name))
-      return TensorOf({}, -1);
+    if (Words{"from_numpy as_tensor"}.Contains(name) && !arguments.empty())
+      return TensorOf(DtypeOfArray(arguments[0]), -1);
+    if (Words{"full where matmul mm bmm einsum"}.Contains(name)) return TensorOf({}, -1);
     if (name == "view_as_real") return TensorOf(Dtype::kFloat, -1);
     if (name == "view_as_complex") return TensorOf(Dtype::kComplex, -1);
     if (name != "arange") return {};
@@ -264,6 +296,7 @@ class Prover {
     if (kChangingRank.Contains(name)) return {FactKind::kTensor, input.dtype, -1, input.is_input};
     if (kGivingFloats.Contains(name))
       return TensorOf(input.dtype == Dtype::kComplex ? input.dtype : Dtype::kFloat, input.rank);
+    if (Words{"cos sin"}.Contains(name) || name.starts_with("new_")) return TensorOf({}, -1);
     if (kComparing.Contains(name)) return TensorOf(Dtype::kBool, -1);
     if (Words{"argmax argmin argsort nonzero"}.Contains(name)) return TensorOf(Dtype::kInt, -1);
     if (Words{"sum mean norm"}.Contains(name) || (is_plain && Words{"max min"}.Contains(name)))

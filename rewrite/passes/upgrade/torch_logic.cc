@@ -192,11 +192,48 @@ bool InclusiveRange(Site& site) {
   if (!step || FactsAt(site, "start").dtype == Dtype::kFloat ||
       FactsAt(site, "end").dtype == Dtype::kFloat)
     return site.Decline(site.name, "with fractions, a later end can add an element");
+  if (HasDecorator(site.tree(), site.place.names->FrameOf(site.name), "script"))
+    return site.Decline(site.name, "TorchScript cannot ask for the default dtype");
+  if (!site.call->Has("dtype") && KeywordOf(site.tree(), site.call->node(), "out") != kNoNode)
+    site.now.call.replace(site.now.call.find("dtype=$dtype"), 12, "dtype=$dtype?");
   if (*step < 0) site.now.call.replace(site.now.call.find('+'), 1, "-");
   if (!FactsAt(site, "start").is_integral() || !FactsAt(site, "end").is_integral())
     site.Doubt("the bounds are taken for integers");
   return true;
 }
+
+// A second argument by position was `symmetric` if it was a bool.
+bool RankTolerance(Site& site) {
+  if (!site.call->Has("tol") || site.call->Holds("tol=") || site.call->Has("symmetric"))
+    return true;
+  if (site.context.values().Of(site.call->Value("tol")).Is(sort::kBool)) {
+    site.now.call = "@torch.linalg.matrix_rank($input, hermitian=$tol)";
+  } else if (!FactsAt(site, "tol").is_number()) {
+    site.Doubt("the second argument is taken for a tolerance; a bool meant `symmetric`");
+  }
+  return true;
+}
+
+// The old class derives from the new one.
+bool IsTestedFor(Site& site) {
+  const Tree& tree = site.tree();
+  for (const NodeId id : site.place.names->Occurrences(tree.Name(site.name))) {
+    const NodeId outer = tree.Is(tree.Parent(id), Kind::kTuple) ? tree.Parent(id) : id;
+    if (tree.Name(Callee(tree, CallTaking(tree, outer))) == "isinstance")
+      site.doubts.push_back({id, "this test would then be false"});
+  }
+  return true;
+}
+
+bool IntegerQuotient(Site& site) {
+  if (site.call->is_unclear()) return false;
+  const Facts input = site.row.home == "Tensor"
+                          ? FactsOf(site.context, Receiver(site.tree(), site.call->node()))
+                          : FactsAt(site, "input");
+  return input.is_tensor() && input.is_integral() && FactsAt(site, "other").is_integral();
+}
+
+bool IsOfSampler(Site& site) { return site.dotted.ends_with(".Sampler.__init__"); }
 
 bool WeightNorm(Site& site) {
   for (const char* name : {"remove_weight_norm", "weight_g", "weight_v"}) {
@@ -204,19 +241,6 @@ bool WeightNorm(Site& site) {
       site.Decline(id, "`" + std::string(name) + "` does not work with the new one");
   }
   return site.dotted.find("parametrizations") == std::string::npos;
-}
-
-bool InstanceFunction(Site& site) {
-  const Tree& tree = site.tree();
-  const NodeId subclass = tree.Parent(site.name);
-  if (!tree.Is(subclass, Kind::kClassDef)) return false;
-  const Variable* forward = site.place.names->Own("forward", subclass);
-  if (forward == nullptr || HasDecorator(tree, forward->bindings[0], "staticmethod")) return false;
-  for (const NodeId read : site.place.names->VariableOf(subclass)->reads) {
-    if (Postfix(tree, read, Kind::kCall) != kNoNode)
-      return site.Decline(read, "an instance is made here");
-  }
-  return site.place.names->Own("__init__", subclass) != nullptr;
 }
 
 bool IsSuperCall(Site& site) {

@@ -59,9 +59,14 @@ bool RealStft(Site& site) {
 }
 
 bool RealIstft(Site& site) {
-  return PredatesComplexNumbers(site)
-             ? FactsOf(site.context, site.call->Value("input")).dtype != Dtype::kComplex
-             : FactsOf(site.context, site.call->Value("input")).dtype == Dtype::kFloat;
+  const NodeId input = site.call->Value("input");
+  const Dtype dtype = FactsOf(site.context, input).dtype;
+  if (dtype != Dtype::kUnknown || PredatesComplexNumbers(site)) return dtype != Dtype::kComplex;
+  const NodeId source = SoleValue(site.context, input);
+  const NodeId axis =
+      LibraryCallee(site.context, source) == "torch.stack" ? site.tree().Last(source) : kNoNode;
+  site.Doubt("the input is taken for pairs of reals, as it is stacked along the last axis");
+  return axis != kNoNode && IntegerLiteral(site.tree(), ArgumentValue(site.tree(), axis)) == -1;
 }
 
 }  // namespace irtool::upgrade

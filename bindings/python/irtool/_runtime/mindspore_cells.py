@@ -37,6 +37,32 @@ class Dropout(ms.nn.Cell):  # type: ignore[misc]
         return dropped(x, self.keep, self.shared_axes, self.seed)
 
 
+def _draw_ranks(size: int, seed: int) -> Any:
+    return ms.Tensor(generator("choice", seed).permutation(size) + 1, ms.float32)
+
+
+_ranks = ms.ops.constexpr(_draw_ranks)
+
+
+class Choice(ms.nn.Cell):  # type: ignore[misc]
+    """Stands in for `RandomChoiceWithMask`, with an order that depends only on seed and size."""
+
+    def __init__(self, count: int, seed: int) -> None:
+        super().__init__()
+        self.count, self.seed = count, seed
+
+    def construct(self, x: Any) -> Any:
+        scores = x.reshape(-1).astype(ms.float32) * _ranks(x.size, self.seed)
+        padded = ms.ops.concat((scores, ms.ops.zeros((self.count,), ms.float32)))
+        best, rest = ms.ops.TopK(True)(padded, self.count)
+        rest = rest * (best > 0).astype(ms.int32)
+        axes: tuple[Any, ...] = ()
+        for size in x.shape[::-1]:
+            axes += (rest % size,)
+            rest = rest // size
+        return ms.ops.stack(axes[::-1], 1), best > 0
+
+
 class Sum(ms.nn.Cell):  # type: ignore[misc]
     """The sum of each output times its factor, as a function of the inputs at some paths."""
 
@@ -54,25 +80,35 @@ class Sum(ms.nn.Cell):  # type: ignore[misc]
         return sum((follow(result, p) * f).sum() for p, f in zip(self.outputs, self.factors))
 
 
-def _template(value: Any, paths: list[Any], path: tuple[Any, ...] = ()) -> tuple[Any, ...]:
+def _steps(value: Any, paths: list[Any], path: tuple[Any, ...] = ()) -> list[tuple[Any, ...]]:
+    """How to build `value`, parts first. It is flat, as graph mode refuses deep constants."""
     if path in paths:
-        return "leaf", paths.index(path)
+        return [("leaf", paths.index(path))]
     if not any(each[: len(path)] == path for each in paths):
-        return "constant", value
+        return [("constant", value)]
     keys = tuple(value if isinstance(value, dict) else range(len(value)))
     kind = "dict" if isinstance(value, dict) else "list" if isinstance(value, list) else "tuple"
-    return kind, tuple(_template(value[key], paths, (*path, key)) for key in keys), keys
+    return [
+        *(step for key in keys for step in _steps(value[key], paths, (*path, key))),
+        (kind, keys),
+    ]
 
 
-def _filled(template: tuple[Any, ...], leaves: Any) -> Any:
-    if template[0] == "leaf":
-        return leaves[template[1]] * 1
-    if template[0] == "constant":
-        return template[1]
-    parts = [_filled(part, leaves) for part in template[1]]
-    if template[0] == "dict":
-        return {template[2][index]: parts[index] for index in range(len(parts))}
-    return parts if template[0] == "list" else tuple(parts)
+def _built(steps: tuple[Any, ...], leaves: Any) -> Any:
+    stack: tuple[Any, ...] = ()
+    for step in steps:
+        made = step[1]
+        if step[0] == "leaf":
+            made = leaves[step[1]] * 1
+        elif step[0] != "constant":
+            start = len(stack) - len(step[1])
+            made, stack = stack[start:], stack[:start]
+            if step[0] == "dict":
+                made = {step[1][index]: made[index] for index in range(len(made))}
+            elif step[0] == "list":
+                made = list(made)
+        stack += (made,)
+    return stack[0]
 
 
 class CompiledSum(Sum):
@@ -80,10 +116,10 @@ class CompiledSum(Sum):
 
     def __init__(self, network: Any, arguments: Any, paths: Any, factors: dict[Any, Any]) -> None:
         super().__init__(network, arguments, paths, factors)
-        self.__dict__["template"] = _template(arguments, list(paths))
+        self.__dict__["steps"] = tuple(_steps(arguments, list(paths)))
 
     def construct(self, *leaves: Any) -> Any:
-        arguments = _filled(self.template, leaves)
+        arguments = _built(self.steps, leaves)
         result = self.network(*arguments[0], **arguments[1])
         total = 0
         for index in range(len(self.outputs)):

@@ -143,6 +143,8 @@ class MindSpore(Adapter):
                     if setting.mode == "graph":
                         axes = _DROPOUTS[held.name]
                         attributes[name] = self._cells.Dropout(held.keep_prob, axes, seed)
+                elif held.name == "RandomChoiceWithMask":
+                    attributes[name] = self._cells.Choice(held.count, seed)
                 elif all(key in held.init_attrs for key in _SEEDS):
                     seeds = dict.fromkeys(_SEEDS, seed % 2**30 + 1 + setting.redraw)
                     attributes[name] = type(held)(**{**held.init_attrs, **seeds})

@@ -280,6 +280,22 @@ class Side:
                 call(*arguments[0], **arguments[1])
         return events
 
+    def running_variances(self, setting: Setting) -> dict[str, tuple[Any, int]]:
+        """For each batch norm of MindSpore: what one call leaves of its variance, and the batch."""
+        adapter = self._adapter
+        self.trace(setting, 1)
+        found = {}
+        with self._experiment(setting):
+            keys = {id(tensor): key for key, tensor in adapter.state(self._network).items()}
+            for path, layer in adapter.layers(self._network).items():
+                calls = [seen for (at, _), (_, seen) in self._layer_inputs.items() if at == path]
+                if calls and id(getattr(layer, "moving_variance", None)) in keys:
+                    start = adapter.read(layer.moving_variance).array
+                    count = next(iter(calls[0].values())).array.size // start.size
+                    kept = start * (1 - layer.momentum) ** len(calls)
+                    found[keys[id(layer.moving_variance)]] = kept, count
+        return found
+
     def replay(self, setting: Setting, path: str, call: int) -> dict[str, Any]:
         """One layer's result on the inputs that it had in the last trace."""
         adapter = self._adapter

@@ -6,7 +6,7 @@ import itertools
 import math
 from typing import Any
 
-from . import locate, sharing
+from . import locate, releases, sharing
 from .adapter import Setting
 from .changes import changed_lines
 from .channel import Failure
@@ -193,11 +193,24 @@ class Verifier:
         elif (setting.mode, self._after.runtime) != (self._old_mode, self._before.runtime):
             random = doubts.drawn_apart(check, faulty, self._new, setting, seen)
             excuse = "the two runtimes draw different random numbers" if random else ""
+        if check == "buffers" and self._crosses_mindspore_2_0():
+            old = doubts.reference[check]
+            biased = releases.biased_variances(
+                old, seen[check], self._new, setting, self._tolerance
+            )
+            faulty = faulty - biased
+            excuse = excuse or (releases.BIASED_VARIANCE if biased else "")
         rounding, is_drowned = doubts.rounding(check, found, faulty - random)
         if is_drowned:
             excuse = excuse or "rounding alone moves OLD's result by over 1%"
         note = "within the rounding noise of OLD itself" if rounding else ""
         return faulty - random - rounding, excuse, note
+
+    def _crosses_mindspore_2_0(self) -> bool:
+        old, new = (
+            side.runtime.startswith("mindspore 2.0.") for side in (self._before, self._after)
+        )
+        return old and not new
 
     def _trace(self, side: Any, setting: Setting, calls: int) -> list[Event]:
         key = id(side), setting._replace(mode="eager"), calls
