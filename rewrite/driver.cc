@@ -119,7 +119,14 @@ class Driver {
     }
     // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
     std::vector<Finding> left;
+    // Other fixes wait until the code has moved, since some would rewrite the same CUDA calls.
+    const auto moves = [](const Proposal& proposal) { return proposal.rule->pass == "retarget"; };
+    if (!options_.target().empty()) std::ranges::stable_partition(context.proposals(), moves);
+    const size_t applied = outcome_.findings.size();
     for (Proposal& proposal : context.proposals()) {
+      if (!moves(proposal) && outcome_.findings.size() > applied &&
+          outcome_.findings.back().pass == "retarget")
+        break;
       if (!is_active(proposal)) continue;
       Finding finding = Describe(proposal);
       if (proposal.fix) Try(proposal, finding);

@@ -33,6 +33,8 @@ std::optional<Release> Find(const auto& releases, std::string_view package) {
   return found == releases.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool NamesRetarget(const std::string& selector) { return selector.starts_with("retarget"); }
+
 }  // namespace
 
 void Needs::Add(std::string_view package, Release release) {
@@ -75,14 +77,28 @@ void Options::SetTo(std::string_view package, std::string_view release) {
   to_[std::string(package)] = ParseRelease(package, release);
 }
 
+void Options::SetTarget(std::string_view name) {
+  if (name != "ascend" && name != "rocm")
+    throw UsageError("unknown target `" + std::string(name) + "`: choose ascend or rocm");
+  target_ = name;
+}
+
+void Options::Validate() const {
+  if (target_.empty() && std::ranges::any_of(selected_, NamesRetarget))
+    throw UsageError("the `retarget` pass needs a target: ascend or rocm");
+}
+
 void Options::SetSubstitution(std::string_view match, std::string_view replacement) {
   substitution_ = std::make_shared<Substitution>(match, replacement);
 }
 
 bool Options::Enables(const Rule& rule) const {
   const auto covers = [&](const std::string& name) { return rule.IsCoveredBy(name); };
-  const bool is_usual = !substitution_ && (is_checking_ || rule.pass != "graph-mode");
-  return ((selected_.empty() && is_usual) || std::ranges::any_of(selected_, covers)) &&
+  if (rule.pass == "retarget" && target_.empty()) return false;
+  const bool is_usual = rule.pass == "retarget" ? std::ranges::none_of(selected_, NamesRetarget)
+                                                : selected_.empty() && !substitution_ &&
+                                                      (is_checking_ || rule.pass != "graph-mode");
+  return (is_usual || std::ranges::any_of(selected_, covers)) &&
          std::ranges::none_of(skipped_, covers);
 }
 

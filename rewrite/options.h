@@ -54,12 +54,18 @@ class Options {
   void SetChecking() { is_checking_ = true; }
   void SetFrom(std::string_view package, std::string_view release);
   void SetTo(std::string_view package, std::string_view release);
+  // Turns on the `retarget` pass, whatever else is selected.
+  void SetTarget(std::string_view name);
+  // Throws if the options do not go together.
+  void Validate() const;
 
   // The user's own rule, which runs alone unless passes are selected too.
   void SetSubstitution(std::string_view match, std::string_view replacement);
 
   const Substitution* substitution() const { return substitution_.get(); }
   bool Enables(const Rule& rule) const;
+  // "ascend", "rocm", or empty.
+  const std::string& target() const { return target_; }
   Level level() const { return level_; }
   bool unsafe() const { return unsafe_; }
   // The release that the code was written for, if the user said.
@@ -75,6 +81,7 @@ class Options {
   Level level_ = Level::kOutdated;
   bool unsafe_ = false;
   bool is_checking_ = false;
+  std::string target_;
   Releases from_;
   Releases to_;
   std::shared_ptr<const Substitution> substitution_;

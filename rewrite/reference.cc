@@ -63,6 +63,7 @@ std::string PythonExample(const Rule& rule) {
   Options options;
   options.Select(rule.FullName());
   options.AllowUnsafe();
+  if (!rule.example_target.empty()) options.SetTarget(rule.example_target);
   if (rule.example_from != Release()) options.SetFrom(rule.package, rule.example_from.ToString());
   options.SetTo("numpy", "2.4");
   const std::string_view head = rule.package.empty() ? kPrologue : kFunction;
@@ -79,6 +80,7 @@ std::string PythonExample(const Rule& rule) {
   if (rule.example_from != Release())
     text += Paragraph("With `--from " + std::string(rule.package) + "=" +
                       rule.example_from.ToString() + "`:");
+  if (rule.example_target == "rocm") text += Paragraph("With `--retarget rocm`:");
   text += Before(finding.level, rule);
   if (!outcome.text || !finding.fix) return text + Paragraph("No fix: " + finding.advice + ".");
   text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");

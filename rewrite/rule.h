@@ -40,6 +40,7 @@ struct Rule {
   // has this package's usual imports, and was written for that release if one is given.
   std::string_view package;
   Release example_from;
+  std::string_view example_target;  // For `--retarget`.
 
   // Whether `selector` is this rule's pass or its `pass/rule`. `-` and `_` are alike.
   bool IsCoveredBy(std::string_view selector) const;

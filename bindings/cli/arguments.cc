@@ -73,7 +73,7 @@ void ValidateModels(const Arguments& arguments, size_t most) {
     throw UsageError("give either --input or --inputs");
   }
   const bool rewrites = arguments.Has("rewrite") || arguments.operands.size() < most;
-  for (const char* name : {"pass", "skip", "level", "unsafe", "from", "to", "match"}) {
+  for (const char* name : {"pass", "skip", "level", "unsafe", "from", "to", "retarget", "match"}) {
     if (!rewrites && arguments.Has(name))
       throw UsageError(std::string("--") + name + " needs --rewrite");
   }
@@ -128,6 +128,7 @@ Arguments ParseArguments(std::vector<std::string> words) {
   ParseOptions(words, arguments);
   if (arguments.help || arguments.version) return arguments;
   Validate(arguments);
+  arguments.options.Validate();
   if (arguments.command == Command::kCheck) arguments.options.SetChecking();
   if (arguments.match) arguments.options.SetSubstitution(*arguments.match, *arguments.replace);
   return arguments;

@@ -165,6 +165,8 @@ constexpr OptionRow kOptions[] = {
      SetRelease<&Options::SetFrom>},
     {0, "to", "PKG=VER", kPassing, "the oldest release that the result must run on",
      SetRelease<&Options::SetTo>},
+    {0, "retarget", "TARGET", kPassing, "move CUDA code to `ascend`, or check it for `rocm`",
+     [](Arguments& a, Text value) { a.options.SetTarget(value); }},
     {0, "match", "PATTERN", kPassing, "your own rule: $X is one value, $$$X the other arguments",
      [](Arguments& a, Text value) { a.match = value; }},
     {0, "replace", "TEXT", kPassing, "what to put in the place of each match",

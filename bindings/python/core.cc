@@ -22,8 +22,8 @@ namespace py = pybind11;
 using Releases = std::map<std::string, std::string>;
 
 Options MakeOptions(const std::vector<std::string>& passes, const std::vector<std::string>& skip,
-                    const std::string& level, bool unsafe, const Releases& from,
-                    const Releases& to) {
+                    const std::string& level, bool unsafe, const Releases& from, const Releases& to,
+                    const std::optional<std::string>& target) {
   Options options;
   for (const std::string& selector : passes) options.Select(selector);
   for (const std::string& selector : skip) options.Skip(selector);
@@ -31,6 +31,8 @@ Options MakeOptions(const std::vector<std::string>& passes, const std::vector<st
   if (unsafe) options.AllowUnsafe();
   for (const auto& [package, release] : from) options.SetFrom(package, release);
   for (const auto& [package, release] : to) options.SetTo(package, release);
+  if (target) options.SetTarget(*target);
+  options.Validate();
   return options;
 }
 

@@ -15,11 +15,12 @@ namespace fs = std::filesystem;
 constexpr int kMaxRevisits = 4;
 
 const Rule& RuleOf(const Proposal& proposal) {
-  return *std::ranges::find_if(
-      AllRules(), [&](const Rule& rule) { return rule.cpp && rule.name == proposal.rule; });
+  return *std::ranges::find_if(AllRules(), [&](const Rule& rule) {
+    return (rule.cpp || rule.pass == "retarget") && rule.name == proposal.rule;
+  });
 }
 
-std::vector<Proposal> Candidates(const File& file) {
+std::vector<Proposal> Candidates(const File& file, std::string_view target) {
   std::vector<Proposal> found;
   auto include = file.tokens.includes().begin();
   for (size_t token = 0; token < file.tokens.size(); ++token) {
@@ -30,6 +31,7 @@ std::vector<Proposal> Candidates(const File& file) {
       proposal = ProposeForMethod(file, token);
       if (!proposal) proposal = ProposeForName(file, token);
     }
+    if (!proposal && !target.empty()) proposal = ProposeForTarget(file, token, target);
     if (proposal) found.push_back(std::move(*proposal));
   }
   return found;
@@ -41,10 +43,10 @@ class Review {
   Review(const Evidence& evidence, const File& file, const Options& options, bool may_edit)
       : file_(file), options_(options) {
     const Suppressions suppressions(file.source, file.tokens.comments());
-    for (Proposal& proposal : Candidates(file)) {
+    for (Proposal& proposal : Candidates(file, options.target())) {
       const Rule& rule = RuleOf(proposal);
       if (!options.Enables(rule) || suppressions.Silence(rule, SpanOf(proposal))) continue;
-      if (Judge(evidence, file, proposal) == Verdict::kLeftAlone) {
+      if (rule.cpp && Judge(evidence, file, proposal) == Verdict::kLeftAlone) {
         ++outcome.left_alone;
         continue;
       }

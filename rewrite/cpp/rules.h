@@ -41,6 +41,8 @@ std::optional<Proposal> ProposeForMethod(const File& file, size_t token);
 Proposal ProposeForType(const File& file, size_t token);
 // In removed_names.cc.
 std::optional<Proposal> ProposeForName(const File& file, size_t token);
+// In kernels.cc.
+std::optional<Proposal> ProposeForTarget(const File& file, size_t token, std::string_view target);
 // In includes.cc.
 std::optional<Proposal> ProposeForInclude(const File& file, const Include& include);
 // The lines that bring in the headers that these applied proposals need.

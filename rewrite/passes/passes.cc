@@ -19,6 +19,10 @@ constexpr Pass kPasses[] = {
      "Reports, in `check`, what raises or differs when MindSpore compiles the code.",
      {GraphModeRules},
      CheckGraphMode},
+    {"retarget",
+     "With `--retarget`, moves CUDA code to Ascend, or reports what ROCm would not run.",
+     {RetargetRules},
+     CheckRetarget},
 };
 
 }  // namespace

@@ -35,6 +35,8 @@ std::vector<Rule> UpgradeRules();
 void CheckUpgrades(RuleContext& context);
 std::vector<Rule> GraphModeRules();
 void CheckGraphMode(RuleContext& context);
+std::vector<Rule> RetargetRules();
+void CheckRetarget(RuleContext& context);
 std::vector<Rule> CppTensorMethodRules();
 std::vector<Rule> CppUpgradeRules();
 

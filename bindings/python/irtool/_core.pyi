@@ -16,6 +16,7 @@ class Options:
         unsafe: bool,
         from_versions: dict[str, str],
         to_versions: dict[str, str],
+        retarget: str | None,
         /,
     ) -> None: ...
 

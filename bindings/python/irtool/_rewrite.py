@@ -11,6 +11,7 @@ from irtool import _core
 from irtool._errors import ArgumentTypeError, OptionError, SourceError, translated
 
 Level = Literal["breaks", "differs", "outdated"]
+Target = Literal["ascend", "rocm"]
 
 _PATH = "<source>"
 
@@ -60,6 +61,7 @@ def rewrite(
     unsafe: bool = False,
     from_versions: Mapping[str, str] | None = None,
     to_versions: Mapping[str, str] | None = None,
+    retarget: Target | None = None,
 ) -> Result:
     """Applies the passes to Python source, without running it.
 
@@ -71,6 +73,7 @@ def rewrite(
         unsafe: Also apply fixes that are not known to keep behaviour.
         from_versions: The releases that the code was written for, as `{"mindspore": "2.0"}`.
         to_versions: The oldest releases that the result must run on.
+        retarget: Also move CUDA code to Ascend, or check it for ROCm.
 
     Raises:
         irtool.Error: Also a `SyntaxError` for bad source, and a `ValueError` or `TypeError` for a
@@ -78,7 +81,7 @@ def rewrite(
     """
     if not isinstance(source, str):
         raise ArgumentTypeError(f"source must be a str, not {type(source).__name__}")
-    options = make_options(passes, skip, level, unsafe, from_versions, to_versions)
+    options = make_options(passes, skip, level, unsafe, from_versions, to_versions, retarget)
     try:
         with translated():
             code, text = _core.rewrite(source.encode(), _PATH, options)
@@ -94,6 +97,7 @@ def make_options(
     unsafe: bool,
     from_versions: Mapping[str, str] | None,
     to_versions: Mapping[str, str] | None,
+    retarget: Target | None,
 ) -> _core.Options:
     try:
         selected = [] if passes is None else _names(passes)
@@ -101,9 +105,11 @@ def make_options(
             raise OptionError("passes is empty; leave it out to run every pass")
         releases = dict(from_versions or {}), dict(to_versions or {})
         with translated():
-            return _core.Options(selected, _names(skip), level, unsafe, *releases)
+            return _core.Options(selected, _names(skip), level, unsafe, *releases, retarget)
     except TypeError:
-        raise ArgumentTypeError("passes, levels and releases are given as strings") from None
+        raise ArgumentTypeError(
+            "passes, levels, releases and targets are given as strings"
+        ) from None
 
 
 def read_findings(text: str) -> list[Finding]:

@@ -25,7 +25,7 @@ from irtool._frameworks import framework_of
 from irtool._live import LiveObjects, qualified
 from irtool._node import Node, node_for, separate_copies, table_of
 from irtool._rebuild import Rebuild
-from irtool._rewrite import Finding, Level, make_options, read_findings
+from irtool._rewrite import Finding, Level, Target, make_options, read_findings
 from irtool._session import Session
 from irtool._values import NodeType
 
@@ -310,12 +310,15 @@ class SymbolTree:
         unsafe: bool = False,
         from_versions: Mapping[str, str] | None = None,
         to_versions: Mapping[str, str] | None = None,
+        retarget: Target | None = None,
     ) -> list[Finding]:
         """Runs passes, by default all, on the functions that the network runs.
 
         The keywords and the findings are those of `irtool.rewrite`.
         """
-        options = make_options(passes or None, skip, level, unsafe, from_versions, to_versions)
+        options = make_options(
+            passes or None, skip, level, unsafe, from_versions, to_versions, retarget
+        )
         with self._view.session.edit() as core:
             findings = read_findings(core.apply([self._view.scope, *self._view.peers], options))
         return [each for index, each in enumerate(findings) if each not in findings[:index]]

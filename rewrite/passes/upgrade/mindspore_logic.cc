@@ -52,6 +52,16 @@ bool EditCalls(Site& site, std::string_view signature,
   return !edits.empty();
 }
 
+// Whether the name is read, other than by a cast in the next statement.
+bool NeedsCast(Site& site, NodeId binding) {
+  const Tree& tree = site.tree();
+  const NodeId next = tree.Next(tree.StatementOf(binding));
+  const bool is_cast = tree.Is(next, Kind::kAssign) &&
+                       tree.Name(tree.First(next)) == tree.Name(binding) &&
+                       tree.Name(Callee(tree, tree.Last(next))) == "astype";
+  return !is_cast && !site.place.names->VariableOf(binding)->reads.empty();
+}
+
 bool IsNumber(Site& site, NodeId id) { return site.context.values().Of(id).Is(sort::kNumber); }
 
 }  // namespace
@@ -209,6 +219,52 @@ bool IntegerDivide(Site& site) {
                               FactsOf(site.context, call.Value("other")).dtype == Dtype::kInt;
     return are_integers ? "@mindspore.ops.div($input, $other, rounding_mode='trunc')" : "";
   });
+}
+
+bool NarrowIndices(Site& site) {
+  const Tree& tree = site.tree();
+  const bool is_operator = site.last()[0] < 'a';
+  const Instances instances =
+      is_operator ? Follow(site.context, site.call->node(), /*reads_other_files=*/false)
+                  : Instances{.calls = {site.call->node()}};
+  // The functions gave the indices first too, until 2.0.
+  const int position =
+      is_operator || site.context.options().From("mindspore") < Release{2, 0} ? 0 : 1;
+  std::vector<NodeId> indices;  // A name that they are unpacked into, or a subscript.
+  for (const NodeId call : instances.calls) {
+    const NodeId item = Postfix(tree, call, Kind::kSubscript);
+    const NodeId pair =
+        tree.Is(tree.Parent(call), Kind::kAssign) ? tree.First(tree.Parent(call)) : kNoNode;
+    const NodeId name = position == 0 ? tree.First(pair) : tree.Last(pair);
+    if (const std::optional<int> taken = IntegerLiteral(tree, tree.Last(item));
+        item != kNoNode && taken >= 0) {
+      if (taken == position && tree.Name(Postfix(tree, item, Kind::kAttribute)) != "astype")
+        indices.push_back(item);
+    } else if (tree.Is(pair, Kind::kTuple) && tree.Is(name, Kind::kName)) {
+      if (NeedsCast(site, name)) indices.push_back(name);
+    } else {
+      site.Decline(call, "the indices have no name here");
+    }
+  }
+  if (position == 0 && !is_operator)
+    site.Decline(site.name, "the order of its results changed too");
+  site.advice = "cast them with `.astype(mindspore.int32)`";
+  site.edit = [indices, place = site.place](Editor& editor) {
+    const Tree& tree = editor.tree();
+    for (const NodeId id : indices) {
+      RequireAttached(tree, id);
+      const std::string cast = Spell(editor, place, id, ".astype(@mindspore.int32)");
+      if (!tree.Is(id, Kind::kName)) {
+        python::Wrap(editor, id, "_" + cast);
+        continue;
+      }
+      const std::string name(tree.Name(id));
+      const NodeId statement = tree.StatementOf(id);
+      python::InsertStatement(editor, tree.Parent(statement), statement,
+                              python::ParseStatement(editor, name + " = " + name + cast));
+    }
+  };
+  return !indices.empty() || !site.obstacles.empty();
 }
 
 bool OldInterpolate(Site& site) {

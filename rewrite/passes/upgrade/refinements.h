@@ -16,6 +16,7 @@ bool OneHotLayer(Site& site);
 bool ClipByNormLayer(Site& site);
 bool NumberFirst(Site& site);
 bool IntegerDivide(Site& site);
+bool NarrowIndices(Site& site);
 bool OldInterpolate(Site& site);
 bool KeepRate(Site& site);
 bool DefaultInitialisers(Site& site);

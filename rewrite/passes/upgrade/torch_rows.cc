@@ -57,7 +57,7 @@ constexpr Row Vision(std::string_view names, std::string_view signature, std::st
       .needs = signature.empty() ? Release() : Release{0, 9},
       .example =
           "from torchvision import transforms as T\npicture = T.Scale(4)(T.ToPILImage()(image))\n"
-          "y = T.ToTensor()(T.RandomAffine((30, 30), fillcolor=9)(picture))"};
+          "y = T.ToTensor()(T.RandomRotation((30, 30), resample=2)(picture))"};
 }
 
 constexpr Row ScalarMoves(std::string_view home, std::string_view names, std::string_view signature,
@@ -189,8 +189,10 @@ constexpr Row kTorch[] = {
      .advice = "use the `url` of the V1 weights, as in `ResNet50_Weights.IMAGENET1K_V1.url`"},
     Vision("Scale", "", "", "@torchvision.transforms.Resize"),
     Vision("RandomSizedCrop", "", "", "@torchvision.transforms.RandomResizedCrop"),
-    Vision("RandomAffine RandomRotation affine rotate", "*others resample=_ fillcolor=_ ...",
+    Vision("RandomAffine affine", "*others resample=_ fillcolor=_ ...",
            "resample=|fillcolor=", "$$(..., interpolation=$resample?, fill=$fillcolor?)"),
+    Vision("RandomRotation rotate", "*others resample=_ ...",
+           "resample=", "$$(..., interpolation=$resample)"),
     {.rule = "scheduler-verbose",
      .home = "torch.optim.lr_scheduler",
      .names = "*",

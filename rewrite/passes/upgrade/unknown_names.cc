@@ -3,6 +3,7 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/imports.h"
@@ -31,6 +32,11 @@ void Report(RuleContext& context, const Catalogue& catalogue, NodeId node, const
 void ReportName(RuleContext& context, const Catalogue& catalogue, NodeId node,
                 std::string_view dotted, const Lookup& found) {
   const std::string_view wrong = UpToPart(dotted, found.part);
+  // A device's own package adds these.
+  if (Words{"torch.npu torch.mlu torch.hpu torch.musa torch.Tensor.npu torch.nn.Module.npu "
+            "torch.distributed.is_hccl_available"}
+          .Contains(wrong))
+    return;
   // The file may add the name itself, as in `np.int = int`.
   for (const NodeId id : context.module().names().Occurrences(library::LastPart(wrong))) {
     if (context.tree().Is(id, Kind::kAttribute) && context.tree()[id].variant == Variant::kStore &&

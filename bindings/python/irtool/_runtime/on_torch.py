@@ -91,8 +91,7 @@ class Torch(Adapter):
         torch = self.module
         functional = vars(torch.nn.functional)
         dropouts = {name: functional[name] for name in _DROPOUTS if name in functional}
-        backends = (torch.backends.cudnn, torch.backends.cuda.matmul)
-        precisions = [(each, each.allow_tf32) for each in backends if self.device.kind == "gpu"]
+        precisions = [(each, each.allow_tf32) for each in self._tf32_backends()]
         state = torch.get_rng_state()
         try:
             with super().settings_kept():
@@ -103,11 +102,15 @@ class Torch(Adapter):
             for backend, allowed in precisions:
                 backend.allow_tf32 = allowed
 
+    def _tf32_backends(self) -> list[Any]:
+        backends = self.module.backends
+        return [backends.cudnn, backends.cuda.matmul] if self.device.kind == "gpu" else []
+
     def make_comparable(self, network: Any, setting: Setting) -> None:
         torch = self.module
         self._compiler_options = {"fallback_random": True}
-        if self.device.kind == "gpu":
-            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+        for backend in self._tf32_backends():
+            backend.allow_tf32 = False
         functional = vars(torch.nn.functional)
         for name in _DROPOUTS if self.device.kind != "cpu" else ():
             if name in functional:

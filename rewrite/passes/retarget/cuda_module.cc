@@ -1,0 +1,197 @@
+// `torch.cuda` becomes `torch.npu`, for the names that both have. tests/bench/check_npu_names.py
+// holds the tables against torch_npu's source.
+#include <algorithm>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/python/edit_expression.h"
+#include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
+#include "ir/words.h"
+#include "rewrite/importer.h"
+#include "rewrite/passes/retarget/moves.h"
+#include "rewrite/passes/retarget/spelling.h"
+#include "rewrite/passes/upgrade/references.h"
+
+namespace irtool::retarget {
+namespace {
+
+using upgrade::Import;
+using upgrade::Reference;
+
+constexpr std::string_view kCuda = "torch.cuda";
+
+// These take the same arguments in torch_npu 2.13.
+constexpr Words kAlike{
+    "BFloat16Tensor BoolTensor ByteTensor CharTensor ExternalStream FloatTensor HalfTensor "
+    "IntTensor LongTensor MemPool ShortTensor Stream amp.autocast amp.custom_bwd amp.custom_fwd "
+    "current_device current_stream default_stream device device_count device_of empty_cache "
+    "get_allocator_backend get_per_process_memory_fraction get_rng_state get_rng_state_all "
+    "get_sync_debug_mode graph_pool_handle init initial_seed ipc_collect is_available "
+    "is_bf16_supported is_current_stream_capturing is_initialized make_graphed_callables "
+    "manual_seed manual_seed_all max_memory_allocated max_memory_cached max_memory_reserved "
+    "mem_get_info memory_allocated memory_cached memory_reserved memory_stats "
+    "memory_stats_as_nested_dict memory_summary reset_accumulated_memory_stats "
+    "reset_max_memory_allocated reset_max_memory_cached reset_peak_memory_stats seed seed_all "
+    "set_device set_per_process_memory_fraction set_rng_state set_rng_state_all set_stream "
+    "set_sync_debug_mode stream synchronize use_mem_pool utilization"};
+
+// These share only so many leading parameters, and these keywords.
+struct Unlike {
+  std::string_view name;
+  int positions;
+  Words keywords;
+};
+
+constexpr Unlike kUnlike[] = {
+    {"amp.GradScaler", 4, {"init_scale growth_factor backoff_factor growth_interval enabled"}},
+    {"Event", 3, {"enable_timing blocking interprocess"}},
+    {"get_device_name", 1},
+    {"get_device_properties", 1},
+    {"can_device_access_peer", 2},
+    {"memory_snapshot", 1, {"mempool_id"}},
+};
+
+constexpr std::pair<std::string_view, std::string_view> kNearest[] = {
+    {"nvtx", "mark ranges with `torch.npu.mstx`"},
+    {"CUDAGraph", "capture with `torch.npu.NPUGraph`, if it supports these operators"},
+    {"graph", "capture with `torch.npu.graph` and an `NPUGraph`"},
+    {"nccl", "use `torch.distributed` with the `hccl` backend"},
+    {"OutOfMemoryError", "catch `torch.OutOfMemoryError`"},
+};
+
+bool IsInCuda(std::string_view dotted) {
+  return dotted == kCuda || dotted.starts_with("torch.cuda.");
+}
+
+// "amp.autocast" for `torch.cuda.amp.autocast.x`. Empty for a module.
+std::string_view MemberOf(std::string_view dotted) {
+  const bool is_amp = upgrade::UpToPart(dotted, 2) == "torch.cuda.amp";
+  const std::string_view name = upgrade::UpToPart(dotted, is_amp ? 3 : 2);
+  return name == kCuda || name == "torch.cuda.amp" ? "" : name.substr(kCuda.size() + 1);
+}
+
+// Its edit is that of the arguments alone, and null if the name cannot move.
+Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
+  const std::string member(MemberOf(dotted));
+  Move move{"cuda-module", node, "`" + dotted + "` is CUDA's", "use `torch.npu`", [](Editor&) {}};
+  const auto refuse = [&](std::string message, std::string_view advice) {
+    return Move{"no-counterpart", node, std::move(message), std::string(advice)};
+  };
+  if (member.empty()) move.doubt = "the module is handed on, so its users are not known";
+  const NodeId call = Postfix(tree, node, Kind::kCall);
+  const NodeId taker = CallTaking(tree, node);
+  if (tree.Name(Callee(tree, taker)) == "set_default_tensor_type")
+    return refuse("the default tensor type cannot be Ascend's",
+                  "call `torch.set_default_device(\"npu\")`");
+  if (member.empty() || kAlike.Contains(member)) return move;
+
+  const Unlike* unlike = std::ranges::find(kUnlike, member, &Unlike::name);
+  if (unlike == std::end(kUnlike)) {
+    const auto* nearest =
+        std::ranges::find(kNearest, member, [](const auto& each) { return each.first; });
+    return refuse(
+        "`torch.cuda." + member + "` has no known counterpart in torch_npu",
+        nearest != std::end(kNearest) ? nearest->second : "remove it, or run it only on CUDA");
+  }
+  int position = 0;
+  for (const NodeId argument : Arguments(tree, call)) {
+    const bool is_keyword = tree.Is(argument, Kind::kKeyword);
+    if (IsUnpacking(tree, argument)) {
+      move.doubt = "its parameters differ in torch_npu, and the arguments cannot be seen";
+    } else if (is_keyword && tree.Name(argument) == "device" && unlike->positions == 1) {
+      move.edit = [argument](Editor& editor) { python::SetKeyword(editor, argument, ""); };
+    } else if (!is_keyword && position == 4 && member == "amp.GradScaler") {
+      move.edit = [argument](Editor& editor) { python::SetKeyword(editor, argument, "enabled"); };
+    } else if (is_keyword ? !unlike->keywords.Contains(tree.Name(argument))
+                          : position++ >= unlike->positions) {
+      return refuse("`torch.npu." + member + "` does not take these arguments",
+                    "adapt them to torch_npu's signature");
+    }
+  }
+  return move;
+}
+
+// Puts `head` in the place of the part of a reference that says `cuda`, or that an import hides.
+void Requalify(Move& move, const Reference& use) {
+  const NodeId part = use.nodes[1];
+  const auto named = std::ranges::find_if(use.nodes, [](NodeId id) { return id != kNoNode; });
+  const std::string head =
+      "torch_npu.npu" +
+      std::string(upgrade::UpToPart(use.dotted, static_cast<size_t>(named - use.nodes.begin())))
+          .substr(use.nodes[0] != kNoNode ? 5 : kCuda.size());
+  move.edit = [arguments = move.edit, part, name = *named, head](Editor& editor) {
+    arguments(editor);
+    if (part != kNoNode && part != name) return python::Rename(editor, part, "npu");
+    python::Replace(editor, name, python::ParseExpression(editor, head));
+  };
+}
+
+void FindNcclName(const Tree& tree, const Reference& use, std::vector<Move>& moves) {
+  const NodeId node = use.nodes.back();
+  if (use.dotted == "torch.distributed.is_nccl_available" && tree.Is(node, Kind::kAttribute)) {
+    moves.push_back(
+        {"backend", node, "`is_nccl_available` asks for CUDA's backend", "call `is_hccl_available`",
+         [node](Editor& editor) { python::Rename(editor, node, "is_hccl_available"); }});
+  } else if (use.dotted.starts_with("torch.distributed.") && use.dotted.ends_with("Backend.NCCL")) {
+    moves.push_back({"backend", node, "`Backend.NCCL` names CUDA's backend", "write `\"hccl\"`",
+                     [node](Editor& editor) {
+                       python::Replace(editor, node, python::ParseExpression(editor, "\"hccl\""));
+                     }});
+  } else if (Lowered(use.dotted).find("cuda") != std::string::npos ||
+             Lowered(use.dotted).find("nccl") != std::string::npos) {
+    if (use.dotted == "torch.Tensor.cuda" || use.dotted == "torch.nn.Module.cuda") return;
+    moves.push_back({"no-counterpart", node,
+                     "`" + use.dotted + "` has no known counterpart in torch_npu",
+                     "remove it, or run it only on CUDA"});
+  }
+}
+
+// An import from `torch.cuda` moves whole if all its uses can. Otherwise each goes its own way.
+void FindThrough(RuleContext& context, const Import& import, std::vector<Move>& moves) {
+  const Tree& tree = context.tree();
+  std::vector<Move> own;
+  bool is_whole = IsInCuda(import.dotted) && !import.binds_package && !import.is_rebound &&
+                  !IsHazard(import.dotted);
+  for (const Reference& use : import.uses) {
+    if (use.nodes.back() == kNoNode || IsHazard(use.dotted)) {
+      is_whole = false;
+    } else if (IsInCuda(use.dotted)) {
+      own.push_back(MoveOf(tree, use.dotted, use.nodes.back()));
+      is_whole &= own.back().edit && own.back().doubt.empty();
+    } else {
+      FindNcclName(tree, use, moves);
+    }
+  }
+  Move whole = IsInCuda(import.dotted) ? MoveOf(tree, import.dotted, import.alias) : Move();
+  if (is_whole && whole.edit) {
+    whole.doubt.clear();
+    for (const Move& use : own) whole.uses.push_back(use.node);
+    whole.edit = [own, import, &names = context.module().names()](Editor& editor) {
+      for (const Move& use : own) use.edit(editor);
+      Retarget(editor, names, import.alias, "torch_npu.npu" + import.dotted.substr(kCuda.size()),
+               /*keeps_name=*/true);
+    };
+    return moves.push_back(std::move(whole));
+  }
+  auto move = own.begin();
+  for (const Reference& use : import.uses) {
+    if (move == own.end() || move->node != use.nodes.back()) continue;
+    if (move->edit) Requalify(*move, use);
+    moves.push_back(std::move(*move++));
+  }
+  if (!IsInCuda(import.dotted) || IsHazard(import.dotted)) return;
+  whole.advice = "import from `torch_npu.npu` what has moved, and drop this import";
+  whole.edit = nullptr;
+  moves.push_back(std::move(whole));
+}
+
+}  // namespace
+
+void FindCudaNames(RuleContext& context, std::vector<Move>& moves) {
+  for (const Import& import : upgrade::FindImports(context.module())) {
+    if (library::Package(import.dotted) == "torch") FindThrough(context, import, moves);
+  }
+}
+
+}  // namespace irtool::retarget

@@ -1,0 +1,373 @@
+#include "rewrite/passes/retarget/routes.h"
+
+#include <algorithm>
+
+#include "ir/analysis/syntax.h"
+#include "ir/words.h"
+#include "rewrite/passes/retarget/spelling.h"
+#include "rewrite/passes/upgrade/other_files.h"
+
+namespace irtool::retarget {
+namespace {
+
+using namespace mark;
+
+// A string, or a sum that ends in one.
+bool IsText(const Tree& tree, NodeId id) {
+  if (tree.Is(id, Kind::kBinOp)) id = tree.Last(id);
+  return !TextOf(tree, id).empty() || tree.Name(Callee(tree, id)) == "str";
+}
+
+}  // namespace
+
+Routes::Routes(Module& module, Project& project)
+    : module_(module),
+      tree_(module.tree()),
+      project_(project),
+      values_(module, project),
+      graph_(tree_.size()) {
+  for (const NodeId id : tree_.Subtree(tree_.root())) Visit(id);
+  JoinMembers();
+  MarkEnds();
+  graph_.Settle();
+}
+
+void Routes::FollowIntoOtherFiles(RuleContext& context) {
+  std::map<Module*, Routes> others;
+  const auto uses_of = [&](Ref ref) {
+    Routes& other = others.try_emplace(ref.module, *ref.module, project_).first->second;
+    return other.graph_.Uses(ref.node);
+  };
+  const auto is_cuda = [&](NodeId id) { return (graph_.Sources(id) & kCudaText) != 0; };
+  for (const auto& [argument, parameter] : handed_on_) {
+    if (is_cuda(argument)) graph_.MarkUse(argument, uses_of(parameter));
+  }
+  for (const auto& [variable, hub] : variable_hubs_) {
+    if (variable->scope != tree_.root() || !is_cuda(hub)) continue;
+    const std::string_view name = tree_.Name(variable->bindings.front());
+    const std::optional<std::string> importer = upgrade::ImporterOf(context, name);
+    if (importer || variable->reads.empty()) graph_.MarkUse(hub, kUnseen);
+    Module* other = importer ? project_.Load(Project::StemOf(*importer)) : nullptr;
+    if (other == nullptr) continue;
+    for (const NodeId id : other->names().Occurrences(name))
+      graph_.MarkUse(hub, uses_of({other, id}));
+  }
+  graph_.Settle();
+}
+
+void Routes::Visit(NodeId id) {
+  const NodeId first = tree_.First(id);
+  const NodeId last = tree_.Last(id);
+  const auto connect_children = [&](Link link) {
+    for (const NodeId child : tree_.Children(id)) graph_.Connect(child, id, link);
+  };
+  switch (tree_[id].kind) {
+    case Kind::kName:
+      return VisitName(id);
+    case Kind::kAttribute:
+      return VisitAttribute(id);
+    case Kind::kSubscript:
+      return VisitSubscript(id);
+    case Kind::kParameter:
+      return VisitParameter(id);
+    case Kind::kCall:
+      return VisitCall(id);
+    case Kind::kConstant:
+    case Kind::kJoinedStr:
+      return VisitText(id);
+    case Kind::kCompare:
+      return VisitComparison(id);
+    case Kind::kDict:
+      return VisitDictionary(id);
+    case Kind::kGroup:
+    case Kind::kBoolOp:
+    case Kind::kStarred:
+    case Kind::kTuple:
+    case Kind::kList:
+    case Kind::kSet:
+      if (tree_[id].field != Field::kTarget) connect_children(Link::kSame);
+      return;
+    case Kind::kUnaryOp:
+      graph_.MarkSource(id, kNoInteger);  // A negative index is no device.
+      return connect_children(Link::kTest);
+    case Kind::kIfExp:
+      graph_.Connect(first, id);
+      graph_.Connect(tree_.Next(first), id, Link::kTest);
+      return graph_.Connect(last, id);
+    case Kind::kBinOp:
+      if (tree_[id].variant == Variant::kDiv) graph_.MarkUse(last, kPath);
+      if (tree_[id].variant == Variant::kDiv) graph_.MarkSource(id, kNoInteger);
+      if (!IsText(tree_, first) && !IsText(tree_, last)) return connect_children(Link::kTerm);
+      Format(first, id, last, /*is_first=*/tree_[id].variant == Variant::kAdd);
+      return Format(last, id, first, /*is_first=*/false);
+    case Kind::kListComp:
+    case Kind::kSetComp:
+    case Kind::kGeneratorExp:
+    case Kind::kDictComp:
+      return graph_.Connect(tree_.Child(id, Field::kValue), id);
+    case Kind::kNamedExpr:
+      graph_.Connect(last, id);
+      return Assign(last, first);
+    case Kind::kAssign:
+    case Kind::kAnnAssign:
+      for (const NodeId target : tree_.Children(id)) {
+        if (tree_[target].field == Field::kTarget) Assign(tree_.Child(id, Field::kValue), target);
+      }
+      return;
+    case Kind::kAugAssign:
+      return graph_.Connect(last, first, Link::kTerm);
+    case Kind::kFor:
+    case Kind::kComprehension:
+      return Assign(tree_.Next(first), first);
+    case Kind::kMatchValue:
+      for (const NodeId outer : tree_.Ancestors(id)) {
+        if (tree_.Is(outer, Kind::kMatch)) return graph_.Compare(tree_.First(outer), first);
+      }
+      return;
+    case Kind::kReturn:
+    case Kind::kYield:
+    case Kind::kYieldFrom:
+      return VisitResult(first, module_.names().FrameOf(id));
+    case Kind::kLambda:
+      return VisitResult(last, id);
+    default:
+      return;
+  }
+}
+
+void Routes::VisitResult(NodeId value, NodeId function) {
+  const auto [found, is_new] = results_.try_emplace(function);
+  if (is_new) found->second = graph_.NewHub();
+  graph_.Connect(value, found->second);
+}
+
+void Routes::Unknown(NodeId id, std::string_view name) {
+  graph_.MarkSource(id, kUnseen | kNoInteger | MarksOfName(name));
+}
+
+NodeId Routes::HubOfVariable(const Variable& variable) {
+  const auto [found, is_new] = variable_hubs_.try_emplace(&variable);
+  if (!is_new) return found->second;
+  found->second = graph_.NewHub();
+  for (const NodeId binding : variable.bindings) graph_.Connect(binding, found->second);
+  return found->second;
+}
+
+NodeId Routes::HubOfDefinition(Flow& flow, DefinitionId definition) {
+  std::vector<std::pair<DefinitionId, NodeId>> pending;
+  const auto vertex_of = [&](DefinitionId id) {
+    if (flow[id].type == Definition::Type::kBinding) return flow[id].node;
+    if (flow[id].type == Definition::Type::kUnbound) return kNoNode;
+    const auto [found, is_new] = merge_hubs_.try_emplace({&flow, id});
+    if (is_new) pending.emplace_back(id, found->second = graph_.NewHub());
+    return found->second;
+  };
+  const NodeId result = vertex_of(definition);
+  while (!pending.empty()) {
+    const auto [merge, hub] = pending.back();
+    pending.pop_back();
+    for (const DefinitionId input : flow.Inputs(merge)) graph_.Connect(vertex_of(input), hub);
+  }
+  return result;
+}
+
+void Routes::VisitName(NodeId id) {
+  const Variable* variable = module_.names().VariableOf(id);
+  if (variable == nullptr) return Unknown(id, tree_.Name(id));
+  if (IsBinding(tree_[id])) {
+    graph_.MarkUse(id, MarksOfName(tree_.Name(id)));
+    if (tree_.Is(variable->scope, Kind::kClassDef))
+      Store(id, tree_.Name(id), Family(variable->scope));
+    if (variable->scope == tree_.root()) HubOfVariable(*variable);
+  }
+  if (!IsRead(tree_, id)) return;
+  if (variable->bindings.size() > 1 && !variable->rebound_elsewhere) {
+    Flow& flow = module_.FlowAround(id);
+    if (const std::optional<DefinitionId> reaching = flow.Reaching(id))
+      return graph_.Connect(HubOfDefinition(flow, *reaching), id);
+  }
+  graph_.Connect(HubOfVariable(*variable), id);
+}
+
+// A class and its subclasses in this file share their attributes.
+NodeId Routes::Family(NodeId class_definition) {
+  for (const NodeId base : tree_.Children(class_definition)) {
+    const Variable* variable =
+        tree_.Is(base, Kind::kName) ? module_.names().VariableOf(base) : nullptr;
+    const NodeId parent = variable != nullptr ? variable->bindings.front() : kNoNode;
+    if (!tree_.Is(parent, Kind::kClassDef) || parent == class_definition) continue;
+    const auto [found, is_new] = families_.try_emplace(parent, parent);
+    return families_[class_definition] = found->second;
+  }
+  return class_definition;
+}
+
+NodeId Routes::ClassOfSelf(NodeId receiver) {
+  const Variable* variable =
+      tree_.Is(receiver, Kind::kName) ? module_.names().VariableOf(receiver) : nullptr;
+  if (variable == nullptr || SelfParameter(tree_, variable->scope) != variable->bindings.front())
+    return kNoNode;
+  return Family(ClassOf(tree_, variable->scope));
+}
+
+Routes::Member& Routes::MemberNamed(std::string_view name) {
+  const auto [found, is_new] = members_.try_emplace(std::string(name));
+  Member& member = found->second;
+  if (is_new) {
+    member.all = graph_.NewHub();
+    member.through_others = graph_.NewHub();
+    graph_.Connect(member.through_others, member.all);
+  }
+  return member;
+}
+
+void Routes::Store(NodeId value, std::string_view name, NodeId owner) {
+  stored_.emplace(name);
+  Member& member = MemberNamed(name);
+  if (owner == kNoNode) return graph_.Connect(value, member.through_others);
+  const auto [found, is_new] = member.of_class.try_emplace(owner);
+  if (is_new) graph_.Connect(found->second = graph_.NewHub(), member.all);
+  graph_.Connect(value, found->second);
+}
+
+void Routes::Load(NodeId id, std::string_view name, NodeId owner) {
+  MemberNamed(name).loads.emplace_back(id, owner);
+}
+
+void Routes::JoinMembers() {
+  for (const auto& [name, member] : members_) {
+    const Marks named = MarksOfName(name);
+    // Other files can read it too, which counts where nothing here says more.
+    if (named != 0 || member.loads.empty()) graph_.MarkUse(member.all, kUnseen | named);
+    for (const auto& [load, owner] : member.loads) {
+      const auto own = member.of_class.find(owner);
+      if (own != member.of_class.end()) graph_.Connect(own->second, load);
+      graph_.Connect(own != member.of_class.end() ? member.through_others : member.all, load);
+      if (Stores(name) && (name != "device" || own != member.of_class.end())) continue;
+      Unknown(load, name);
+      if (!Stores(name) && !tree_.Is(load, Kind::kAttribute)) graph_.MarkSource(load, kOutside);
+    }
+  }
+}
+
+// Values that come from callers or go to them, and those of unknown making.
+void Routes::MarkEnds() {
+  for (const auto& [call, function] : calls_) {
+    if (results_.contains(function)) graph_.Connect(results_[function], call);
+  }
+  for (const auto& [function, hub] : results_) {
+    const Marks named = MarksOfName(tree_.Name(function));
+    if (named != 0 || !graph_.HasOutput(hub)) graph_.MarkUse(hub, kUnseen | named);
+  }
+  for (const NodeId id : tree_.Subtree(tree_.root())) {
+    const bool is_known =
+        graph_.HasInput(id) || (graph_.Sources(id) & (kInteger | kNoInteger)) != 0;
+    if (tree_.Is(id, Kind::kParameter) && !called_.contains(tree_.Parent(id)))
+      graph_.MarkSource(id, kUnseen);
+    if (!is_known && tree_.Is(id, Kind::kName)) Unknown(id, tree_.Name(id));
+    if (!is_known) graph_.MarkSource(id, kNoInteger);
+  }
+}
+
+void Routes::VisitAttribute(NodeId id) {
+  const std::string_view name = tree_.Name(id);
+  const NodeId owner = ClassOfSelf(tree_.First(id));
+  if (tree_[id].variant == Variant::kStore) return Store(id, name, owner);
+  if (Postfix(tree_, id, Kind::kCall) != kNoNode) return;
+  if (name == "type" && owner == kNoNode) graph_.Connect(tree_.First(id), id);
+  Load(id, name, owner);
+}
+
+void Routes::VisitSubscript(NodeId id) {
+  const NodeId container = tree_.First(id);
+  const NodeId index = tree_.Last(id);
+  graph_.MarkUse(index, IsEnvironment(container) ? kVariableName : kKey);
+  const std::optional<std::string_view> key = StringLiteral(tree_, index);
+  if (tree_[id].variant == Variant::kStore) {
+    if (key) Store(id, *key);
+    return graph_.MarkUse(id, key ? kOutside : kUnseen);
+  }
+  if (key) return Load(id, *key);
+  graph_.Connect(container, id);
+}
+
+void Routes::VisitParameter(NodeId id) {
+  const std::string_view name = tree_.Name(id);
+  const NodeId fallback = tree_.Child(id, Field::kDefault);
+  graph_.Connect(fallback, id);
+  graph_.MarkUse(id, MarksOfName(name));
+  // Other files can call it too, with a device of any type.
+  if (MarksOfName(name) != 0) graph_.MarkSource(id, kUnseen);
+  const bool is_integer = tree_.Name(tree_.Child(id, Field::kAnnotation)) == "int" &&
+                          tree_.Is(tree_.Child(id, Field::kAnnotation), Kind::kName);
+  graph_.MarkSource(
+      id, is_integer ? kInteger : (NamesIndex(name) ? kInteger | kNamedIndex : kNoInteger));
+}
+
+// `part` goes into a longer text. A format that leaves it in front, as "{}:{}" does, may make a
+// device of it. One with a file's name around it makes a path.
+void Routes::Format(NodeId part, NodeId whole, NodeId format, bool is_first) {
+  const std::string text = TextOf(tree_, format);
+  const size_t rest = text.starts_with('{') ? text.find('}') + 1 : 0;
+  const bool leads = IsCudaDevice(TextOf(tree_, part)) && TextOf(tree_, part) != "cuda";
+  const bool is_device = leads || (is_first && text.compare(rest, 1, ":") == 0 && !text.empty() &&
+                                   text.find(' ') == text.npos);
+  graph_.Connect(part, whole, is_device ? Link::kSame : Link::kPart);
+  const std::string_view ending = std::string_view(text).substr(text.rfind('.') + 1);
+  if (text.find(' ') == text.npos && text.find('.') != text.npos &&
+      Words{"pt pth ckpt bin json log txt csv npy npz pkl onnx png safetensors tar"}.Contains(
+          ending))
+    graph_.MarkUse(part, kPath);
+}
+
+void Routes::VisitText(NodeId id) {
+  graph_.MarkSource(id, tree_[id].variant == Variant::kInt ? kInteger : kNoInteger);
+  for (const NodeId part : tree_.Children(id))
+    Format(tree_.First(part), id, id, /*is_first=*/part == tree_.First(id));
+  const std::string text = TextOf(tree_, id);
+  if (IsCudaDevice(text) || IsNcclBackend(text) || text == "GPU") graph_.MarkSource(id, kCudaText);
+  // A test for another accelerator does not put it among a value's options.
+  const NodeId outer = tree_.Parent(id);
+  const bool is_tested =
+      tree_.Is(outer, Kind::kCompare) || tree_.Is(tree_.Parent(outer), Kind::kCompare);
+  if (IsRivalText(text) && !is_tested) graph_.MarkSource(id, kRival);
+}
+
+void Routes::VisitComparison(NodeId id) {
+  graph_.MarkSource(id, kNoInteger);
+  for (const NodeId operand : tree_.Children(id)) graph_.Connect(operand, id, Link::kTest);
+  if (IsEnvironment(tree_.Last(id))) return graph_.MarkUse(tree_.First(id), kVariableName);
+  for (const NodeId operand : tree_.Children(id)) graph_.Compare(operand, tree_.Next(operand));
+}
+
+void Routes::VisitDictionary(NodeId id) {
+  for (const NodeId value : tree_.Children(id)) {
+    if (tree_[value].field == Field::kKey) continue;
+    graph_.Connect(value, id);
+    const NodeId key = tree_.Previous(value);
+    if (tree_[key].field != Field::kKey) continue;
+    graph_.MarkUse(key, kKey);
+    if (const std::optional<std::string_view> name = StringLiteral(tree_, key)) Store(value, *name);
+  }
+}
+
+void Routes::Assign(NodeId value, NodeId target) {
+  target = tree_.Unwrap(target);
+  if (!tree_.Is(target, Kind::kTuple) && !tree_.Is(target, Kind::kList))
+    return graph_.Connect(value, target);
+  const std::vector<NodeId> targets = tree_.Children(target).ToVector();
+  const std::vector<NodeId> items = tree_.Children(value).ToVector();
+  const bool pairs_up = tree_.Is(value, Kind::kTuple) && tree_[value].field != Field::kIter &&
+                        items.size() == targets.size();
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (pairs_up) {
+      Assign(items[i], targets[i]);
+      continue;
+    }
+    for (const NodeId id : tree_.Subtree(targets[i])) {
+      if (tree_[id].variant == Variant::kStore) graph_.Connect(value, id, Link::kLoose);
+    }
+  }
+}
+
+}  // namespace irtool::retarget
