@@ -52,6 +52,11 @@ def test_case(name, target, body):
             "import torch, torch_npu\r\nx.to('cuda')\r\nx.to(0)",
             "import torch, torch_npu\r\nx.to('npu')\r\nx.to('npu:0')",
         ),
+        (
+            "from common import torch\ntorch.cuda.init()\n",
+            "from common import torch\nimport torch_npu\ntorch.npu.init()\n",
+        ),
+        ('def f(device="cuda"):\n    return device == "cuda"\n',) * 2,
         ('DEVICE = "cuda"\n', 'DEVICE = "npu"\n'),
     ],
 )

@@ -12,12 +12,6 @@ namespace {
 
 using namespace mark;
 
-constexpr Words kOnTorch{
-    "torch torch_npu torchvision torchaudio torchtext timm transformers diffusers accelerate peft "
-    "safetensors sentence_transformers torch_geometric torchmetrics kornia"};
-constexpr Words kWithOwnCuda{
-    "xgboost lightgbm catboost cupy numba onnxruntime faster_whisper ctranslate2 jax paddle "
-    "tensorflow taichi warp tvm"};
 constexpr Words kTakeDeviceFirst{
     "device autocast GradScaler Generator Stream Event set_default_device get_device_module "
     "init_device_mesh DeviceMesh is_autocast_enabled is_autocast_available get_autocast_dtype "
@@ -67,7 +61,8 @@ void Routes::VisitCall(NodeId call) {
   if (!dotted.empty() && VisitLibraryCall(call, dotted)) return;
   if (VisitProjectCall(call)) return;
   if (tree_.Is(callee, Kind::kAttribute) && VisitMethod(call, name)) return;
-  PassToUnknown(call, name.ends_with("Error") ? 0 : kUnseen);
+  if (name.ends_with("Error")) return Unknown(call);
+  PassToUnknown(call, uses_other_cuda_ ? kOutside : kUnseen);
 }
 
 bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
@@ -80,6 +75,11 @@ bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
   } else if (name == "getattr" && attribute && DottedName(module_, Argument(call, 0)).empty()) {
     Load(call, *attribute);
     graph_.Connect(Argument(call, 2), call);
+  } else if (name == "getattr" && !attribute) {
+    // Of all modules, only `torch` itself has a member for each device.
+    graph_.MarkUse(Argument(call, 1),
+                   DottedName(module_, Argument(call, 0)) == "torch" ? kDevice : kDissected);
+    Unknown(call);
   } else if (name == "dict") {
     for (const NodeId argument : Arguments(tree_, call)) {
       graph_.Connect(ArgumentValue(tree_, argument), call);
@@ -117,12 +117,16 @@ bool Routes::VisitLibraryCall(NodeId call, const std::string& dotted) {
   } else if (Words{"os pathlib shutil glob"}.Contains(package)) {
     MarkArguments(call, kPath);
     Unknown(call);
+  } else if (package == "re") {
+    graph_.Compare(Argument(call, 0), Argument(call, name == "sub" ? 2 : 1));
+    Unknown(call);
   } else if (package == "logging" || package == "warnings") {
     Unknown(call);
   } else if (Words{"dataclasses pydantic attr attrs click typer absl"}.Contains(package)) {
-    graph_.Connect(Argument(call, -1, "default"), call);
+    graph_.Connect(Argument(call, Words{"Field Option Choice"}.Contains(name) ? 0 : -1, "default"),
+                   call);
     if (name == "option" || name == "DEFINE_string") VisitOption(call);
-    Unknown(call);
+    graph_.MarkSource(call, kNoInteger);
   } else if (Words{"builtins functools argparse types"}.Contains(package) ||
              kOnTorch.Contains(package)) {
     PassToUnknown(call, kUnseen);
@@ -188,10 +192,11 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
     graph_.MarkUse(first, name == "to" ? kTarget : 0);
   } else if (Words{"cuda npu pin_memory"}.Contains(name)) {
     graph_.MarkUse(Argument(call, 0, "device"), kDevice);
-  } else if (name == "move_to") {
+  } else if (name == "move_to" || name == "set_device") {
     graph_.MarkUse(Argument(call, 0, "to"), kTarget);
   } else if (Words{"lower upper strip split partition copy values"}.Contains(name)) {
     graph_.Connect(receiver, call);
+    if (IsCudaDevice(TextOf(tree_, first))) graph_.Compare(receiver, first);
   } else if (Words{"startswith endswith find replace"}.Contains(name)) {
     graph_.Compare(receiver, first);
     graph_.Connect(first, call, Link::kTest);
@@ -204,6 +209,7 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
              ArgumentValue(tree_, argument) == first);
   } else if (Words{"get pop setdefault"}.Contains(name)) {
     graph_.MarkUse(first, IsEnvironment(receiver) ? kVariableName : kKey);
+    indices_.push_back(first);
     graph_.Connect(Argument(call, 1), call);
     const std::optional<std::string_view> key = StringLiteral(tree_, first);
     key ? Load(call, *key) : graph_.Connect(receiver, call);
@@ -231,11 +237,14 @@ void Routes::VisitOption(NodeId call) {
   name = Replaced(name.substr(std::min(name.find_first_not_of('-'), name.size())), "-", "_");
 
   const NodeId option = graph_.NewHub();
+  const NodeId type = Argument(call, -1, "type");
   const bool is_flag = tree_.Name(Callee(tree_, call)) == "DEFINE_string";
   const NodeId fallback = Argument(call, is_flag ? 1 : -1, "default");
-  for (const NodeId value : {fallback, Argument(call, -1, "choices"), Argument(call, -1, "const")})
+  for (const NodeId value :
+       {fallback, Argument(call, -1, "choices"), tree_.Is(type, Kind::kCall) ? type : kNoNode,
+        Argument(call, -1, "const")})
     graph_.Connect(value, option);
-  const bool is_integer = DottedName(module_, Argument(call, -1, "type")) == "builtins.int";
+  const bool is_integer = DottedName(module_, type) == "builtins.int";
   const bool is_given =
       fallback != kNoNode || IsLiteral(tree_, Argument(call, -1, "required"), Variant::kTrue);
   graph_.MarkSource(option, (is_integer ? kInteger : kNoInteger) | (is_given ? 0 : kNoInteger));

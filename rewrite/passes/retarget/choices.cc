@@ -1,6 +1,7 @@
 // Code that already chooses among accelerators keeps its CUDA arm, and all that hangs on it.
 #include <algorithm>
 
+#include "ir/analysis/syntax.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 
@@ -67,10 +68,31 @@ class Choices {
   bool HangsOnChoice(const Move& move) const {
     const auto hangs = [&](NodeId id) {
       const bool decides = (graph_.Uses(id) & mark::kDecides) != 0 && move.rule != "integer-device";
-      const bool has_rival = (graph_.Uses(id) & mark::kRival) != 0 && !TextOf(tree_, id).empty();
-      return IsKept(id) || decides || has_rival;
+      const bool has_rival = (graph_.Uses(id) & mark::kRival) != 0 && !TextOf(tree_, id).empty() &&
+                             !tree_.Is(tree_.Parent(id), Kind::kDict);
+      return IsKept(id) || decides || has_rival || TakesKeptDevice(id);
     };
     return hangs(move.node) || std::ranges::any_of(move.uses, hangs);
+  }
+
+  bool TakesKeptDevice(NodeId callee) const {
+    for (const NodeId argument : Arguments(tree_, Postfix(tree_, callee, Kind::kCall))) {
+      if ((graph_.Sources(ArgumentValue(tree_, argument)) & mark::kDecided) != 0) return true;
+    }
+    return false;
+  }
+
+  // A run of `if` statements, each for one accelerator.
+  void KeepNeighboursOf(NodeId rival) {
+    while (!IsStatement(tree_[tree_.Parent(rival)].kind)) rival = tree_.Parent(rival);
+    if (tree_[rival].field != Field::kTest || !tree_.Is(tree_.Parent(rival), Kind::kIf)) return;
+    for (const auto step : {&Tree::Next, &Tree::Previous}) {
+      for (NodeId id = (tree_.*step)(tree_.Parent(rival)); tree_.Is(id, Kind::kIf) && !IsKept(id);
+           id = (tree_.*step)(id)) {
+        if (!Tests(id, mark::kAsksCuda)) break;
+        Keep(id);
+      }
+    }
   }
 
   bool Tests(NodeId id, Marks marks) const {
@@ -118,10 +140,12 @@ class Choices {
       if (IsRival(module_, id)) rivals.push_back(id);
     }
     for (const Move& move : moves_) {
-      if (!move.edit || !move.doubt.empty()) continue;
+      if (!move.edit) continue;
       ours.push_back(move.node);
       ours.insert(ours.end(), move.uses.begin(), move.uses.end());
     }
+    graph_.Settle();
+    for (const NodeId rival : rivals) KeepNeighboursOf(rival);
     const auto with_rival = OptionsHolding(rivals);
     for (const auto& [choice, options] : OptionsHolding(ours)) {
       const auto found = with_rival.find(choice);
@@ -137,6 +161,34 @@ class Choices {
 };
 
 }  // namespace
+
+void DoubtGuards(Module& module, ValueGraph& graph, std::vector<Move>& moves) {
+  const Tree& tree = module.tree();
+  const auto mark_guard = [&](NodeId id) {
+    for (; !IsStatement(tree[id].kind) && tree.Parent(id) != kNoNode; id = tree.Parent(id)) {
+      if (tree[id].field == Field::kTest) return;
+      if (tree.Is(tree.Parent(id), Kind::kIfExp)) break;
+    }
+    const NodeId choice =
+        IsStatement(tree[id].kind) ? tree.Parent(tree.Parent(id)) : tree.Parent(id);
+    for (const NodeId child : tree.Children(IsBranching(tree[choice].kind) ? choice : kNoNode)) {
+      if (tree[child].field == Field::kTest) graph.MarkUse(child, mark::kGuards);
+    }
+  };
+  for (const Move& move : moves) {
+    if (move.rule == "device" && (!move.edit || !move.doubt.empty()) &&
+        tree[move.node].field != Field::kKey)
+      mark_guard(move.node);
+  }
+  for (const NodeId id : tree.Subtree(tree.root())) {
+    if (IsKernelCall(module, id)) mark_guard(id);
+  }
+  graph.Settle();
+  for (Move& move : moves) {
+    if (move.doubt.empty() && (graph.Uses(move.node) & mark::kGuards) != 0)
+      move.doubt = "it guards CUDA code that stays, which Ascend would then run";
+  }
+}
 
 std::vector<bool> FindChoices(Module& module, ValueGraph& graph, const std::vector<Move>& moves) {
   return Choices(module, graph, moves).Find();

@@ -91,7 +91,7 @@ Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
     const auto* nearest =
         std::ranges::find(kNearest, member, [](const auto& each) { return each.first; });
     return refuse(
-        "`torch.cuda." + member + "` has no known counterpart in torch_npu",
+        "`torch.cuda." + member + "` has no drop-in counterpart in torch_npu",
         nearest != std::end(kNearest) ? nearest->second : "remove it, or run it only on CUDA");
   }
   int position = 0;
@@ -142,7 +142,7 @@ void FindNcclName(const Tree& tree, const Reference& use, std::vector<Move>& mov
              Lowered(use.dotted).find("nccl") != std::string::npos) {
     if (use.dotted == "torch.Tensor.cuda" || use.dotted == "torch.nn.Module.cuda") return;
     moves.push_back({"no-counterpart", node,
-                     "`" + use.dotted + "` has no known counterpart in torch_npu",
+                     "`" + use.dotted + "` has no drop-in counterpart in torch_npu",
                      "remove it, or run it only on CUDA"});
   }
 }
@@ -192,6 +192,18 @@ void FindCudaNames(RuleContext& context, std::vector<Move>& moves) {
   for (const Import& import : upgrade::FindImports(context.module())) {
     if (library::Package(import.dotted) == "torch") FindThrough(context, import, moves);
   }
+  // `from common import torch`, or `*`.
+  const Tree& tree = context.tree();
+  Import borrowed{.dotted = "torch"};
+  for (const NodeId id : context.module().names().Occurrences("torch")) {
+    if (!tree.Is(id, Kind::kName) || IsBinding(tree[id]) ||
+        DottedName(context.module(), id) != "torch")
+      continue;
+    const Variable* variable = context.module().names().VariableOf(id);
+    if (variable == nullptr || ImportedAs(tree, variable->bindings.front()) != "torch")
+      borrowed.uses.push_back(upgrade::ReferenceAt(tree, id, "torch"));
+  }
+  FindThrough(context, borrowed, moves);
 }
 
 }  // namespace irtool::retarget

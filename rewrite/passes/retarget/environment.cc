@@ -89,6 +89,8 @@ void FindEnvironment(RuleContext& context, Routes& routes, std::vector<Move>& mo
       move.advice = "use `" + now + "`, in launch scripts too";
       move.doubt = is_certain ? DoubtAbout(name, Setting(tree, id))
                               : "nothing shows that this text names a variable of the environment";
+      if (ImportsAny(context.module(), kWithOwnCuda))
+        move.doubt = "another library of this file may need CUDA's variable";
       move.edit = [=](Editor& editor) {
         is_keyword ? python::Rename(editor, id, now) : Respell(editor, id, name, now);
       };

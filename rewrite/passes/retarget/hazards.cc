@@ -51,13 +51,14 @@ constexpr Hazard kKernel{"cuda-kernel",
                          Level::kBreaks,
                          "is for custom CUDA kernels, which do not run on Ascend",
                          "use a plain PyTorch form, or rewrite the kernel as an Ascend C operator"};
-constexpr Hazard kNvidiaOnly{"cuda-library",
-                             "",
-                             {"pynvml nvidia nvidia_smi GPUtil gpustat tensorrt torch_tensorrt "
-                              "pycuda cuda cudf cuml cugraph nvtx numba.cuda"},
-                             Level::kBreaks,
-                             "needs an NVIDIA card",
-                             "replace it, or use it only where one is present"};
+constexpr Hazard kNvidiaOnly{
+    "cuda-library",
+    "",
+    {"pynvml nvidia nvidia_smi GPUtil gpustat tensorrt torch_tensorrt "
+     "pycuda cuda cudf cuml cugraph nvtx numba.cuda cv2.cuda mindspore.device_context.gpu"},
+    Level::kBreaks,
+    "needs an NVIDIA card",
+    "replace it, or use it only where one is present"};
 constexpr Hazard kWarp{
     "warp-size",
     "rocm",
@@ -197,7 +198,7 @@ class Hazards {
         (IsBinding(tree_[id]) && tree_.Is(id, Kind::kName)))
       return;
     const std::string dotted = DottedName(context_.module(), id);
-    if (library::Package(dotted) != "torch") return;
+    if (!Words{"torch cv2 mindspore"}.Contains(library::Package(dotted))) return;
     if (const Hazard* hazard = HazardNamed(dotted, target_))
       Report(*hazard, id, "`" + dotted + "`");
     const NodeId call = Postfix(tree_, id, Kind::kCall);
@@ -216,6 +217,15 @@ class Hazards {
   void CheckAttribute(NodeId id) {
     const std::string_view name = tree_.Name(id);
     const NodeId call = Postfix(tree_, id, Kind::kCall);
+    if (name == "cuda_stream")
+      Report({"no-counterpart",
+              "ascend",
+              {},
+              Level::kBreaks,
+              "is a handle of CUDA's",
+              "read `npu_stream`"},
+             id, "`cuda_stream`");
+    if (IsKernelCall(context_.module(), id)) Report(kKernel, id, context_.Quote(id));
     if (name == "double" && call != kNoNode && tree_.Next(id) == kNoNode &&
         DottedName(context_.module(), id).empty())
       Report(kFloat64, id, "`double()`");
@@ -253,6 +263,8 @@ class Hazards {
       report("names a CUDA type",
              "give a dtype and a device instead; for the default, call "
              "`torch.set_default_device(\"npu\")`");
+    } else if (text.starts_with("torch.cuda.") && !has(" ")) {
+      report("names a part of `torch.cuda`", "name its counterpart in `torch.npu`");
     } else if (text.starts_with("CUDA ") && tree_.Is(tree_.Parent(id), Kind::kCompare)) {
       report("is a message of CUDA's, which Ascend words otherwise", "catch the error by its type");
     }

@@ -84,10 +84,17 @@ void FindMethods(RuleContext& context, Routes& routes, std::vector<Move>& moves)
       if (receiver.Is(sort::kArray | sort::kAnyTensor)) continue;
       if (!receiver.Is(sort::kTorch) && is_ambiguous)
         move.doubt = "this file has an `" + old + "` of its own, which may be meant";
-      if (!receiver.Is(sort::kTorch) && module.Imports("paddle"))
-        move.doubt = "the receiver may be Paddle's";
+      if (module.Imports("paddle")) move.doubt = "the receiver may be Paddle's";
       moves.push_back(std::move(move));
     }
+  }
+  for (const NodeId id : module.names().Occurrences("getattr")) {
+    const NodeId name = tree.Next(tree.Next(id));
+    if (StringLiteral(tree, name) != "is_cuda" || kSettings.Contains(tree.Name(tree.Next(id))) ||
+        routes.Stores("is_cuda"))
+      continue;
+    moves.push_back({"method", name, "`is_cuda` is for CUDA", "use `is_npu`",
+                     [name](Editor& editor) { Respell(editor, name, "cuda", "npu"); }});
   }
 }
 

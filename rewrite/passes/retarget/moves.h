@@ -19,6 +19,7 @@ struct Move {
   std::string doubt;                  // Why the edit is unsafe, if it is.
   std::string note;
   bool needs_import = true;
+  bool is_by_name = false;   // A test of a value of which only the name is known.
   std::vector<NodeId> uses;  // For an import: the places that move with it.
 };
 
@@ -36,6 +37,9 @@ void FindMethods(RuleContext& context, Routes& routes, std::vector<Move>& moves)
 
 // In choices.cc: for each move, whether it belongs to a choice among several accelerators.
 std::vector<bool> FindChoices(Module& module, ValueGraph& graph, const std::vector<Move>& moves);
+
+// A test may move only with the code that it guards.
+void DoubtGuards(Module& module, ValueGraph& graph, std::vector<Move>& moves);
 
 // In hazards.cc: what does not move to the chosen target.
 void ReportHazards(RuleContext& context, Routes& routes);

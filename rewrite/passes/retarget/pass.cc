@@ -30,7 +30,8 @@ class BackendImport {
   explicit BackendImport(Names& names) {
     const Tree& tree = names.tree();
     for (const NodeId statement : names.imports()) {
-      if (!ImportsFrom(tree, statement, "torch")) continue;
+      const bool never_runs = tree.Name(tree.Previous(tree.Parent(statement))) == "TYPE_CHECKING";
+      if (never_runs || !ImportsFrom(tree, statement, "torch")) continue;
       const auto is_global = [&](NodeId id) { return names.FrameOf(id) == tree.root(); };
       if (after_ == kNoNode || tree.Next(after_) == statement ||
           (is_global(statement) && !is_global(after_)))
@@ -82,6 +83,7 @@ void CheckRetarget(RuleContext& context) {
   FindEnvironment(context, routes, moves);
   FindMethods(context, routes, moves);
   FindCudaNames(context, moves);
+  DoubtGuards(context.module(), routes.graph(), moves);
   const std::vector<bool> is_choice = FindChoices(context.module(), routes.graph(), moves);
   const auto import = std::make_shared<BackendImport>(context.module().names());
   for (size_t i = 0; i < moves.size(); ++i) {

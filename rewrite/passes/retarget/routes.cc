@@ -25,7 +25,8 @@ Routes::Routes(Module& module, Project& project)
       tree_(module.tree()),
       project_(project),
       values_(module, project),
-      graph_(tree_.size()) {
+      graph_(tree_.size()),
+      uses_other_cuda_(ImportsAny(module, kWithOwnCuda)) {
   for (const NodeId id : tree_.Subtree(tree_.root())) Visit(id);
   JoinMembers();
   MarkEnds();
@@ -113,6 +114,7 @@ void Routes::Visit(NodeId id) {
       for (const NodeId target : tree_.Children(id)) {
         if (tree_[target].field == Field::kTarget) Assign(tree_.Child(id, Field::kValue), target);
       }
+      Annotate(id, first);
       return;
     case Kind::kAugAssign:
       return graph_.Connect(last, first, Link::kTerm);
@@ -139,6 +141,15 @@ void Routes::VisitResult(NodeId value, NodeId function) {
   const auto [found, is_new] = results_.try_emplace(function);
   if (is_new) found->second = graph_.NewHub();
   graph_.Connect(value, found->second);
+}
+
+// `Literal["cuda", "cpu"]` lists the values of what it annotates.
+void Routes::Annotate(NodeId owner, NodeId target) {
+  const NodeId annotation = tree_.Child(owner, Field::kAnnotation);
+  for (const NodeId id : tree_.Subtree(annotation)) {
+    if (tree_.Is(id, Kind::kSubscript) && tree_.Name(tree_.First(id)) == "Literal")
+      graph_.Connect(id, target);
+  }
 }
 
 void Routes::Unknown(NodeId id, std::string_view name) {
@@ -245,13 +256,16 @@ void Routes::JoinMembers() {
       graph_.Connect(own != member.of_class.end() ? member.through_others : member.all, load);
       if (Stores(name) && (name != "device" || own != member.of_class.end())) continue;
       Unknown(load, name);
-      if (!Stores(name) && !tree_.Is(load, Kind::kAttribute)) graph_.MarkSource(load, kOutside);
+      if (!Stores(name) && !tree_.Is(load, Kind::kAttribute))
+        graph_.MarkSource(load, kOutside | kData);
     }
   }
 }
 
 // Values that come from callers or go to them, and those of unknown making.
 void Routes::MarkEnds() {
+  for (const NodeId index : indices_)
+    graph_.MarkUse(index, has_cuda_key_ && tree_.Name(index) == "type" ? kDissected : 0);
   for (const auto& [call, function] : calls_) {
     if (results_.contains(function)) graph_.Connect(results_[function], call);
   }
@@ -274,14 +288,18 @@ void Routes::VisitAttribute(NodeId id) {
   const NodeId owner = ClassOfSelf(tree_.First(id));
   if (tree_[id].variant == Variant::kStore) return Store(id, name, owner);
   if (Postfix(tree_, id, Kind::kCall) != kNoNode) return;
-  if (name == "type" && owner == kNoNode) graph_.Connect(tree_.First(id), id);
+  // A device's type, or an enumerator's value.
+  if ((name == "type" || name == "value") && owner == kNoNode) graph_.Connect(tree_.First(id), id);
   Load(id, name, owner);
 }
 
 void Routes::VisitSubscript(NodeId id) {
   const NodeId container = tree_.First(id);
   const NodeId index = tree_.Last(id);
+  if (tree_.Name(container) == "Literal") return graph_.Connect(index, id);
+  if (tree_.Is(index, Kind::kSlice)) graph_.MarkUse(id, kDissected);
   graph_.MarkUse(index, IsEnvironment(container) ? kVariableName : kKey);
+  indices_.push_back(index);
   const std::optional<std::string_view> key = StringLiteral(tree_, index);
   if (tree_[id].variant == Variant::kStore) {
     if (key) Store(id, *key);
@@ -295,6 +313,7 @@ void Routes::VisitParameter(NodeId id) {
   const std::string_view name = tree_.Name(id);
   const NodeId fallback = tree_.Child(id, Field::kDefault);
   graph_.Connect(fallback, id);
+  Annotate(id, id);
   graph_.MarkUse(id, MarksOfName(name));
   // Other files can call it too, with a device of any type.
   if (MarksOfName(name) != 0) graph_.MarkSource(id, kUnseen);
@@ -330,6 +349,10 @@ void Routes::VisitText(NodeId id) {
   const NodeId outer = tree_.Parent(id);
   const bool is_tested =
       tree_.Is(outer, Kind::kCompare) || tree_.Is(tree_.Parent(outer), Kind::kCompare);
+  // A pattern such as "cuda:\d" is not edited, so what it is matched against must stay too.
+  if (text.find("cuda") != text.npos && !IsCudaDevice(text) &&
+      text.find_first_of("\\(^[") != text.npos)
+    graph_.MarkSource(id, kDissected);
   if (IsRivalText(text) && !is_tested) graph_.MarkSource(id, kRival);
 }
 
@@ -347,6 +370,7 @@ void Routes::VisitDictionary(NodeId id) {
     const NodeId key = tree_.Previous(value);
     if (tree_[key].field != Field::kKey) continue;
     graph_.MarkUse(key, kKey);
+    has_cuda_key_ |= TextOf(tree_, key) == "cuda";
     if (const std::optional<std::string_view> name = StringLiteral(tree_, key)) Store(value, *name);
   }
 }

@@ -43,6 +43,7 @@ class Routes {
   void VisitResult(NodeId value, NodeId function);
   void Assign(NodeId value, NodeId target);
   void Format(NodeId part, NodeId whole, NodeId format, bool is_first);
+  void Annotate(NodeId owner, NodeId target);
   void Unknown(NodeId id, std::string_view name = {});
   NodeId HubOfDefinition(Flow& flow, DefinitionId definition);
   NodeId HubOfVariable(const Variable& variable);
@@ -82,6 +83,9 @@ class Routes {
   std::map<NodeId, NodeId> results_;  // A hub for each function that returns something.
   std::map<NodeId, NodeId> families_;
   std::set<NodeId> called_;
+  std::vector<NodeId> indices_;
+  bool has_cuda_key_ = false;
+  bool uses_other_cuda_;
   std::vector<std::pair<NodeId, NodeId>> calls_;   // Each with a function of this file.
   std::vector<std::pair<NodeId, Ref>> handed_on_;  // Each with another file's parameter.
   std::vector<NodeId> implied_devices_;

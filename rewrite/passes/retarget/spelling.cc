@@ -28,6 +28,11 @@ bool IsDeviceOfType(std::string_view text, std::string_view type) {
 
 }  // namespace
 
+bool ImportsAny(const Module& module, Words packages) {
+  return std::ranges::any_of(Split(packages.text, ' '),
+                             [&](std::string_view package) { return module.Imports(package); });
+}
+
 std::string TextOf(const Tree& tree, NodeId id) {
   if (!IsLiteral(tree, id, Variant::kStr) && !tree.Is(id, Kind::kJoinedStr)) return {};
   const std::string text = Print(tree, id);
@@ -47,6 +52,10 @@ std::string DottedName(Module& module, NodeId id) {
   }
   if (!tree.Is(id, Kind::kName)) return {};
   const Variable* variable = module.names().VariableOf(id);
+  // A file of the project may hand it on.
+  if (tree.Name(id) == "torch" &&
+      (variable == nullptr || ImportedAs(tree, variable->bindings.front()).ends_with(".torch")))
+    return "torch" + rest;
   if (variable == nullptr)
     return library::IsBuiltin(tree.Name(id)) ? "builtins." + std::string(tree.Name(id)) + rest : "";
   const std::string imported = ImportedAs(tree, variable->bindings.front());
@@ -78,6 +87,17 @@ bool IsRival(Module& module, NodeId id) {
   return (name.starts_with("is_") || name.starts_with("has_")) &&
          std::ranges::any_of(Split(name, '_'),
                              [](std::string_view word) { return kRivalDevices.Contains(word); });
+}
+
+bool IsKernelCall(Module& module, NodeId id) {
+  const Tree& tree = module.tree();
+  const std::string_view name = tree.Name(id);
+  if (!tree.Is(id, Kind::kAttribute) || Postfix(tree, id, Kind::kCall) == kNoNode ||
+      !(name.ends_with("_cuda") || name.starts_with("cuda_")) ||
+      Words{"to_ is_ use_ has_ as_ on_"}.HasPrefixOf(name))
+    return false;
+  const std::string dotted = DottedName(module, id);
+  return !dotted.empty() && !dotted.starts_with("torch.");
 }
 
 Marks MarksOfName(std::string_view name) {

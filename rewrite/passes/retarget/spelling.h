@@ -6,9 +6,19 @@
 #include <string_view>
 
 #include "ir/analysis/module.h"
+#include "ir/words.h"
 #include "rewrite/passes/retarget/value_graph.h"
 
 namespace irtool::retarget {
+
+inline constexpr Words kOnTorch{
+    "torch torch_npu torchvision torchaudio torchtext timm transformers diffusers accelerate peft "
+    "safetensors sentence_transformers torch_geometric torchmetrics kornia"};
+inline constexpr Words kWithOwnCuda{
+    "xgboost lightgbm catboost cupy numba onnxruntime faster_whisper ctranslate2 jax paddle "
+    "tensorflow taichi warp tvm"};
+
+bool ImportsAny(const Module& module, Words packages);
 
 // What stands between the quotes of a string or an f-string now. Empty for any other node.
 std::string TextOf(const Tree& tree, NodeId id);
@@ -23,6 +33,9 @@ bool IsNcclBackend(std::string_view text);
 bool IsRivalText(std::string_view text);
 // Whether the node asks for, or names, such an accelerator.
 bool IsRival(Module& module, NodeId id);
+
+// The callee of `extension.forward_cuda(x)`.
+bool IsKernelCall(Module& module, NodeId id);
 
 // The kNamed marks that a variable, keyword or key with this name gives its value.
 Marks MarksOfName(std::string_view name);

@@ -18,9 +18,9 @@ Marks Backwards(Link link, Marks uses) {
     case Link::kLoose:
       return (uses & (kAccelerated | kUnseen)) != 0 ? kOutside : uses & kOutside;
     case Link::kObject:
-      return uses & (kPath | kRival | kDecides);
+      return uses & (kPath | kRival | kDissected | kNotTorch | kDecides);
     case Link::kTest:
-      return uses & kDecides;
+      return uses & (kDecides | kGuards);
   }
   return 0;
 }
@@ -37,7 +37,7 @@ Marks Forwards(Link link, Marks sources) {
     case Link::kLoose:
       return kUnseen | kNoInteger;
     case Link::kObject:
-      return sources & (kPath | kRival | kDecided);
+      return sources & (kPath | kRival | kDissected | kNotTorch | kDecided);
     case Link::kTest:
       return sources & (kAsksCuda | kDecided);
   }
@@ -61,6 +61,7 @@ void ValueGraph::Compare(NodeId a, NodeId b) {
   if (a == kNoNode || b == kNoNode) return;
   At(a).compared.push_back(b);
   At(b).compared.push_back(a);
+  MarkUse(a, kCompared);
 }
 
 void ValueGraph::MarkUse(NodeId id, Marks marks) {

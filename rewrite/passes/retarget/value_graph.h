@@ -25,21 +25,26 @@ inline constexpr Marks kNotTorch = 1U << 8;     // A library with CUDA devices o
 inline constexpr Marks kNamedDevice = 1U << 9;  // It passes through a name such as `device`.
 inline constexpr Marks kNamedBackend = 1U << 10;
 inline constexpr Marks kNamedTarget = 1U << 11;
-inline constexpr Marks kRival = 1U << 12;  // It may name another accelerator instead.
-inline constexpr Marks kIndex = 1U << 13;  // Only an integer would do.
-inline constexpr Marks kOfValue = (1U << 14) - 1;
+inline constexpr Marks kRival = 1U << 12;      // It may name another accelerator instead.
+inline constexpr Marks kIndex = 1U << 13;      // Only an integer would do.
+inline constexpr Marks kDissected = 1U << 14;  // Its length or letters matter, as to a slice.
+inline constexpr Marks kCompared = 1U << 15;
+inline constexpr Marks kData = 1U << 16;  // It is read from a table that the file does not fill.
+inline constexpr Marks kOfValue = (1U << 17) - 1;
 
-// Only a use: it feeds a test that chooses among accelerators.
-inline constexpr Marks kDecides = 1U << 14;
+// Only uses. It feeds a test that chooses among accelerators, or that leads to CUDA code that
+// stays.
+inline constexpr Marks kDecides = 1U << 17;
+inline constexpr Marks kGuards = 1U << 18;
 
 // Only sources.
-inline constexpr Marks kDecided = 1U << 15;  // It depends on CUDA code that is left as it is.
-inline constexpr Marks kAsksCuda = 1U << 16;
-inline constexpr Marks kInteger = 1U << 17;
-inline constexpr Marks kNoInteger = 1U << 18;
-inline constexpr Marks kNamedIndex = 1U << 19;  // From a parameter such as `rank`.
-inline constexpr Marks kProperties = 1U << 20;  // From `get_device_properties`.
-inline constexpr Marks kCudaText = 1U << 21;
+inline constexpr Marks kDecided = 1U << 19;  // It depends on CUDA code that is left as it is.
+inline constexpr Marks kAsksCuda = 1U << 20;
+inline constexpr Marks kInteger = 1U << 21;
+inline constexpr Marks kNoInteger = 1U << 22;
+inline constexpr Marks kNamedIndex = 1U << 23;  // From a parameter such as `rank`.
+inline constexpr Marks kProperties = 1U << 24;  // From `get_device_properties`.
+inline constexpr Marks kCudaText = 1U << 25;
 }  // namespace mark
 
 enum class Link : uint8_t {

@@ -16,17 +16,6 @@ size_t CountParts(std::string_view dotted) {
   return static_cast<size_t>(std::ranges::count(dotted, '.')) + 1;
 }
 
-Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted) {
-  Reference reference{std::move(dotted)};
-  reference.nodes.resize(CountParts(reference.dotted) - 1);
-  for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
-       id = Postfix(tree, id, Kind::kAttribute)) {
-    if (id != read) reference.dotted.append(".").append(tree.Name(id));
-    reference.nodes.push_back(id);
-  }
-  return reference;
-}
-
 // The binding that the variable's reads see, if that is an import. It is the last of several in one
 // block, or the first of several of one thing. `except ImportError: torch = None` does not count.
 NodeId DecidingBinding(const Tree& tree, const Variable& variable) {
@@ -61,6 +50,17 @@ void AddStarUses(Module& module, Import& import) {
 }
 
 }  // namespace
+
+Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted) {
+  Reference reference{std::move(dotted)};
+  reference.nodes.resize(CountParts(reference.dotted) - 1);
+  for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
+       id = Postfix(tree, id, Kind::kAttribute)) {
+    if (id != read) reference.dotted.append(".").append(tree.Name(id));
+    reference.nodes.push_back(id);
+  }
+  return reference;
+}
 
 std::string_view UpToPart(std::string_view dotted, size_t part) {
   size_t end = dotted.find('.');

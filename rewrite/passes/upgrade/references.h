@@ -26,6 +26,8 @@ struct Import {
   std::vector<Reference> uses;
 };
 
+// The reference that starts at a read of a variable that holds `dotted`.
+Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted);
 // In source order.
 std::vector<Import> FindImports(Module& module);
 
