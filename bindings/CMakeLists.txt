@@ -1,12 +1,15 @@
 # The whole program is a library, so that `python -m irtool` runs the very same code.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
-list(FILTER cli_sources EXCLUDE REGEX "/main\\.cc$")
+list(FILTER cli_sources EXCLUDE REGEX "/(main|allocator)\\.cc$")
 add_library(irtool_cli STATIC ${cli_sources})
 irtool_group_by_folder(irtool_cli)
 target_link_libraries(irtool_cli PUBLIC irtool_core)
 target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")
 
 add_executable(irtool cli/main.cc)
+if(NOT IRTOOL_FUZZ)  # The sanitizers bring their own.
+  target_sources(irtool PRIVATE cli/allocator.cc)
+endif()
 target_link_libraries(irtool PRIVATE irtool_cli)
 # Loading the shared C++ library takes as long as rewriting a small file.
 include(CheckLinkerFlag)

@@ -43,7 +43,8 @@ Source Source::FromBytes(std::string bytes) {
     throw declaration_error("a file with a byte order mark must declare `utf-8`, not `" + name +
                             "`");
   }
-  if (encoding == kUtf8 && IsAscii(source.text_)) return source;
+  source.is_ascii_ = encoding == kUtf8 && IsAscii(source.text_);
+  if (source.is_ascii_) return source;
 
   std::optional<Conversion> decoded = Convert(source.text_, encoding, kUtf8);
   if (!decoded) throw declaration_error("unknown encoding `" + name + "`");
@@ -84,11 +85,13 @@ std::string Source::Encode(std::string_view text) const {
 const std::vector<uint32_t>& Source::LineStarts() const {
   if (line_starts_.empty()) {
     line_starts_.push_back(0);
-    for (uint32_t i = 0; i < text_.size(); ++i) {
-      if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) {
-        line_starts_.push_back(i + 1);
-      }
-    }
+    const std::string_view text = text_;
+    const bool has_returns = text.find('\r') != text.npos;
+    const auto next_break = [&](size_t from) {
+      return has_returns ? text.find_first_of("\r\n", from) : text.find('\n', from);
+    };
+    for (size_t at = next_break(0); at != text.npos; at = next_break(line_starts_.back()))
+      line_starts_.push_back(static_cast<uint32_t>(SkipLineBreak(text, at)));
   }
   return line_starts_;
 }
@@ -96,9 +99,25 @@ const std::vector<uint32_t>& Source::LineStarts() const {
 Position Source::PositionOf(uint32_t offset) const {
   offset = std::min(offset, static_cast<uint32_t>(text_.size()));
   const auto next_line = std::ranges::upper_bound(LineStarts(), offset);
-  const auto characters = std::count_if(text_.begin() + next_line[-1], text_.begin() + offset,
-                                        [](char c) { return (c & 0xC0) != 0x80; });
-  return {static_cast<int>(next_line - LineStarts().begin()), static_cast<int>(characters) + 1};
+  return {static_cast<int>(next_line - LineStarts().begin()),
+          static_cast<int>(CharactersBefore(offset) - CharactersBefore(next_line[-1])) + 1};
+}
+
+// Counts are kept for each block, so that many places in one long line cost little.
+uint32_t Source::CharactersBefore(uint32_t offset) const {
+  constexpr uint32_t kBlock = 128;
+  const auto count = [&](size_t begin, size_t end) {
+    uint32_t characters = 0;
+    for (const char c : std::string_view(text_).substr(begin, end - begin))
+      characters += (c & 0xC0) != 0x80 ? 1 : 0;
+    return characters;
+  };
+  if (is_ascii_) return offset;
+  while (block_starts_.size() <= offset / kBlock) {
+    const size_t end = block_starts_.size() * kBlock;
+    block_starts_.push_back(end == 0 ? 0 : block_starts_.back() + count(end - kBlock, end));
+  }
+  return block_starts_[offset / kBlock] + count(offset - offset % kBlock, offset);
 }
 
 std::string_view Source::Line(int number) const {

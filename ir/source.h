@@ -69,12 +69,15 @@ class Source {
 
  private:
   const std::vector<uint32_t>& LineStarts() const;
+  uint32_t CharactersBefore(uint32_t offset) const;
 
   std::string text_;
   std::string encoding_;       // As iconv names it; empty for UTF-8.
   std::string foreign_bytes_;  // Kept only with such an encoding.
   bool has_bom_ = false;
+  bool is_ascii_ = false;  // If that is known.
   mutable std::vector<uint32_t> line_starts_;
+  mutable std::vector<uint32_t> block_starts_;
 };
 
 }  // namespace irtool

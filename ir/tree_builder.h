@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "ir/tree.h"
 
@@ -13,7 +14,7 @@ class TreeBuilder {
  public:
   // Builds the tree's own source.
   explicit TreeBuilder(Tree& tree) : tree_(tree), text_(tree.source_.text()) {
-    constexpr size_t kTypicalBytesPerNode = 8;
+    constexpr size_t kTypicalBytesPerNode = 6;
     tree.nodes_.reserve(text_.size() / kTypicalBytesPerNode);
   }
   // Builds detached nodes from new text, for the editor to put in place.
@@ -27,16 +28,29 @@ class TreeBuilder {
   uint32_t BeginOf(NodeId id) const { return tree_[id].origin.begin - offset_; }
   uint32_t EndOf(NodeId id) const { return tree_[id].origin.end - offset_; }
 
-  NodeId Add(Kind kind, uint32_t begin, Variant variant = Variant::kPlain) {
-    Node& node = tree_.nodes_.emplace_back();
-    node.kind = kind;
-    node.variant = variant;
-    node.origin.begin = offset_ + begin;
-    return static_cast<NodeId>(tree_.nodes_.size() - 1);
+  [[gnu::always_inline]] NodeId Add(Kind kind, uint32_t begin, Variant variant = Variant::kPlain) {
+    const size_t id = tree_.nodes_.size();
+    // Spelled out, so that only the rare growth is a call.
+    if (id == tree_.nodes_.capacity()) [[unlikely]]
+      Grow();
+    if (id == tree_.nodes_.capacity()) __builtin_unreachable();
+    tree_.nodes_.push_back({.kind = kind, .variant = variant, .origin = {offset_ + begin}});
+    return static_cast<NodeId>(id);
   }
   void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
-    tree_.Mutable(child).field = field;
-    tree_.Link(parent, kNoNode, child);
+    Node& owner = tree_.Mutable(parent);
+    if (owner.first == kNoNode) return AppendFirst(parent, child, field);
+    Node& node = tree_.Mutable(child);
+    node.field = field;
+    node.parent = parent;
+    node.previous = std::exchange(tree_.Mutable(owner.first).previous, child);
+    tree_.Mutable(node.previous).next = child;
+  }
+  void AppendFirst(NodeId parent, NodeId child, Field field) {
+    Node& node = tree_.Mutable(child);
+    node.field = field;
+    node.parent = parent;
+    node.previous = tree_.Mutable(parent).first = child;
   }
   void SetBegin(NodeId id, uint32_t begin) { tree_.Mutable(id).origin.begin = offset_ + begin; }
   void SetEnd(NodeId id, uint32_t end) { tree_.Mutable(id).origin.end = offset_ + end; }
@@ -48,6 +62,8 @@ class TreeBuilder {
   void SetRoot(NodeId id) { tree_.root_ = id; }
 
  private:
+  [[gnu::noinline]] void Grow() { tree_.nodes_.reserve(2 * tree_.nodes_.size()); }
+
   static uint32_t NextOffset(const Tree& tree) {
     if (tree.fragments_.empty()) return static_cast<uint32_t>(tree.source_.text().size()) + 1;
     const Tree::Fragment& last = tree.fragments_.back();

@@ -34,7 +34,4 @@ struct InvalidCharacter {
 };
 InvalidCharacter FindInvalidNameCharacter(std::string_view name);
 
-// The keyword that `word` spells, or TokenKind::kName.
-TokenKind ClassifyWord(std::string_view word);
-
 }  // namespace irtool::python

@@ -5,6 +5,7 @@ namespace irtool::python {
 Grammar::Grammar(TreeBuilder& builder)
     : builder_(builder),
       tree_(builder.tree()),
+      text_(builder.text().data()),
       tokens_(Lex(builder.text())),
       token_(tokens_.list.data()) {}
 
@@ -17,8 +18,8 @@ NodeId Grammar::Module() {
 
 void Grammar::Fail(std::string message) const {
   // The lexer's error lies before this token when it is a bracket that is never closed.
-  if (tokens_.list.back().kind == TokenKind::kError && tokens_.error.offset <= token_->begin) {
-    throw SyntaxError(tokens_.error);
+  if (tokens_.error && tokens_.error->offset <= token_->begin) {
+    throw SyntaxError(*tokens_.error);
   }
   throw SyntaxError{token_->begin, std::move(message)};
 }

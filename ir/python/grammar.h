@@ -92,6 +92,7 @@ class Grammar {
   NodeId Lambda();
   NodeId Yield();
   NodeId Operators(Precedence weakest);
+  NodeId OperatorsAfter(NodeId left, Precedence weakest);
   NodeId Operand(Precedence weakest);
   NodeId Prefixed(Kind kind, Precedence operand, Variant variant = Variant::kPlain);
   Variant AcceptComparison();
@@ -100,9 +101,10 @@ class Grammar {
   void MarkTarget(NodeId target, Variant use);
 
   // parse_primaries.cc
-  NodeId Primary();
+  NodeId Primary() { return Trailers(Atom()); }
+  NodeId Trailers(NodeId node);
   NodeId Atom();
-  NodeId Name(Variant use = Variant::kPlain);
+
   NodeId Attribute(NodeId value);
   void Arguments(NodeId call);
   NodeId Keyword(Rule value);
@@ -122,7 +124,7 @@ class Grammar {
   bool NextIs(TokenKind kind) const { return token_[1].kind == kind; }
   bool AtWord(std::string_view word) const { return At(TokenKind::kName) && TokenText() == word; }
   std::string_view TokenText() const {
-    return {builder_.text().data() + token_->begin, token_->end - token_->begin};
+    return {text_ + token_->begin, token_->end - token_->begin};
   }
   void Advance() { end_ = token_++->end; }
   bool Accept(TokenKind kind) {
@@ -153,11 +155,16 @@ class Grammar {
   NodeId Extend(NodeId first, Kind kind, Field field = Field::kNone,
                 Variant variant = Variant::kPlain) {
     const NodeId node = builder_.Add(kind, builder_.BeginOf(first), variant);
-    Append(node, first, field);
+    builder_.AppendFirst(node, first, field);
     return node;
   }
   void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
     builder_.Append(parent, child, field);
+  }
+  NodeId Name(Variant use = Variant::kPlain) {
+    const NodeId node = Start(Kind::kName, use);
+    builder_.SetName(node, ExpectName());
+    return Finish(node);
   }
   // Ends a node at the last token taken.
   NodeId Finish(NodeId node) {
@@ -171,6 +178,7 @@ class Grammar {
 
   TreeBuilder& builder_;
   const Tree& tree_;
+  const char* text_;
   Tokens tokens_;
   const Token* token_;
   uint32_t end_ = 0;  // Of the last token taken, other than line structure.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ir/python/characters.h"
+#include "ir/python/runs.h"
 #include "ir/python/scanner.h"
 #include "ir/source.h"
 
@@ -77,15 +78,22 @@ void Scanner::ScanNumber() {
 
 bool Scanner::ScanString(const char* start) {
   if (at_ - start > 2) return false;
-  std::string prefix(start, at_);
-  std::ranges::transform(prefix, prefix.begin(), ToLower);
-  if (prefix == "ru") return false;
-  if (prefix == "ur") Fail(start, "a `ur` string: this is Python 2");
-  const size_t raw = std::erase(prefix, 'r');
-  const char type = prefix.empty() ? 'u' : prefix[0];
-  if (raw > 1 || prefix.size() > 1 || std::strchr("bftu", type) == nullptr) return false;
+  bool is_raw = false;
+  char type = 0;
+  for (const char* letter = start; letter != at_; ++letter) {
+    if (ToLower(*letter) == 'r' && !is_raw) {
+      is_raw = true;
+    } else if (type == 0 &&
+               std::string_view("bftu").find(ToLower(*letter)) != std::string_view::npos) {
+      type = ToLower(*letter);
+    } else {
+      return false;
+    }
+  }
+  if (is_raw && type == 'u' && ToLower(*start) == 'r') return false;
+  if (is_raw && type == 'u') Fail(start, "a `ur` string: this is Python 2");
 
-  const Quote quote{start, *at_, at_[1] == *at_ && at_[2] == *at_, raw > 0, type == 'b'};
+  const Quote quote{start, *at_, at_[1] == *at_ && at_[2] == *at_, is_raw, type == 'b'};
   const int quote_length = quote.triple ? 3 : 1;
   at_ += quote_length;
   if (type == 'f' || type == 't') {
@@ -95,10 +103,8 @@ bool Scanner::ScanString(const char* start) {
     return true;
   }
 
-  const char stops[] = {quote.mark, '\\', quote.triple ? '\0' : '\n', '\r', '\0'};
-  for (at_ += std::strcspn(at_, stops); !AtClosingQuote(quote); at_ += std::strcspn(at_, stops)) {
+  while (at_ = SkipStringText(at_, end_, quote.mark, quote.triple), !AtClosingQuote(quote))
     SkipStringCharacter(quote);
-  }
   at_ += quote_length;
   if (quote.bytes && !std::all_of(start, at_, IsAscii)) {
     Fail(start, "a bytes literal can hold only ASCII characters");

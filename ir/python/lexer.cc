@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "ir/python/characters.h"
+#include "ir/python/keywords.h"
+#include "ir/python/runs.h"
 #include "ir/python/scanner.h"
 #include "ir/source.h"
 
@@ -22,6 +24,28 @@ std::string CodePoint(char32_t code) {
   return text;
 }
 
+// The token that starts here, if it is a name or a sign that stands alone. Otherwise kError.
+TokenKind CommonTokenAt(const char* at) {
+  static constexpr auto kTable = [] {
+    std::array<TokenKind, 256> table{};
+    table.fill(kError);
+    for (size_t letter = 0; letter < 26; ++letter)
+      table['a' + letter] = table['A' + letter] = kName;
+    table['_'] = kName;
+    table['('] = kLeftParen;
+    table[')'] = kRightParen;
+    table['['] = kLeftBracket;
+    table[']'] = kRightBracket;
+    table[','] = kComma;
+    table['.'] = kDot;
+    table['='] = kEqual;
+    return table;
+  }();
+  const TokenKind kind = kTable[static_cast<unsigned char>(*at)];
+  if (kind != kDot && kind != kEqual) return kind;
+  return at[1] == *at || (kind == kDot && IsDigit(at[1])) ? kError : kind;
+}
+
 }  // namespace
 
 void Scanner::ScanFile() {
@@ -30,14 +54,52 @@ void Scanner::ScanFile() {
   }
   ScanIndentation();
   ScanTokens(0);
-  if (!tokens_.empty() && tokens_.back().kind != kNewline) Emit(kNewline, at_);
+  if (next_ != tokens_.data() && next_[-1].kind != kNewline) Emit(kNewline, at_);
   for (; indents_.size() > 1; indents_.pop_back()) Emit(kDedent, at_);
   Emit(kEnd, at_);
 }
 
+// Most tokens are names or lone signs. They are scanned here, with the state in registers.
+void Scanner::ScanCommonTokens() {
+  const char* at = at_;
+  const char* const begin = begin_;
+  const char* const end = end_;
+  Token* next = next_;
+  for (Token* const full = tokens_.limit(); next != full;) {
+    at += *at == ' ' ? 1 : 0;
+    const char* after = at + 1;
+    TokenKind kind = CommonTokenAt(at);
+    if (kind == kName) {
+      after = SkipAsciiName(at, end);
+      if (!IsAscii(*after) || *after == '"' || *after == '\'') break;
+      kind = ClassifyWord({at, after});
+    } else if (kind >= kLeftParen && kind <= kRightBracket) {
+      if (!PassBracket(at)) break;
+    } else if (kind == kError) {
+      break;
+    }
+    *next++ = {kind, kind, static_cast<uint32_t>(at - begin), static_cast<uint32_t>(after - begin)};
+    at = after;
+  }
+  at_ = at;
+  next_ = next;
+}
+
+// False for a fault, which ScanOperator then names.
+inline bool Scanner::PassBracket(const char* at) {
+  if (*at == '(' || *at == '[') {
+    if (brackets_.size() == kMaxBrackets) return false;
+    brackets_.push_back(at);
+    return true;
+  }
+  if (brackets_.empty() || *brackets_.back() != (*at == ')' ? '(' : '[')) return false;
+  brackets_.pop_back();
+  return true;
+}
+
 void Scanner::ScanTokens(size_t field_depth) {
   while (true) {
-    while (*at_ == ' ') ++at_;
+    ScanCommonTokens();
     if (IsNameByte(*at_)) {
       IsDigit(*at_) ? ScanNumber() : ScanWord();
       continue;
@@ -46,9 +108,10 @@ void Scanner::ScanTokens(size_t field_depth) {
       case '\0':
         if (brackets_.empty()) return;
         Fail(brackets_.back(), std::string("`") + *brackets_.back() + "` is never closed");
+      case ' ':
       case '\t':
       case '\f':
-        ++at_;
+        at_ = SkipSpaces(at_ + 1, end_);
         break;
       case '#':
         SkipComment();
@@ -82,7 +145,7 @@ void Scanner::ScanIndentation() {
   int continued_at = 0;  // After a backslash, the indentation is that of the line it is on.
   while (*at_ != '\0') {
     const char* run = at_;
-    while (*at_ == ' ') ++at_;
+    at_ = SkipSpaces(at_, end_);
     indent.wide += static_cast<int>(at_ - run);
     indent.narrow += static_cast<int>(at_ - run);
     if (*at_ == '\t') {
@@ -144,7 +207,7 @@ void Scanner::ScanOperator() {
   const auto arithmetic = [&](TokenKind kind, int length) {
     if (at_[length] != '=') return EmitNext(kind, length);
     EmitNext(kAugmented, length + 1);
-    tokens_.back().operation = kind;
+    next_[-1].operation = kind;
   };
   const auto maybe_with_equal = [&](TokenKind with, TokenKind without) {
     next == '=' ? EmitNext(with, 2) : EmitNext(without, 1);
@@ -206,7 +269,7 @@ void Scanner::CloseBracket(TokenKind kind, char opener) {
 
 void Scanner::SkipComment() {
   const uint32_t begin = Offset(at_);
-  at_ += std::strcspn(at_, "\r\n");
+  at_ = SkipToLineEnd(at_, end_);
   comments_.push_back({begin, Offset(at_)});
 }
 
@@ -219,14 +282,27 @@ void Scanner::SkipContinuation() {
   if (at_ == end_) Fail(backslash, "the file ends after a backslash");
 }
 
+void Scanner::Finish(TokenKind kind, uint32_t offset) {
+  at_ = begin_ + offset;
+  Emit(kind, at_);
+}
+
+Token* TokenList::Grow(size_t capacity) {
+  auto larger = std::make_unique_for_overwrite<Token[]>(capacity);
+  std::copy(data(), limit_, larger.get());
+  const ptrdiff_t size = limit_ - data();
+  tokens_ = std::move(larger);
+  limit_ = data() + capacity;
+  return data() + size;
+}
+
 Tokens Lex(const std::string& text) {
-  constexpr size_t kTypicalBytesPerToken = 5;
   Tokens tokens;
-  tokens.list.reserve(text.size() / kTypicalBytesPerToken);
+  Scanner scanner(text, tokens);
   try {
-    Scanner(text, tokens).ScanFile();
+    scanner.ScanFile();
   } catch (SyntaxError& error) {
-    tokens.list.push_back({kError, kError, error.offset, error.offset});
+    scanner.Finish(kError, error.offset);
     tokens.error = std::move(error);
   }
   return tokens;

@@ -1,6 +1,8 @@
 // Splits Python source into tokens.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +16,23 @@ struct SyntaxError {
   std::string message;
 };
 
+// Room for tokens, which is not cleared first.
+class TokenList {
+ public:
+  Token* data() const { return tokens_.get(); }
+  Token* limit() const { return limit_; }
+  // Call it when the list is full. Returns the first free place.
+  Token* Grow(size_t capacity);
+
+ private:
+  std::unique_ptr<Token[]> tokens_;
+  Token* limit_ = nullptr;
+};
+
 struct Tokens {
   // Ends with kEnd, or with kError: the parser may find an earlier fault than the lexer's.
-  std::vector<Token> list;
-  SyntaxError error;
+  TokenList list;
+  std::optional<SyntaxError> error;
   std::vector<Span> comments;
 };
 

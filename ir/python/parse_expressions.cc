@@ -94,7 +94,10 @@ NodeId Grammar::NamedExpression() {
 NodeId Grammar::Expression() {
   const Nesting nesting(*this);
   if (At(kLambda)) return Lambda();
-  const NodeId value = Operators(Precedence::kOr);
+  // Most expressions start with a name and have no operator.
+  NodeId value = At(kName) ? Trailers(Name()) : Operand(Precedence::kOr);
+  if (EndsExpression(token_->kind)) return value;
+  value = OperatorsAfter(value, Precedence::kOr);
   if (!Accept(kIf)) return value;
   const NodeId node = Extend(value, Kind::kIfExp, Field::kValue);
   Append(node, Operators(Precedence::kOr), Field::kTest);
@@ -123,8 +126,9 @@ NodeId Grammar::Yield() {
 }
 
 // An expression whose operators all bind at least as tightly as `weakest`.
-NodeId Grammar::Operators(Precedence weakest) {
-  NodeId left = Operand(weakest);
+NodeId Grammar::Operators(Precedence weakest) { return OperatorsAfter(Operand(weakest), weakest); }
+
+NodeId Grammar::OperatorsAfter(NodeId left, Precedence weakest) {
   while (true) {
     const TokenKind token = token_->kind;
     const Variant operation = BinaryOperator(token);

@@ -5,8 +5,7 @@ namespace irtool::python {
 
 using enum TokenKind;
 
-NodeId Grammar::Primary() {
-  NodeId node = Atom();
+NodeId Grammar::Trailers(NodeId node) {
   while (true) {
     if (At(kDot)) {
       node = Attribute(node);
@@ -43,12 +42,6 @@ NodeId Grammar::Atom() {
     default: FailExpecting("an expression");
   }
   // clang-format on
-}
-
-NodeId Grammar::Name(Variant use) {
-  const NodeId node = Start(Kind::kName, use);
-  builder_.SetName(node, ExpectName());
-  return Finish(node);
 }
 
 NodeId Grammar::Attribute(NodeId value) {

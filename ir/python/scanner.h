@@ -16,12 +16,17 @@ class Scanner {
         end_(begin_ + text.size()),
         at_(begin_),
         tokens_(tokens.list),
+        next_(tokens_.Grow(text.size() / kTypicalBytesPerToken + 8)),
         comments_(tokens.comments) {}
 
   // Throws SyntaxError.
   void ScanFile();
+  // Adds the last token.
+  void Finish(TokenKind kind, uint32_t offset);
 
  private:
+  static constexpr size_t kTypicalBytesPerToken = 4;
+
   // Indentation is measured with tabs as 8 columns and as 1. Both must agree.
   struct Indent {
     int wide = 0;
@@ -39,6 +44,8 @@ class Scanner {
   // Scans tokens to the end of the file, or in a string's replacement field to the `}` or `:` that
   // ends its expression. `field_depth` is then the number of brackets open at its start.
   void ScanTokens(size_t field_depth);
+  void ScanCommonTokens();
+  bool PassBracket(const char* at);
   void ScanIndentation();
   void ChangeIndent(Indent indent);
   void ScanWord();
@@ -61,7 +68,9 @@ class Scanner {
 
   uint32_t Offset(const char* at) const { return static_cast<uint32_t>(at - begin_); }
   void Emit(TokenKind kind, const char* start) {
-    tokens_.push_back({kind, kind, Offset(start), Offset(at_)});
+    if (next_ == tokens_.limit())
+      next_ = tokens_.Grow(2 * static_cast<size_t>(next_ - tokens_.data()));
+    *next_++ = {kind, kind, Offset(start), Offset(at_)};
   }
   void EmitNext(TokenKind kind, int length) {
     at_ += length;
@@ -74,7 +83,8 @@ class Scanner {
   const char* begin_;
   const char* end_;
   const char* at_;
-  std::vector<Token>& tokens_;
+  TokenList& tokens_;
+  Token* next_;
   std::vector<Span>& comments_;
   std::vector<Indent> indents_{1};
   std::vector<const char*> brackets_;

@@ -34,11 +34,16 @@ enum class TokenKind : uint8_t {
 };
 // clang-format on
 
+// After an operand and its trailers: whether this is punctuation, and no operator.
+constexpr bool EndsExpression(TokenKind kind) {
+  return kind >= TokenKind::kNewline && kind <= TokenKind::kEqual;
+}
+
 struct Token {
-  TokenKind kind = TokenKind::kEnd;
-  TokenKind operation = TokenKind::kEnd;  // For kAugmented: the operator before the `=`.
-  uint32_t begin = 0;
-  uint32_t end = 0;
+  TokenKind kind;
+  TokenKind operation;  // For kAugmented: the operator before the `=`.
+  uint32_t begin;
+  uint32_t end;
 };
 
 }  // namespace irtool::python

@@ -8,7 +8,7 @@
 #include "rewrite/catalogue/catalogue.h"
 
 #include <algorithm>
-#include <cctype>
+#include <bit>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -51,19 +51,34 @@ const WordsByName* WordsOf(const Catalogue& catalogue, std::string_view module) 
   return &words;
 }
 
-size_t EditDistance(std::string_view a, std::string_view b) {
+// At most `limit`. Case does not count.
+size_t EditDistance(std::string_view a, std::string_view b, size_t limit) {
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= limit) return limit;
+  // A letter that the other lacks costs an edit, which rules out most pairs.
+  const auto letters = [](std::string_view word) {
+    uint32_t set = 0;
+    for (const char c : word) set |= 1U << (c & 31);
+    return set;
+  };
+  const uint32_t in_a = letters(a);
+  const uint32_t in_b = letters(b);
+  if (std::cmp_greater_equal(std::max(std::popcount(in_a & ~in_b), std::popcount(in_b & ~in_a)),
+                             limit))
+    return limit;
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char c : a) {
     size_t diagonal = row[0]++;
+    size_t least = row[0];
     for (size_t j = 0; j < b.size(); ++j) {
-      const size_t replaced =
-          diagonal + (std::tolower(c & 0xFF) == std::tolower(b[j] & 0xFF) ? 0 : 1);
+      const size_t replaced = diagonal + ((c | 0x20) == (b[j] | 0x20) ? 0 : 1);
       diagonal = row[j + 1];
       row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
+      least = std::min(least, row[j + 1]);
     }
+    if (least >= limit) return limit;
   }
-  return row.back();
+  return std::min(row.back(), limit);
 }
 
 }  // namespace
@@ -149,7 +164,7 @@ std::string_view Nearest(std::string_view name, std::span<const std::string_view
     if (least == 0) break;
     // `SequentialCell` is nearer to `Sequential`, and `has_bias` to `bias`, than their lengths say.
     const bool extends = name.size() > 3 && (each.starts_with(name) || each.ends_with(name));
-    const size_t distance = std::min(EditDistance(name, each), extends ? 2 : least);
+    const size_t distance = EditDistance(name, each, extends ? 2 : least);
     if (distance < least) std::tie(nearest, least) = std::pair(each, distance);
   }
   return nearest;
