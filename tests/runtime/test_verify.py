@@ -47,6 +47,13 @@ def test_compiled_pytorch_agrees_with_eager(pt):
     assert (status, with_status(report, "skipped")) == (0, set()), report
 
 
+def test_a_cache_that_rounds_otherwise_is_no_difference(pt):
+    for name, factor in (("old.py", "1"), ("new.py", "1.0000002")):
+        body = f"self.cache = torch.full((4,), 0.3) * {factor}\nreturn self.a(x)"
+        pt.write(name, body, "self.cache = torch.full((4,), 0.3)")
+    assert verify(pt, "old.py", "new.py", "--input", "2x4")[0] == 0
+
+
 def test_each_side_has_its_own_neighbours(pt):
     for folder, factor in (("old", 2), ("new", 3)):
         pt.write(

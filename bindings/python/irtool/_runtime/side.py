@@ -15,7 +15,7 @@ from . import places
 from .adapter import Adapter, Setting
 from .changes import Passage, methods_of, watching
 from .channel import Failure
-from .compare import OPAQUE, UNCHANGED, jittered
+from .compare import OPAQUE, UNCHANGED, Tolerance, differ, jittered
 from .failures import explained
 from .inputs import Inputs
 from .snapshot import restored
@@ -213,8 +213,11 @@ class Side:
                 name: _change(left.get(name, "removed"), given.get(name))
                 for name in {**given, **left}
             }
+            saved = adapter.state(self._network)
             seen["buffers"] = {
-                key: _change(adapter.read(tensor), before.get(key))
+                key: (_change if key in saved else _beyond_rounding)(
+                    adapter.read(tensor), before.get(key)
+                )
                 for key, tensor in self._held().items()
             }
             arguments = fresh_arguments()
@@ -312,6 +315,11 @@ class Side:
 def _change(now: Any, before: Any) -> Any:
     are_values = isinstance(now, Value) and isinstance(before, Value)
     return UNCHANGED if (now.is_identical(before) if are_values else now == before) else now
+
+
+def _beyond_rounding(now: Any, before: Any) -> Any:
+    """For a cache, such as the weight that `weight_norm` computes again at each call."""
+    return now if differ({"": before}, {"": now}, Tolerance()) else UNCHANGED
 
 
 def _sample(part: Any) -> Any:
