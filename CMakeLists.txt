@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(irtool VERSION ${version} LANGUAGES CXX)
 
 option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
+option(IRTOOL_FUZZ "Build with sanitizers, and the fuzz targets too (needs Clang)" OFF)
 option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" OFF)
 set(IRTOOL_CLANG auto CACHE STRING "Build irtool-clang, for C++ input (needs Clang 19): auto, on or off")
 
@@ -22,6 +23,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 misfires on `"text" + std::string`.
+endif()
+
+if(IRTOOL_FUZZ)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
 endif()
 
 find_program(CCACHE ccache)

@@ -16,3 +16,7 @@ target_link_libraries(parse_server PRIVATE irtool_core)
 set(oracle ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/ast_oracle.py $<TARGET_FILE:parse_server>)
 add_test(NAME Oracle.StandardLibrary COMMAND ${oracle})
 add_test(NAME Oracle.Mutations COMMAND ${oracle} --mutations 1000 --at-least 99.5)
+
+if(IRTOOL_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -1,78 +1,98 @@
-"""Times `irtool rewrite` beside Ruff, one thread each, on folders and on 500-line files.
+"""Times `irtool rewrite` beside its peers, one thread each, on folders and on a file of each.
 
-    python tests/bench/compare_with_ruff.py FOLDER...
-
-Both programs are taken from the environment of the Python that runs this.
+Usage: compare_with_peers.py FOLDER... It needs GNU time, and on the PATH `irtool` and what
+`pip install ruff ast-grep-cli torchfix` gives. A peer that is missing is left out.
 """
 
-import argparse
 import json
 import os
+import random
+import shutil
 import statistics
 import subprocess
-import sysconfig
-import tempfile
+import sys
 import time
 from pathlib import Path
 
-SCRIPTS = Path(sysconfig.get_path("scripts"))
-COMMANDS = {
-    "irtool": [SCRIPTS / "irtool", "rewrite", "-j1"],
-    "ruff": [SCRIPTS / "ruff", "check", "--no-cache", "--isolated", "--select", "NPY201"],
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+IRTOOL = ["irtool", "rewrite", "-j1"]
+PATTERN = ["-p", "$A[$B] = $A[$B] + $C", "-r", "$A[$B] += $C"]
+NATIVE = {
+    "irtool": IRTOOL,
+    "Ruff": ["ruff", "check", "--no-cache", "--isolated", "--select", "NPY201"],
+    "reading": ["sh", "-c", 'find "$0" -name "*.py" -exec wc -l {} +'],
 }
-SAMPLE = Path(__file__).parent.parent.parent / "samples" / "model.py"
+AST_GREP = ["ast-grep", "run", "--lang", "python", "-j1", *PATTERN]
+PARSE = "import libcst, sys\nfor path in sys.argv[1:]: libcst.parse_module(open(path, 'rb').read())"
+# These take minutes for a whole folder, so they get a sample of it.
+SAMPLED = {"LibCST": [sys.executable, "-c", PARSE], "TorchFix": ["torchfix", "-j1", "--select=ALL"]}
+SAMPLE_FILES = 50
 
 
 def measure(command):
-    """CPU seconds, wall seconds and peak MiB. The peak is never below this script's own."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    """CPU seconds and wall seconds."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, env={**os.environ, "RAYON_NUM_THREADS": "1"}, **quiet)
+    process = subprocess.Popen(command, env={**os.environ, "RAYON_NUM_THREADS": "1"}, **QUIET)
     _, status, usage = os.wait4(process.pid, 0)
     wall = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         raise SystemExit(f"{command[0]} ended with status {process.returncode}")
-    return usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, wall
 
 
-def compare(label, path, rounds):
+def compare(path, rounds):
     # The tools take turns, and the first round only warms the file cache.
-    runs = [[measure([*command, path]) for command in COMMANDS.values()] for _ in range(rounds + 1)]
-    medians = [list(map(statistics.median, zip(*tool))) for tool in zip(*runs[1:])]
-    print(f"{label}: irtool takes {medians[0][0] / medians[1][0]:.2f} of Ruff's CPU time")
-    for name, (cpu, wall, peak) in zip(COMMANDS, medians):
-        print(f"  {name:8}{cpu * 1000:9.1f} ms CPU{wall * 1000:9.1f} ms wall{peak:7.0f} MiB")
+    runs = [[measure([*tool, path])[0] for tool in NATIVE.values()] for _ in range(rounds + 1)]
+    return dict(zip(NATIVE, map(statistics.median, zip(*runs[1:]))))
 
 
-def nearest_to_500_lines(folder):
+def show(times):
+    for name, seconds in times.items():
+        print(f"  {name:9}{seconds * 1000:10.1f} ms CPU{seconds / times['Ruff']:8.2f} of Ruff's")
+
+
+def size_of(files):
+    return sum(path.stat().st_size for path in files)
+
+
+def slow_peers(folder, files):
+    """The Python ones are scaled up from their sample, less their start."""
+    if shutil.which("ast-grep"):
+        yield "ast-grep", measure([*AST_GREP, folder])[0]
+    sample = random.Random(0).sample(files, min(SAMPLE_FILES, len(files)))
+    smallest = min(files, key=lambda path: path.stat().st_size)
+    for name, tool in SAMPLED.items() if shutil.which("torchfix") else ():
+        seconds = measure([*tool, *sample])[0] - measure([*tool, smallest])[0]
+        yield name, seconds * size_of(files) / size_of(sample)
+
+
+def threads_and_memory(folder):
+    runs = [[measure([*IRTOOL, jobs, folder])[1] for jobs in ("-j1", "-j2")] for _ in range(10)]
+    one, two = map(min, zip(*runs))
+    command = ["time", "-f", "%M", *IRTOOL, folder]
+    peak = int(subprocess.run(command, capture_output=True, check=True).stderr.split()[-1])
+    print(f"  irtool peaks at {peak / 1024:.0f} MiB; two threads are {one / two:.2f} times as fast")
+
+
+def nearest_to_500_lines(folder, files):
     """Among the files that irtool changes, if there are any."""
-    command = [*COMMANDS["irtool"], "--format", "json", folder]
+    command = [*IRTOOL, "--format", "json", folder]
     changed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["changed"]
-    lines = {
-        path: path.read_bytes().count(b"\n") for path in map(Path, changed or folder.rglob("*.py"))
-    }
+    lines = {path: path.read_bytes().count(b"\n") for path in map(Path, changed or files)}
     return min(sorted(lines.items()), key=lambda item: abs(item[1] - 500))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path)
-    for folder in parser.parse_args().folders:
-        sizes = [path.stat().st_size for path in folder.rglob("*.py")]
-        compare(f"{folder} ({len(sizes)} files, {sum(sizes) / 1e6:.1f} MB)", folder, rounds=7)
-        path, lines = nearest_to_500_lines(folder)
-        compare(f"{path} ({lines} lines)", path, rounds=51)
-
-    # Copies of the sample, so that both passes have fixes to make all through the file.
-    sample = SAMPLE.read_text()
-    copies = range(500 // sample.count("\n") + 1)
-    text = "".join(sample.replace("Pool", f"Pool{i}").replace("clip", f"clip{i}") for i in copies)
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / "model.py"
-        path.write_text(text)
-        compare(f"copies of the sample ({len(text.splitlines())} lines)", path, rounds=51)
+def main(folders):
+    for folder in folders:
+        files = sorted(Path(folder).rglob("*.py"))
+        print(f"{folder} ({len(files)} files, {size_of(files) / 1e6:.1f} MB)")
+        show({**compare(folder, rounds=7), **dict(slow_peers(folder, files))})
+        threads_and_memory(folder)
+        path, lines = nearest_to_500_lines(folder, files)
+        print(f"{path} ({lines} lines)")
+        show(compare(path, rounds=51))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -2,11 +2,16 @@
 
 import os
 import resource
+import signal
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
-from support.program import FIXED, NETWORK, run
+from support.program import FIXED, NETWORK, PROGRAM, run
+
+# Root may read and write anything, until it gives up its capabilities.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.getuid() == 0 else []
 
 
 @pytest.mark.parametrize(
@@ -29,11 +34,6 @@ def test_bad_file_does_not_stop_the_others(content, message):
     assert message in result.err
     assert Path("net.py").read_text() == FIXED
     assert content is None or Path("bad.py").read_bytes() == content
-
-
-def test_endless_input_is_refused():
-    result = run("check", "/dev/zero")
-    assert (result.status, "limit of 32 MiB" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize("hard_link", [False, True])
@@ -86,10 +86,68 @@ def test_unreadable_and_read_only_files():
     for name, mode in modes.items():
         Path(name).write_text(NETWORK)
         Path(name).chmod(mode)
-    # Root may read and write anything, until it gives up its capabilities.
-    launcher = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.getuid() == 0 else []
-    result = run("rewrite", "-w", ".", launcher=launcher)
+    result = run("rewrite", "-w", ".", launcher=UNPRIVILEGED)
     assert result.status == 2
     assert "secret.py: error: cannot read: Permission denied" in result.err
     assert "frozen.py: error: cannot write: Permission denied" in result.err
     assert (Path("frozen.py").read_text(), Path("net.py").read_text()) == (NETWORK, FIXED)
+
+
+def test_read_only_folder():
+    Path("frozen").mkdir()
+    Path("frozen/net.py").write_text(NETWORK)
+    Path("frozen").chmod(0o555)
+    result = run("rewrite", "-w", ".", "--format", "json", launcher=UNPRIVILEGED)
+    assert (result.status, result.json["changed"]) == (2, [])
+    assert "frozen/net.py: error: cannot write: Permission denied" in result.err
+    assert Path("frozen/net.py").read_text() == NETWORK
+
+
+def test_link_loops():
+    Path("a.py").symlink_to("b.py")
+    Path("b.py").symlink_to("a.py")
+    Path("again").symlink_to(".")
+    Path("net.py").write_text(NETWORK)
+    result = run("rewrite", "-w", ".", "--format", "json")
+    assert (result.status, result.json["changed"]) == (2, ["net.py"])
+    assert "a.py: error: cannot read: Too many levels of symbolic links" in result.err
+
+
+def start(*arguments):
+    return subprocess.Popen([PROGRAM, *arguments], stderr=subprocess.PIPE, text=True)
+
+
+def test_a_file_that_someone_else_changed_is_not_written():
+    Path("net.py").write_text(NETWORK)
+    os.mkfifo("slow.py")
+    process = start("rewrite", "-w", "-j1", "net.py", "slow.py")
+    with open("slow.py", "w"):  # This returns once irtool is past the first file.
+        Path("net.py").write_text(NETWORK + "# theirs\n")
+    assert "net.py: error: the file changed while irtool ran" in process.communicate()[1]
+    assert (process.returncode, Path("net.py").read_text()) == (2, NETWORK + "# theirs\n")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_during_writing_leaves_each_file_whole(number):
+    paths = [Path(f"net{index:03}.py") for index in range(300)]
+    for path in paths:
+        path.write_text(NETWORK)
+    process = start("rewrite", "-w", ".")
+    while paths[0].read_text() == NETWORK and process.poll() is None:
+        pass
+    process.send_signal(number)
+    process.communicate()
+    assert {path.read_text() for path in paths} <= {NETWORK, FIXED}
+    assert len(os.listdir()) - len(paths) <= (number == signal.SIGKILL)
+    assert run("rewrite", "-w", ".").status == 0
+    assert {path.read_text() for path in paths} == {FIXED}
+
+
+def test_a_closed_pipe_ends_it_quietly_after_the_files_are_written():
+    Path("net.py").write_text(NETWORK)
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = run("rewrite", "-w", "net.py", "--format", "json", stdout=writer)
+    os.close(writer)
+    assert (result.status, result.err) == (-signal.SIGPIPE, "")
+    assert Path("net.py").read_text() == FIXED

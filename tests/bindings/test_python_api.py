@@ -3,11 +3,12 @@
 import dataclasses
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata, resources
 
 import irtool
 import pytest
-from support.program import FIXED, NETWORK, run
+from support.program import FIXED, NETWORK, PROJECT, run
 
 
 def test_findings_have_the_fields_of_the_json_report():
@@ -71,3 +72,28 @@ def test_package_is_typed_and_needs_no_framework():
         "import sys, irtool; sys.exit(bool({'mindspore', 'torch', 'numpy'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_threads_on_separate_trees_agree():
+    def work(_):
+        tree = irtool.SymbolTree.load(PROJECT / "samples/resnet.py")
+        for node in tree.find("nn.ReLU"):
+            tree.wrap(node, "nn.Dropout(p=0.1)")
+        fixed = irtool.rewrite((PROJECT / "samples/model.py").read_text()).code
+        return tree.get_code(), tree.to_dot(), fixed
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(work, range(48))) == {work(0)}
+
+
+def test_ten_thousand_loads_do_not_leak():
+    script = f"""
+import irtool, pathlib
+pathlib.Path("net.py").write_text({NETWORK!r})
+for count in 500, 10_000:
+    for _ in range(count):
+        irtool.SymbolTree.load("net.py").apply("remap-tensor-methods")
+    print(pathlib.Path("/proc/self/statm").read_text().split()[1])
+"""
+    warm, last = map(int, subprocess.check_output([sys.executable, "-c", script]).split())
+    assert last - warm < 250  # Pages, so 100 bytes a load.
