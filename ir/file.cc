@@ -33,6 +33,7 @@ std::string ReadDescriptor(int descriptor) {
     if (count < 0) throw InputError(SystemMessage("read"));
     if (count == 0) break;
     size += static_cast<size_t>(count);
+    if (S_ISREG(status.st_mode) && size == expected) break;
   }
   bytes.resize(size);
   return bytes;

@@ -12,8 +12,19 @@ namespace {
 
 constexpr std::string_view kBom = "\xEF\xBB\xBF";
 
-bool IsAscii(std::string_view text) {
-  return std::accumulate(text.begin(), text.end(), uint8_t{0}, std::bit_or<uint8_t>()) < 0x80;
+// The blocks that are not all ASCII. Only they can be invalid UTF-8.
+std::string OtherThanAscii(std::string_view text) {
+  constexpr size_t kBlock = 64;
+  std::string blocks;
+  for (size_t at = 0; at < text.size(); at += kBlock) {
+    const std::string_view block = text.substr(at, kBlock);
+    if (std::accumulate(block.begin(), block.end(), uint8_t{0}, std::bit_or<uint8_t>()) >= 0x80) {
+      blocks += block;
+    } else if (!blocks.empty() && blocks.back() != ' ') {
+      blocks += ' ';
+    }
+  }
+  return blocks;
 }
 
 }  // namespace
@@ -43,8 +54,11 @@ Source Source::FromBytes(std::string bytes) {
     throw declaration_error("a file with a byte order mark must declare `utf-8`, not `" + name +
                             "`");
   }
-  source.is_ascii_ = encoding == kUtf8 && IsAscii(source.text_);
-  if (source.is_ascii_) return source;
+  if (encoding == kUtf8) {
+    const std::string other = OtherThanAscii(source.text_);
+    source.is_ascii_ = other.empty();
+    if (source.is_ascii_ || Convert(other, kUtf8, kUtf8)->complete) return source;
+  }
 
   std::optional<Conversion> decoded = Convert(source.text_, encoding, kUtf8);
   if (!decoded) throw declaration_error("unknown encoding `" + name + "`");
@@ -57,10 +71,8 @@ Source Source::FromBytes(std::string bytes) {
                                "encoding on the first line, as in `# coding: gbk`"
                              : "these bytes are not in the declared encoding `" + name + "`");
   }
-  if (encoding != kUtf8) {
-    source.encoding_ = encoding;
-    source.foreign_bytes_ = std::move(undecoded);
-  }
+  source.encoding_ = encoding;
+  source.foreign_bytes_ = std::move(undecoded);
   return source;
 }
 

@@ -52,7 +52,6 @@ class TreeBuilder {
     node.parent = parent;
     node.previous = tree_.Mutable(parent).first = child;
   }
-  void SetBegin(NodeId id, uint32_t begin) { tree_.Mutable(id).origin.begin = offset_ + begin; }
   void SetEnd(NodeId id, uint32_t end) { tree_.Mutable(id).origin.end = offset_ + end; }
   void SetKind(NodeId id, Kind kind) { tree_.Mutable(id).kind = kind; }
   void SetVariant(NodeId id, Variant variant) { tree_.Mutable(id).variant = variant; }

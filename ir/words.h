@@ -3,19 +3,8 @@
 
 #include <algorithm>
 #include <string_view>
-#include <vector>
 
 namespace irtool {
-
-// No part for an empty text.
-inline std::vector<std::string_view> Split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-    end = std::min(text.find(separator, at), text.size());
-    parts.push_back(text.substr(at, end - at));
-  }
-  return parts;
-}
 
 struct Words {
   std::string_view text;  // Separated by spaces.

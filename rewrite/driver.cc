@@ -14,7 +14,7 @@ namespace {
 // A fix can prove something new about later code, so the rules run until none applies.
 constexpr int kMaxRounds = 50;
 
-// The rules that are shown methods are about MindSpore, which such a file cannot hold.
+// Whether the file names torch and nothing of MindSpore, so that no rule for a method applies.
 bool IsTorchOnly(const Tree& tree) {
   bool torch = false;
   for (size_t index = 1; index < tree.symbols().size(); ++index) {
@@ -30,6 +30,7 @@ std::vector<const Rule*> IndexRules(const Tree& tree, const Options& options) {
   std::vector<const Rule*> rules;
   if (IsTorchOnly(tree)) return rules;
   for (const Rule& rule : AllRules()) {
+    if (rule.method.empty()) continue;
     const Symbol symbol = tree.symbols().Find(rule.method);
     if (symbol == Symbol::kNone || !options.Enables(rule)) continue;
     rules.resize(tree.symbols().size());
@@ -71,11 +72,13 @@ class Driver {
   }
 
  private:
+  bool IsWithin(NodeId id) const {
+    return std::ranges::any_of(
+        within_, [&](NodeId top) { return top == tree_.root() || tree_.Contains(top, id); });
+  }
+
   bool IsActive(const Proposal& proposal) {
-    const auto holds_it = [&](NodeId top) {
-      return top == tree_.root() || tree_.Contains(top, proposal.node);
-    };
-    if (!proposal.rule->package.empty() && std::ranges::none_of(within_, holds_it)) return false;
+    if (!proposal.rule->package.empty() && !IsWithin(proposal.node)) return false;
     if (!suppressions_) suppressions_.emplace(tree_.source());
     return !suppressions_->Silence(*proposal.rule, tree_.Anchor(proposal.node));
   }
@@ -96,18 +99,18 @@ class Driver {
   std::vector<Finding> Round() {
     const std::vector<const Rule*> rules = IndexRules(tree_, options_);
     RuleContext context(tree_, path_, options_, project_);
-    for (const NodeId top : rules.empty() ? std::vector<NodeId>() : within_) {
-      for (const NodeId id : tree_.Subtree(top)) {
-        if (!tree_.Is(id, Kind::kCall)) continue;
-        const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
-        const Rule* rule = rules[static_cast<size_t>(callee.name)];
-        if (rule != nullptr && callee.kind == Kind::kAttribute) context.Run(*rule, id);
-      }
+    for (const NodeId id :
+         rules.empty() ? std::span<const NodeId>() : context.module().names().calls()) {
+      const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
+      const Rule* rule = rules[static_cast<size_t>(callee.name)];
+      if (rule != nullptr && callee.kind == Kind::kAttribute && IsWithin(id))
+        context.Run(*rule, id);
     }
     for (const Pass& pass : AllPasses()) {
-      if (pass.check_file != nullptr && std::ranges::any_of(AllRules(), [&](const Rule& rule) {
-            return rule.pass == pass.name && !rule.package.empty() && options_.Enables(rule);
-          }))
+      const auto is_wanted = [&](const Rule& rule) {
+        return !rule.package.empty() && options_.Enables(rule);
+      };
+      if (pass.check_file != nullptr && std::ranges::any_of(RulesOf(pass), is_wanted))
         pass.check_file(context);
     }
 

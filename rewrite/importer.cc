@@ -218,8 +218,8 @@ void RemoveImport(Editor& editor, NodeId alias) {
   editor.SetGap(statement, next, gap);
 }
 
-void Retarget(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
-              bool keeps_name) {
+void RedirectImport(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
+                    bool keeps_name) {
   const Tree& tree = editor.tree();
   const NodeId statement = tree.Parent(alias);
   const bool is_renamed = tree[alias].variant == Variant::kRenamed;
@@ -239,8 +239,8 @@ void Retarget(Editor& editor, Names& names, NodeId alias, const std::string& dot
                           python::ParseStatement(editor, text));
 }
 
-void RetargetAll(Editor& editor, Names& names,
-                 const std::vector<std::pair<NodeId, std::string>>& targets) {
+void RedirectImports(Editor& editor, Names& names,
+                     const std::vector<std::pair<NodeId, std::string>>& targets) {
   const Tree& tree = editor.tree();
   const auto& [first, dotted] = targets[0];
   const NodeId statement = tree.Parent(first);
@@ -257,7 +257,7 @@ void RetargetAll(Editor& editor, Names& names,
   for (const auto& [alias, target] : targets) {
     if (!is_star &&
         (tree.Is(statement, Kind::kImport) || ImportedAs(tree, tree.First(alias)) != target))
-      Retarget(editor, names, alias, target, /*keeps_name=*/true);
+      RedirectImport(editor, names, alias, target, /*keeps_name=*/true);
   }
 }
 

@@ -24,11 +24,11 @@ std::string ImportedAs(const Tree& tree, NodeId name);
 
 void RemoveImport(Editor& editor, NodeId alias);
 // Makes an alias import `dotted`. Unless it keeps its name, it takes that one's if that is free.
-void Retarget(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
-              bool keeps_name);
+void RedirectImport(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
+                    bool keeps_name);
 // Likewise for aliases of one statement that go to one module. They keep their names.
-void RetargetAll(Editor& editor, Names& names,
-                 const std::vector<std::pair<NodeId, std::string>>& targets);
+void RedirectImports(Editor& editor, Names& names,
+                     const std::vector<std::pair<NodeId, std::string>>& targets);
 
 // Binds `name` to `dotted` at the top of the file, below the imports that it starts with.
 void AddImport(Editor& editor, const std::string& name, const std::string& dotted);

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "ir/text.h"
 #include "rewrite/report.h"
 
 namespace irtool {
@@ -17,13 +18,6 @@ constexpr std::string_view kGreen = "32";
 std::string Place(const std::string& path, Position position) {
   if (position.line == 0) return path + ":";
   return path + ":" + std::to_string(position.line) + ":" + std::to_string(position.column) + ":";
-}
-
-// The user's text must not steer the terminal.
-std::string Printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, ' ');
-  return text;
 }
 
 // As many of `mark` as `text` is wide, with its tabs kept. East Asian characters, whose UTF-8
@@ -80,7 +74,8 @@ std::string TextReport::Show(const Excerpt& excerpt) const {
   constexpr size_t kGutter = 5;
   std::string number = std::to_string(excerpt.line);
   number.insert(0, kGutter - std::min(kGutter, number.size()), ' ');
-  return number + " | " + Printable(excerpt.before + excerpt.marked + excerpt.after) + "\n" +
+  return number + " | " +
+         Printable(excerpt.before + excerpt.marked + excerpt.after, /*keeps_tabs=*/true) + "\n" +
          std::string(number.size(), ' ') + " | " + Underline(excerpt.before, ' ') +
          Paint(kRed, excerpt.marked.empty() ? "^" : Underline(excerpt.marked, '^')) + "\n";
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,6 +91,9 @@ class RuleContext {
   Values& values();
   Project& project() { return project_; }
 
+  // Whether a branch tests a framework's release, once that has been worked out.
+  std::map<NodeId, bool>& release_tests() { return release_tests_; }
+
   // "line 12", for messages.
   std::string LineOf(NodeId id) const;
   // The node's text in backticks, shortened if it is long.
@@ -116,6 +120,7 @@ class RuleContext {
   Project& project_;
   std::unique_ptr<Module> module_;
   std::unique_ptr<Values> values_;
+  std::map<NodeId, bool> release_tests_;
   const Rule* rule_ = nullptr;
   std::vector<Proposal> proposals_;
   std::vector<Proposal> unproven_;

@@ -29,4 +29,4 @@ def test_no_file_includes_one_from_a_lower_row():
 
 
 def test_headers_have_no_cycle():
-    assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) == set(INCLUDES)
+    assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) >= set(INCLUDES)

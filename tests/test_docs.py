@@ -46,7 +46,8 @@ def test_python(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", PAGES[page]):
+    prose = re.sub("`[^`\n]*`", "", PAGES[page])
+    for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
         target = (page.parent / name).resolve() if name else page
         assert target.exists(), name
         titles = re.findall("^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)

@@ -5,6 +5,7 @@
 
 #include "ir/analysis/library.h"
 #include "ir/printer.h"
+#include "ir/text.h"
 #include "ir/words.h"
 
 namespace irtool::viz {
@@ -223,11 +224,6 @@ size_t WidthOf(std::string_view text) {
   size_t width = 0;
   for (const unsigned char byte : text) width += byte >= 0xE3 ? 2 : ((byte & 0xC0) == 0x80 ? 0 : 1);
   return width;
-}
-
-std::string Printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return text;
 }
 
 }  // namespace irtool::viz

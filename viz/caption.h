@@ -38,7 +38,5 @@ std::string ShortPath(const std::string& path);
 std::string Grouped(int64_t number);
 // How many columns of a terminal the text takes.
 size_t WidthOf(std::string_view text);
-// Control characters become spaces.
-std::string Printable(std::string text);
 
 }  // namespace irtool::viz

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "ir/text.h"
 #include "viz/caption.h"
 
 namespace irtool::viz {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <filesystem>
 
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/options.h"
 #include "viz/dot.h"
@@ -57,8 +58,8 @@ Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> d
 }
 
 std::string FormatOfFile(const std::string& path) {
-  std::string ending = std::filesystem::path(path).extension().string().erase(0, 1);
-  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = std::filesystem::path(path).extension();
+  std::string ending = Lowered(extension).erase(0, 1);
   if (Words{"dot json svg png pdf html"}.Contains(ending)) return ending;
   throw UsageError("`" + path + "` must end in .dot, .json, .svg, .png, .pdf or .html");
 }

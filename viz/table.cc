@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ir/printer.h"
+#include "ir/text.h"
 #include "viz/caption.h"
 
 namespace irtool::viz {

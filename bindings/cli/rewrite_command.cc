@@ -20,10 +20,11 @@
 namespace irtool::cli {
 namespace {
 
-// A file's bytes before and after. Kept only where they will be printed or written.
+// A file's bytes before and after, or their diff. Kept only where they will be printed or written.
 struct Contents {
   std::string before;
   std::string after;
+  std::string diff;
 };
 
 void Unapply(FileReport& report) {
@@ -56,7 +57,9 @@ class Run {
         reports_(inputs_.size()),
         contents_(inputs_.size()),
         is_check_(arguments.command == Command::kCheck),
-        is_filter_(arguments.operands[0] == "-") {
+        is_filter_(arguments.operands[0] == "-"),
+        prints_edits_(!is_check_ && arguments.format == "text" && !arguments.write &&
+                      !arguments.check && !arguments.output) {
     if (arguments.output && inputs_.size() != 1) {
       throw UsageError("-o takes one input file, and there are " + std::to_string(inputs_.size()));
     }
@@ -113,7 +116,7 @@ class Run {
       if (is_check_) Unapply(report);
       if (i < places.size()) {
         reports_[places[i]] = std::move(report);
-        contents_[places[i]] = {std::move(results[i].before), std::move(results[i].after)};
+        Keep(places[i], std::move(results[i].before), std::move(results[i].after));
       } else if (!FindInputs({report.path}, arguments_.excludes, false).empty()) {
         reports_.push_back(std::move(report));
       }
@@ -137,7 +140,16 @@ class Run {
     if (is_check_) return Unapply(report);
     if (!text && !is_filter_ && !arguments_.output) return;
     const std::string before = tree->source().Bytes();
-    contents_[index] = {before, text ? tree->source().Encode(*text) : before};
+    Keep(index, before, text ? tree->source().Encode(*text) : before);
+  }
+
+  void Keep(size_t index, std::string before, std::string after) {
+    if (prints_edits_ && !is_filter_) {
+      if (reports_[index].changed)
+        contents_[index].diff = UnifiedDiff(PathForDiff(inputs_[index].path), before, after);
+    } else {
+      contents_[index] = {std::move(before), std::move(after)};
+    }
   }
 
   void Write(size_t index) {
@@ -162,8 +174,6 @@ class Run {
     const TextReport messages(WantsColor(STDERR_FILENO));
     const TextReport results(WantsColor(STDOUT_FILENO));
     const bool is_text = arguments_.format == "text";
-    const bool prints_edits =
-        !is_check_ && is_text && !arguments_.write && !arguments_.check && !arguments_.output;
     for (size_t i = 0; i < reports_.size(); ++i) {
       const FileReport& file = reports_[i];
       if (file.error) {
@@ -171,26 +181,25 @@ class Run {
         continue;
       }
       for (const Note& remark : file.outcome.remarks) PrintMessage(messages.Of(file.path, remark));
-      if (prints_edits && is_filter_) PrintResult(contents_[i].after);
-      if (prints_edits && !is_filter_ && file.changed) {
-        PrintDiff(UnifiedDiff(PathForDiff(file.path), contents_[i].before, contents_[i].after));
-      }
+      if (prints_edits_ && is_filter_) PrintResult(contents_[i].after);
+      if (!contents_[i].diff.empty()) PrintDiff(contents_[i].diff);
       if (arguments_.check && file.changed) PrintMessage("would change " + file.path + "\n");
+      std::string findings;
       for (const Finding& finding : file.outcome.findings) {
-        if (!is_text || finding.applied) continue;
-        is_check_ ? PrintResult(results.Of(file.path, finding))
-                  : PrintMessage(messages.Of(file.path, finding));
+        if (is_text && !finding.applied)
+          findings += (is_check_ ? results : messages).Of(file.path, finding);
       }
+      is_check_ ? PrintResult(findings) : PrintMessage(findings);
     }
     if (arguments_.format == "json") PrintResult(JsonReport(reports_));
     if (arguments_.format == "sarif") PrintResult(SarifReport(reports_, IRTOOL_VERSION));
     if (arguments_.format == "github") PrintResult(GitHubReport(reports_));
 
-    const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits);
+    const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits_);
     PrintMessage(messages.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
     if (reports_.empty() && !arguments_.Has("cpp"))
       PrintMessage("Folders are searched for C++ and CUDA only with `--cpp`.\n");
-    if (prints_edits && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
+    if (prints_edits_ && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
       PrintMessage("Nothing was written; `-w` applies the diff.\n");
     }
   }
@@ -202,6 +211,7 @@ class Run {
   std::vector<Contents> contents_;
   bool is_check_;
   bool is_filter_;
+  bool prints_edits_;
 };
 
 }  // namespace

@@ -187,16 +187,7 @@ Dataflow::Providers Dataflow::ProvidersOf(NodeId read) {
 
 std::vector<NodeId> Dataflow::UsersOf(NodeId binding) {
   if (std::optional<std::vector<NodeId>> reads = NearbyReads(binding)) return std::move(*reads);
-  Module& module = Analyses();
-  const Variable* variable = module.names().VariableOf(binding);
-  if (variable == nullptr) return {};
-  const Flow& flow = module.FlowOf(module.names().FrameOfScope(variable->scope));
-  if (!flow.TracksBinding(binding)) return variable->reads;
-  std::vector<NodeId> reads = flow.ReadsAfter(flow.After(binding), variable);
-  // A closure may run at any time.
-  std::ranges::copy_if(variable->reads, std::back_inserter(reads),
-                       [&](NodeId read) { return !flow.Tracks(read); });
-  return reads;
+  return Analyses().ReadsOf(binding);
 }
 
 }  // namespace irtool

@@ -55,6 +55,7 @@ std::vector<NodeId> CallsOfInstances(Module& module, NodeId class_definition) {
   // It may then be called under any name but an imported one, or as an attribute of `self`.
   calls.assign(module.names().calls().begin(), module.names().calls().end());
   std::erase_if(calls, [&](NodeId call) {
+    if (tree.First(call) == tree.Last(call)) return true;
     const NodeId root = Callee(tree, call);
     if (tree.Is(root, Kind::kAttribute)) {
       return ClassOfSelf({&module, tree.First(root)}) == kNoNode;

@@ -51,7 +51,11 @@ Value Evaluator::Read(Ref name) {
   const NodeId scope = module.names().ScopeOf(name.node);
   const bool is_deferred = module.tree().Is(scope, Kind::kGeneratorExp) &&
                            variable->scope != scope && CallTaking(module.tree(), scope) == kNoNode;
-  if (is_local && !variable->rebound_elsewhere && !is_deferred) {
+  // What only an import binds needs no flow graph.
+  const bool is_import =
+      is_global && variable->bindings.size() == 1 &&
+      module.tree().Is(module.tree().Parent(variable->bindings[0]), Kind::kAlias);
+  if (is_local && !variable->rebound_elsewhere && !is_deferred && !is_import) {
     if (const std::optional<DefinitionId> reaching = module.FlowOf(frame).Reaching(name.node)) {
       return Ask(About::kDefinition, name.At(frame), static_cast<uint32_t>(*reaching));
     }

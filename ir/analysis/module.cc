@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/file.h"
+#include "ir/analysis/library.h"
 #include "ir/python/parser.h"
 
 namespace irtool {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string_view FirstPart(std::string_view dotted) { return dotted.substr(0, dotted.find('.')); }
 
 bool IsFile(const fs::path& path) {
   std::error_code ignored;
@@ -43,7 +41,8 @@ std::optional<std::string> Search(const std::string& importer, std::string_view 
   std::string relative(name.substr(dots));
   std::ranges::replace(relative, '.', '/');
 
-  for (const fs::path& root : dots > 0 ? std::vector{folder} : Roots(folder, FirstPart(name))) {
+  for (const fs::path& root :
+       dots > 0 ? std::vector{folder} : Roots(folder, library::Package(name))) {
     std::string stem = (relative.empty() ? root : root / relative).string();
     if (IsModule(stem)) return stem;
   }
@@ -52,13 +51,24 @@ std::optional<std::string> Search(const std::string& importer, std::string_view 
 
 }  // namespace
 
+std::vector<NodeId> Module::ReadsOf(NodeId binding) {
+  const Variable* variable = names_.VariableOf(binding);
+  if (variable == nullptr) return {};
+  const Flow& flow = FlowOf(names_.FrameOfScope(variable->scope));
+  if (!flow.TracksBinding(binding)) return variable->reads;
+  std::vector<NodeId> reads = flow.ReadsAfter(flow.After(binding), variable);
+  std::ranges::copy_if(variable->reads, std::back_inserter(reads),
+                       [&](NodeId read) { return !flow.Tracks(read); });
+  return reads;
+}
+
 bool Module::Imports(std::string_view package) const {
   return std::ranges::any_of(names_.imports(), [&](NodeId statement) {
     if (tree().Is(statement, Kind::kImportFrom))
-      return FirstPart(tree().Name(statement)) == package;
+      return library::Package(tree().Name(statement)) == package;
     const std::vector<NodeId> aliases = tree().Children(statement).ToVector();
-    return std::ranges::any_of(aliases,
-                               [&](NodeId id) { return FirstPart(tree().Name(id)) == package; });
+    return std::ranges::any_of(
+        aliases, [&](NodeId id) { return library::Package(tree().Name(id)) == package; });
   });
 }
 

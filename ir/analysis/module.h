@@ -26,6 +26,8 @@ class Module {
   // Built when first asked for.
   Flow& FlowOf(NodeId frame) { return flows_.try_emplace(frame, names_, frame).first->second; }
   Flow& FlowAround(NodeId id) { return FlowOf(names_.FrameOf(id)); }
+  // The reads of one binding. A nested function may run at any time, so all of its reads count.
+  std::vector<NodeId> ReadsOf(NodeId binding);
   // Whether the file imports this top-level package, or anything from it.
   bool Imports(std::string_view package) const;
 

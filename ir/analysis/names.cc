@@ -1,8 +1,27 @@
 #include "ir/analysis/names.h"
 
+#include <array>
+#include <memory>
 #include <numeric>
 
 namespace irtool {
+namespace {
+
+constexpr std::array<bool, 256> TableOfKinds(std::initializer_list<Kind> kinds) {
+  std::array<bool, 256> table{};
+  for (const Kind kind : kinds) table[static_cast<size_t>(kind)] = true;
+  return table;
+}
+
+constexpr auto kMakesScope = TableOfKinds(
+    {Kind::kModule, Kind::kFunctionDef, Kind::kLambda, Kind::kClassDef, Kind::kListComp,
+     Kind::kSetComp, Kind::kGeneratorExp, Kind::kDictComp, Kind::kComprehension});
+constexpr auto kIsListed =
+    TableOfKinds({Kind::kCall, Kind::kFunctionDef, Kind::kImport, Kind::kImportFrom, Kind::kBinOp,
+                  Kind::kAugAssign, Kind::kSubscript});
+
+}  // namespace
+
 bool IsBinding(const Node& node) {
   if (node.kind == Kind::kName) {
     return node.variant == Variant::kStore || node.variant == Variant::kDel;
@@ -23,30 +42,38 @@ Names::Names(const Tree& tree)
       scopes_(tree.size()),
       starts_(tree.symbols().size() + 2),
       resolved_(tree.symbols().size()) {
-  std::vector<NodeId> named;
+  const auto named = std::make_unique_for_overwrite<NodeId[]>(tree.size());
+  size_t count = 0;
   for (const NodeId id : tree.Subtree(tree.root())) {
     const Node& node = tree[id];
-    scopes_[static_cast<size_t>(id)] = ScopeFromParent(id);
-    if (node.kind == Kind::kFunctionDef) functions_.push_back(id);
-    if (node.kind == Kind::kCall && tree.Next(node.first) != kNoNode) calls_.push_back(id);
-    if (node.kind == Kind::kImport || node.kind == Kind::kImportFrom) imports_.push_back(id);
-    if (node.name == Symbol::kNone) continue;
-    named.push_back(id);
+    scopes_[static_cast<size_t>(id)] = kMakesScope[static_cast<size_t>(tree[node.parent].kind)]
+                                           ? ScopeFromParent(id)
+                                           : ScopeOf(node.parent);
+    if (kIsListed[static_cast<size_t>(node.kind)]) List(id);
+    // No branch: a node with no name is counted as symbol 0, and then overwritten.
+    named[count] = id;
+    count += node.name != Symbol::kNone ? 1 : 0;
     ++starts_[static_cast<size_t>(node.name) + 2];
   }
+  starts_[2] = 0;
   // A counting sort by symbol.
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  occurrences_.resize(named.size());
-  for (const NodeId id : named)
+  occurrences_.resize(count);
+  for (const NodeId id : std::span(named.get(), count))
     occurrences_[starts_[static_cast<size_t>(tree[id].name) + 1]++] = id;
+}
+
+void Names::List(NodeId id) {
+  const Kind kind = tree_[id].kind;
+  if (kind == Kind::kCall) return calls_.push_back(id);
+  if (kind == Kind::kFunctionDef) return functions_.push_back(id);
+  (kind == Kind::kImport || kind == Kind::kImportFrom ? imports_ : operations_).push_back(id);
 }
 
 NodeId Names::ScopeFromParent(NodeId id) const {
   const Node& node = tree_[id];
   const Node& parent = tree_[node.parent];
   switch (parent.kind) {
-    case Kind::kModule:
-      return node.parent;
     case Kind::kFunctionDef:
     case Kind::kLambda:
     case Kind::kClassDef:
@@ -57,7 +84,7 @@ NodeId Names::ScopeFromParent(NodeId id) const {
       return is_first && node.field == Field::kIter ? ScopeOf(parent.parent) : parent.parent;
     }
     default:
-      return IsComprehension(parent.kind) ? node.parent : ScopeOf(node.parent);
+      return node.parent;
   }
 }
 

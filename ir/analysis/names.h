@@ -45,8 +45,9 @@ class Names {
   // Every node that has this name, of any kind, in source order.
   std::span<const NodeId> Occurrences(std::string_view name) const;
   std::span<const NodeId> functions() const { return functions_; }
-  // Those that pass an argument.
   std::span<const NodeId> calls() const { return calls_; }
+  // BinOp, AugAssign and Subscript nodes.
+  std::span<const NodeId> operations() const { return operations_; }
   // Import and ImportFrom statements, at any depth.
   std::span<const NodeId> imports() const { return imports_; }
 
@@ -58,6 +59,7 @@ class Names {
     }
   };
 
+  void List(NodeId id);
   NodeId ScopeFromParent(NodeId id) const;
   NodeId BindingScope(NodeId id) const;
   void Resolve(Symbol name);
@@ -69,6 +71,7 @@ class Names {
   std::vector<uint32_t> starts_;
   std::vector<NodeId> functions_;
   std::vector<NodeId> calls_;
+  std::vector<NodeId> operations_;
   std::vector<NodeId> imports_;
   std::vector<bool> resolved_;
   std::pmr::monotonic_buffer_resource memory_;

@@ -34,6 +34,11 @@ bool IsUnpacking(const Tree& tree, NodeId argument) {
          (tree.Is(argument, Kind::kKeyword) && tree.Name(argument).empty());
 }
 
+bool HasStarred(const Tree& tree, NodeId display) {
+  return std::ranges::any_of(tree.Children(display).ToVector(),
+                             [&](NodeId id) { return tree.Is(id, Kind::kStarred); });
+}
+
 NodeId Postfix(const Tree& tree, NodeId id, Kind kind) {
   id = tree.WithParentheses(id);
   const NodeId parent = tree.Parent(id);

@@ -23,6 +23,8 @@ inline NodeRange Arguments(const Tree& tree, NodeId call) {
 NodeId ArgumentValue(const Tree& tree, NodeId argument);
 // Whether an argument is `*args` or `**kwargs`.
 bool IsUnpacking(const Tree& tree, NodeId argument);
+// Whether an item of a display is `*items`.
+bool HasStarred(const Tree& tree, NodeId display);
 
 // The node of `kind` whose first child `id` is, parentheses aside: the call of a callee, the
 // attribute or subscript of a value. Otherwise kNoNode.

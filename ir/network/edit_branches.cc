@@ -1,7 +1,6 @@
 // Replacing a branch or a loop by its body.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
 #include "ir/network/edits.h"
 #include "ir/network/survey.h"
 #include "ir/printer.h"

@@ -3,17 +3,12 @@
 #include <algorithm>
 
 #include "ir/analysis/syntax.h"
+#include "ir/text.h"
 
 namespace irtool::network {
 namespace {
 
 using Part = Item::Part;
-
-std::string Lower(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](char c) { return static_cast<char>(c | ' '); });
-  return lower;
-}
 
 bool IsPlainDict(const Body& body, NodeId id) {
   const Tree& tree = body.tree();
@@ -24,11 +19,6 @@ bool IsPlainDict(const Body& body, NodeId id) {
     }
   }
   return true;
-}
-
-bool HasStarred(const Tree& tree, NodeId id) {
-  const auto is_starred = [&](NodeId child) { return tree.Is(child, Kind::kStarred); };
-  return std::ranges::any_of(tree.Children(id).ToVector(), is_starred);
 }
 
 std::vector<NodeId> ArgumentsOfValue(const Body& body, NodeId id) {
@@ -227,10 +217,10 @@ std::string NodeStem(const Item& item) {
     case Kind::kUnaryOp:
     case Kind::kBoolOp:
     case Kind::kCompare:
-      return Lower(NameOf(node.kind)) + "_" + Lower(NameOf(node.variant));
+      return Lowered(NameOf(node.kind)) + "_" + Lowered(NameOf(node.variant));
     case Kind::kTuple:
     case Kind::kList:
-      return HasStarred(tree, item.node) ? "Assign" : Lower(NameOf(node.kind));
+      return HasStarred(tree, item.node) ? "Assign" : Lowered(NameOf(node.kind));
     case Kind::kDict:
       return IsPlainDict(*item.body, item.node) ? "dict" : "Assign";
     case Kind::kSubscript:
@@ -241,11 +231,11 @@ std::string NodeStem(const Item& item) {
       return "return";
     case Kind::kFor:
     case Kind::kWhile:
-      return Lower(NameOf(node.kind)) + "_node";
+      return Lowered(NameOf(node.kind)) + "_node";
     case Kind::kAssign:
     case Kind::kAnnAssign: {
       const NodeId value = tree.Unwrap(tree.Child(item.node, Field::kValue));
-      return value == kNoNode ? "AnnAssign" : Lower(NameOf(tree[value].kind)) + "_assign";
+      return value == kNoNode ? "AnnAssign" : Lowered(NameOf(tree[value].kind)) + "_assign";
     }
     default:
       return item.part == Part::kValue ? "Assign" : std::string(NameOf(node.kind));
@@ -263,14 +253,14 @@ std::string VariableStem(const Tree& tree, NodeId expression) {
     case Kind::kBinOp:
     case Kind::kBoolOp:
     case Kind::kUnaryOp:
-      return Lower(NameOf(node.variant)) + "_var";
+      return Lowered(NameOf(node.variant)) + "_var";
     case Kind::kAttribute:
       if (!tree.Is(node.first, Kind::kName)) break;
       return std::string(tree.Name(node.first)).append("_").append(tree.Name(expression));
     default:
       break;
   }
-  return Lower(NameOf(node.kind)) + "_var";
+  return Lowered(NameOf(node.kind)) + "_var";
 }
 
 }  // namespace irtool::network

@@ -142,7 +142,7 @@ class Grammar {
   }
 
   // Starts a node at the current token.
-  NodeId Start(Kind kind, Variant variant = Variant::kPlain) {
+  [[gnu::always_inline]] NodeId Start(Kind kind, Variant variant = Variant::kPlain) {
     return builder_.Add(kind, token_->begin, variant);
   }
   // Likewise, and steps over that token.
@@ -152,8 +152,8 @@ class Grammar {
     return node;
   }
   // Starts a node whose first child is already parsed.
-  NodeId Extend(NodeId first, Kind kind, Field field = Field::kNone,
-                Variant variant = Variant::kPlain) {
+  [[gnu::always_inline]] NodeId Extend(NodeId first, Kind kind, Field field = Field::kNone,
+                                       Variant variant = Variant::kPlain) {
     const NodeId node = builder_.Add(kind, builder_.BeginOf(first), variant);
     builder_.AppendFirst(node, first, field);
     return node;
@@ -161,7 +161,7 @@ class Grammar {
   void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
     builder_.Append(parent, child, field);
   }
-  NodeId Name(Variant use = Variant::kPlain) {
+  [[gnu::always_inline]] NodeId Name(Variant use = Variant::kPlain) {
     const NodeId node = Start(Kind::kName, use);
     builder_.SetName(node, ExpectName());
     return Finish(node);

@@ -14,7 +14,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/words.h"
+#include "ir/memo.h"
+#include "ir/text.h"
 
 namespace irtool {
 namespace {
@@ -112,7 +113,12 @@ const Catalogue* Catalogue::Of(std::string_view package, const Options& options)
   return found;
 }
 
-Lookup Catalogue::Find(std::string_view dotted, size_t modules) const {
+const Lookup& Catalogue::Find(std::string_view dotted, size_t modules) const {
+  thread_local std::map<std::pair<const Catalogue*, size_t>, Memo<Lookup>> memos;
+  return memos[{this, modules}].Get(dotted, [&] { return Search(dotted, modules); });
+}
+
+Lookup Catalogue::Search(std::string_view dotted, size_t modules) const {
   const std::vector<std::string_view> parts = Split(dotted, '.');
   Lookup lookup{.module = std::string(parts[0])};
   for (lookup.part = 1; lookup.part < parts.size(); ++lookup.part) {

@@ -36,7 +36,7 @@ class Catalogue {
   static const Catalogue* Of(std::string_view package, const Options& options);
 
   // The first `modules` parts are the path of an import, and the others attributes.
-  Lookup Find(std::string_view dotted, size_t modules = 1) const;
+  const Lookup& Find(std::string_view dotted, size_t modules = 1) const;
   std::vector<std::string_view> NamesIn(std::string_view module) const;
   // As "torch 2.14".
   std::string Title() const { return std::string(package) + " " + release.ToString(); }
@@ -45,6 +45,9 @@ class Catalogue {
   std::string_view package;
   Release release;
   std::string_view text;
+
+ private:
+  Lookup Search(std::string_view dotted, size_t modules) const;
 };
 
 // The one that is spelled most like `name`; empty if none is close.

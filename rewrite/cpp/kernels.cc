@@ -1,4 +1,5 @@
 // What `retarget` has to say of CUDA source. It needs no types.
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/cpp/rules.h"
 #include "rewrite/passes/retarget/spelling.h"
@@ -18,10 +19,9 @@ std::optional<Proposal> ProposeForTarget(const File& file, size_t token, std::st
   }
   const bool is_fixed = retarget::NamesWarpSize(name) &&
                         (tokens.Text(token + 1) == "32" || tokens.Are(token + 1, "= 32"));
-  const bool has_narrow_mask =
-      name.ends_with("_sync") && tokens.Text(token + 1) == "(" &&
-      retarget::Lowered(tokens.Text(token + 2)).starts_with("0xffffffff") &&
-      tokens.Text(token + 2).size() < 12;
+  const bool has_narrow_mask = name.ends_with("_sync") && tokens.Text(token + 1) == "(" &&
+                               Lowered(tokens.Text(token + 2)).starts_with("0xffffffff") &&
+                               tokens.Text(token + 2).size() < 12;
   const bool splits_by_32 = tokens.Are(token, "threadIdx . x % 32") ||
                             tokens.Are(token, "threadIdx . x / 32") ||
                             tokens.Are(token, "threadIdx . x & 31");

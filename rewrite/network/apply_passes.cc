@@ -2,7 +2,6 @@
 // the file, the passes run there, and the functions that changed are read back.
 #include <algorithm>
 
-#include "ir/printer.h"
 #include "ir/python/parser.h"
 #include "rewrite/importer.h"
 #include "rewrite/network/file_edits.h"

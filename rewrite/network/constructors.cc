@@ -6,9 +6,7 @@
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
 #include "ir/python/edit_expression.h"
-#include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "rewrite/network/file_edits.h"
 #include "rewrite/network/origins.h"
 #include "rewrite/network/subclasses.h"
 

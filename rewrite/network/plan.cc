@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
 #include "ir/network/edits.h"
-#include "ir/network/survey.h"
-#include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
 #include "rewrite/network/file_edits.h"
 

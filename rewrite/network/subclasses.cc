@@ -7,6 +7,7 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "rewrite/network/file_edits.h"
 
 namespace irtool::network {
@@ -19,13 +20,6 @@ NodeId TopStatement(const Tree& tree, NodeId id) {
   return id;
 }
 
-std::string ReplaceAll(std::string text, std::string_view from, const std::string& to) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 // Returns the name of the definition, which is added once.
 std::string Define(DraftFiles& files, const std::string& path, NodeId neighbour, bool before,
                    const std::string& stem, const std::string& text) {
@@ -33,7 +27,7 @@ std::string Define(DraftFiles& files, const std::string& path, NodeId neighbour,
   std::string& name = file.definitions[text];
   if (name.empty()) {
     name = files.FreshName(path, stem);
-    AddDefinition(file.editor, neighbour, before, ReplaceAll(text, kOwnName, name));
+    AddDefinition(file.editor, neighbour, before, Replaced(text, kOwnName, name));
   }
   return name;
 }
@@ -144,7 +138,7 @@ void UseWrappingSubclass(DraftFiles& files, const std::string& path, NodeId call
     text += indent + unit + "return " + wrapping.value + "\n";
     // Graph mode takes a bare `super()` for that of the instance's own class.
     const bool spelled = files.network().package() == "mindspore";
-    return spelled ? ReplaceAll(text, "super()", "super(" + class_name + ", self)") : text;
+    return spelled ? Replaced(text, "super()", "super(" + class_name + ", self)") : text;
   };
   const std::string own(kOwnName);
   if (names_class) {

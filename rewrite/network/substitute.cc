@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "ir/network/edits.h"
-#include "ir/network/hoist.h"
 #include "ir/network/shape.h"
 #include "rewrite/network/transforms.h"
 #include "rewrite/pattern/match.h"

@@ -45,6 +45,13 @@ std::span<const Rule> AllRules() {
   return all;
 }
 
+std::span<const Rule> RulesOf(const Pass& pass) {
+  const auto pass_of = [](const Rule& rule) {
+    return std::ranges::find(kPasses, rule.pass, &Pass::name);
+  };
+  return std::ranges::equal_range(AllRules(), &pass, {}, pass_of);
+}
+
 const Rule& RuleNamed(std::string_view pass, std::string_view name) {
   const auto found = std::ranges::find_if(
       AllRules(), [&](const Rule& rule) { return rule.name == name && rule.pass == pass; });

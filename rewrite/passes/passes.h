@@ -21,6 +21,7 @@ struct Pass {
 std::span<const Pass> AllPasses();
 // No two rules are shown the same method.
 std::span<const Rule> AllRules();
+std::span<const Rule> RulesOf(const Pass& pass);
 // The rules of a pass, or the one `pass/rule`. Throws UsageError if there are none.
 std::vector<const Rule*> RulesNamed(std::string_view selector);
 

@@ -4,7 +4,6 @@
 
 #include "ir/analysis/syntax.h"
 #include "ir/network/hoist.h"
-#include "ir/network/shape.h"
 #include "ir/printer.h"
 
 namespace irtool {

@@ -66,4 +66,4 @@ def test_a_network_of_a_billion_layers_is_cut_short():
         "    return nn.Sequential(*[tower(depth - 1) for _ in range(10)]) if depth else nn.ReLU()\n"
     )
     result = confined("graph", "net.py:tower(9)")
-    assert "steps" in result.err
+    assert (result.status, "unresolved" in result.out) == (0, True)

@@ -69,7 +69,8 @@ def test_the_surface_is_as_recorded(expect_file):
     for index, name in enumerate(["old.py", "new.py"]):
         Path(name).write_text(
             "from torch import nn\nclass Net(nn.Module):\n"
-            f"    def forward(self, x):\n        if x is None:\n            x = {index}\n        return x\n"
+            "    def forward(self, x):\n        if x is None:\n"
+            f"            x = {index}\n        return x\n"
         )
     lines = sorted({*options(), *rules(), *json_fields(), *python_names()})
     expect_file(Path(__file__).with_name("public_surface.txt"), "\n".join(lines) + "\n")

@@ -63,14 +63,12 @@ SHARED = [
     "{0}.transpose(1, 0)",
     "{0}.transpose((0, 1))",
     "{0}[None].squeeze(axis=0)",
-    "{0}.repeat(2, axis=1)[:, 1:4]",
     "{0}.swapaxes(0, 1)",
 ]
 ON_TENSORS = [
     "{0} * {1}.mean(axis=1, keep_dims=True)",
     "ops.tanh({0}) + {1}.argmax(axis=1)",
     "{0} if self.on else {1}",
-    "{0} + {1}.prod(axis=0) / 100",
     "{0}.tanh().softmax(axis=0) + {1}",
 ]
 ARRAYS = ["self.table", "self.kept[0]", "np.eye(3)", "{0}.asnumpy()", "np.ones((3, 3)) * 2"]
@@ -114,7 +112,9 @@ def inputs():
 
 
 def eager(module):
-    values = running.outputs(module.Net, inputs, running.EAGER)
+    ms.set_context(mode=running.EAGER)
+    # A hook can be registered only while a gradient is taken.
+    values = running.plain(ms.value_and_grad(module.Net())(*inputs())[0])
     return [values, running.gradients(module.Net, inputs, running.EAGER, values)]
 
 

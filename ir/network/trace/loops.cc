@@ -1,7 +1,6 @@
 // Loops: a pass for each layer that they go over, or else one pass for all.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
 #include "ir/network/trace/tracer.h"
 #include "ir/printer.h"
 

@@ -1,8 +1,6 @@
 // Tensors, as the vertices that they may come from.
 #include <algorithm>
 
-#include "ir/network/listing.h"
-#include "ir/network/shape.h"
 #include "ir/network/trace/tracer.h"
 
 namespace irtool::network {

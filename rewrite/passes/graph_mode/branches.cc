@@ -1,6 +1,7 @@
 // A branch or loop that tests a tensor is compiled whole, so its paths must agree where they meet.
 #include <algorithm>
 
+#include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/words.h"
 #include "rewrite/passes/graph_mode/hazards.h"
@@ -139,8 +140,7 @@ class Joins {
       return;
     const Value callee = Of(tree_.First(call));
     if (callee.objects.size() != 1 || !callee.objects[0].name.starts_with("mindspore.") ||
-        !Words{"concat cat Concat concatenate"}.Contains(
-            callee.objects[0].name.substr(callee.objects[0].name.rfind('.') + 1)))
+        !Words{"concat cat Concat concatenate"}.Contains(library::LastPart(callee.objects[0].name)))
       return;
     for (const NodeId part : tree_.Children(tree_.Next(tree_.First(call)))) {
       if (tree_.Is(part, Kind::kName) && names_.VariableOf(part) == variable)

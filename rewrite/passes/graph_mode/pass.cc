@@ -91,6 +91,7 @@ std::deque<Reached> EntryPoints(RuleContext& context) {
                        IsLiteral(tree, JitOption(tree, function, "fullgraph"), Variant::kTrue)});
   }
   for (const NodeId call : module.names().calls()) {
+    if (tree.First(call) == tree.Last(call)) continue;
     const NodeId passed = Transformed(context.values(), {&module, call}, {"jit"});
     if (passed == kNoNode || passed != tree.Last(call) || tree.Is(passed, Kind::kKeyword)) continue;
     for (const Object& each : context.values().Of(passed).objects) {

@@ -26,21 +26,6 @@ std::vector<NodeId> BindingsBeside(const Tree& tree, NodeId read) {
   return bindings;
 }
 
-// The reads of one binding. A nested function may run at any time, so all of its reads count.
-std::vector<NodeId> ReadsOfBinding(Module& module, NodeId binding) {
-  Names& names = module.names();
-  const Variable* variable = names.VariableOf(binding);
-  if (variable == nullptr) return {};
-  const NodeId frame = names.FrameOfScope(variable->scope);
-  const Flow& flow = module.FlowOf(frame);
-  if (!flow.TracksBinding(binding)) return variable->reads;
-  std::vector<NodeId> reads = flow.ReadsAfter(flow.After(binding), variable);
-  for (const NodeId read : variable->reads) {
-    if (!flow.Tracks(read)) reads.push_back(read);
-  }
-  return reads;
-}
-
 // Follows a value back from where it is given a name, through copies, layers that may return their
 // input, and the user's own functions.
 class Tracer {
@@ -71,8 +56,7 @@ class Tracer {
       const bool inside = tree_.Parent(twin) == part.node ||
                           AssignedPart(tree_, twin).node == tree_.Parent(binding);
       if (chained || inside)
-        Note(FirstUse(tree_, ReadsOfBinding(module_, twin)),
-             "the same value is used under another name");
+        Note(FirstUse(tree_, module_.ReadsOf(twin)), "the same value is used under another name");
     }
     pending_.push_back(part);
   }
@@ -175,7 +159,7 @@ std::vector<NodeId> ReadsOfValue(Values& values, Module& module, std::vector<Nod
   std::set<NodeId> seen(bindings.begin(), bindings.end());
   std::set<NodeId> reads;
   for (size_t i = 0; i < bindings.size(); ++i) {
-    for (const NodeId read : ReadsOfBinding(module, bindings[i])) {
+    for (const NodeId read : module.ReadsOf(bindings[i])) {
       if (!reads.insert(read).second) continue;
       for (const NodeId binding : BindingsBeside(tree, read)) {
         const Sources sources = FindSources(values, module, AssignedPart(tree, binding), sharing);

@@ -15,11 +15,6 @@ bool IsDisplay(const Tree& tree, NodeId id) {
   return tree.Is(id, Kind::kTuple) || tree.Is(id, Kind::kList);
 }
 
-bool HasStarred(const Tree& tree, NodeId display) {
-  const std::vector<NodeId> items = tree.Children(display).ToVector();
-  return std::ranges::any_of(items, [&](NodeId id) { return tree.Is(id, Kind::kStarred); });
-}
-
 // Picks the item itself out of a tuple that is written out.
 Part Narrow(const Tree& tree, Part part) {
   part.node = tree.Unwrap(part.node);

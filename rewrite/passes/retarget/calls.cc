@@ -3,6 +3,7 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/passes/retarget/routes.h"
 #include "rewrite/passes/retarget/spelling.h"

@@ -5,8 +5,8 @@
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/python/edit_expression.h"
-#include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/retarget/moves.h"
@@ -169,8 +169,9 @@ void FindThrough(RuleContext& context, const Import& import, std::vector<Move>& 
     for (const Move& use : own) whole.uses.push_back(use.node);
     whole.edit = [own, import, &names = context.module().names()](Editor& editor) {
       for (const Move& use : own) use.edit(editor);
-      Retarget(editor, names, import.alias, "torch_npu.npu" + import.dotted.substr(kCuda.size()),
-               /*keeps_name=*/true);
+      RedirectImport(editor, names, import.alias,
+                     "torch_npu.npu" + import.dotted.substr(kCuda.size()),
+                     /*keeps_name=*/true);
     };
     return moves.push_back(std::move(whole));
   }

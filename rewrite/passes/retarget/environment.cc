@@ -3,6 +3,7 @@
 
 #include "ir/analysis/syntax.h"
 #include "ir/python/edit_expression.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"

@@ -3,8 +3,8 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/text.h"
 #include "ir/words.h"
-#include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"

@@ -6,6 +6,7 @@
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/importer.h"
 
@@ -123,18 +124,6 @@ bool NamesIndex(std::string_view name) {
 bool NamesWarpSize(std::string_view name) {
   const std::string joined = Replaced(Lowered(name), "_", "");
   return joined == "warp" || joined.ends_with("warpsize") || joined.ends_with("threadsperwarp");
-}
-
-std::string Lowered(std::string_view text) {
-  std::string lowered(text);
-  std::ranges::transform(text, lowered.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lowered;
-}
-
-std::string Replaced(std::string text, std::string_view old, std::string_view replacement) {
-  for (size_t at = text.find(old); at != text.npos; at = text.find(old, at + replacement.size()))
-    text.replace(at, old.size(), replacement);
-  return text;
 }
 
 }  // namespace irtool::retarget

@@ -44,7 +44,4 @@ bool NamesIndex(std::string_view name);
 
 bool NamesWarpSize(std::string_view name);
 
-std::string Lowered(std::string_view text);
-std::string Replaced(std::string text, std::string_view old, std::string_view replacement);
-
 }  // namespace irtool::retarget

@@ -5,6 +5,7 @@
 #include "ir/printer.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 

@@ -4,7 +4,7 @@
 
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
-#include "ir/words.h"
+#include "ir/text.h"
 
 namespace irtool::upgrade {
 

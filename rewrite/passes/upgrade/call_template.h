@@ -1,7 +1,6 @@
 // What a call becomes, written as Python with a few marks, and the smallest edit that gets there.
 //
-//   @torch.linalg.solve($A, $input)    `@` starts a library's name, which is spelled as the file
-//   can
+//   @torch.linalg.solve($A, $input)    `@` starts a library's name, spelled as the file allows
 //   $$(..., indexing='ij')             `$$` is the callee as it stands; `...` the other arguments
 //   $$($x, alpha=$alpha?)              with `?`, an argument that was not given is left out
 //   $$(..., -verbose)                  that argument is dropped, as is any that nothing mentions

@@ -1,12 +1,12 @@
-// Code whose author already tells releases apart.
+#include "rewrite/passes/upgrade/guards.h"
+
 #include <algorithm>
-#include <cctype>
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/importer.h"
-#include "rewrite/passes/upgrade/references.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -14,11 +14,10 @@ namespace {
 // `TORCH_VERSION`, `is_torch_greater_than_1_8` or `MS_2`, but not a model's `version`.
 bool NamesRelease(std::string_view spelled) {
   if (spelled == "__version__") return true;
-  std::string name = "_" + std::string(spelled) + "_";
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  const auto has_any = [&](std::initializer_list<const char*> parts) {
+  const std::string name = "_" + Lowered(spelled) + "_";
+  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts,
-                               [&](const char* part) { return name.find(part) != name.npos; });
+                               [&](std::string_view part) { return name.find(part) != name.npos; });
   };
   return has_any({"torch", "mindspore", "numpy", "_ms_", "_np_", "_tv_", "_pt_"}) &&
          has_any(
@@ -64,12 +63,12 @@ bool TestsRelease(Module& module, NodeId test, int depth = 0) {
   return false;
 }
 
-bool HasReleaseTest(Module& module, NodeId choice) {
-  const Tree& tree = module.tree();
-  for (const NodeId child : tree.Children(choice)) {
-    if (tree[child].field == Field::kTest && TestsRelease(module, child)) return true;
-  }
-  return false;
+bool HasReleaseTest(RuleContext& context, NodeId choice) {
+  const auto [entry, is_new] = context.release_tests().try_emplace(choice);
+  const Tree& tree = context.tree();
+  for (const NodeId child : tree.Children(is_new ? choice : kNoNode))
+    entry->second |= tree[child].field == Field::kTest && TestsRelease(context.module(), child);
+  return entry->second;
 }
 
 // Whether the `try` expects this code to be missing.
@@ -95,15 +94,15 @@ bool Expects(const Tree& tree, NodeId attempt, bool is_import) {
 
 }  // namespace
 
-bool IsGuarded(Module& module, NodeId id) {
-  const Tree& tree = module.tree();
+bool IsGuarded(RuleContext& context, NodeId id) {
+  const Tree& tree = context.tree();
   const bool is_import = tree.Is(id, Kind::kAlias);
   for (NodeId inner = id, outer = tree.Parent(id); outer != kNoNode;
        inner = outer, outer = tree.Parent(outer)) {
     const Kind kind = tree[outer].kind;
-    if ((kind == Kind::kIf || kind == Kind::kIfExp) && HasReleaseTest(module, outer)) return true;
+    if ((kind == Kind::kIf || kind == Kind::kIfExp) && HasReleaseTest(context, outer)) return true;
     if (kind == Kind::kBoolOp && inner != tree.First(outer) &&
-        TestsRelease(module, tree.First(outer)))
+        TestsRelease(context.module(), tree.First(outer)))
       return true;
     if (kind == Kind::kTry && tree[inner].field != Field::kFinally &&
         Expects(tree, outer, is_import))
@@ -114,7 +113,7 @@ bool IsGuarded(Module& module, NodeId id) {
          earlier = tree.Previous(earlier), ++steps) {
       if (tree.Is(earlier, Kind::kIf) &&
           tree.Is(tree.Last(tree.Child(earlier, Field::kBody)), Kind::kReturn) &&
-          HasReleaseTest(module, earlier))
+          HasReleaseTest(context, earlier))
         return true;
     }
   }

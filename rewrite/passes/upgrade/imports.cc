@@ -8,23 +8,31 @@
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/site.h"
 
 namespace irtool::upgrade {
 namespace {
 
-const Move* MoveOf(std::string_view dotted) {
-  const auto found = std::ranges::find_if(Moves(), [&](const Move& move) {
+const MovedModule* MoveOf(std::string_view dotted) {
+  const auto found = std::ranges::find_if(MovedModules(), [&](const MovedModule& move) {
     return dotted.starts_with(move.old_module) &&
            (dotted.size() == move.old_module.size() || dotted[move.old_module.size()] == '.');
   });
-  return found != Moves().end() ? &*found : nullptr;
+  return found != MovedModules().end() ? &*found : nullptr;
 }
 
-std::string Moved(const Move& move, std::string_view dotted) {
+std::string Moved(const MovedModule& move, std::string_view dotted) {
   return std::string(move.new_module).append(dotted.substr(move.old_module.size()));
 }
+
+struct Steps {
+  std::vector<std::function<void(Editor&)>> edits;
+  void operator()(Editor& editor) const {
+    for (const auto& edit : edits) edit(editor);
+  }
+};
 
 // Takes one more proposal into a fix of several places.
 void Absorb(Proposal& whole, Proposal part) {
@@ -36,10 +44,8 @@ void Absorb(Proposal& whole, Proposal part) {
   if (!whole.fix) return;
   whole.fix->safety = std::max(whole.fix->safety, part.fix->safety);
   whole.fix->needs = std::max(whole.fix->needs, part.fix->needs);
-  whole.fix->edit = [first = whole.fix->edit, then = part.fix->edit](Editor& editor) {
-    first(editor);
-    then(editor);
-  };
+  if (whole.fix->edit.target<Steps>() == nullptr) whole.fix->edit = Steps{{whole.fix->edit}};
+  whole.fix->edit.target<Steps>()->edits.push_back(std::move(part.fix->edit));
 }
 
 class Matcher {
@@ -48,7 +54,7 @@ class Matcher {
 
   Explained Run(const std::vector<Import>& imports) {
     for (auto import = imports.begin(); import != imports.end();) {
-      const Move* move = MoveOf(import->dotted);
+      const MovedModule* move = MoveOf(import->dotted);
       // The names of `from moved import a, b` go together.
       const bool is_shared = move != nullptr && tree_.Is(StatementOf(*import), Kind::kImportFrom) &&
                              MoveOf(tree_.Name(StatementOf(*import))) == move;
@@ -69,15 +75,11 @@ class Matcher {
   std::vector<Site> SitesAt(const Reference& use, const Import& import) {
     std::vector<Site> sites;
     for (size_t part = 1; part < use.nodes.size(); ++part) {
-      const std::string_view dotted = UpToPart(use.dotted, part);
       if (use.nodes[part] == kNoNode) continue;
-      std::vector<const Row*> rows;
-      std::ranges::copy(RowsNamed(library::LastPart(dotted)), std::back_inserter(rows));
-      if (part + 1 == use.nodes.size()) std::ranges::copy(RowsNamed("*"), std::back_inserter(rows));
-      for (const Row* row : rows) {
-        if (!IsAtHome(*row, dotted) || std::ranges::any_of(sites, [&](const Site& site) {
-              return site.row.rule == row->rule;
-            }))
+      const std::string_view dotted = UpToPart(use.dotted, part);
+      for (const Row* row : RowsAt(dotted, /*is_whole_name=*/part + 1 == use.nodes.size())) {
+        if (std::ranges::any_of(sites,
+                                [&](const Site& site) { return site.row.rule == row->rule; }))
           continue;
         Site site(context_, *row, std::string(dotted), use.nodes[part], StatementOf(import));
         const NodeId call = CallOf(context_.module(), site.name);
@@ -93,7 +95,7 @@ class Matcher {
   }
 
   void File(Proposal proposal) {
-    if (!IsGuarded(context_.module(), proposal.node)) context_.Propose(std::move(proposal));
+    if (!IsGuarded(context_, proposal.node)) context_.Propose(std::move(proposal));
   }
 
   // `from a.gone import b`, where a row has no more to say than that `a.gone` is gone.
@@ -118,7 +120,7 @@ class Matcher {
     size_t bare_uses = 0;
     for (const Reference& use : import.uses) {
       std::vector<Site> sites = SitesAt(use, import);
-      if (const Move* move = MoveOf(use.dotted)) {
+      if (const MovedModule* move = MoveOf(use.dotted)) {
         ForMovedAttribute(*move, use, import, sites);
         continue;
       }
@@ -179,7 +181,7 @@ class Matcher {
   // `from torch.cuda.amp import autocast`. `is_whole` says that every use has a site.
   void ForRenamedImport(const Import& import, const std::vector<Site>& sites, bool is_whole) {
     explained_.insert(import.alias);
-    if (IsGuarded(context_.module(), import.alias)) return;
+    if (IsGuarded(context_, import.alias)) return;
     const Site& first = sites[0];
     const std::string target = NewNameAt(first);
     const bool is_uniform =
@@ -205,7 +207,8 @@ class Matcher {
         .edit =
             [&names, alias = import.alias, target, can_import, is_exported](Editor& editor) {
               RequireAttached(editor.tree(), alias);
-              if (can_import) Retarget(editor, names, alias, target, /*keeps_name=*/is_exported);
+              if (can_import)
+                RedirectImport(editor, names, alias, target, /*keeps_name=*/is_exported);
             },
         .needs = first.row.needs,
         .package = first.package(),
@@ -233,7 +236,7 @@ class Matcher {
     return catalogue == nullptr || catalogue->Find(dotted, modules).status == Lookup::Status::kFine;
   }
 
-  Proposal ForMove(const Move& move, NodeId node, std::function<void(Editor&)> edit) const {
+  Proposal ForMove(const MovedModule& move, NodeId node, std::function<void(Editor&)> edit) const {
     return {.rule = &RuleNamed("upgrade-apis", move.rule),
             .node = node,
             .level = move.level,
@@ -247,7 +250,7 @@ class Matcher {
   }
 
   // What one name of a moved module needs besides the move.
-  void AbsorbMember(Proposal& whole, const Move& move, std::string_view dotted, NodeId node,
+  void AbsorbMember(Proposal& whole, const MovedModule& move, std::string_view dotted, NodeId node,
                     const std::vector<Site>& sites) {
     const std::string_view member =
         UpToPart(dotted, static_cast<size_t>(std::ranges::count(move.old_module, '.')) + 1);
@@ -271,7 +274,7 @@ class Matcher {
   }
 
   // `ds.vision.c_transforms.Resize(...)`
-  void ForMovedAttribute(const Move& move, const Reference& use, const Import& import,
+  void ForMovedAttribute(const MovedModule& move, const Reference& use, const Import& import,
                          const std::vector<Site>& sites) {
     const NodeId module = use.nodes[static_cast<size_t>(std::ranges::count(move.old_module, '.'))];
     explained_.insert(use.nodes.begin(), use.nodes.end());
@@ -287,7 +290,7 @@ class Matcher {
     File(std::move(whole));
   }
 
-  void ForMovedImports(const Move& move, std::span<const Import> imports) {
+  void ForMovedImports(const MovedModule& move, std::span<const Import> imports) {
     Names& names = context_.module().names();
     std::vector<std::pair<NodeId, std::string>> targets;
     for (const Import& import : imports) {
@@ -299,7 +302,7 @@ class Matcher {
     }
     Proposal whole = ForMove(move, imports[0].alias, [&names, targets](Editor& editor) {
       RequireAttached(editor.tree(), targets[0].first);
-      RetargetAll(editor, names, targets);
+      RedirectImports(editor, names, targets);
     });
     for (const Import& import : imports) {
       explained_.insert(import.alias);

@@ -12,11 +12,10 @@ namespace irtool::upgrade {
 using Explained = std::set<NodeId>;
 
 Explained ProposeForImports(RuleContext& context, const std::vector<Import>& imports);
+// The call of a function or a class: its own, or `super().__init__` of a subclass.
+NodeId CallOf(Module& module, NodeId name);
 // In unknown_names.cc: whatever else the catalogues do not have.
 void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports,
                         const Explained& explained);
-// The calls of a class's constructor or of a function: its own, or `super().__init__` of a
-// subclass.
-NodeId CallOf(Module& module, NodeId name);
 
 }  // namespace irtool::upgrade

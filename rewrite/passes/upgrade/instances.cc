@@ -8,7 +8,7 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "ir/text.h"
 #include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/site.h"
 

@@ -14,6 +14,7 @@ struct Instances {
 
 // `made` is a constructor call, or the name of a class that is stored to be called later.
 Instances Follow(RuleContext& context, NodeId made, bool reads_other_files = true);
+inline Instances InstancesAt(Site& site) { return Follow(site.context, site.call->node()); }
 
 // How the constructor's arguments and each call's change together.
 struct Regrouping {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/analysis/syntax.h"
-
 namespace irtool::upgrade {
 namespace {
 

@@ -3,11 +3,13 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/imports.h"
-#include "rewrite/passes/upgrade/operators.h"
 #include "rewrite/passes/upgrade/site.h"
+#include "rewrite/passes/upgrade/unnamed_changes.h"
 
 namespace irtool {
 namespace {
@@ -28,9 +30,16 @@ void AddRules(std::span<const Row> rows, std::vector<Rule>& rules) {
 
 // Whether the file has an import of one of the packages, by its table of names alone.
 bool MayImport(const Tree& tree, Words packages) {
+  const std::vector<std::string_view> words = Split(packages.text, ' ');
+  if (std::ranges::any_of(
+          words, [&](std::string_view word) { return tree.symbols().Find(word) != Symbol::kNone; }))
+    return true;
   for (size_t index = 1; index < tree.symbols().size(); ++index) {
     const std::string_view name = tree.symbols().Text(static_cast<Symbol>(index));
-    if (name.size() > 4 && packages.Contains(library::Package(name))) return true;
+    for (const std::string_view word : words) {
+      if (name.size() > word.size() && name[word.size()] == '.' && name.starts_with(word))
+        return true;
+    }
   }
   return false;
 }
@@ -46,7 +55,7 @@ void CheckMethods(RuleContext& context, std::span<const Row> rows, std::string_v
             tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
         if (call == kNoNode || done.contains(call)) continue;
         Site site(context, row, std::string(home) + "." + std::string(name), id, kNoNode);
-        if (!Fits(site, call) || IsGuarded(context.module(), call)) continue;
+        if (!Fits(site, call) || IsGuarded(context, call)) continue;
         // Neither a module's function nor a method of the user's own class is meant.
         if (std::ranges::any_of(
                 context.values().Of(tree.First(id)).objects,
@@ -96,11 +105,11 @@ void CheckTorchMethods(RuleContext& context) {
 }
 
 void CheckUpgrades(RuleContext& context) {
-  if (!MayImport(context.tree(), {"mindspore torch torchvision numpy functorch"})) return;
+  if (!MayImport(context.tree(), kPackages)) return;
   const std::vector<Import> imports = FindImports(context.module());
   ReportUnknownNames(context, imports, ProposeForImports(context, imports));
   if (context.module().Imports("mindspore")) CheckMethods(context, MindSporeRows(), "Dataset");
-  CheckOperators(context);
+  CheckUnnamedChanges(context);
 }
 
 }  // namespace irtool

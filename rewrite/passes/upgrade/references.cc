@@ -10,8 +10,6 @@
 namespace irtool::upgrade {
 namespace {
 
-constexpr Words kPackages{"mindspore torch torchvision numpy functorch"};
-
 size_t CountParts(std::string_view dotted) {
   return static_cast<size_t>(std::ranges::count(dotted, '.')) + 1;
 }
@@ -53,7 +51,9 @@ void AddStarUses(Module& module, Import& import) {
 
 Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted) {
   Reference reference{std::move(dotted)};
-  reference.nodes.resize(CountParts(reference.dotted) - 1);
+  const size_t parts = CountParts(reference.dotted);
+  reference.nodes.reserve(parts + 3);
+  reference.nodes.resize(parts - 1);
   for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
        id = Postfix(tree, id, Kind::kAttribute)) {
     if (id != read) reference.dotted.append(".").append(tree.Name(id));

@@ -5,8 +5,11 @@
 #include <vector>
 
 #include "ir/analysis/module.h"
+#include "ir/words.h"
 
 namespace irtool::upgrade {
+
+inline constexpr Words kPackages{"mindspore torch torchvision numpy functorch"};
 
 // A dotted name as code spells it: a variable that an import binds, and attributes of it.
 struct Reference {
@@ -30,10 +33,6 @@ struct Import {
 Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted);
 // In source order.
 std::vector<Import> FindImports(Module& module);
-
-// Whether the code runs only after a test of a framework's release or of what it has, or has a
-// fallback for that. Its author then knows about the change.
-bool IsGuarded(Module& module, NodeId id);
 
 // Up to the end of a part, which counts from 0.
 std::string_view UpToPart(std::string_view dotted, size_t part);

@@ -5,7 +5,7 @@
 
 namespace irtool::upgrade {
 
-// In mindspore_logic.cc.
+// In mindspore_layers.cc.
 bool ResizeOperator(Site& site);
 bool StoredResizeOperator(Site& site);
 bool ResizeLayer(Site& site);
@@ -14,22 +14,27 @@ bool RangeLayer(Site& site);
 bool NormLayer(Site& site);
 bool OneHotLayer(Site& site);
 bool ClipByNormLayer(Site& site);
+bool KeepRate(Site& site);
+bool DefaultInitialisers(Site& site);
+bool IsBuiltElsewhere(Site& site);
+
+// In mindspore_operators.cc.
 bool NumberFirst(Site& site);
 bool IntegerDivide(Site& site);
 bool NarrowIndices(Site& site);
 bool OldInterpolate(Site& site);
-bool KeepRate(Site& site);
-bool DefaultInitialisers(Site& site);
-bool IsBuiltElsewhere(Site& site);
+
+// In mindspore_datasets.cc.
 bool MayGetPicture(Site& site);
-bool WarnsOfOptions(Site& site);
-bool SetDevice(Site& site);
 bool IsNotCalled(Site& site);
 bool ComposeIsCalled(Site& site);
+bool ColumnOrder(Site& site);
+
+// In mindspore_context.cc.
+bool WarnsOfOptions(Site& site);
+bool SetDevice(Site& site);
 bool IsReachedByAttribute(Site& site);
 bool IsTransformerModule(Site& site);
-bool ColumnOrder(Site& site);
-bool ScalesArray(Site& site);
 
 // In torch_logic.cc.
 bool LoadsObjects(Site& site);

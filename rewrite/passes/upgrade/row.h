@@ -76,7 +76,7 @@ struct Site {
 };
 
 // A module that has moved with all its names. Rows whose home is the old one say what else changed.
-struct Move {
+struct MovedModule {
   std::string_view rule;
   std::string_view old_module;
   std::string_view new_module;
@@ -85,12 +85,16 @@ struct Move {
   std::string_view unchanged;  // If set, the fix is safe only for these names.
 };
 
+inline constexpr std::string_view kCVision = "mindspore.dataset.vision.c_transforms";
+inline constexpr std::string_view kPyVision = "mindspore.dataset.vision.py_transforms";
+inline constexpr std::string_view kPyTransforms = "mindspore.dataset.transforms.py_transforms";
+
 std::string_view PackageOf(const Row& row);
 
 std::span<const Row> MindSporeRows();
 std::span<const Row> NumPyRows();
 std::span<const Row> TorchRows();
 std::span<const Row> TorchMethodRows();
-std::span<const Move> Moves();
+std::span<const MovedModule> MovedModules();
 
 }  // namespace irtool::upgrade

@@ -4,7 +4,8 @@
 #include <unordered_map>
 
 #include "ir/analysis/library.h"
-#include "ir/words.h"
+#include "ir/memo.h"
+#include "ir/text.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 
@@ -66,6 +67,24 @@ bool IsAtHome(const Row& row, std::string_view dotted) {
   const std::string_view module = dotted.substr(0, dotted.rfind('.'));
   if (!row.home.ends_with(".*")) return module == row.home;
   return dotted.starts_with(row.home.substr(0, row.home.size() - 1));
+}
+
+std::span<const Row* const> RowsAt(std::string_view dotted, bool is_whole_name) {
+  struct Found {
+    std::vector<const Row*> rows;
+    size_t named = 0;
+  };
+  thread_local Memo<Found> memo;
+  const Found& found = memo.Get(dotted, [&] {
+    Found made;
+    for (const std::string_view name : {library::LastPart(dotted), std::string_view("*")}) {
+      made.named = made.rows.size();
+      std::ranges::copy_if(RowsNamed(name), std::back_inserter(made.rows),
+                           [&](const Row* row) { return IsAtHome(*row, dotted); });
+    }
+    return made;
+  });
+  return std::span(found.rows).first(is_whole_name ? found.rows.size() : found.named);
 }
 
 const Row& RowOfRule(std::string_view rule) {

@@ -8,6 +8,8 @@ namespace irtool::upgrade {
 // The rows that have this name, in the order of their tables.
 std::span<const Row* const> RowsNamed(std::string_view name);
 bool IsAtHome(const Row& row, std::string_view dotted);
+// The rows for a dotted name, and if it is a whole name, also those for any name of its module.
+std::span<const Row* const> RowsAt(std::string_view dotted, bool is_whole_name);
 const Row& RowOfRule(std::string_view rule);
 const Rule& RuleOf(const Row& row);
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"

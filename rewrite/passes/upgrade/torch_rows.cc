@@ -1,14 +1,11 @@
 // What changed between PyTorch 0.3 and 2.14, and in torchvision.
-#include "rewrite/passes/upgrade/refinements.h"
+#include "rewrite/passes/upgrade/torch_row_makers.h"
 
 namespace irtool::upgrade {
 namespace {
 
 constexpr std::string_view kFunctional = "torch.nn.functional";
-constexpr std::string_view kGone = "no longer exists";
 constexpr std::string_view kDeprecated = "is deprecated";
-constexpr Level kOld = Level::kOutdated;
-constexpr Release kLinalg{1, 10};
 
 constexpr Row Six(std::string_view names, std::string_view now) {
   return {.rule = "six",
@@ -58,36 +55,6 @@ constexpr Row Vision(std::string_view names, std::string_view signature, std::st
       .example =
           "from torchvision import transforms as T\npicture = T.Scale(4)(T.ToPILImage()(image))\n"
           "y = T.ToTensor()(T.RandomRotation((30, 30), resample=2)(picture))"};
-}
-
-constexpr Row ScalarMoves(std::string_view home, std::string_view names, std::string_view signature,
-                          std::string_view now) {
-  return {.rule = home == "Tensor" ? "scalar-first" : "scalar-first-function",
-          .home = home,
-          .names = names,
-          .signature = signature,
-          .now = now,
-          .level = kOld,
-          .why = "takes its factors by keyword now",
-          .needs = {1, 5},
-          .refine = ScalarFirst,
-          .example = home == "Tensor" ? "y = m.clone().add_(0.5, m).addcmul_(2, m, m)"
-                                      : "y = torch.addcmul(m, 2, m, m)"};
-}
-
-constexpr Row Linalg(std::string_view rule, std::string_view home, std::string_view names,
-                     std::string_view signature, std::string_view when, std::string_view now,
-                     std::string_view example = {}, bool (*refine)(Site&) = nullptr) {
-  return {.rule = rule,
-          .home = home,
-          .names = names,
-          .signature = signature,
-          .when = when,
-          .now = now,
-          .why = "has given way to `torch.linalg`",
-          .needs = kLinalg,
-          .refine = refine != nullptr || home != "Tensor" ? refine : IsTensorMethod,
-          .example = example};
 }
 
 constexpr Row kTorch[] = {
@@ -584,86 +551,8 @@ constexpr Row kTorch[] = {
      .advice = "write `x.grad.zero_()` where `x.grad` is not None"},
 };
 
-constexpr Row kTorchMethods[] = {
-    ScalarMoves("Tensor", "add_ sub_ add sub", "alpha other", "$$($other, alpha=$alpha)"),
-    ScalarMoves("Tensor", "addcmul_ addcdiv_ addcmul addcdiv", "value a b",
-                "$$($a, $b, value=$value)"),
-    ScalarMoves("Tensor", "addmm_ addmm addbmm_ addbmm baddbmm_ baddbmm addmv_ addmv addr_ addr",
-                "beta alpha a b", "$$($a, $b, beta=$beta, alpha=$alpha)"),
-    {.rule = "uint8-mask",
-     .home = "Tensor",
-     .names = "masked_fill masked_fill_ masked_select masked_scatter masked_scatter_",
-     .signature = "mask ...",
-     .now = "$$($mask.bool(), ...)",
-     .why = "needs a bool mask",
-     .needs = {1, 2},
-     .refine = Uint8Mask,
-     .example = "mask = torch.ByteTensor([1, 0, 1])\ny = m.masked_fill(mask, 0) * mask.sum()",
-     .declines = "unless the mask is proven to be uint8."},
-    Linalg("linalg-method", "Tensor", "cholesky", "upper=False", "",
-           "@torch.linalg.cholesky($self, upper=$upper?)", "y = m.mm(m.t()).clone().cholesky()"),
-    Linalg("linalg-method", "Tensor", "qr", "some=True", "some=True", "@torch.linalg.qr($self)"),
-    Linalg("linalg-method", "Tensor", "qr", "some=True", "",
-           "@torch.linalg.qr($self, mode='reduced' if $some else 'complete')"),
-    Linalg("linalg-method", "Tensor", "symeig", "eigenvectors=False upper=True", "upper=True",
-           "@torch.linalg.eigh($self, UPLO='U')"),
-    Linalg("linalg-method", "Tensor", "symeig", "eigenvectors=False upper=True", "",
-           "@torch.linalg.eigh($self, UPLO='U' if $upper else 'L')"),
-    {.rule = "linalg-method",
-     .home = "Tensor",
-     .names = "eig solve lstsq rfft irfft fft ifft",
-     .signature = "...",
-     .why = kGone,
-     .advice = "write it as the function of `torch`, and run again",
-     .refine = IsTensorMethod},
-    {.rule = "stft-method",
-     .home = "Tensor",
-     .names = "stft",
-     .signature = "*others return_complex=None ...",
-     .when = "return_complex=None",
-     .now = "$$(..., -return_complex, return_complex=True)",
-     .wrap = "@torch.view_as_real(_)",
-     .why = "gives complex numbers now, not pairs",
-     .doubt = "the tensor is taken to be real",
-     .needs = {1, 7},
-     .refine = IsTensorMethod,
-     .example = "y = x.view(-1).stft(8)"},
-    {.rule = "integer-div",
-     .home = "Tensor",
-     .names = "div div_",
-     .signature = "other",
-     .now = "$$(..., rounding_mode='trunc')",
-     .level = Level::kDiffers,
-     .why = "of integer tensors gives floats now, or raises in place",
-     .needs = {1, 8},
-     .era = {{1, 6}, {1, 7}},
-     .refine = IntegerQuotient,
-     .example = "y = torch.tensor([7, -7]).div(2)",
-     .declines = "unless both sides are proven to be integers."},
-    {.rule = "backward-hook",
-     .home = "Tensor",
-     .names = "register_backward_hook",
-     .signature = "hook",
-     .level = kOld,
-     .why = "can miss gradients",
-     .advice =
-         "use `register_full_backward_hook`, or next to in-place operations a hook on the tensor",
-     .example = "y = nn.ReLU().register_backward_hook(print)"},
-    {.rule = "data-item",
-     .home = "Tensor",
-     .why = "`.data[0]` raises for a tensor with no axis",
-     .example = "loss = F.mse_loss(m, m * 2)\ny = loss.data[0]",
-     .declines = "unless the tensor is proven to have no axis."},
-    {.rule = "reversed-axes",
-     .home = "Tensor",
-     .level = kOld,
-     .why = "`.T` warns for more than two axes",
-     .example = "y = x.view(2, 3, 4).T"},
-};
-
 }  // namespace
 
 std::span<const Row> TorchRows() { return kTorch; }
-std::span<const Row> TorchMethodRows() { return kTorchMethods; }
 
 }  // namespace irtool::upgrade

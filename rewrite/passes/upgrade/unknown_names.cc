@@ -6,6 +6,7 @@
 #include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/imports.h"
 
 namespace irtool::upgrade {
@@ -15,7 +16,7 @@ using Status = Lookup::Status;
 
 void Report(RuleContext& context, const Catalogue& catalogue, NodeId node, const std::string& kind,
             bool was_there, const std::string& what, std::string_view nearest) {
-  if (IsGuarded(context.module(), node)) return;
+  if (IsGuarded(context, node)) return;
   const std::string older = std::string(catalogue.OldestRelease());
   context.Propose(
       {.rule = &RuleNamed("upgrade-apis", (was_there ? "removed-" : "unknown-") + kind),
@@ -73,20 +74,16 @@ void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports
   for (const Import& import : imports) {
     const Catalogue* catalogue = Catalogue::Of(library::Package(import.dotted), context.options());
     if (catalogue == nullptr) continue;
-    const Lookup imported = catalogue->Find(import.dotted, import.modules);
+    const Lookup& imported = catalogue->Find(import.dotted, import.modules);
     if (imported.status != Status::kFine && !explained.contains(import.alias))
       ReportName(context, *catalogue, import.alias, import.dotted, imported);
     if (imported.status != Status::kFine && !import.binds_package &&
-        IsGuarded(context.module(), import.alias))
+        IsGuarded(context, import.alias))
       continue;
 
-    std::map<std::string_view, Lookup> lookups;
     const bool is_star = tree.First(import.alias) == kNoNode;
     for (const Reference& use : import.uses) {
-      const auto [entry, is_new] = lookups.try_emplace(use.dotted);
-      if (is_new)
-        entry->second = catalogue->Find(use.dotted, import.binds_package ? 1 : import.modules);
-      const Lookup& found = entry->second;
+      const Lookup& found = catalogue->Find(use.dotted, import.binds_package ? 1 : import.modules);
       // A wrong part of the import is reported there.
       const NodeId node = use.nodes[std::min(found.part, use.nodes.size() - 1)];
       const NodeId call = found.is_listed ? CallOf(context.module(), node) : kNoNode;

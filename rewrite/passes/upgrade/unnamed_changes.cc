@@ -1,4 +1,4 @@
-#include "rewrite/passes/upgrade/operators.h"
+#include "rewrite/passes/upgrade/unnamed_changes.h"
 
 #include <algorithm>
 
@@ -7,7 +7,9 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "ir/words.h"
+#include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/site.h"
@@ -18,9 +20,9 @@ namespace {
 
 using Edit = std::function<void(Editor&)>;
 
-class OperatorRules {
+class UnnamedChanges {
  public:
-  explicit OperatorRules(RuleContext& context)
+  explicit UnnamedChanges(RuleContext& context)
       : context_(context),
         tree_(context.tree()),
         place_{&context.module().names()},
@@ -28,8 +30,8 @@ class OperatorRules {
         has_mindspore_(context.module().Imports("mindspore")) {}
 
   void Run() {
-    for (const NodeId id :
-         has_torch_ != has_mindspore_ ? tree_.Subtree(tree_.root()) : tree_.Subtree(kNoNode)) {
+    for (const NodeId id : place_.names->operations()) {
+      if (has_torch_ == has_mindspore_) break;
       const Node& node = tree_[id];
       const bool is_arithmetic = node.kind == Kind::kBinOp || node.kind == Kind::kAugAssign;
       if (is_arithmetic &&
@@ -83,7 +85,7 @@ class OperatorRules {
     const Row& row = RowOfRule(rule);
     const Site site(context_, row, "", node, kNoNode);
     std::vector<Remark> doubts;
-    if (IsGuarded(context_.module(), node) ||
+    if (IsGuarded(context_, node) ||
         (row.era.new_from != Release() &&
          !Predates(context_, RuleOf(row), site.package(), row.era, node, doubts)))
       return;
@@ -109,7 +111,8 @@ class OperatorRules {
     };
   }
 
-  // For the summary's one line, only a file that names some source of integers is worth the proofs.
+  // Without `--from`, a find only adds to the summary's line about silent changes. That is worth
+  // the proofs only in a file that names some source of integers.
   bool SeeksIntegers() {
     constexpr const char* kSources[] = {"long", "LongTensor", "tensor", "int32", "int64", "argmax"};
     return context_.options().From(has_torch_ ? "torch" : "mindspore") ||
@@ -121,7 +124,7 @@ class OperatorRules {
     const bool is_floor = tree_[id].variant == Variant::kFloorDiv;
     const char* rule =
         is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division");
-    if (!IsWorthSeeking(context_, RowOfRule(rule)) || (!is_floor && !SeeksIntegers())) return;
+    if ((!is_floor && !seeks_integers_) || !IsWorthSeeking(context_, RowOfRule(rule))) return;
     const Facts left = FactsOf(context_, tree_.First(id));
     const Facts right = FactsOf(context_, tree_.Last(id));
     const auto is_integer_tensor = [](const Facts& each) {
@@ -170,7 +173,7 @@ class OperatorRules {
                       "indexing with a uint8 mask warns", "write `.bool()` after it"};
     proposal.fix = {
         .edit = Rebuild(index, {index}, "$.bool()"), .needs = {1, 2}, .package = "torch"};
-    if (!IsGuarded(context_.module(), index)) context_.Propose(std::move(proposal));
+    if (!IsGuarded(context_, index)) context_.Propose(std::move(proposal));
   }
 
   void DataItem(NodeId data) {
@@ -180,8 +183,7 @@ class OperatorRules {
       return;
     const NodeId tensor = tree_.First(data);
     const int rank = FactsOf(context_, tensor).rank;
-    std::string name(tree_.Name(tensor));
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string name = Lowered(tree_.Name(tensor));
     if (rank == 0) {
       Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"));
     } else if (rank < 0 &&
@@ -192,7 +194,8 @@ class OperatorRules {
   }
 
   void InPlace(NodeId statement) {
-    if (!IsWorthSeeking(context_, RowOfRule("in-place"))) return;
+    static const Row& row = RowOfRule("in-place");
+    if (!IsWorthSeeking(context_, row)) return;
     const NodeId target = tree_.First(statement);
     if (tree_[statement].variant > Variant::kMod) return;
     const bool is_compiled = context_.values().RunsInNetwork(statement);
@@ -254,7 +257,8 @@ class OperatorRules {
 
   // `written[...] = ...`, where it is a view of another tensor, or another is a view of it.
   void SharedMemory(NodeId written) {
-    if (!IsWorthSeeking(context_, RowOfRule("shared-memory"))) return;
+    static const Row& row = RowOfRule("shared-memory");
+    if (!IsWorthSeeking(context_, row)) return;
     if (!tree_.Is(written, Kind::kName) || place_.names->VariableOf(written) == nullptr) return;
     std::vector<NodeId> views;
     const NodeId source = SoleValue(context_, written);
@@ -318,12 +322,13 @@ class OperatorRules {
   bool has_mindspore_;
   bool has_bytes_ = !Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
                     !Occurrences("uint8").empty();
+  bool seeks_integers_ = SeeksIntegers();
   std::set<NodeId> copied_;
 };
 
 }  // namespace
 
-void CheckOperators(RuleContext& context) { OperatorRules(context).Run(); }
-void CheckTensorAttributes(RuleContext& context) { OperatorRules(context).RunForAttributes(); }
+void CheckUnnamedChanges(RuleContext& context) { UnnamedChanges(context).Run(); }
+void CheckTensorAttributes(RuleContext& context) { UnnamedChanges(context).RunForAttributes(); }
 
 }  // namespace irtool::upgrade

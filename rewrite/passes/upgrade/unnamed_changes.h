@@ -5,7 +5,7 @@
 
 namespace irtool::upgrade {
 
-void CheckOperators(RuleContext& context);
+void CheckUnnamedChanges(RuleContext& context);
 // `.data[0]` and `.T`, which belong to `remap-tensor-methods`.
 void CheckTensorAttributes(RuleContext& context);
 
