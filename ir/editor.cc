@@ -50,6 +50,15 @@ bool Editor::Transaction::LosesComment() const {
   return balance < 0;
 }
 
+bool Editor::IsAttached(NodeId id) {
+  NodeId known = id;
+  while (known != kNoNode && known != tree_.root() && !attached_.contains(known))
+    known = tree_.Parent(known);
+  if (known == kNoNode) return false;
+  while (id != known) attached_.insert(id = tree_.Parent(id));
+  return true;
+}
+
 void Editor::Open(NodeId id) {
   std::vector<NodeId> closed;
   for (; id != kNoNode; id = tree_.Parent(id)) {
@@ -161,6 +170,7 @@ NodeId Editor::Detach(NodeId id) {
   SetText(id, &Layout::gap, {});
   RecordNeighbours(parent, tree_.Previous(id), next);
   tree_.Unlink(id);
+  if (attached_.contains(id)) attached_ = std::unordered_set<NodeId>();
   if (transactions_ > 0) detached_.push_back(id);
   return id;
 }

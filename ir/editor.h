@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/tree.h"
@@ -47,6 +48,9 @@ class Editor {
   // For parsing new text into detached nodes.
   TreeBuilder NewFragment(std::string text) { return {tree_, std::move(text)}; }
 
+  // As Tree::IsAttached, but quick for many nodes of one deep expression. Not in a transaction.
+  bool IsAttached(NodeId id);
+
   // Splits the text of `id` and its ancestors among their children. The printed text is the same.
   void Open(NodeId id);
 
@@ -83,6 +87,7 @@ class Editor {
 
   Tree& tree_;
   int transactions_ = 0;
+  std::unordered_set<NodeId> attached_;  // With all their ancestors.
   std::vector<Snapshot> journal_;
   std::vector<NodeId> detached_;   // Some are back in the tree, and may be listed twice.
   ptrdiff_t comment_balance_ = 0;  // The `#` characters put into layouts, less those taken out.

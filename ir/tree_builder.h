@@ -28,7 +28,8 @@ class TreeBuilder {
   uint32_t BeginOf(NodeId id) const { return tree_[id].origin.begin - offset_; }
   uint32_t EndOf(NodeId id) const { return tree_[id].origin.end - offset_; }
 
-  [[gnu::always_inline]] NodeId Add(Kind kind, uint32_t begin, Variant variant = Variant::kPlain) {
+  [[gnu::always_inline, gnu::flatten]] NodeId Add(Kind kind, uint32_t begin,
+                                                  Variant variant = Variant::kPlain) {
     const size_t id = tree_.nodes_.size();
     // Spelled out, so that only the rare growth is a call.
     if (id == tree_.nodes_.capacity()) [[unlikely]]

@@ -39,14 +39,6 @@ std::vector<const Rule*> IndexRules(const Tree& tree, const Options& options) {
   return rules;
 }
 
-// In `f"{x=}"` the expression's text is part of the string.
-bool IsEchoed(const Tree& tree, NodeId id) {
-  for (; !IsStatement(tree[id].kind); id = tree.Parent(id)) {
-    if (tree[id].variant == Variant::kEchoed) return true;
-  }
-  return false;
-}
-
 class Driver {
  public:
   Driver(Tree& tree, const std::string& path, const Options& options, std::vector<NodeId> within)
@@ -154,6 +146,16 @@ class Driver {
     return finding;
   }
 
+  // In `f"{x=}"` the expression's text is part of the string.
+  bool IsEchoed(NodeId id) {
+    for (; scanned_ < tree_.size(); ++scanned_)
+      has_echo_ |= tree_[static_cast<NodeId>(scanned_)].variant == Variant::kEchoed;
+    for (; has_echo_ && !IsStatement(tree_[id].kind); id = tree_.Parent(id)) {
+      if (tree_[id].variant == Variant::kEchoed) return true;
+    }
+    return false;
+  }
+
   // Even a fix that will not be kept is made, to learn whether it can be and what it would cost.
   void Try(const Proposal& proposal, Finding& finding) {
     const Fix& fix = *proposal.fix;
@@ -170,9 +172,10 @@ class Driver {
     if (!fix.is_local && within_[0] != tree_.root())
       return note(
           "the fix reaches beyond the network's functions, so only `irtool rewrite` makes it");
-    if (!tree_.IsAttached(proposal.node)) return;  // The next round sees what has taken its place.
+    if (!editor_.IsAttached(proposal.node))
+      return;  // The next round sees what has taken its place.
 
-    const bool echoed = IsEchoed(tree_, proposal.node);
+    const bool echoed = IsEchoed(proposal.node);
     editor_.Open(proposal.node);
     Editor::Transaction transaction(editor_);
     try {
@@ -198,6 +201,8 @@ class Driver {
   Project project_;
   std::optional<Suppressions> suppressions_;
   Outcome outcome_;
+  size_t scanned_ = 0;  // The nodes that `has_echo_` speaks for.
+  bool has_echo_ = false;
 };
 
 }  // namespace

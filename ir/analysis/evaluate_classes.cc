@@ -25,16 +25,6 @@ NodeId ClassOfSelf(Ref expression) {
   return is_self ? ClassOf(tree, variable->scope) : kNoNode;
 }
 
-// The calls in a file whose callee ends in `name`.
-std::vector<NodeId> CallsNamed(Module& module, std::string_view name) {
-  std::vector<NodeId> calls;
-  for (const NodeId id : module.names().Occurrences(name)) {
-    if (const NodeId call = Postfix(module.tree(), id, Kind::kCall); call != kNoNode)
-      calls.push_back(call);
-  }
-  return calls;
-}
-
 // The calls in a file that may be of an instance of the class.
 std::vector<NodeId> CallsOfInstances(Module& module, NodeId class_definition) {
   const Tree& tree = module.tree();
@@ -48,7 +38,7 @@ std::vector<NodeId> CallsOfInstances(Module& module, NodeId class_definition) {
         tree.Is(tree.Parent(creation), Kind::kAssign) && tree.Is(target, Kind::kAttribute);
     escapes |= !is_child;
     if (is_child)
-      std::ranges::copy(CallsNamed(module, tree.Name(target)), std::back_inserter(calls));
+      std::ranges::copy(module.CallsNamed(tree.Name(target)), std::back_inserter(calls));
   }
   if (!escapes) return calls;
 
@@ -150,7 +140,7 @@ std::vector<NodeId> Evaluator::CallsOf(Ref function) {
   Module& module = *function.module;
   const Tree& tree = module.tree();
   // Candidates go by spelling where they can, so that not every call has to be evaluated.
-  std::vector<NodeId> calls = CallsNamed(module, tree.Name(function.node));
+  std::vector<NodeId> calls = module.CallsNamed(tree.Name(function.node));
   if (tree.Name(function.node) == "construct") {
     const std::vector<NodeId> more = CallsOfInstances(module, ClassOf(tree, function.node));
     calls.insert(calls.end(), more.begin(), more.end());

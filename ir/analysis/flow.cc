@@ -137,11 +137,36 @@ History Flow::HistoryAt(Point point, const Variable* variable) const {
   return history;
 }
 
+const Flow::Horizon& Flow::GetHorizon() const {
+  if (horizon_) return *horizon_;
+  Horizon& horizon = horizon_.emplace();
+  constexpr uint32_t kNone = -1;
+  horizon.earliest_after.assign(graph_.blocks.size(), kNone);
+  std::vector<uint32_t> pending;
+  for (uint32_t index = 0; index < graph_.events.size(); ++index) {
+    const Event& event = graph_.events[index];
+    horizon.last_event[event.variable] = index;
+    if (index != graph_.blocks[event.block].begin) continue;
+    for (pending = graph_.blocks[event.block].predecessors; !pending.empty();) {
+      const uint32_t block = pending.back();
+      pending.pop_back();
+      if (horizon.earliest_after[block] != kNone) continue;
+      horizon.earliest_after[block] = index;
+      std::ranges::copy(graph_.blocks[block].predecessors, std::back_inserter(pending));
+    }
+  }
+  return horizon;
+}
+
 std::vector<NodeId> Flow::ReadsAfter(Point point, const Variable* variable) const {
+  const Horizon& horizon = GetHorizon();
+  const auto last = horizon.last_event.find(variable);
+  if (last == horizon.last_event.end()) return {};
   std::set<uint32_t> found;
   Walk(point, /*forward=*/true, [&](uint32_t index) {
     const Event& event = graph_.events[index];
-    if (event.variable != variable) return true;
+    if (event.variable != variable)
+      return std::min(index, horizon.earliest_after[event.block]) <= last->second;
     if (event.type == Event::Type::kRead) found.insert(index);
     return event.type != Event::Type::kBind;
   });

@@ -58,6 +58,13 @@ class Flow {
  private:
   using Key = std::pair<uint32_t, const Variable*>;
 
+  // Lets a walk stop where nothing more can happen to its variable.
+  struct Horizon {
+    std::unordered_map<const Variable*, uint32_t> last_event;
+    std::vector<uint32_t> earliest_after;  // By block: the first event that a path from it meets.
+  };
+
+  const Horizon& GetHorizon() const;
   DefinitionId Define(Definition definition);
   DefinitionId BeforeEvent(uint32_t event);
   DefinitionId AtEntry(uint32_t block, const Variable* variable);
@@ -67,6 +74,7 @@ class Flow {
   bool Walk(Point from, bool forward, Visit visit) const;
 
   FlowGraph graph_;
+  mutable std::optional<Horizon> horizon_;
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::unordered_map<NodeId, Point> before_{&memory_};
   std::pmr::unordered_map<NodeId, Point> after_{&memory_};

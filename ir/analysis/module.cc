@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
 #include "ir/python/parser.h"
 
 namespace irtool {
@@ -60,6 +61,15 @@ std::vector<NodeId> Module::ReadsOf(NodeId binding) {
   std::ranges::copy_if(variable->reads, std::back_inserter(reads),
                        [&](NodeId read) { return !flow.Tracks(read); });
   return reads;
+}
+
+const std::vector<NodeId>& Module::CallsNamed(std::string_view name) {
+  const auto [entry, is_new] = calls_.try_emplace(tree().symbols().Find(name));
+  for (const NodeId id : is_new ? names_.Occurrences(name) : std::span<const NodeId>()) {
+    if (const NodeId call = Postfix(tree(), id, Kind::kCall); call != kNoNode)
+      entry->second.push_back(call);
+  }
+  return entry->second;
 }
 
 bool Module::Imports(std::string_view package) const {

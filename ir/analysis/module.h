@@ -28,6 +28,8 @@ class Module {
   Flow& FlowAround(NodeId id) { return FlowOf(names_.FrameOf(id)); }
   // The reads of one binding. A nested function may run at any time, so all of its reads count.
   std::vector<NodeId> ReadsOf(NodeId binding);
+  // The calls whose callee ends in `name`.
+  const std::vector<NodeId>& CallsNamed(std::string_view name);
   // Whether the file imports this top-level package, or anything from it.
   bool Imports(std::string_view package) const;
 
@@ -35,6 +37,7 @@ class Module {
   Names names_;
   std::string path_;
   std::map<NodeId, Flow> flows_;
+  std::map<Symbol, std::vector<NodeId>> calls_;
 };
 
 // A node of any file.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 
 #include "ir/python/characters.h"
 
@@ -16,10 +17,12 @@ namespace irtool::python {
 template <typename Test>
 const char* SkipWhile(const char* at, [[maybe_unused]] const char* end, Test holds) {
 #ifdef __SSE2__
-  using Bytes = signed char __attribute__((vector_size(16), aligned(1), may_alias));
+  using Bytes = signed char __attribute__((vector_size(16)));
   for (; end - at >= 16; at += 16) {
-    const auto run = static_cast<unsigned>(
-        _mm_movemask_epi8(reinterpret_cast<__m128i>(holds(*reinterpret_cast<const Bytes*>(at)))));
+    Bytes bytes;
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto run =
+        static_cast<unsigned>(_mm_movemask_epi8(reinterpret_cast<__m128i>(holds(bytes))));
     if (run != 0xFFFF) return at + std::countr_one(run);
   }
 #endif
