@@ -1,7 +1,8 @@
 """Upgrades five old PyTorch repositories, beside TorchFix, and verifies a model of each.
 
 Usage: upgrade_torch_repositories.py FOLDER OLD_PYTHON NEW_PYTHON TORCHFIX. FOLDER holds the
-repositories under the names below. Both interpreters need their dependencies.
+repositories under the names below. Both interpreters need their dependencies. OLD_PYTHON has
+PyTorch 1.6, or 1.2 for first-order-model, whose results changed after that release.
 """
 
 import collections
