@@ -30,6 +30,23 @@ def test_an_inserted_node_takes_over_the_users(fw):
     assert_is(fw, tree, "return self.b(self.tanh(self.a(x)))")
 
 
+def test_edges_name_the_target_and_the_argument(pt):
+    tree = SymbolTree.create(pt.with_body("low, high = self.a(x)\nreturn self.b(high, low)"))
+    first, second = tree.get_node("a"), tree.get_node("b")
+    assert first.get_targets() == ScopedValue.create_name_values(["low", "high"])
+    assert second.get_arg_providers() == {0: (first, 1), 1: (first, 0)}
+    assert first.get_target_users() == {0: [(second, 1)], 1: [(second, 0)]}
+    assert first.get_target_users(1) == [(second, 0)]
+
+
+def test_the_network_is_saved_under_the_name_that_was_set(pt, tmp_path):
+    tree = SymbolTree.create(pt.with_body("return self.a(x)"))
+    tree.set_saved_file_name(str(tmp_path / "saved"))
+    tree.save_network_to_file()
+    assert tree.get_saved_file_name() == str(tmp_path / "saved.py")
+    assert (tmp_path / "saved.py").read_text() == tree.get_code()
+
+
 def test_inserting_inside_a_nested_call_keeps_the_order(fw):
     tree = SymbolTree.create(fw.with_body("# both\nreturn self.b(x) + self.relu(self.a(x))"))
     inner = tree.get_node("a")

@@ -18,7 +18,7 @@ QualType FirstTemplateType(const FunctionDecl& function) {
 }
 
 Python Compared(const std::string& left, const char* rest) {
-  return {left + rest, Binding::kComparison};
+  return {left + rest, Precedence::kComparison};
 }
 
 }  // namespace
@@ -216,10 +216,10 @@ std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
   if (name == "push_back") return object + ".append(" + List(arguments) + ")";
   if (Words{"at ptr"}.Contains(name)) return object + "[" + List(arguments) + "]";
   if (Words{"contains count"}.Contains(name))
-    return Python(Value(arguments[0]).As() + " in " + object, Binding::kComparison);
+    return Python(Value(arguments[0]).As() + " in " + object, Precedence::kComparison);
   if (name != "value_or") return std::nullopt;
   return Python(object + " if " + object + " is not None else " + Value(arguments[0]).text,
-                Binding::kTernary);
+                Precedence::kConditional);
 }
 
 }  // namespace irtool::helper

@@ -55,7 +55,7 @@ Python Translator::Value(const Expr* expression) {
     const Python inner = Value(cast->getSubExpr());
     if (cast->getCastKind() == CK_FloatingToIntegral) return "int(" + inner.text + ")";
     if (cast->getCastKind() == CK_PointerToBoolean)
-      return {inner.As(Binding::kBitOr) + " is not None", Binding::kComparison};
+      return {inner.As(Precedence::kBitOr) + " is not None", Precedence::kComparison};
     const std::string wanted =
         isa<CXXDynamicCastExpr>(cast) ? ClassOf(RecordOf(cast->getType())) : "";
     return wanted.empty() ? inner : IfInstance(inner, wanted);
@@ -151,8 +151,9 @@ Python Translator::Conditional(const ConditionalOperator& choice) {
     arms.push_back(Indented([&] { values.push_back(Value(arm)); }));
   }
   if (arms[0].empty() && arms[1].empty()) {
-    return {values[0].As(Binding::kOr) + " if " + test.As(Binding::kOr) + " else " + values[1].text,
-            Binding::kTernary};
+    return {values[0].As(Precedence::kOr) + " if " + test.As(Precedence::kOr) + " else " +
+                values[1].text,
+            Precedence::kConditional};
   }
   for (size_t i = 0; i < 2; ++i) {
     llvm::append_range(arms[i], Indented([&] { Emit(result + " = " + values[i].text); }));
@@ -191,7 +192,7 @@ std::string Translator::Hold(const Python& value) {
 
 Python Translator::IfInstance(const Python& value, const std::string& wanted) {
   return {value.As() + " if isinstance(" + value.text + ", " + wanted + ") else None",
-          Binding::kTernary};
+          Precedence::kConditional};
 }
 
 }  // namespace irtool::helper

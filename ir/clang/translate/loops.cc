@@ -53,7 +53,7 @@ bool Translator::CountingLoop(const ForStmt& loop) {
                                     : Value(test.operands[1]);
     const std::string stride = step.sign[1] == '=' ? Value(step.operands[1]).As() : "1";
     items = test.sign == "<=" || test.sign == ">="
-                ? bound.As(Binding::kSum) + (descends ? " - 1" : " + 1")
+                ? bound.As(Precedence::kSum) + (descends ? " - 1" : " + 1")
                 : bound.text;
     const bool has_stride = descends || stride != "1";
     if (has_stride) items += (descends ? ", -" : ", ") + stride;
@@ -93,7 +93,7 @@ void Translator::RangeLoop(const CXXForRangeStmt& loop) {
 void Translator::Loop(const Expr* test, const Stmt* body, const Expr* step, bool tests_last) {
   std::string condition = "True";
   Lines check = Indented([&] {
-    if (test != nullptr) condition = Value(test).As(Binding::kNot);
+    if (test != nullptr) condition = Value(test).As(Precedence::kNot);
   });
   steps_.push_back(step);
   Lines lines = Indented([&] {

@@ -39,7 +39,7 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
         return *range;
       if (record->getName() == "vector" && arguments[0]->getType()->isIntegerType()) {
         const Python item = only != nullptr ? Python("None") : Value(arguments[1]);
-        return {"[" + item.text + "] * " + Value(arguments[0]).As(), Binding::kProduct};
+        return {"[" + item.text + "] * " + Value(arguments[0]).As(), Precedence::kProduct};
       }
       break;
     case Family::kTuple:

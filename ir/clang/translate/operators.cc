@@ -12,20 +12,20 @@ using namespace clang;
 
 struct Sign {
   Words written;
-  Binding binding;
+  Precedence precedence;
   std::string_view python;  // Empty if it is the same.
 };
 
 constexpr Sign kSigns[] = {
-    {{"||"}, Binding::kOr, "or"},
-    {{"&&"}, Binding::kAnd, "and"},
-    {{"== != < <= > >="}, Binding::kComparison},
-    {{"|"}, Binding::kBitOr},
-    {{"^"}, Binding::kBitXor},
-    {{"&"}, Binding::kBitAnd},
-    {{"<< >>"}, Binding::kShift},
-    {{"+ -"}, Binding::kSum},
-    {{"* / %"}, Binding::kProduct},
+    {{"||"}, Precedence::kOr, "or"},
+    {{"&&"}, Precedence::kAnd, "and"},
+    {{"== != < <= > >="}, Precedence::kComparison},
+    {{"|"}, Precedence::kBitOr},
+    {{"^"}, Precedence::kBitXor},
+    {{"&"}, Precedence::kBitAnd},
+    {{"<< >>"}, Precedence::kShift},
+    {{"+ -"}, Precedence::kSum},
+    {{"* / %"}, Precedence::kProduct},
 };
 
 // The variable under `options.stride(2).bias(false)`, which those calls change. May be null.
@@ -88,9 +88,9 @@ std::optional<Python> Translator::Operator(const Expr& expression) {
     return before;
   }
   if (operands.size() == 1) {
-    if (sign == "!") return Python("not " + Value(&first).As(Binding::kNot), Binding::kNot);
+    if (sign == "!") return Python("not " + Value(&first).As(Precedence::kNot), Precedence::kNot);
     if (!Words{"- ~"}.Contains(sign)) return Value(&first);
-    return Python(sign + Value(&first).As(Binding::kUnary), Binding::kUnary);
+    return Python(sign + Value(&first).As(Precedence::kUnary), Precedence::kUnary);
   }
   if (sign == ",") {
     Effect(first);
@@ -111,10 +111,10 @@ Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& r
   if (sign == "/" && is_integral) spelled = "//";
   if (second.text == "None" && (sign == "==" || sign == "!="))
     spelled = sign == "==" ? "is" : "is not";
-  const auto tighter = static_cast<Binding>(static_cast<int>(row->binding) + 1);
+  const auto tighter = python::Tighter(row->precedence);
   // Python would chain two comparisons.
-  const Binding on_left = row->binding == Binding::kComparison ? tighter : row->binding;
-  return {first.As(on_left) + " " + spelled + " " + second.As(tighter), row->binding};
+  const Precedence on_left = row->precedence == Precedence::kComparison ? tighter : row->precedence;
+  return {first.As(on_left) + " " + spelled + " " + second.As(tighter), row->precedence};
 }
 
 Python Translator::Overwrite(const Expr& tensor, const std::string& contents) {

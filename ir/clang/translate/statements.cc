@@ -143,7 +143,7 @@ void Translator::Switch(const SwitchStmt& statement) {
       const auto* label = dyn_cast<CaseStmt>(each);
       if (label == nullptr) otherwise = body.size();
       if (label != nullptr)
-        tests[body.size()].push_back(subject.As(Binding::kBitOr) +
+        tests[body.size()].push_back(subject.As(Precedence::kBitOr) +
                                      " == " + Value(label->getLHS()).As());
     }
     if (each != nullptr) body.push_back(each);

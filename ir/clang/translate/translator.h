@@ -12,39 +12,26 @@
 #include "ir/clang/syntax.h"
 #include "ir/clang/translate/names.h"
 #include "ir/clang/translate/types.h"
+#include "ir/python/precedence.h"
 
 namespace irtool::helper {
 
-// Python's, from the loosest.
-enum class Binding : uint8_t {
-  kTernary,
-  kOr,
-  kAnd,
-  kNot,
-  kComparison,
-  kBitOr,
-  kBitXor,
-  kBitAnd,
-  kShift,
-  kSum,
-  kProduct,
-  kUnary,
-  kAtom,
-};
+using python::Precedence;
 
 // A Python expression.
 struct Python {
-  Python(std::string text, Binding binding = Binding::kAtom)  // NOLINT(google-explicit-constructor)
-      : text(std::move(text)), binding(binding) {}
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Python(std::string text, Precedence precedence = Precedence::kPrimary)
+      : text(std::move(text)), precedence(precedence) {}
   Python(const char* text) : Python(std::string(text)) {}  // NOLINT(google-explicit-constructor)
 
   // In parentheses if it binds less tightly.
-  std::string As(Binding least = Binding::kAtom) const {
-    return binding < least ? "(" + text + ")" : text;
+  std::string As(Precedence least = Precedence::kPrimary) const {
+    return precedence < least ? "(" + text + ")" : text;
   }
 
   std::string text;
-  Binding binding;
+  Precedence precedence;
 };
 
 using Operands = std::vector<const clang::Expr*>;
