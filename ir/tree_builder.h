@@ -28,14 +28,13 @@ class TreeBuilder {
   uint32_t BeginOf(NodeId id) const { return tree_[id].origin.begin - offset_; }
   uint32_t EndOf(NodeId id) const { return tree_[id].origin.end - offset_; }
 
-  [[gnu::always_inline, gnu::flatten]] NodeId Add(Kind kind, uint32_t begin,
-                                                  Variant variant = Variant::kPlain) {
+  NodeId Add(Kind kind, uint32_t begin, Variant variant = Variant::kPlain) {
     const size_t id = tree_.nodes_.size();
-    // Spelled out, so that only the rare growth is a call.
-    if (id == tree_.nodes_.capacity()) [[unlikely]]
-      Grow();
-    if (id == tree_.nodes_.capacity()) __builtin_unreachable();
-    tree_.nodes_.push_back({.kind = kind, .variant = variant, .origin = {offset_ + begin}});
+    // Filled in place: copying a node just after writing its parts stalls the processor.
+    Node& node = tree_.nodes_.emplace_back();
+    node.kind = kind;
+    node.variant = variant;
+    node.origin.begin = offset_ + begin;
     return static_cast<NodeId>(id);
   }
   void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
@@ -62,8 +61,6 @@ class TreeBuilder {
   void SetRoot(NodeId id) { tree_.root_ = id; }
 
  private:
-  [[gnu::noinline]] void Grow() { tree_.nodes_.reserve(2 * tree_.nodes_.size()); }
-
   static uint32_t NextOffset(const Tree& tree) {
     if (tree.fragments_.empty()) return static_cast<uint32_t>(tree.source_.text().size()) + 1;
     const Tree::Fragment& last = tree.fragments_.back();
