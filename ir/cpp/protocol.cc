@@ -30,6 +30,8 @@ constexpr const char* kBytes = "LATIN1";
 json Recoded(const json& value, const char* from, const char* to, int depth = 0) {
   constexpr int kMaxDepth = 16;
   if (depth > kMaxDepth) throw InputError("`irtool-clang` sent JSON that is nested too deeply");
+  // No field holds one, and turning a huge one into an integer is undefined.
+  if (value.is_number_float()) throw InputError("`irtool-clang` sent a number that is no integer");
   const auto recode = [&](const std::string& text) {
     return Convert(text, from, to).value().output;
   };

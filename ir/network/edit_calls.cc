@@ -76,7 +76,7 @@ Item& MakeStatement(Network& network, Body& body, const Draft& draft,
   }
   return MakeCall(network, body, draft, {}, [&](Editor& editor, NodeId call) {
     const NodeId statement = python::ParseStatement(editor, text.empty() ? "_" : text + " = _");
-    editor.Swap(body.tree().Last(statement), call);
+    python::Replace(editor, body.tree().Last(statement), call);
     place(editor, statement);
   });
 }
@@ -200,7 +200,7 @@ Item* ReplaceInPlace(Network& network, Item& old, Draft draft, const Items& abso
     operand = python::TakeOutWhole(editor, tree.WithParentheses(operand));
   const bool was_nested = IsNested(old);
   Item& item = MakeCall(network, body, draft, kept,
-                        [&](Editor& same, NodeId call) { same.Swap(old.node, call); });
+                        [&](Editor& same, NodeId call) { python::Replace(same, old.node, call); });
   if (was_nested) {
     item.variable = old.variable;
     network.Set(body.code->temporaries[old.variable], &item);

@@ -1,6 +1,7 @@
 #include "ir/python/edit_expression.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "ir/printer.h"
 #include "ir/python/parser.h"
@@ -43,6 +44,41 @@ void SeparateGenerator(Editor& editor, NodeId id) {
   editor.SetGap(call, kNoNode, ")");
 }
 
+bool IsPartOfWord(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
+
+// The `return` of `return-x` needs a space before a name, and an f-string's `{` before another.
+void SeparateFromBefore(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  for (NodeId outer = id; tree.Parent(outer) != kNoNode && !IsStatement(tree[outer].kind);
+       outer = tree.Parent(outer)) {
+    const NodeId parent = tree.Parent(outer);
+    const std::string& gap = editor.Gap(parent, outer);
+    if (gap.empty() && outer == tree.First(parent)) continue;
+    const bool joins =
+        tree.Is(parent, Kind::kInterpolation)
+            ? gap.ends_with('{') && Print(tree, id).starts_with('{')
+            : !gap.empty() && IsPartOfWord(gap.back()) && IsPartOfWord(Print(tree, id).front());
+    if (joins) editor.SetGap(parent, outer, gap + " ");
+    return;
+  }
+}
+
+// The `if` of `f(x)if y else z` needs a space after a name.
+void SeparateFromAfter(Editor& editor, NodeId id) {
+  const Tree& tree = editor.tree();
+  for (NodeId outer = id; tree.Parent(outer) != kNoNode && !IsStatement(tree[outer].kind);
+       outer = tree.Parent(outer)) {
+    const NodeId next = tree.Next(outer);
+    const std::string& gap = editor.Gap(tree.Parent(outer), next);
+    if (gap.empty() && next == kNoNode) continue;
+    const bool is_word =
+        gap.empty() ? tree.Is(next, Kind::kComprehension) : IsPartOfWord(gap.front());
+    if (is_word && IsPartOfWord(Print(tree, id).back()))
+      editor.SetGap(tree.Parent(outer), next, " " + gap);
+    return;
+  }
+}
+
 bool HasComment(std::string_view text) { return text.find('#') != std::string::npos; }
 
 std::string TrimLeft(const std::string& text, const char* blanks) {
@@ -83,6 +119,8 @@ void Replace(Editor& editor, NodeId old, NodeId replacement) {
   }
   SeparateGenerator(editor, old);
   editor.Swap(old, replacement);
+  SeparateFromBefore(editor, replacement);
+  SeparateFromAfter(editor, replacement);
 }
 
 NodeId HoldPlace(Editor& editor, NodeId id) {

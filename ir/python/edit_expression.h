@@ -12,7 +12,7 @@ namespace irtool::python {
 // Renames a Name, an Attribute or a Keyword.
 void Rename(Editor& editor, NodeId id, std::string_view name);
 
-// Puts a detached expression where `old` is, in parentheses if it needs them there.
+// Puts a detached expression where `old` is, with the parentheses and spaces that it needs there.
 void Replace(Editor& editor, NodeId old, NodeId replacement);
 
 // Detaches `id`, and returns the placeholder that keeps its place.

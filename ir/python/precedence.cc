@@ -51,6 +51,8 @@ Precedence PrecedenceOf(const Tree& tree, NodeId expression) {
       return Precedence::kComparison;
     case Kind::kAwait:
       return Precedence::kAwait;
+    case Kind::kConstant:  // `1.real` is no attribute.
+      return node.variant == Variant::kInt ? Precedence::kAwait : Precedence::kPrimary;
     default:
       return Precedence::kPrimary;
   }

@@ -65,6 +65,7 @@ Pattern::Pattern(std::string_view text) : text_(text) {
     refuse("it must be one expression");
   }
   root_ = tree.Unwrap(tree.First(statement));
+  if (tree.Is(root_, Kind::kStarred) && Rest(root_).empty()) refuse("it cannot begin with `*`");
   for (const NodeId id : tree.Subtree(root_)) {
     const std::string_view name = tree.Name(id);
     const NodeId parent = tree.Parent(id);

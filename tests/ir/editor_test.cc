@@ -60,6 +60,20 @@ TEST(Editor, InsertsAnArgumentInTheCallsStyle) {
   EXPECT_THROW(After("f(a for x in y)", insert(true)), EditError);
 }
 
+TEST(Editor, KeepsAReplacementApartFromItsNeighbours) {
+  const auto put = [](const char* text) {
+    return [text](Editor& editor, const Tree& tree) {
+      Replace(editor, Find(tree, "[a]"), ParseExpression(editor, text));
+    };
+  };
+  EXPECT_EQ(After("return[a].b", put("n")), "return n.b");
+  EXPECT_EQ(After("return[a].b", put("[n]")), "return[n].b");
+  EXPECT_EQ(After("-[a]if b else c", put("n")), "-n if b else c");
+  EXPECT_EQ(After("[[a]for b in c]", put("n")), "[n for b in c]");
+  EXPECT_EQ(After("f'{[a]}'", put("{n}")), "f'{ {n}}'");
+  EXPECT_EQ(After("[a].real", put("1")), "(1).real");
+}
+
 TEST(Editor, AddsParenthesesOnlyWhereNeeded) {
   const Edit sum = [](Editor& editor, const Tree& tree) {
     Replace(editor, Find(tree, "a"), ParseExpression(editor, "p + q"));

@@ -114,7 +114,7 @@ def test_substitute_counts_imports_and_runs(fw):
 
 @pytest.mark.parametrize(
     ("pattern", "replacement"),
-    [("f(", "x"), ("$X", "x"), ("f($X)", "$Y"), ("a = 1", "b"), ("$$$A", "x")],
+    [("f(", "x"), ("$X", "x"), ("f($X)", "$Y"), ("a = 1", "b"), ("$$$A", "x"), ("a", "*a")],
 )
 def test_a_bad_pattern_is_refused(pt, pattern, replacement):
     with pytest.raises(ValueError, match="`") as raised:

@@ -5,6 +5,7 @@ The safe fixes must keep the eager values and gradients, and graph mode's values
 
 import os
 import random
+import re
 
 import irtool
 import mindspore as ms
@@ -74,6 +75,7 @@ ON_TENSORS = [
 ARRAYS = ["self.table", "self.kept[0]", "np.eye(3)", "{0}.asnumpy()", "np.ones((3, 3)) * 2"]
 TESTS = ["self.on", "self.off", "not self.training", "x.sum() > 0", "a.ndim == 3"]
 COUNT = int(os.environ.get("IRTOOL_RANDOM_PROGRAMS", "40"))
+UNCOMPILABLE = 552
 
 
 def statement(generator, has_arrays):
@@ -118,7 +120,7 @@ def eager(module):
     return [values, running.gradients(module.Net, inputs, running.EAGER, values)]
 
 
-@pytest.mark.parametrize("seed", range(COUNT))
+@pytest.mark.parametrize("seed", sorted({*range(COUNT), UNCOMPILABLE}))
 def test_safe_fixes_keep_the_numbers(seed, tmp_path):
     generator = random.Random(seed)
     has_arrays = seed % 8 > 0
@@ -133,5 +135,13 @@ def test_safe_fixes_keep_the_numbers(seed, tmp_path):
     old, new = (importing.load(text, tmp_path) for text in (source, fixed))
     expected = eager(old)
     running.assert_same(eager(new), expected)
-    if not has_arrays:
-        running.assert_same(running.outputs(new.Net, inputs, running.GRAPH), expected[0])
+    if has_arrays:
+        return
+    try:
+        compiled = running.outputs(new.Net, inputs, running.GRAPH)
+    except RuntimeError as error:
+        # MindSpore's compiler fails on a rare nest of branches, and then does on the original too.
+        with pytest.raises(RuntimeError, match=re.escape(str(error).splitlines()[0])):
+            running.outputs(old.Net, inputs, running.GRAPH)
+    else:
+        running.assert_same(compiled, expected[0])

@@ -161,7 +161,7 @@ void GiveName(Editor& editor, NodeId value, const std::string& name) {
   RequireAttached(tree, value);
   const NodeId statement = tree.StatementOf(value);
   const NodeId assignment = python::ParseStatement(editor, name + " = _");
-  editor.Swap(python::HoldPlace(editor, value), python::ParseExpression(editor, name));
+  python::Replace(editor, python::HoldPlace(editor, value), python::ParseExpression(editor, name));
   const NodeId holder = python::ParseExpression(editor, "(_)");
   editor.Swap(tree.First(holder), value);
   python::Replace(editor, tree.Last(assignment), python::TakeOutWhole(editor, value));
