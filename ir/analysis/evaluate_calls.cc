@@ -31,6 +31,15 @@ bool MayReturnOtherThings(Ref function) {
   });
 }
 
+// `dataset.create_dict_iterator(output_numpy=True)`, whose batches hold arrays.
+bool MayIterateArrays(const Tree& tree, NodeId call) {
+  for (const NodeId argument : Arguments(tree, call)) {
+    if (tree.Is(argument, Kind::kKeyword) && tree.Name(argument) == "output_numpy")
+      return !IsLiteral(tree, ArgumentValue(tree, argument), Variant::kFalse);
+  }
+  return false;
+}
+
 }  // namespace
 
 Value Evaluator::Call(Ref call) {
@@ -43,6 +52,9 @@ Value Evaluator::Call(Ref call) {
     });
     if (!is_module) return receiver;
   }
+
+  if (tree.Name(function).ends_with("_iterator") && MayIterateArrays(tree, call.node))
+    return {kUnknown | kArray};
 
   const Value& callee = Of(call.At(function));
   Value result{callee.sorts & (kUnknown | kArray | kTorch)};

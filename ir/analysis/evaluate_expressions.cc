@@ -167,7 +167,7 @@ Value Evaluator::Subscript(Ref ref) {
   const Tree& tree = ref.tree();
   const NodeId index = tree.Unwrap(tree.Last(ref.node));
   const Value& container = Of(ref.At(tree.First(ref.node)));
-  if (IsLiteral(tree, index, Variant::kStr)) return {kUnknown};
+  if (IsLiteral(tree, index, Variant::kStr)) return {kUnknown | (container.sorts & kArray)};
   const Sorts sliceable = container.sorts & (kSequence | kCells);
   if (!tree.Is(index, Kind::kSlice) || sliceable == 0) {
     return container.Item(IntegerLiteral(tree, index));

@@ -169,6 +169,12 @@ TRANSFORMS = "from mindspore.dataset.vision import c_transforms as C, py_transfo
         TRANSFORMS + "from PIL import Image\nC.Resize((3, 3))(Image.open('a.png'))",
         MINDSPORE + "t = Tensor(np.ones(3))\na = t.asnumpy()\na[0] = 0",
         MINDSPORE + "drop = nn.Dropout(0.8)\nprint(drop.keep_prob)",
+        MINDSPORE + "net = nn.SequentialCell(nn.Dropout(0.8))\nfor c in net:\n    c.keep_prob = 1",
+        MINDSPORE + "def step(a, b):\n    return nn.MatMul()(a, b)\nnet.to_float(ms.float16)",
+        MINDSPORE + "y = nn.Norm(1)(a)\nmodel = ms.Model(net, amp_level='O2')",
+        MINDSPORE + "y = nn.ResizeBilinear()(a.astype(ms.float32), (2, 2))\nnet.to_float(half)",
+        PYTORCH + "def paint(x, palette):\n    labels = x.byte()\n    return palette[labels]",
+        PYTORCH + "f = nn.MSELoss()\nf.reduction = 'none'\nloss = f(a, b)\nloss.data[0]",
         PYTORCH + "from torch.cuda.amp import GradScaler as G\nisinstance(G(), G)",
         PYTORCH + "def rank(a, b):\n    return torch.matrix_rank(a, b)",
     ],
@@ -208,6 +214,13 @@ def findings_of(files, *options):
     for path, text in files.items():
         Path(path).write_text(textwrap.dedent(text))
     return run("check", next(iter(files)), "--format", "json", *options).json["findings"]
+
+
+@pytest.mark.parametrize(("level", "fix"), [("", "safe"), (", amp_level='O3'", "unsafe")])
+def test_a_layer_stays_if_another_file_mixes_precision(level, fix):
+    net = "from mindspore import nn\ndef step(a, b):\n    return nn.MatMul()(a, b)\n"
+    (finding,) = findings_of({"net.py": net, "train.py": f"model = Model(net{level})\n"})
+    assert finding["fix"] == fix
 
 
 def test_graph_mode_follows_calls_into_other_files():

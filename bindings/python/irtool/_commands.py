@@ -124,7 +124,8 @@ class _Command:
                 try:
                     worker.result()
                 except Failure as failure:
-                    raise Failure(f"{side} does not load: {failure}") from None
+                    subject = side if len(self._operands) > 1 else "the model"
+                    raise Failure(f"{subject} does not load: {failure}") from None
             if rewrites:
                 self._say_what_changed()
             fields = new.call("verify", options)

@@ -4,9 +4,11 @@
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
 #include "ir/python/edit_expression.h"
+#include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/upgrade/instances.h"
+#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
 #include "rewrite/passes/upgrade/tensor_facts.h"
@@ -19,6 +21,34 @@ constexpr std::string_view kResize = "@mindspore.ops.ResizeBilinearV2";
 
 auto Always(std::string text) {
   return [text = std::move(text)](const BoundCall&) { return std::optional(text); };
+}
+
+// Under mixed precision a layer casts its inputs, which a function or an operator does not.
+void DoubtMixedPrecision(Site& site) {
+  static constexpr std::string_view kSwitches[] = {"to_float",
+                                                   "amp_level",
+                                                   "auto_mixed_precision",
+                                                   "custom_mixed_precision",
+                                                   "build_train_network",
+                                                   "fp16"};
+  const bool is_here = std::ranges::any_of(kSwitches, [&](std::string_view name) {
+    return !site.place.names->Occurrences(name).empty();
+  });
+  const auto file =
+      is_here ? std::optional<std::string>("this file") : FileMentioning(site.context, kSwitches);
+  if (file) site.Doubt(*file + " may use mixed precision, where only the layer casts its inputs");
+}
+
+bool IsNearFloat32(Site& site, NodeId call) {
+  Names& names = *site.place.names;
+  return std::ranges::any_of(names.Occurrences("float32"),
+                             [&](NodeId id) { return names.FrameOf(id) == names.FrameOf(call); });
+}
+
+bool IsNamedLikeSettings(std::string_view name) {
+  const std::string lowered = Lowered(name);
+  return Words{"self arg opt param hparam flags"}.HasPrefixOf(lowered) ||
+         lowered.find("cfg") != lowered.npos || lowered.find("conf") != lowered.npos;
 }
 
 }  // namespace
@@ -56,6 +86,9 @@ bool ResizeLayer(Site& site) {
     if (const auto bound = BoundCall::Bind(site.tree(), call, kSignature))
       corners.insert(bound->Text("align_corners"));
   }
+  // An input that comes from other layers has been cast by them.
+  if (std::ranges::any_of(instances.calls, [&](NodeId call) { return IsNearFloat32(site, call); }))
+    DoubtMixedPrecision(site);
   // One operator serves all the calls only if they agree on the corners.
   const bool is_shared =
       corners.empty() || (corners.size() == 1 && Words{"True False"}.Contains(*corners.begin()));
@@ -100,6 +133,7 @@ bool MatMulLayer(Site& site) {
   const Instances instances = InstancesAt(site);
   if (!left || !right || instances.constructors.size() > 1)
     return site.Decline(site.name, "it is not plain which operands are transposed");
+  DoubtMixedPrecision(site);
   return Regroup(site, instances,
                  {"x1 x2", "", Always("@mindspore.ops.matmul(" + *left + ", " + *right + ")")});
 }
@@ -124,6 +158,7 @@ bool RangeLayer(Site& site) {
 
 // `ops.norm` over two axes would be a matrix norm.
 bool NormLayer(Site& site) {
+  DoubtMixedPrecision(site);
   return Regroup(site, InstancesAt(site),
                  {"x", "",
                   Always("=@mindspore.ops.sqrt(@mindspore.ops.ReduceSum($keep_dims)(@mindspore.ops."
@@ -178,9 +213,11 @@ bool KeepRate(Site& site) {
   for (const NodeId id : site.place.names->Occurrences("keep_prob")) {
     const bool is_subclass = tree.Is(tree.Parent(site.name), Kind::kClassDef);
     if (tree.Is(id, Kind::kAttribute) &&
-        (is_subclass ? tree.Contains(tree.Parent(site.name), id)
-                     : !tree.Is(tree.First(id), Kind::kName) ||
-                           SoleValue(site.context, tree.First(id)) == site.call->node()))
+        (is_subclass
+             ? tree.Contains(tree.Parent(site.name), id)
+             : !tree.Is(tree.First(id), Kind::kName) ||
+                   (!IsNamedLikeSettings(tree.Name(tree.First(id))) && !tree.Contains(rate, id)) ||
+                   SoleValue(site.context, tree.First(id)) == site.call->node()))
       site.doubts.push_back({id, "the layer's `keep_prob` would then be its default"});
   }
   if (site.call->Has("dtype") && !site.call->Holds("dtype="))

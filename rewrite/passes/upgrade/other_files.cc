@@ -55,25 +55,34 @@ bool IsThisFile(RuleContext& context, const std::string& stem) {
   return stem == Project::StemOf(fs::absolute(context.module().path(), ignored).lexically_normal());
 }
 
+// The first neighbour that can be read, and whose path and text pass the test.
+std::optional<std::string> FindNeighbour(
+    RuleContext& context, const std::function<bool(const std::string&, const std::string&)>& test) {
+  if (context.module().path().empty()) return std::nullopt;
+  for (const std::string& path : Neighbours(context.module().path())) {
+    std::string text;
+    try {
+      text = ReadFile(path);
+    } catch (const InputError&) {
+      continue;
+    }
+    std::error_code ignored;
+    if (test(path, text)) return fs::proximate(path, ignored);
+  }
+  return std::nullopt;
+}
+
 // The first neighbour that has all the words, and for which `uses` holds.
 std::optional<std::string> Search(RuleContext& context,
                                   std::initializer_list<std::string_view> words,
                                   const std::function<bool(Module&)>& uses) {
-  if (context.module().path().empty()) return std::nullopt;
-  for (const std::string& path : Neighbours(context.module().path())) {
-    try {
-      const std::string text = ReadFile(path);
-      if (std::ranges::any_of(words,
-                              [&](std::string_view word) { return text.find(word) == text.npos; }))
-        continue;
-    } catch (const InputError&) {
-      continue;
-    }
+  return FindNeighbour(context, [&](const std::string& path, const std::string& text) {
+    if (std::ranges::any_of(words,
+                            [&](std::string_view word) { return text.find(word) == text.npos; }))
+      return false;
     Module* other = context.project().Load(Project::StemOf(path));
-    std::error_code ignored;
-    if (other != nullptr && uses(*other)) return fs::proximate(path, ignored);
-  }
-  return std::nullopt;
+    return other != nullptr && uses(*other);
+  });
 }
 
 }  // namespace
@@ -119,6 +128,14 @@ std::optional<std::string> ReaderOf(RuleContext& context, NodeId class_definitio
         return at >= first && at < last;
       });
     });
+  });
+}
+
+std::optional<std::string> FileMentioning(RuleContext& context,
+                                          std::span<const std::string_view> words) {
+  return FindNeighbour(context, [&](const std::string& /*path*/, const std::string& text) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return text.find(word) != text.npos; });
   });
 }
 

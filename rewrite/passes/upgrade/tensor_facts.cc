@@ -309,7 +309,18 @@ class Prover {
     const NodeId settings = tree_.Is(layer, Kind::kCall) ? layer : call;
     const bool is_usual =
         Arguments(tree_, settings).ToVector().size() == (settings == call ? 2 : 0);
-    return TensorOf(Dtype::kFloat, is_usual ? 0 : -1);
+    return TensorOf(Dtype::kFloat, is_usual && (settings == call || !SetsReduction()) ? 0 : -1);
+  }
+
+  // `criterion.reduction = "none"`, anywhere in the file.
+  bool SetsReduction() {
+    const auto is_set = [&](NodeId id) {
+      return tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore &&
+             tree_.Name(tree_.First(id)) != "self";
+    };
+    Names& names = context_.module().names();
+    return std::ranges::any_of(names.Occurrences("reduction"), is_set) ||
+           std::ranges::any_of(names.Occurrences("reduce"), is_set);
   }
 
   RuleContext& context_;

@@ -197,7 +197,8 @@ constexpr Row kTorch[] = {
      .needs = {1, 2},
      .refine = Uint8Mask,
      .example = "mask = torch.ByteTensor([1, 0, 1])\ny = torch.where(mask, m[0], m[1])[mask]",
-     .declines = "unless the mask is proven to be uint8."},
+     .declines = "unless the mask is proven to be uint8. The fix of an index is unsafe unless what "
+                 "is indexed is proven to be a tensor."},
     {.rule = "uint8-condition",
      .home = "torch",
      .names = "masked_select masked_fill",

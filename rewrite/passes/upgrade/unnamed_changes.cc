@@ -166,13 +166,15 @@ class UnnamedChanges {
 
   void Uint8Index(NodeId index) {
     const Facts mask = FactsOf(context_, index);
-    if (!mask.is_tensor() || mask.dtype != Dtype::kUint8 ||
-        context_.values().Of(tree_.Previous(index)).MayBe(~(sort::kTorch | sort::kUnknown)))
-      return;
+    if (!mask.is_tensor() || mask.dtype != Dtype::kUint8) return;
+    const NodeId indexed = tree_.Previous(index);
+    if (context_.values().Of(indexed).MayBe(~(sort::kTorch | sort::kUnknown))) return;
     Proposal proposal{&RuleOf(RowOfRule("uint8-condition")), index, Level::kOutdated,
                       "indexing with a uint8 mask warns", "write `.bool()` after it"};
     proposal.fix = {
         .edit = Rebuild(index, {index}, "$.bool()"), .needs = {1, 2}, .package = "torch"};
+    if (!FactsOf(context_, indexed).is_tensor())
+      proposal.Doubt(indexed, "this may be a list or an array, for which the bytes are positions");
     if (!IsGuarded(context_, index)) context_.Propose(std::move(proposal));
   }
 

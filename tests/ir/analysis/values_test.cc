@@ -109,15 +109,17 @@ TEST(Values, UsesAnnotationsAndGuards) {
 TEST(Values, TakesANetworksInputForATensorUnlessItsUsesObject) {
   const std::string prefix = std::string(kImports) + kNet + " def construct(self, x, n=1):\n  ";
   Expect("likely", {"probe(x[0] + 1)", "probe(x.reshape(2))", "for y in x: probe(y)"}, prefix);
-  Expect("unknown",
-         {"probe(n)", "x[0] = x[0].asnumpy(); probe(x[0])",
-          "probe(x)\nnet = Net().set_train()\nnet(np.ones(1))",
-          "probe(x)\nclass Sub(Net): pass\ndef build(): return Sub()\nbuild()(np.ones(1))",
-          "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)", "probe(x.images)",
-          "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)",
-          "Tensor(x); probe(x)", "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))",
-          "probe(x)\nNet()(np.ones(1))", "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
-         prefix);
+  Expect(
+      "unknown",
+      {"probe(n)", "x[0] = x[0].asnumpy(); probe(x[0])",
+       "probe(x)\nnet = Net().set_train()\nnet(np.ones(1))",
+       "probe(x)\nclass Sub(Net): pass\ndef build(): return Sub()\nbuild()(np.ones(1))",
+       "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)", "probe(x.images)",
+       "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)", "Tensor(x); probe(x)",
+       "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))", "probe(x)\nNet()(np.ones(1))",
+       "probe(x)\nfor b in d.create_dict_iterator(output_numpy=True): Net()(b['x'])",
+       "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
+      prefix);
   Expect("likely",
          {"from lib import Base\nclass A(Base):\n def construct(self, x): probe(x)",
           "@ms.jit\ndef f(x): probe(x)"},
