@@ -39,10 +39,12 @@ void DoubtMixedPrecision(Site& site) {
   if (file) site.Doubt(*file + " may use mixed precision, where only the layer casts its inputs");
 }
 
-bool IsNearFloat32(Site& site, NodeId call) {
+bool FollowsFloat32(Site& site, NodeId call) {
   Names& names = *site.place.names;
-  return std::ranges::any_of(names.Occurrences("float32"),
-                             [&](NodeId id) { return names.FrameOf(id) == names.FrameOf(call); });
+  return std::ranges::any_of(names.Occurrences("float32"), [&](NodeId id) {
+    return names.FrameOf(id) == names.FrameOf(call) &&
+           site.tree().Anchor(id).begin < site.tree().Anchor(call).end;
+  });
 }
 
 bool IsNamedLikeSettings(std::string_view name) {
@@ -87,7 +89,7 @@ bool ResizeLayer(Site& site) {
       corners.insert(bound->Text("align_corners"));
   }
   // An input that comes from other layers has been cast by them.
-  if (std::ranges::any_of(instances.calls, [&](NodeId call) { return IsNearFloat32(site, call); }))
+  if (std::ranges::any_of(instances.calls, [&](NodeId call) { return FollowsFloat32(site, call); }))
     DoubtMixedPrecision(site);
   // One operator serves all the calls only if they agree on the corners.
   const bool is_shared =
