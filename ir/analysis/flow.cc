@@ -1,5 +1,6 @@
 #include "ir/analysis/flow.h"
 
+#include <algorithm>
 #include <set>
 #include <unordered_set>
 

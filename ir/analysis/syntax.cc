@@ -1,5 +1,6 @@
 #include "ir/analysis/syntax.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace irtool {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "ir/cpp/tokens.h"
 #include "ir/file.h"

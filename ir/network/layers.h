@@ -9,6 +9,7 @@
 
 #include "ir/network/namer.h"
 #include "ir/network/objects.h"
+#include "ir/tree.h"
 
 namespace irtool::network {
 

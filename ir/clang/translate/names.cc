@@ -1,6 +1,8 @@
 #include "ir/clang/translate/names.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "ir/clang/translate/types.h"
 #include "ir/words.h"

@@ -1,6 +1,7 @@
 #include "ir/clang/translate/types.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "ir/clang/syntax.h"
 #include "ir/words.h"

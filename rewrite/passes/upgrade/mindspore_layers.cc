@@ -17,7 +17,6 @@ namespace irtool::upgrade {
 namespace {
 
 constexpr std::string_view kResizeSignature = "size align_corners=False half_pixel_centers=False";
-constexpr std::string_view kResize = "@mindspore.ops.ResizeBilinearV2";
 
 auto Always(std::string text) {
   return [text = std::move(text)](const BoundCall&) { return std::optional(text); };

@@ -3,6 +3,7 @@
 
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
+#include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/words.h"

@@ -5,6 +5,8 @@
 
 namespace irtool::upgrade {
 
+inline constexpr std::string_view kResize = "@mindspore.ops.ResizeBilinearV2";
+
 // In mindspore_layers.cc.
 bool ResizeOperator(Site& site);
 bool StoredResizeOperator(Site& site);
