@@ -119,6 +119,7 @@ class Run {
         Keep(places[i], std::move(results[i].before), std::move(results[i].after));
       } else if (!FindInputs({report.path}, arguments_.excludes, false).empty()) {
         reports_.push_back(std::move(report));
+        contents_.emplace_back();
       }
     }
   }
@@ -207,8 +208,8 @@ class Run {
   const Arguments& arguments_;
   const std::string& python_;
   std::vector<Input> inputs_;
-  std::vector<FileReport> reports_;
-  std::vector<Contents> contents_;
+  std::vector<FileReport> reports_;  // Those of the inputs, then of headers that were not named.
+  std::vector<Contents> contents_;   // One for each report.
   bool is_check_;
   bool is_filter_;
   bool prints_edits_;

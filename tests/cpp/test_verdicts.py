@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from support import cpp
+from support.program import run
 
 OWN = "struct Own { template <typename T> T* data(); };\n"
 SHARED = cpp.ATEN + OWN + "#define FIRST(x) *x.data<float>()\n"
@@ -85,6 +86,15 @@ def test_a_shared_header_is_edited_once():
     report = cpp.rewrite("--cpp", "ext").json
     assert (report["changed"], len(report["findings"])) == (["ext/include/shared.h"], 1)
     assert cpp.read("ext/include/shared.h") == SHARED.replace(".data<", ".data_ptr<")
+
+
+def test_headers_that_were_not_named_are_reported_and_left_out_of_the_diff():
+    headers = {f"{n}.h": cpp.OLD.replace("first", f"first{n}") for n in range(40)}
+    cpp.write({**headers, "a.cpp": "".join(f'#include "{name}"\n' for name in headers) + cpp.OLD})
+    result = run("rewrite", "a.cpp", timeout=600)
+    assert (result.status, result.err.count("name this header too")) == (0, len(headers))
+    assert result.out.startswith("--- a/a.cpp\n")
+    assert result.out.endswith("+" + cpp.NEW.removeprefix(cpp.ATEN))
 
 
 def test_a_unit_that_was_not_named_still_counts():
