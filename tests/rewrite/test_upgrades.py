@@ -33,7 +33,7 @@ MEANT = {
 }
 # These have tests of their own.
 NOT_RUN = {"pretrained", "set-device", "requires-grad"}
-NO_VISION = "torchvision has no build for the CPU build of torch"
+NO_VISION = "needs torchvision; conda-forge has one for the CPU build of torch"
 
 
 class Case(NamedTuple):
@@ -182,6 +182,37 @@ TRANSFORMS = "from mindspore.dataset.vision import c_transforms as C, py_transfo
 def test_a_fix_that_may_change_the_result_is_unsafe(text):
     result = irtool.rewrite(text + "\n", from_versions={"mindspore": "2.0"})
     assert "unsafe" in {each.fix for each in result.findings}
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "fix"),
+    [
+        ("rgb_to_grayscale", "(x, num_output_channels=1)", "safe"),
+        ("rgb_to_grayscale", "(x, 3)", "safe"),
+        ("rgb_to_grayscale", "(x)", "unsafe"),
+        ("rgb_to_grayscale", "(*x)", "unsafe"),
+        ("rgb_to_grayscale", "", "unsafe"),
+        ("crop", "(x, 2, 2, 9, 9)", "unsafe"),
+        ("adjust_hue", "(x, 0.2)", "unsafe"),
+        ("adjust_contrast", "(x, 0.5)", "unsafe"),
+        ("adjust_saturation", "(x, 0.5)", "unsafe"),
+        ("solarize", "(x, 100)", "unsafe"),
+    ],
+)
+@pytest.mark.parametrize(
+    "form",
+    [
+        "from torchvision.transforms.functional_tensor import {name}\ny = {name}{rest}\n",
+        "import torchvision.transforms.functional_tensor as T\ny = T.{name}{rest}\n",
+        "import torchvision\ny = torchvision.transforms.functional_tensor.{name}{rest}\n",
+    ],
+    ids=["from", "alias", "dotted"],
+)
+def test_functional_tensor_moves_safely_only_where_no_release_differs(form, name, rest, fix):
+    text = form.format(name=name, rest=rest)
+    result = irtool.rewrite(text, unsafe=True)
+    assert [each.fix for each in result.findings] == [fix]
+    assert result.code == text.replace("functional_tensor", "functional")
 
 
 @pytest.mark.parametrize(

@@ -269,7 +269,7 @@ class Matcher {
       Absorb(whole, {.level = whole.level, .notes = {{node, name + " has no successor there"}}});
     } else if (!move.unchanged.empty() &&
                !Words{move.unchanged}.Contains(library::LastPart(member))) {
-      whole.Doubt(node, name + " may take other arguments there");
+      whole.Doubt(node, name + " may take other arguments or give other results there");
     }
   }
 

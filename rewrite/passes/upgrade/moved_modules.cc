@@ -10,14 +10,15 @@ constexpr MovedModule kMovedModules[] = {
     {"dataset-transforms", "mindspore.dataset.transforms.c_transforms",
      "mindspore.dataset.transforms"},
     {"dataset-transforms", kPyTransforms, "mindspore.dataset.transforms"},
+    // Earlier releases gave other results from `crop`, `solarize` and the other `adjust_`
+    // functions.
     {"functional-tensor",
-     "torchvision.transforms.functional_tensor",
+     kFunctionalTensor,
      "torchvision.transforms.functional",
      Level::kBreaks,
      {},
-     "rgb_to_grayscale adjust_brightness adjust_contrast adjust_gamma adjust_hue adjust_saturation "
-     "adjust_sharpness "
-     "autocontrast crop equalize hflip invert posterize solarize vflip"},
+     "rgb_to_grayscale adjust_brightness adjust_gamma adjust_sharpness autocontrast equalize hflip "
+     "invert posterize vflip"},
 };
 
 }  // namespace

@@ -88,6 +88,7 @@ struct MovedModule {
 inline constexpr std::string_view kCVision = "mindspore.dataset.vision.c_transforms";
 inline constexpr std::string_view kPyVision = "mindspore.dataset.vision.py_transforms";
 inline constexpr std::string_view kPyTransforms = "mindspore.dataset.transforms.py_transforms";
+inline constexpr std::string_view kFunctionalTensor = "torchvision.transforms.functional_tensor";
 
 std::string_view PackageOf(const Row& row);
 
