@@ -19,17 +19,9 @@ Editor::Transaction::Transaction(Editor& editor)
 
 Editor::Transaction::~Transaction() {
   if (!committed_) {
-    Tree& tree = editor_.tree_;
-    ++tree.revision_;
-    for (; editor_.journal_.size() > journal_size_; editor_.journal_.pop_back()) {
-      Snapshot& snapshot = editor_.journal_.back();
-      tree.Mutable(snapshot.id) = snapshot.node;
-      if (snapshot.layout) {
-        tree.layouts_[snapshot.id] = std::move(*snapshot.layout);
-      } else {
-        tree.layouts_.erase(snapshot.id);
-      }
-    }
+    ++editor_.tree_.revision_;
+    for (; editor_.journal_.size() > journal_size_; editor_.journal_.pop_back())
+      editor_.Restore(editor_.journal_.back());
     editor_.detached_.resize(detached_size_);
     editor_.comment_balance_ = comment_balance_;
   }
@@ -74,8 +66,9 @@ void Editor::OpenOne(NodeId id) {
   // undone would be quadratic.
   const bool record = !journal_.empty();
   const auto layout_of = [&](NodeId node) -> Layout& {
-    if (record) Record(node);
-    return tree_.layouts_[node];
+    Layout& layout = tree_.MutableLayout(node);
+    if (record) journal_.push_back({node, std::make_unique<Layout>(layout)});
+    return layout;
   };
 
   Layout& layout = layout_of(id);
@@ -117,12 +110,12 @@ void Editor::OpenParent(NodeId id) { Open(tree_.Parent(id)); }
 
 const Layout& Editor::LayoutOf(NodeId id) {
   OpenParent(id);
-  return tree_.layouts_[id];
+  return tree_.MutableLayout(id);
 }
 
 const std::string& Editor::Gap(NodeId parent, NodeId before) {
   Open(parent);
-  return before == kNoNode ? tree_.layouts_[parent].tail : tree_.layouts_[before].gap;
+  return before == kNoNode ? tree_.MutableLayout(parent).tail : tree_.MutableLayout(before).gap;
 }
 
 void Editor::SetGap(NodeId parent, NodeId before, std::string text) {
@@ -144,7 +137,7 @@ void Editor::SetLineEnd(NodeId statement, std::string text) {
 
 void Editor::SetIndent(NodeId statement, std::string text, bool starts_line) {
   SetText(statement, &Layout::indent, std::move(text));
-  tree_.layouts_[statement].starts_line = starts_line;
+  tree_.MutableLayout(statement).starts_line = starts_line;
 }
 
 void Editor::SetName(NodeId id, std::string_view name) {
@@ -157,6 +150,7 @@ void Editor::Insert(NodeId parent, NodeId before, size_t offset, NodeId id, Fiel
   const std::string gap = Gap(parent, before);
   SetGap(parent, before, gap.substr(offset));
   SetText(id, &Layout::gap, gap.substr(0, offset));
+  Record(id);
   RecordNeighbours(parent, before == kNoNode ? tree_.Last(parent) : tree_.Previous(before), before);
   tree_.Mutable(id).field = field;
   tree_.Link(parent, before, id);
@@ -168,6 +162,7 @@ NodeId Editor::Detach(NodeId id) {
   const NodeId next = tree_.Next(id);
   SetGap(parent, next, Gap(parent, id) + Gap(parent, next));
   SetText(id, &Layout::gap, {});
+  Record(id);
   RecordNeighbours(parent, tree_.Previous(id), next);
   tree_.Unlink(id);
   if (attached_.contains(id)) attached_ = std::unordered_set<NodeId>();
@@ -183,9 +178,21 @@ void Editor::Swap(NodeId old, NodeId replacement) {
 
 void Editor::Record(NodeId id) {
   ++tree_.revision_;
-  if (transactions_ == 0 || id == kNoNode) return;
-  const Layout* layout = tree_.LayoutOf(id);
-  journal_.push_back({id, tree_[id], layout != nullptr ? std::optional(*layout) : std::nullopt});
+  if (transactions_ > 0 && id != kNoNode) journal_.push_back({id, tree_[id]});
+}
+
+void Editor::Restore(Snapshot& snapshot) {
+  if (const Node* node = std::get_if<Node>(&snapshot.old)) {
+    tree_.Mutable(snapshot.id) = *node;
+    return;
+  }
+  Layout& layout = tree_.MutableLayout(snapshot.id);
+  if (Text* text = std::get_if<Text>(&snapshot.old)) {
+    layout.*text->part = std::move(text->text);
+    layout.starts_line = text->starts_line;
+  } else {
+    layout = std::move(*std::get<std::unique_ptr<Layout>>(snapshot.old));
+  }
 }
 
 void Editor::RecordNeighbours(NodeId parent, NodeId before, NodeId after) {
@@ -194,10 +201,11 @@ void Editor::RecordNeighbours(NodeId parent, NodeId before, NodeId after) {
 
 void Editor::SetText(NodeId id, std::string Layout::* part, std::string text) {
   OpenParent(id);
-  Record(id);
-  std::string& current = tree_.layouts_[id].*part;
-  comment_balance_ += std::ranges::count(text, '#') - std::ranges::count(current, '#');
-  current = std::move(text);
+  ++tree_.revision_;
+  Layout& layout = tree_.MutableLayout(id);
+  comment_balance_ += std::ranges::count(text, '#') - std::ranges::count(layout.*part, '#');
+  text.swap(layout.*part);
+  if (transactions_ > 0) journal_.push_back({id, Text{part, std::move(text), layout.starts_line}});
 }
 
 }  // namespace irtool

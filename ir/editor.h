@@ -2,11 +2,12 @@
 // build edits that keep the source valid out of these steps.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <variant>
 #include <vector>
 
 #include "ir/tree.h"
@@ -73,12 +74,18 @@ class Editor {
   void Swap(NodeId old, NodeId replacement);
 
  private:
+  struct Text {
+    std::string Layout::* part;
+    std::string text;
+    bool starts_line;
+  };
+  // What one step changed of a node, as it was before.
   struct Snapshot {
     NodeId id;
-    Node node;
-    std::optional<Layout> layout;
+    std::variant<Node, Text, std::unique_ptr<Layout>> old;
   };
 
+  void Restore(Snapshot& snapshot);
   void OpenOne(NodeId id);
   void OpenParent(NodeId id);
   void Record(NodeId id);

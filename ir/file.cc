@@ -1,12 +1,14 @@
 #include "ir/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <system_error>
+#include <filesystem>
+#include <memory>
 
 #include "ir/source.h"
 
@@ -22,20 +24,15 @@ std::string SystemMessage(const std::string& action) {
 }
 
 std::string ReadDescriptor(int descriptor) {
-  struct stat status = {};
-  fstat(descriptor, &status);
-  const auto expected = static_cast<size_t>(status.st_size);
-  std::string bytes(std::min(expected, kMaxSourceBytes) + 1, '\0');
-  size_t size = 0;
-  while (size <= kMaxSourceBytes) {
-    if (size == bytes.size()) bytes.resize(std::min(size * 2, kMaxSourceBytes + 1));
-    const ssize_t count = read(descriptor, &bytes[size], bytes.size() - size);
+  std::string bytes;
+  char block[size_t{1} << 15];
+  while (bytes.size() <= kMaxSourceBytes) {
+    const ssize_t count =
+        read(descriptor, block, std::min(sizeof block, kMaxSourceBytes + 1 - bytes.size()));
     if (count < 0) throw InputError(SystemMessage("read"));
     if (count == 0) break;
-    size += static_cast<size_t>(count);
-    if (S_ISREG(status.st_mode) && size == expected) break;
+    bytes.append(block, static_cast<size_t>(count));
   }
-  bytes.resize(size);
   return bytes;
 }
 
@@ -43,6 +40,34 @@ std::string ReadFile(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) throw InputError(SystemMessage("read"));
   return ReadDescriptor(file.get());
+}
+
+std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& error) {
+  using enum FolderEntry::Type;
+  std::vector<FolderEntry> entries;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  while (folder != nullptr) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    struct stat status = {};
+    status.st_mode = DTTOIF(entry->d_type);
+    if (entry->d_type == DT_UNKNOWN) lstat(PathIn(path, name).c_str(), &status);
+    const mode_t mode = status.st_mode;
+    entries.push_back({std::string(name), S_ISDIR(mode)                ? kFolder
+                                          : S_ISLNK(mode)              ? kLink
+                                          : S_ISREG(mode) || mode == 0 ? kFile
+                                                                       : kOther});
+  }
+  error.assign(errno, std::generic_category());
+  return entries;
+}
+
+std::string AbsolutePath(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::absolute(path, ignored).lexically_normal();
 }
 
 }  // namespace irtool

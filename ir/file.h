@@ -1,7 +1,10 @@
-// Reading a whole file.
+// Reading a whole file or folder.
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <system_error>
+#include <vector>
 
 #include "ir/source.h"
 
@@ -11,6 +14,23 @@ namespace irtool {
 std::string ReadFile(const std::string& path);
 std::string ReadDescriptor(int descriptor);
 inline Source ReadSource(const std::string& path) { return Source::FromBytes(ReadFile(path)); }
+
+struct FolderEntry {
+  enum class Type : uint8_t { kFile, kFolder, kLink, kOther };
+  std::string name;
+  Type type;
+};
+// In the system's order. It takes a third of the time of `std::filesystem`, which parses each path.
+std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& error);
+
+std::string AbsolutePath(const std::string& path);
+// Of an absolute path. The root is its own folder.
+inline std::string FolderOf(const std::string& path) {
+  return path.substr(0, std::max<size_t>(path.rfind('/'), 1));
+}
+inline std::string PathIn(const std::string& folder, std::string_view name) {
+  return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(name);
+}
 
 // "cannot ACTION: " and the system's words for errno.
 std::string SystemMessage(const std::string& action);

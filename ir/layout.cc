@@ -16,12 +16,12 @@ size_t FindOutsideComments(std::string_view gap, char wanted) {
 }
 
 std::string_view TakeLineEnd(std::string_view& gap) {
-  size_t at = gap.find_first_of("#\\\r\n");
-  while (at != kNotFound && gap[at] == '\\') {
-    at = gap.find_first_of("#\\\r\n", SkipLineBreak(gap, at + 1));
+  size_t at = 0;
+  for (bool in_comment = false; at < gap.size() && !IsLineBreak(gap[at]);) {
+    in_comment |= gap[at] == '#';
+    at = gap[at] == '\\' && !in_comment ? SkipLineBreak(gap, at + 1) : at + 1;
   }
-  at = gap.find_first_of("\r\n", at);
-  if (at == kNotFound) return {};
+  if (at >= gap.size()) return {};
   const std::string_view line_end = gap.substr(0, SkipLineBreak(gap, at));
   gap.remove_prefix(line_end.size());
   return line_end;

@@ -5,19 +5,26 @@
 #include <atomic>
 #include <system_error>
 #include <thread>
+#include <variant>
 #include <vector>
 
 namespace irtool {
 
-// Calls `work(index, is_callers_thread)` for each index; it must not throw. With `jobs` zero there
-// is a thread for each core.
-template <typename Work>
-void InParallel(size_t count, unsigned jobs, Work work) {
+// Calls `work(index, is_callers_thread, state)` for each index; it must not throw. Each thread has
+// a `State`, and takes runs of neighbouring indices. With `jobs` zero there is one for each core.
+template <typename State = std::monostate, typename Work>
+void InParallel(size_t count, unsigned jobs, const Work& work) {
+  const size_t threads = std::max(1U, jobs > 0 ? jobs : std::thread::hardware_concurrency());
+  // Short enough that the threads end together.
+  const size_t run = std::clamp<size_t>(count / threads / 64, 1, 64);
   std::atomic<size_t> next = 0;
   const auto drain = [&](bool is_callers_thread) {
-    for (size_t i = next++; i < count; i = next++) work(i, is_callers_thread);
+    State state;
+    for (size_t first = 0; (first = next.fetch_add(run)) < count;) {
+      for (size_t i = first; i < std::min(first + run, count); ++i)
+        work(i, is_callers_thread, state);
+    }
   };
-  const size_t threads = jobs > 0 ? jobs : std::thread::hardware_concurrency();
   std::vector<std::jthread> helpers;
   try {
     while (helpers.size() + 1 < std::min(threads, count)) helpers.emplace_back(drain, false);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "ir/byte_masks.h"
 #include "ir/encoding.h"
 
 namespace irtool {
@@ -12,13 +13,18 @@ namespace {
 
 constexpr std::string_view kBom = "\xEF\xBB\xBF";
 
+bool IsAllAscii(std::string_view text) {
+  return std::accumulate(text.begin(), text.end(), uint8_t{0}, std::bit_or<uint8_t>()) < 0x80;
+}
+
 // The blocks that are not all ASCII. Only they can be invalid UTF-8.
 std::string OtherThanAscii(std::string_view text) {
   constexpr size_t kBlock = 64;
   std::string blocks;
+  if (IsAllAscii(text)) return blocks;
   for (size_t at = 0; at < text.size(); at += kBlock) {
     const std::string_view block = text.substr(at, kBlock);
-    if (std::accumulate(block.begin(), block.end(), uint8_t{0}, std::bit_or<uint8_t>()) >= 0x80) {
+    if (!IsAllAscii(block)) {
       blocks += block;
     } else if (!blocks.empty() && blocks.back() != ' ') {
       blocks += ' ';
@@ -78,8 +84,8 @@ Source Source::FromBytes(std::string bytes) {
 
 std::string_view Source::newline() const {
   const std::string_view text = text_;
-  const size_t at = text.find_first_of("\r\n");
-  return at == std::string_view::npos ? "\n" : text.substr(at, SkipLineBreak(text, at) - at);
+  const auto at = static_cast<size_t>(std::ranges::find_if(text, IsLineBreak) - text.begin());
+  return at == text.size() ? "\n" : text.substr(at, SkipLineBreak(text, at) - at);
 }
 
 std::string Source::Encode(std::string_view text) const {
@@ -95,16 +101,20 @@ std::string Source::Encode(std::string_view text) const {
 }
 
 const std::vector<uint32_t>& Source::LineStarts() const {
-  if (line_starts_.empty()) {
-    line_starts_.push_back(0);
-    const std::string_view text = text_;
-    const bool has_returns = text.find('\r') != text.npos;
-    const auto next_break = [&](size_t from) {
-      return has_returns ? text.find_first_of("\r\n", from) : text.find('\n', from);
-    };
-    for (size_t at = next_break(0); at != text.npos; at = next_break(line_starts_.back()))
-      line_starts_.push_back(static_cast<uint32_t>(SkipLineBreak(text, at)));
+  if (!line_starts_.empty()) return line_starts_;
+  line_starts_.reserve(text_.size() / 32 + 1);
+  line_starts_.push_back(0);
+  const auto add_if_last = [&](size_t at) {
+    if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n'))
+      line_starts_.push_back(static_cast<uint32_t>(at + 1));
+  };
+  size_t at = 0;
+  for (; at + 64 <= text_.size(); at += 64) {
+    uint64_t breaks = MaskOf64(&text_[at], [](auto c) { return (c == '\n') | (c == '\r'); });
+    for (; breaks != 0; breaks &= breaks - 1)
+      add_if_last(at + static_cast<size_t>(std::countr_zero(breaks)));
   }
+  for (; at < text_.size(); ++at) add_if_last(at);
   return line_starts_;
 }
 

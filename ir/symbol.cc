@@ -1,25 +1,81 @@
 #include "ir/symbol.h"
 
-#include <algorithm>
+#include <cstring>
 
 namespace irtool {
+namespace {
 
-Symbol SymbolTable::Add(Entry entry, Symbol& slot) {
-  constexpr size_t kChunk = 4096;
-  const size_t size = entry.text.size();
-  if (characters_.empty() || characters_.back().capacity() - characters_.back().size() < size)
-    characters_.emplace_back().reserve(std::max(size, kChunk));
-  std::vector<char>& chunk = characters_.back();
-  chunk.insert(chunk.end(), entry.text.begin(), entry.text.end());
-  entry.text = {chunk.data() + chunk.size() - size, size};
+template <typename Word>
+uint64_t Load(const char* at) {
+  Word word = 0;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
 
-  const Symbol symbol = slot = static_cast<Symbol>(entries_.size());
-  entries_.push_back(entry);
-  if (entries_.size() * 2 <= slots_.size()) return symbol;
+}  // namespace
+
+[[gnu::always_inline]] inline SymbolTable::Key SymbolTable::KeyOf(std::string_view text) {
+  const char* at = text.data();
+  const size_t size = text.size();
+  if (size >= 4) {
+    const size_t step = size >= 8 ? 4 : 0;
+    const char* last = at + size - 4;
+    return {Load<uint32_t>(at) << 32 | Load<uint32_t>(at + step),
+            Load<uint32_t>(last) << 32 | Load<uint32_t>(last - step)};
+  }
+  if (size == 0) return {};
+  return {Load<uint8_t>(at) << 8 | Load<uint8_t>(at + size / 2), Load<uint8_t>(at + size - 1)};
+}
+
+template <bool kIsLong>
+[[gnu::always_inline]] inline size_t SymbolTable::SlotOf(Key key, std::string_view text) const {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  const auto mix = [](uint64_t hash, uint64_t word) { return (std::rotl(hash, 32) ^ word) * kOdd; };
+  uint64_t hash = (key.head + text.size()) * kOdd;
+  for (size_t at = 8; kIsLong && at + 8 < text.size(); at += 8)
+    hash = mix(hash, Load<uint64_t>(&text[at]));
+  for (size_t index = mix(hash, key.tail) >> shift_;; index = (index + 1) & (slots_.size() - 1)) {
+    const Symbol symbol = slots_[index];
+    if (symbol == Symbol::kNone) return index;
+    const Entry& entry = entries_[static_cast<size_t>(symbol)];
+    if (entry.key.head == key.head && entry.key.tail == key.tail &&
+        (kIsLong ? entry.text == text : entry.text.size() == text.size()))
+      return index;
+  }
+}
+
+size_t SymbolTable::SlotOf(std::string_view text) const {
+  return text.size() > kWholeKey ? SlotOf<true>(KeyOf(text), text)
+                                 : SlotOf<false>(KeyOf(text), text);
+}
+
+// The parser spends a tenth of its time here, so the rarer cases are calls of their own.
+Symbol SymbolTable::InternLasting(std::string_view text) {
+  if (text.size() > kWholeKey) return InternLong(text);
+  Symbol& slot = slots_[SlotOf<false>(KeyOf(text), text)];
+  return slot != Symbol::kNone ? slot : Add(text, slot);
+}
+
+[[gnu::noinline]] Symbol SymbolTable::InternLong(std::string_view text) {
+  Symbol& slot = slots_[SlotOf<true>(KeyOf(text), text)];
+  return slot != Symbol::kNone ? slot : Add(text, slot);
+}
+
+[[gnu::noinline]] Symbol SymbolTable::Add(std::string_view text, Symbol& slot) {
+  const auto symbol = static_cast<Symbol>(entries_.size());
+  Entry& entry = entries_.emplace_back();
+  entry.text = text;
+  entry.key = KeyOf(text);
+  slot = symbol;
+  if (entries_.size() * 2 > slots_.size()) Grow();
+  return symbol;
+}
+
+[[gnu::noinline]] void SymbolTable::Grow() {
   slots_.assign(slots_.size() * 4, Symbol::kNone);
   shift_ -= 2;
-  for (size_t i = 1; i < entries_.size(); ++i) slots_[SlotOf(entries_[i])] = static_cast<Symbol>(i);
-  return symbol;
+  for (size_t i = 1; i < entries_.size(); ++i)
+    slots_[SlotOf(entries_[i].text)] = static_cast<Symbol>(i);
 }
 
 }  // namespace irtool

@@ -52,9 +52,11 @@ Span Tree::Anchor(NodeId id) const {
   return (*this)[id].origin;
 }
 
-const Layout* Tree::LayoutOf(NodeId id) const {
-  const auto found = layouts_.find(id);
-  return found == layouts_.end() ? nullptr : &found->second;
+Layout& Tree::MutableLayout(NodeId id) {
+  if (layouts_.size() < nodes_.size()) layouts_.resize(nodes_.size());
+  std::unique_ptr<Layout>& layout = layouts_[static_cast<size_t>(id)];
+  if (!layout) layout = std::make_unique<Layout>();
+  return *layout;
 }
 
 void Tree::Unlink(NodeId id) {

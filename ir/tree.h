@@ -2,9 +2,9 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/layout.h"
@@ -42,6 +42,9 @@ class NodeRange {
 class Tree {
  public:
   explicit Tree(Source source) : source_(std::move(source)) {}
+  // Its symbols point into its text.
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
 
   const Source& source() const { return source_; }
   const SymbolTable& symbols() const { return symbols_; }
@@ -50,6 +53,8 @@ class Tree {
   size_t size() const { return nodes_.size(); }
   // Changes whenever an edit is made or undone.
   size_t revision() const { return revision_; }
+  // Whether no edit was ever tried. Every node is then attached, and its origin is its place.
+  bool IsAsParsed() const { return revision_ == 0 && fragments_.empty(); }
 
   // kNoNode reads as an empty Module with no links, so that paths need no check at each step.
   const Node& operator[](NodeId id) const { return nodes_[static_cast<size_t>(id)]; }
@@ -88,7 +93,10 @@ class Tree {
   // Where to point a person: the origin, or for a new node that of its nearest old ancestor.
   Span Anchor(NodeId id) const;
   // Null until the editor has opened the node or its parent.
-  const Layout* LayoutOf(NodeId id) const;
+  const Layout* LayoutOf(NodeId id) const {
+    const auto index = static_cast<size_t>(id);
+    return index < layouts_.size() ? layouts_[index].get() : nullptr;
+  }
 
  private:
   friend class Editor;
@@ -100,6 +108,7 @@ class Tree {
   };
 
   Node& Mutable(NodeId id) { return nodes_[static_cast<size_t>(id)]; }
+  Layout& MutableLayout(NodeId id);
   // Links a parentless node before `before`, or last if that is kNoNode.
   void Link(NodeId parent, NodeId before, NodeId id);
   void Unlink(NodeId id);
@@ -108,7 +117,7 @@ class Tree {
   std::deque<Fragment> fragments_;  // Their offsets continue past the end of the source.
   SymbolTable symbols_;
   std::vector<Node> nodes_{1};
-  std::unordered_map<NodeId, Layout> layouts_;
+  std::vector<std::unique_ptr<Layout>> layouts_;  // By node; empty until an edit.
   NodeId root_ = kNoNode;
   size_t revision_ = 0;
 };
@@ -133,7 +142,7 @@ inline void Tree::Link(NodeId parent, NodeId before, NodeId id) {
   (before == owner.first ? owner.first : Mutable(node.previous).next) = id;
 }
 
-inline NodeRange& NodeRange::operator++() {
+[[gnu::always_inline]] inline NodeRange& NodeRange::operator++() {
   const Node& node = (*tree_)[current_];
   switch (step_) {
     case Step::kSibling:

@@ -15,16 +15,24 @@ bool AreEqual(const Tree& tree, NodeId id, const Tree& other, NodeId other_id) {
   const Node& b = other[other_id];
   return a.kind == b.kind && a.field == b.field && a.variant == b.variant &&
          (a.first == kNoNode) == (b.first == kNoNode) &&
-         (a.next == kNoNode) == (b.next == kNoNode) && tree.Name(id) == other.Name(other_id) &&
+         (a.next == kNoNode) == (b.next == kNoNode) &&
          (a.kind != Kind::kConstant || tree.OriginText(id) == other.OriginText(other_id));
 }
 
 }  // namespace
 
 NodeId FindMismatch(const Tree& tree, const Tree& reparsed) {
+  constexpr auto kAbsent = static_cast<Symbol>(-1);
+  std::vector<Symbol> twin_names(tree.symbols().size());
+  for (size_t name = 1; name < twin_names.size(); ++name) {
+    const Symbol found = reparsed.symbols().Find(tree.symbols().Text(static_cast<Symbol>(name)));
+    twin_names[name] = found != Symbol::kNone ? found : kAbsent;
+  }
   NodeRange twin = reparsed.Subtree(reparsed.root());
   for (const NodeId id : tree.Subtree(tree.root())) {
-    if (!IsWellLinked(tree, id) || !AreEqual(tree, id, reparsed, *twin)) return id;
+    if (!IsWellLinked(tree, id) || !AreEqual(tree, id, reparsed, *twin) ||
+        twin_names[static_cast<size_t>(tree[id].name)] != reparsed[*twin].name)
+      return id;
     ++twin;
   }
   return kNoNode;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <unordered_map>
 #include <vector>
+
+#include "ir/symbol.h"
 
 namespace irtool {
 namespace {
@@ -14,20 +15,21 @@ constexpr size_t kContext = 3;
 
 struct Side {
   explicit Side(std::string_view text) {
+    lines.reserve(text.size() / 32);
     while (!text.empty()) {
       lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
       text.remove_prefix(lines.back().size());
     }
-    changed.assign(lines.size(), true);
+    changed.assign(lines.size(), 1);
   }
 
   explicit Side(const std::vector<std::string>& items)
-      : lines(items.begin(), items.end()), changed(items.size(), true) {}
+      : lines(items.begin(), items.end()), changed(items.size(), 1) {}
 
-  bool ChangedAt(size_t line) const { return line < lines.size() && changed[line]; }
+  bool ChangedAt(size_t line) const { return line < lines.size() && changed[line] != 0; }
 
   std::vector<std::string_view> lines;
-  std::vector<bool> changed;
+  std::vector<uint8_t> changed;
 };
 
 // Myers's algorithm in linear space, over the lines that both sides have. Leaving the others out
@@ -35,32 +37,39 @@ struct Side {
 class Matcher {
  public:
   Matcher(Side& before, Side& after) : before_(before), after_(after) {
-    std::unordered_map<std::string_view, int> ids;
-    for (const std::string_view line : before.lines)
-      ids.try_emplace(line, static_cast<int>(ids.size()));
+    // An edit is small, so most lines are alike at the two ends, and need no number.
+    size_t first = 0;
+    size_t a_end = before.lines.size();
+    size_t b_end = after.lines.size();
+    for (; first < std::min(a_end, b_end) && before.lines[first] == after.lines[first]; ++first)
+      Keep({{}, first}, {{}, first});
+    while (first < std::min(a_end, b_end) && before.lines[a_end - 1] == after.lines[b_end - 1])
+      Keep({{}, --a_end}, {{}, --b_end});
+
+    SymbolTable ids;
+    a_.reserve(a_end - first);
+    b_.reserve(b_end - first);
+    for (size_t i = first; i < a_end; ++i) a_.push_back({ids.InternLasting(before.lines[i]), i});
     std::vector<bool> shared(ids.size());
-    for (size_t i = 0; i < after.lines.size(); ++i) {
-      const auto found = ids.find(after.lines[i]);
-      if (found == ids.end()) continue;
-      shared[static_cast<size_t>(found->second)] = true;
-      b_.push_back({found->second, i});
+    for (size_t i = first; i < b_end; ++i) {
+      const Symbol id = ids.Find(after.lines[i]);
+      if (id == Symbol::kNone) continue;
+      shared[static_cast<size_t>(id)] = true;
+      b_.push_back({id, i});
     }
-    for (size_t i = 0; i < before.lines.size(); ++i) {
-      const int id = ids[before.lines[i]];
-      if (shared[static_cast<size_t>(id)]) a_.push_back({id, i});
-    }
+    std::erase_if(a_, [&](const Line& line) { return !shared[static_cast<size_t>(line.id)]; });
   }
 
   void Run() { Match(a_.data(), std::ssize(a_), b_.data(), std::ssize(b_)); }
 
  private:
   struct Line {
-    int id;
+    Symbol id;
     size_t number;
   };
 
   void Keep(const Line& a, const Line& b) {
-    before_.changed[a.number] = after_.changed[b.number] = false;
+    before_.changed[a.number] = after_.changed[b.number] = 0;
   }
 
   // Each level halves the number of edits, so the recursion is shallow.
@@ -142,8 +151,8 @@ std::vector<std::pair<size_t, size_t>> CommonItems(const std::vector<std::string
   Matcher(a, b).Run();
   std::vector<std::pair<size_t, size_t>> pairs;
   for (size_t i = 0, j = 0; i < before.size(); ++i) {
-    if (a.changed[i]) continue;
-    while (b.changed[j]) ++j;
+    if (a.ChangedAt(i)) continue;
+    while (b.ChangedAt(j)) ++j;
     pairs.emplace_back(i, j++);
   }
   return pairs;

@@ -16,33 +16,52 @@ constexpr int kMaxRounds = 50;
 
 // Whether the file names torch and nothing of MindSpore, so that no rule for a method applies.
 bool IsTorchOnly(const Tree& tree) {
-  bool torch = false;
-  for (size_t index = 1; index < tree.symbols().size(); ++index) {
-    const std::string_view name = tree.symbols().Text(static_cast<Symbol>(index));
-    if (name.starts_with("mindspore") || name == "construct") return false;
-    torch |= name == "torch" || name.starts_with("torch.");
+  const SymbolTable& symbols = tree.symbols();
+  if (symbols.Find("torch") == Symbol::kNone || symbols.Find("construct") != Symbol::kNone)
+    return false;
+  for (size_t index = 1; index < symbols.size(); ++index) {
+    if (symbols.Text(static_cast<Symbol>(index)).starts_with("mindspore")) return false;
   }
-  return torch;
+  return true;
+}
+
+Batch::Selection SelectionOf(const Options& options) {
+  Batch::Selection selection;
+  for (const Pass& pass : AllPasses()) {
+    bool checks_file = false;
+    for (const Rule& rule : RulesOf(pass)) {
+      if (!options.Enables(rule)) continue;
+      if (!rule.method.empty()) selection.methods.emplace_back(rule.method, &rule);
+      checks_file |= !rule.package.empty() && pass.check_file != nullptr;
+    }
+    if (checks_file) selection.file_passes.push_back(&pass);
+  }
+  return selection;
 }
 
 // The enabled rules for each method name, by symbol. Empty if the file has none of those names.
-std::vector<const Rule*> IndexRules(const Tree& tree, const Options& options) {
+std::vector<const Rule*> IndexRules(const Tree& tree, const Batch::Selection& selection) {
   std::vector<const Rule*> rules;
   if (IsTorchOnly(tree)) return rules;
-  for (const Rule& rule : AllRules()) {
-    if (rule.method.empty()) continue;
-    const Symbol symbol = tree.symbols().Find(rule.method);
-    if (symbol == Symbol::kNone || !options.Enables(rule)) continue;
+  for (const auto& [method, rule] : selection.methods) {
+    const Symbol symbol = tree.symbols().Find(method);
+    if (symbol == Symbol::kNone) continue;
     rules.resize(tree.symbols().size());
-    rules[static_cast<size_t>(symbol)] = &rule;
+    rules[static_cast<size_t>(symbol)] = rule;
   }
   return rules;
 }
 
 class Driver {
  public:
-  Driver(Tree& tree, const std::string& path, const Options& options, std::vector<NodeId> within)
-      : tree_(tree), editor_(tree), path_(path), options_(options), within_(std::move(within)) {}
+  Driver(Tree& tree, const std::string& path, const Options& options, Batch& batch,
+         std::vector<NodeId> within)
+      : tree_(tree),
+        editor_(tree),
+        path_(path),
+        options_(options),
+        batch_(batch),
+        within_(std::move(within)) {}
 
   Outcome Run() {
     std::vector<Finding> declined;
@@ -89,8 +108,10 @@ class Driver {
 
   // Adds the findings that it fixes to the outcome, and returns the others.
   std::vector<Finding> Round() {
-    const std::vector<const Rule*> rules = IndexRules(tree_, options_);
-    RuleContext context(tree_, path_, options_, project_);
+    if (!batch_.selection) batch_.selection = SelectionOf(options_);
+    const Batch::Selection& selection = *batch_.selection;
+    const std::vector<const Rule*> rules = IndexRules(tree_, selection);
+    RuleContext context(tree_, path_, options_, batch_);
     for (const NodeId id :
          rules.empty() ? std::span<const NodeId>() : context.module().names().calls()) {
       const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
@@ -98,19 +119,13 @@ class Driver {
       if (rule != nullptr && callee.kind == Kind::kAttribute && IsWithin(id))
         context.Run(*rule, id);
     }
-    for (const Pass& pass : AllPasses()) {
-      const auto is_wanted = [&](const Rule& rule) {
-        return !rule.package.empty() && options_.Enables(rule);
-      };
-      if (pass.check_file != nullptr && std::ranges::any_of(RulesOf(pass), is_wanted))
-        pass.check_file(context);
-    }
+    for (const Pass* pass : selection.file_passes) pass->check_file(context);
 
     const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
     outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
     outcome_.silent.clear();
     for (const auto& [place, package] : context.silent()) {
-      if (is_active(place)) ++outcome_.silent[package];
+      if (is_active(place)) outcome_.silent.insert(package);
     }
     // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
     std::vector<Finding> left;
@@ -148,6 +163,7 @@ class Driver {
 
   // In `f"{x=}"` the expression's text is part of the string.
   bool IsEchoed(NodeId id) {
+    if (IsStatement(tree_[tree_.Parent(id)].kind)) return false;
     for (; scanned_ < tree_.size(); ++scanned_)
       has_echo_ |= tree_[static_cast<NodeId>(scanned_)].variant == Variant::kEchoed;
     for (; has_echo_ && !IsStatement(tree_[id].kind); id = tree_.Parent(id)) {
@@ -197,8 +213,8 @@ class Driver {
   Editor editor_;
   const std::string& path_;
   const Options& options_;
+  Batch& batch_;
   std::vector<NodeId> within_;
-  Project project_;
   std::optional<Suppressions> suppressions_;
   Outcome outcome_;
   size_t scanned_ = 0;  // The nodes that `has_echo_` speaks for.
@@ -209,7 +225,21 @@ class Driver {
 
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within) {
-  return Driver(tree, path, options, within.empty() ? std::vector{tree.root()} : within).Run();
+  Batch batch;
+  return Driver(tree, path, options, batch, within.empty() ? std::vector{tree.root()} : within)
+      .Run();
+}
+
+Outcome RunPasses(Tree& tree, const std::string& path, const Options& options, Batch& batch) {
+  batch.LimitMemory();
+  try {
+    Outcome outcome = Driver(tree, path, options, batch, {tree.root()}).Run();
+    batch.silent.insert(outcome.silent.begin(), outcome.silent.end());
+    return outcome;
+  } catch (...) {
+    batch = {};  // An analysis of an imported file may have stopped half way.
+    throw;
+  }
 }
 
 }  // namespace irtool

@@ -133,7 +133,7 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
     changed += file.changed ? 1 : 0;
     failed += file.error ? 1 : 0;
     unproven += static_cast<size_t>(file.outcome.unproven);
-    for (const auto& [package, count] : file.outcome.silent) silent.insert(package);
+    silent.insert(file.outcome.silent.begin(), file.outcome.silent.end());
     left_alone += static_cast<size_t>(file.outcome.left_alone);
     for (const auto& [package, release] : file.outcome.needs.releases) {
       if (file.changed) needs.Add(package, release);

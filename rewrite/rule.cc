@@ -21,7 +21,7 @@ Module& RuleContext::module() {
 }
 
 Values& RuleContext::values() {
-  if (!values_) values_ = std::make_unique<Values>(module(), project_);
+  if (!values_) values_ = std::make_unique<Values>(module(), project());
   return *values_;
 }
 
@@ -50,6 +50,11 @@ void RuleContext::Propose(Proposal proposal) {
 
 void RuleContext::CountSilentChange(const Rule& rule, NodeId node, std::string_view package) {
   if (options_.Enables(rule)) silent_.emplace_back(Proposal{&rule, node}, package);
+}
+
+bool RuleContext::HasSilentChange(std::string_view package) const {
+  return batch_.silent.contains(package) ||
+         std::ranges::any_of(silent_, [&](const auto& each) { return each.second == package; });
 }
 
 void RuleContext::ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal) {

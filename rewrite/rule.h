@@ -11,6 +11,7 @@
 
 #include "ir/analysis/values.h"
 #include "ir/editor.h"
+#include "rewrite/batch.h"
 #include "rewrite/finding.h"
 #include "rewrite/options.h"
 
@@ -82,14 +83,15 @@ struct Proposal {
 // One round of the rules over one file. Analyses start when a rule first needs them.
 class RuleContext {
  public:
-  RuleContext(const Tree& tree, const std::string& path, const Options& options, Project& project)
-      : tree_(tree), path_(path), options_(options), project_(project) {}
+  RuleContext(const Tree& tree, const std::string& path, const Options& options, Batch& batch)
+      : tree_(tree), path_(path), options_(options), batch_(batch) {}
 
   const Tree& tree() const { return tree_; }
   const Options& options() const { return options_; }
   Module& module();
   Values& values();
-  Project& project() { return project_; }
+  Project& project() { return batch_.project; }
+  Neighbours& neighbours() { return batch_.neighbours; }
 
   // Whether a branch tests a framework's release, once that has been worked out.
   std::map<NodeId, bool>& release_tests() { return release_tests_; }
@@ -104,6 +106,8 @@ class RuleContext {
   void Propose(Proposal proposal);
   // A place that may have changed meaning, of which the summary speaks when there is no `--from`.
   void CountSilentChange(const Rule& rule, NodeId node, std::string_view package);
+  // Whether the summary has such a place for the package already.
+  bool HasSilentChange(std::string_view package) const;
   // Files a proposal that holds only if `receiver` is a MindSpore Tensor, as far as the evidence
   // for that allows. `distinctive` says that NumPy and the like have no such call.
   void ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal);
@@ -117,7 +121,7 @@ class RuleContext {
   const Tree& tree_;
   const std::string& path_;
   const Options& options_;
-  Project& project_;
+  Batch& batch_;
   std::unique_ptr<Module> module_;
   std::unique_ptr<Values> values_;
   std::map<NodeId, bool> release_tests_;

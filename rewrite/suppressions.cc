@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/byte_masks.h"
 #include "ir/python/characters.h"
 #include "ir/python/lexer.h"
 
@@ -20,9 +21,9 @@ bool Consume(std::string_view& text, std::string_view word) {
 }  // namespace
 
 Suppressions::Suppressions(const Source& python)
-    : Suppressions(python, python.text().find(kMarker) == std::string::npos
-                               ? std::vector<Span>()
-                               : python::Lex(python.text()).comments) {}
+    : Suppressions(python, HasSubstring(python.text(), kMarker)
+                               ? python::FindComments(python.text())
+                               : std::vector<Span>()) {}
 
 Suppressions::Suppressions(const Source& source, const std::vector<Span>& comments)
     : source_(source) {

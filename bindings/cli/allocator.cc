@@ -56,7 +56,7 @@ void* operator new(size_t size) {
   const size_t size_class = ClassOf(size);
   Header* block = size_class != kNotKept ? pool.free[size_class] : nullptr;
   if (block != nullptr) {
-    pool.free[size_class] = block->next;
+    __builtin_prefetch(pool.free[size_class] = block->next);
   } else {
     block = NewBlock(size);
   }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "ir/cpp/helper.h"
+#include "ir/file.h"
 
 namespace irtool::cli {
 namespace {
@@ -36,7 +37,7 @@ class Finder {
     const bool leads_outside = path.starts_with('/') || path.starts_with("..");
     own_part_ = !leads_outside ? 0 : (is_folder ? path.size() : path.rfind('/') + 1);
     if (IsExcluded(path)) return;
-    is_folder ? Walk(path, real) : AddFile(path, real.empty() ? path : real.string());
+    is_folder ? Walk(path, real.string()) : AddFile(path, real.empty() ? path : real.string());
   }
 
   std::vector<Input> Take() { return std::move(inputs_); }
@@ -53,48 +54,46 @@ class Finder {
     });
   }
 
-  void AddFile(const std::string& path, const std::string& real) {
-    if (seen_.insert(real).second) inputs_.push_back({WithoutDotSlash(path)});
+  void AddFile(std::string path, std::string real) {
+    if (seen_.insert(real).second)
+      inputs_.push_back({WithoutDotSlash(std::move(path)), std::move(real)});
   }
 
-  void Walk(const fs::path& top, const fs::path& real_top) {
+  void Walk(const std::string& top, const std::string& real_top) {
+    using Type = FolderEntry::Type;
     std::vector<std::pair<std::string, std::string>> files;
-    std::vector<std::pair<fs::path, fs::path>> pending{{top, real_top}};
+    std::vector<std::pair<std::string, std::string>> pending{{top, real_top}};
     while (!pending.empty()) {
       const auto [folder, real] = std::move(pending.back());
       pending.pop_back();
-      std::vector<fs::directory_entry> entries;
       std::error_code error;
-      for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
-           it.increment(error)) {
-        entries.push_back(*it);
-      }
+      const std::vector<FolderEntry> entries = ListFolder(folder, error);
       if (error)
-        inputs_.push_back({WithoutDotSlash(folder.string()), "cannot read: " + error.message()});
-      const bool is_environment =
-          std::ranges::any_of(entries, [](const fs::directory_entry& entry) {
-            return entry.path().native().ends_with("/pyvenv.cfg") ||
-                   entry.path().native().ends_with("/conda-meta");
-          });
+        inputs_.push_back(
+            {.path = WithoutDotSlash(folder), .problem = "cannot read: " + error.message()});
+      const bool is_environment = std::ranges::any_of(entries, [](const FolderEntry& entry) {
+        return entry.name == "pyvenv.cfg" || entry.name == "conda-meta";
+      });
       if (is_environment && folder != top) continue;
-      const bool takes_cpp = walks_for_cpp_ && !cpp::IsForeign(real / "");
+      const bool takes_cpp = walks_for_cpp_ && !cpp::IsForeign(PathIn(real, ""));
 
-      for (const fs::directory_entry& entry : entries) {
-        const std::string& path = entry.path().native();
-        const std::string name = path.substr(path.rfind('/') + 1);
-        if (IsExcluded(path)) continue;
-        const bool is_link = entry.is_symlink(error);
-        if (entry.is_directory(error)) {
-          if (!is_link && !name.starts_with('.')) pending.emplace_back(entry.path(), real / name);
-        } else if ((name.ends_with(".py") || (takes_cpp && cpp::IsCppFile(name))) &&
-                   !entry.is_other(error)) {
-          const std::string target = is_link ? fs::canonical(path, error).string() : "";
-          files.emplace_back(path, target.empty() ? real.native() + "/" + name : target);
+      for (const auto& [name, type] : entries) {
+        const bool is_wanted = type == Type::kFolder
+                                   ? !name.starts_with('.')
+                                   : name.ends_with(".py") || (takes_cpp && cpp::IsCppFile(name));
+        std::string path = is_wanted ? PathIn(folder, name) : "";
+        if (!is_wanted || type == Type::kOther || IsExcluded(path)) continue;
+        std::string target;
+        if (type == Type::kLink) {
+          if (fs::is_directory(path, error) || fs::is_other(path, error)) continue;
+          target = fs::canonical(path, error);
         }
+        (type == Type::kFolder ? pending : files)
+            .emplace_back(std::move(path), target.empty() ? PathIn(real, name) : target);
       }
     }
     std::ranges::sort(files);
-    for (const auto& [path, real] : files) AddFile(path, real);
+    for (auto& [path, real] : files) AddFile(std::move(path), std::move(real));
   }
 
   bool walks_for_cpp_;
@@ -114,10 +113,10 @@ std::vector<Input> FindInputs(const std::vector<std::string>& paths,
   return finder.Take();
 }
 
-std::string PathForDiff(const std::string& path) {
+std::string PathForDiff(const Input& input) {
   std::error_code error;
-  const fs::path relative = fs::relative(path, error);
-  return relative.empty() ? path : relative.string();
+  const fs::path relative = fs::path(input.real_path).lexically_relative(fs::current_path(error));
+  return relative.empty() ? input.path : relative.string();
 }
 
 }  // namespace irtool::cli

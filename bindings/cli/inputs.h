@@ -7,8 +7,9 @@
 namespace irtool::cli {
 
 struct Input {
-  std::string path;     // "-" for standard input.
-  std::string problem;  // Set for a folder that could not be read.
+  std::string path;       // "-" for standard input.
+  std::string real_path;  // Absolute, and through no link.
+  std::string problem;    // Set for a folder that could not be read.
 };
 
 // In the order given, a folder's files sorted by path, and each file once.
@@ -17,6 +18,6 @@ std::vector<Input> FindInputs(const std::vector<std::string>& paths,
 
 // The path for a diff's header: relative to the working directory, and through no link, which
 // `git apply` would refuse.
-std::string PathForDiff(const std::string& path);
+std::string PathForDiff(const Input& input);
 
 }  // namespace irtool::cli

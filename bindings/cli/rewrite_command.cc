@@ -12,6 +12,7 @@
 #include "ir/file.h"
 #include "ir/parallel.h"
 #include "ir/python/parser.h"
+#include "rewrite/batch.h"
 #include "rewrite/cpp/driver.h"
 #include "rewrite/diff.h"
 #include "rewrite/report.h"
@@ -85,10 +86,11 @@ class Run {
  private:
   void AnalysePython() {
     Progress progress(inputs_.size());
-    InParallel(inputs_.size(), arguments_.jobs, [&](size_t i, bool is_callers_thread) {
-      if (is_callers_thread) progress.Show(i);
-      Guarded(reports_[i], [&] { Analyse(i); });
-    });
+    InParallel<Batch>(inputs_.size(), arguments_.jobs,
+                      [&](size_t i, bool is_callers_thread, Batch& batch) {
+                        if (is_callers_thread) progress.Show(i);
+                        Guarded(reports_[i], [&] { Analyse(i, batch); });
+                      });
   }
 
   // What fails for all of them is said once, at the first.
@@ -124,7 +126,7 @@ class Run {
     }
   }
 
-  void Analyse(size_t index) {
+  void Analyse(size_t index, Batch& batch) {
     const std::string& path = inputs_[index].path;
     FileReport& report = reports_[index];
     report.path = path;
@@ -135,7 +137,7 @@ class Run {
 
     const auto tree = python::Parse(
         Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path)));
-    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options);
+    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options, batch);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
     if (is_check_) return Unapply(report);
@@ -147,7 +149,7 @@ class Run {
   void Keep(size_t index, std::string before, std::string after) {
     if (prints_edits_ && !is_filter_) {
       if (reports_[index].changed)
-        contents_[index].diff = UnifiedDiff(PathForDiff(inputs_[index].path), before, after);
+        contents_[index].diff = UnifiedDiff(PathForDiff(inputs_[index]), before, after);
     } else {
       contents_[index] = {std::move(before), std::move(after)};
     }

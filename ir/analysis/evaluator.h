@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/analysis/project.h"
 #include "ir/analysis/solver.h"
 
 namespace irtool {
@@ -42,7 +43,7 @@ class Evaluator {
   };
 
   const Value& Ask(About about, Ref ref, uint32_t index = 0, std::string_view name = {}) {
-    return solver_.Ask({about, ref, index, std::string(name)});
+    return solver_.Ask({about, ref, index, name});
   }
 
   // evaluate_expressions.cc

@@ -2,58 +2,120 @@
 
 #include <algorithm>
 #include <set>
+#include <stdexcept>
 #include <unordered_set>
 
 namespace irtool {
 
 using Event = FlowGraph::Event;
 
-Flow::Flow(Names& names, NodeId frame)
-    : graph_(BuildFlowGraph(names, frame)), in_block_(graph_.events.size()) {
-  before_.reserve(graph_.events.size());
-  after_.reserve(graph_.events.size());
-  for (uint32_t index = 0; index < graph_.events.size(); ++index) {
-    const Event& event = graph_.events[index];
-    const Key key{event.block, event.variable};
-    if (const auto last = at_exit_.find(key); last != at_exit_.end())
-      in_block_[index] = last->second;
-    const auto define = [&](Definition::Type type) {
-      at_exit_[key] = Define({type, event.node, event.variable, index});
-    };
-    switch (event.type) {
-      case Event::Type::kStart:
-      case Event::Type::kRead:
-        before_[event.node] = Point{index};
-        break;
-      case Event::Type::kBind:
-        define(Definition::Type::kBinding);
-        [[fallthrough]];
-      case Event::Type::kEnd:
-        after_[event.node] = Point{index};
-        break;
-      case Event::Type::kPassed:
-        define(Definition::Type::kPassed);
-        break;
-      case Event::Type::kFailed:
-        define(Definition::Type::kFailed);
-        break;
-    }
+Flow::Flow(Names& names, EventIndex& index, NodeId frame)
+    : names_(names),
+      index_(index),
+      frame_(frame),
+      graph_(BuildFlowGraph(names, frame)),
+      variables_(graph_.events.size()) {
+  index.resize(std::max(index.size(), names.tree().size()));
+  for (uint32_t number = 0; number < graph_.events.size(); ++number) {
+    const Event& event = graph_.events[number];
+    if (event.type >= Event::Type::kPassed) continue;
+    auto& [first, last] = index[static_cast<size_t>(event.node)];
+    (event.type == Event::Type::kStart || event.type == Event::Type::kRead ? first : last) = number;
   }
 }
 
-DefinitionId Flow::Define(Definition definition) {
-  definitions_.push_back(definition);
-  return static_cast<DefinitionId>(definitions_.size() - 1);
+bool Flow::IsLocal(const Variable* variable) const {
+  return variable != nullptr && names_.FrameOfScope(variable->scope) == frame_;
+}
+
+// The index has zero for a node with no such event, and speaks of other frames too.
+bool Flow::IsEventOf(uint32_t event, NodeId id) const {
+  return event < graph_.events.size() && graph_.events[event].node == id;
+}
+
+bool Flow::Tracks(NodeId read) const {
+  const uint32_t event = index_.at(static_cast<size_t>(read)).first;
+  if (!IsEventOf(event, read)) return false;
+  const Event::Type type = graph_.events[event].type;
+  return type == Event::Type::kStart ||
+         (type == Event::Type::kRead && IsLocal(names_.VariableOf(read)));
+}
+
+bool Flow::TracksBinding(NodeId binding) const {
+  const uint32_t event = index_.at(static_cast<size_t>(binding)).second;
+  if (!IsEventOf(event, binding)) return false;
+  const Event::Type type = graph_.events[event].type;
+  return type == Event::Type::kEnd ||
+         (type == Event::Type::kBind && IsLocal(names_.VariableOf(binding)));
+}
+
+Point Flow::Before(NodeId id) const {
+  if (!Tracks(id)) throw std::logic_error("the flow has no point before this node");
+  return Point{index_[static_cast<size_t>(id)].first};
+}
+
+Point Flow::After(NodeId id) const {
+  if (!TracksBinding(id)) throw std::logic_error("the flow has no point after this node");
+  return Point{index_[static_cast<size_t>(id)].second};
+}
+
+const Flow::Life& Flow::LifeOf(const Variable* variable) const {
+  const auto [entry, is_new] = lives_.try_emplace(variable);
+  Life& life = entry->second;
+  if (!is_new) return life;
+  const auto note = [&](uint32_t event) {
+    variables_[event] = variable;
+    life.last_event = std::max(life.last_event, event);
+    if (graph_.events[event].type != Event::Type::kRead) life.definitions.push_back(event);
+  };
+  for (const NodeId read : variable->reads) {
+    const uint32_t event = index_[static_cast<size_t>(read)].first;
+    if (IsEventOf(event, read)) note(event);
+  }
+  life.definitions.reserve(variable->bindings.size());
+  for (const NodeId binding : variable->bindings) {
+    const uint32_t event = index_[static_cast<size_t>(binding)].second;
+    // A function or class is bound just before its statement ends.
+    if (IsEventOf(event, binding))
+      note(graph_.events[event].type == Event::Type::kEnd ? event - 1 : event);
+  }
+  for (auto [test, end] = graph_.tests.equal_range(variable); test != end; ++test)
+    note(test->second);
+  std::ranges::sort(life.definitions);
+  return life;
+}
+
+Definition Flow::operator[](DefinitionId id) const {
+  if (id == DefinitionId::kUnbound) return {};
+  const uint32_t number = static_cast<uint32_t>(id) - 1;
+  if (number >= graph_.events.size()) return merges_[number - graph_.events.size()];
+  const Event& event = graph_.events[number];
+  using enum Definition::Type;
+  return {event.type == Event::Type::kBind
+              ? kBinding
+              : (event.type == Event::Type::kPassed ? kPassed : kFailed),
+          event.node, variables_[number], number};
 }
 
 std::optional<DefinitionId> Flow::Reaching(NodeId read) {
   if (!Tracks(read)) return std::nullopt;
-  return BeforeEvent(static_cast<uint32_t>(Before(read)));
+  const uint32_t event = index_[static_cast<size_t>(read)].first;
+  if (variables_[event] == nullptr) LifeOf(names_.VariableOf(read));
+  return BeforeEvent(event);
+}
+
+DefinitionId Flow::LastIn(uint32_t block, uint32_t end, const Variable* variable) const {
+  const std::vector<uint32_t>& definitions = LifeOf(variable).definitions;
+  const auto later = std::ranges::lower_bound(definitions, end);
+  return later != definitions.begin() && later[-1] >= graph_.blocks[block].begin
+             ? DefinitionId{later[-1] + 1}
+             : DefinitionId::kUnbound;
 }
 
 DefinitionId Flow::BeforeEvent(uint32_t event) {
-  if (in_block_[event] != DefinitionId::kUnbound) return in_block_[event];
-  return AtEntry(graph_.events[event].block, graph_.events[event].variable);
+  const uint32_t block = graph_.events[event].block;
+  const DefinitionId near = LastIn(block, event, variables_[event]);
+  return near != DefinitionId::kUnbound ? near : AtEntry(block, variables_[event]);
 }
 
 DefinitionId Flow::AtEntry(uint32_t block, const Variable* variable) {
@@ -65,16 +127,15 @@ DefinitionId Flow::AtEntry(uint32_t block, const Variable* variable) {
       break;
     }
     passed.push_back(block);
-    const std::vector<uint32_t>& predecessors = graph_.blocks[block].predecessors;
+    const std::span<const uint32_t> predecessors = graph_.blocks[block].predecessors;
     if (predecessors.size() != 1) {
-      result = Define({Definition::Type::kMerge, kNoNode, variable, block});
+      merges_.push_back({Definition::Type::kMerge, kNoNode, variable, block});
+      result = static_cast<DefinitionId>(graph_.events.size() + merges_.size());
       break;
     }
     block = predecessors[0];
-    if (const auto defined = at_exit_.find({block, variable}); defined != at_exit_.end()) {
-      result = defined->second;
-      break;
-    }
+    result = LastIn(block, graph_.blocks[block].end, variable);
+    if (result != DefinitionId::kUnbound) break;
   }
   for (const uint32_t each : passed) at_entry_[{each, variable}] = result;
   return result;
@@ -85,9 +146,8 @@ std::vector<DefinitionId> Flow::Inputs(DefinitionId id) {
   if (definition.type != Definition::Type::kMerge) return {BeforeEvent(definition.place)};
   std::vector<DefinitionId> inputs;
   for (const uint32_t block : graph_.blocks[definition.place].predecessors) {
-    const auto defined = at_exit_.find({block, definition.variable});
-    inputs.push_back(defined != at_exit_.end() ? defined->second
-                                               : AtEntry(block, definition.variable));
+    const DefinitionId last = LastIn(block, graph_.blocks[block].end, definition.variable);
+    inputs.push_back(last != DefinitionId::kUnbound ? last : AtEntry(block, definition.variable));
   }
   return inputs;
 }
@@ -123,12 +183,14 @@ bool Flow::Walk(Point from, bool forward, Visit visit) const {
 }
 
 History Flow::HistoryAt(Point point, const Variable* variable) const {
+  const bool is_local = IsLocal(variable);
+  if (is_local) LifeOf(variable);
   std::set<uint32_t> found;
   History history;
   history.maybe_unbound = Walk(point, /*forward=*/false, [&](uint32_t index) {
-    const Event& event = graph_.events[index];
-    if (event.variable == variable) found.insert(index);
-    return event.variable != variable || event.type != Event::Type::kBind;
+    if (!is_local || variables_[index] != variable) return true;
+    found.insert(index);
+    return graph_.events[index].type != Event::Type::kBind;
   });
   for (const uint32_t index : found) {
     const Event& event = graph_.events[index];
@@ -138,36 +200,35 @@ History Flow::HistoryAt(Point point, const Variable* variable) const {
   return history;
 }
 
-const Flow::Horizon& Flow::GetHorizon() const {
-  if (horizon_) return *horizon_;
-  Horizon& horizon = horizon_.emplace();
+const std::vector<uint32_t>& Flow::EarliestAfter() const {
+  if (!earliest_after_.empty()) return earliest_after_;
   constexpr uint32_t kNone = -1;
-  horizon.earliest_after.assign(graph_.blocks.size(), kNone);
+  earliest_after_.assign(graph_.blocks.size(), kNone);
   std::vector<uint32_t> pending;
-  for (uint32_t index = 0; index < graph_.events.size(); ++index) {
-    const Event& event = graph_.events[index];
-    horizon.last_event[event.variable] = index;
-    if (index != graph_.blocks[event.block].begin) continue;
-    for (pending = graph_.blocks[event.block].predecessors; !pending.empty();) {
+  for (uint32_t index = 0; index < graph_.events.size();) {
+    const FlowGraph::Block& entered = graph_.blocks[graph_.events[index].block];
+    std::ranges::copy(entered.predecessors, std::back_inserter(pending));
+    while (!pending.empty()) {
       const uint32_t block = pending.back();
       pending.pop_back();
-      if (horizon.earliest_after[block] != kNone) continue;
-      horizon.earliest_after[block] = index;
+      if (earliest_after_[block] != kNone) continue;
+      earliest_after_[block] = index;
       std::ranges::copy(graph_.blocks[block].predecessors, std::back_inserter(pending));
     }
+    index = entered.end;
   }
-  return horizon;
+  return earliest_after_;
 }
 
 std::vector<NodeId> Flow::ReadsAfter(Point point, const Variable* variable) const {
-  const Horizon& horizon = GetHorizon();
-  const auto last = horizon.last_event.find(variable);
-  if (last == horizon.last_event.end()) return {};
+  if (!IsLocal(variable)) return {};
+  const uint32_t last_event = LifeOf(variable).last_event;
+  const std::vector<uint32_t>& earliest_after = EarliestAfter();
   std::set<uint32_t> found;
   Walk(point, /*forward=*/true, [&](uint32_t index) {
     const Event& event = graph_.events[index];
-    if (event.variable != variable)
-      return std::min(index, horizon.earliest_after[event.block]) <= last->second;
+    if (variables_[index] != variable)
+      return std::min(index, earliest_after[event.block]) <= last_event;
     if (event.type == Event::Type::kRead) found.insert(index);
     return event.type != Event::Type::kBind;
   });

@@ -1,7 +1,6 @@
 // Reaching definitions and path questions for the local variables of one frame.
 #pragma once
 
-#include <map>
 #include <memory_resource>
 #include <optional>
 #include <unordered_map>
@@ -32,22 +31,26 @@ struct History {
   bool maybe_unbound = false;
 };
 
+// For each node of a tree, its first and last event in the graph of its frame. All flows share it.
+using EventIndex = std::vector<std::pair<uint32_t, uint32_t>>;
+
+// Most variables are never asked about, so each is looked into when it first is.
 class Flow {
  public:
-  Flow(Names& names, NodeId frame);
+  Flow(Names& names, EventIndex& index, NodeId frame);
 
   // Empty if the name is not a local variable of this frame.
   std::optional<DefinitionId> Reaching(NodeId read);
-  Definition operator[](DefinitionId id) const { return definitions_[static_cast<size_t>(id)]; }
+  Definition operator[](DefinitionId id) const;
   // What a merge joins, or what a test narrows.
   std::vector<DefinitionId> Inputs(DefinitionId id);
 
   // For a statement, or a read of a local variable.
-  Point Before(NodeId id) const { return before_.at(id); }
+  Point Before(NodeId id) const;
   // For a statement, or a binding of a local variable.
-  Point After(NodeId id) const { return after_.at(id); }
-  bool Tracks(NodeId read) const { return before_.contains(read); }
-  bool TracksBinding(NodeId binding) const { return after_.contains(binding); }
+  Point After(NodeId id) const;
+  bool Tracks(NodeId read) const;
+  bool TracksBinding(NodeId binding) const;
 
   // These take time in proportion to the code that they cross. Nodes come in the order of events.
   History HistoryAt(Point point, const Variable* variable) const;
@@ -56,16 +59,26 @@ class Flow {
   bool Reaches(Point from, Point to) const;
 
  private:
+  // What happens to one variable.
+  struct Life {
+    std::vector<uint32_t> definitions;  // Events, in order.
+    uint32_t last_event = 0;
+  };
   using Key = std::pair<uint32_t, const Variable*>;
-
-  // Lets a walk stop where nothing more can happen to its variable.
-  struct Horizon {
-    std::unordered_map<const Variable*, uint32_t> last_event;
-    std::vector<uint32_t> earliest_after;  // By block: the first event that a path from it meets.
+  struct KeyHash {
+    size_t operator()(Key key) const noexcept {
+      return std::hash<const Variable*>()(key.second) * 31 + key.first;
+    }
   };
 
-  const Horizon& GetHorizon() const;
-  DefinitionId Define(Definition definition);
+  bool IsEventOf(uint32_t event, NodeId id) const;
+  bool IsLocal(const Variable* variable) const;
+  const Life& LifeOf(const Variable* variable) const;
+  // By block: the first event that a path from it meets. It lets a walk stop where nothing more can
+  // happen to its variable.
+  const std::vector<uint32_t>& EarliestAfter() const;
+  // The variable's last definition in the block before the event `end`, or kUnbound.
+  DefinitionId LastIn(uint32_t block, uint32_t end, const Variable* variable) const;
   DefinitionId BeforeEvent(uint32_t event);
   DefinitionId AtEntry(uint32_t block, const Variable* variable);
   // Visits each event on the paths from a point, other than those behind one for which `visit`
@@ -73,15 +86,17 @@ class Flow {
   template <typename Visit>
   bool Walk(Point from, bool forward, Visit visit) const;
 
+  Names& names_;
+  const EventIndex& index_;
+  NodeId frame_;
   FlowGraph graph_;
-  mutable std::optional<Horizon> horizon_;
+  mutable std::vector<const Variable*> variables_;  // By event, for those that have a Life.
+  mutable std::vector<uint32_t> earliest_after_;
+  // An event's definition has the event's number plus one. These take the numbers after those.
+  std::vector<Definition> merges_;
   std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<NodeId, Point> before_{&memory_};
-  std::pmr::unordered_map<NodeId, Point> after_{&memory_};
-  std::vector<Definition> definitions_{1};
-  std::vector<DefinitionId> in_block_;  // By event: the definition before it in its block, if any.
-  std::pmr::map<Key, DefinitionId> at_exit_{&memory_};  // Only for what the block defines.
-  std::pmr::map<Key, DefinitionId> at_entry_{&memory_};
+  mutable std::pmr::unordered_map<const Variable*, Life> lives_{&memory_};
+  std::pmr::unordered_map<Key, DefinitionId, KeyHash> at_entry_{&memory_};
 };
 
 }  // namespace irtool

@@ -1,5 +1,6 @@
 #include "ir/analysis/flow_graph.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -15,15 +16,18 @@ class Builder {
   Builder(Names& names, NodeId frame) : names_(names), tree_(names.tree()), frame_(frame) {}
 
   FlowGraph Build() {
+    constexpr size_t kTypicalBytesPerEvent = 8;
+    graph_.events.reserve(
+        std::min<size_t>(tree_.OriginText(frame_).size() / kTypicalBytesPerEvent, 4096));
+    graph_.blocks.reserve(32);
+    edges_.reserve(32);
     Enter(NewBlock());
-    if (tree_.Is(frame_, Kind::kModule)) {
-      Statements(frame_);
-      return std::move(graph_);
-    }
     for (const NodeId child : tree_.Children(frame_)) {
-      if (tree_.Is(child, Kind::kParameter)) Access(Type::kBind, child, child);
+      if (tree_.Is(child, Kind::kParameter)) Bind(child);
     }
-    tree_.Is(frame_, Kind::kLambda) ? Evaluate(tree_.Last(frame_)) : Statements(tree_.Last(frame_));
+    const NodeId body = tree_.Is(frame_, Kind::kModule) ? frame_ : tree_.Last(frame_);
+    tree_.Is(frame_, Kind::kLambda) ? Evaluate(body) : Statements(body);
+    LinkBlocks();
     return std::move(graph_);
   }
 
@@ -38,9 +42,27 @@ class Builder {
     return static_cast<uint32_t>(graph_.blocks.size() - 1);
   }
 
-  void Edge(uint32_t from, uint32_t to) {
-    graph_.blocks[from].successors.push_back(to);
-    graph_.blocks[to].predecessors.push_back(from);
+  void Edge(uint32_t from, uint32_t to) { edges_.emplace_back(from, to); }
+
+  void LinkBlocks() {
+    std::vector<FlowGraph::Block>& blocks = graph_.blocks;
+    std::vector<std::pair<uint32_t, uint32_t>> degrees(blocks.size());
+    for (const auto& [from, to] : edges_) {
+      ++degrees[from].first;
+      ++degrees[to].second;
+    }
+    graph_.links = std::make_unique_for_overwrite<uint32_t[]>(2 * edges_.size());
+    uint32_t* free = graph_.links.get();
+    for (size_t block = 0; block < blocks.size(); ++block) {
+      const auto [out, in] = std::exchange(degrees[block], {});
+      blocks[block].successors = {free, out};
+      blocks[block].predecessors = {free + out, in};
+      free += out + in;
+    }
+    for (const auto& [from, to] : edges_) {
+      blocks[from].successors[degrees[from].first++] = to;
+      blocks[to].predecessors[degrees[to].second++] = from;
+    }
   }
 
   // Each block is entered once.
@@ -64,17 +86,29 @@ class Builder {
     handler_ = handler;
   }
 
-  void Add(Type type, NodeId node, const Variable* variable = nullptr) {
-    graph_.events.push_back({type, node, current_, variable});
+  void Add(Type type, NodeId node) {
+    graph_.events.emplace_back() = {type, node, current_};
     ++graph_.blocks[current_].end;
   }
 
-  void Access(Type type, NodeId name, NodeId node) {
+  const Variable* LocalVariable(NodeId name) {
     const Variable* variable = names_.VariableOf(name);
-    if (variable == nullptr || names_.FrameOfScope(variable->scope) != frame_) return;
+    return variable != nullptr && names_.FrameOfScope(variable->scope) == frame_ ? variable
+                                                                                 : nullptr;
+  }
+
+  void Bind(NodeId name) {
     // A handler can see the variable as it was before, or after.
-    if (type != Type::kRead && handler_) FallInto(NewBlock());
-    Add(type, node, variable);
+    if (handler_ && LocalVariable(name) != nullptr) FallInto(NewBlock());
+    Add(Type::kBind, name);
+  }
+
+  void Narrow(Type type, NodeId name, NodeId test) {
+    const Variable* variable = LocalVariable(name);
+    if (variable == nullptr) return;
+    if (handler_) FallInto(NewBlock());
+    graph_.tests.emplace(variable, graph_.events.size());
+    Add(type, test);
   }
 
   void Statements(NodeId block) {
@@ -90,7 +124,7 @@ class Builder {
       case Kind::kFunctionDef:
       case Kind::kClassDef:
         Header(id);
-        return Access(Type::kBind, id, id);
+        return Bind(id);
       case Kind::kIf:
         return Choice(id);
       case Kind::kFor:
@@ -133,7 +167,7 @@ class Builder {
     if (tree_[value].field != Field::kValue) return;
     const NodeId first = tree_.Unwrap(tree_.First(id));
     if (tree_.Is(id, Kind::kAugAssign) && tree_.Is(first, Kind::kName)) {
-      Access(Type::kRead, first, first);
+      Add(Type::kRead, first);
     }
     Evaluate(value);
     for (NodeId target = tree_.First(id); target != value; target = tree_.Next(target)) {
@@ -291,7 +325,7 @@ class Builder {
       current_ = tested;
       if (subject != kNoNode) {
         FallInto(NewBlock());
-        Access(type, subject, test);
+        Narrow(type, subject, test);
       }
       Edge(current_, target);
     }
@@ -350,7 +384,7 @@ class Builder {
     const Node& node = tree_[id];
     if (node.kind == Kind::kName) {
       if (node.variant == Variant::kDeclaration) return true;
-      Access(node.variant == Variant::kPlain ? Type::kRead : Type::kBind, id, id);
+      node.variant == Variant::kPlain ? Add(Type::kRead, id) : Bind(id);
     } else if (node.kind == Kind::kNamedExpr) {
       Evaluate(tree_.Last(id));
       Evaluate(node.first);
@@ -382,6 +416,7 @@ class Builder {
   const Tree& tree_;
   NodeId frame_;
   FlowGraph graph_;
+  std::vector<std::pair<uint32_t, uint32_t>> edges_;
   uint32_t current_ = 0;
   std::optional<Loop> loop_;
   std::optional<uint32_t> handler_;  // Where an exception goes.

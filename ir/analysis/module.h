@@ -1,16 +1,12 @@
-// A parsed file with its analyses, and the project's other files that it imports.
+// A parsed file with its analyses.
 #pragma once
 
-#include <functional>
 #include <map>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "ir/analysis/flow.h"
 #include "ir/analysis/names.h"
-#include "ir/file.h"
 
 namespace irtool {
 
@@ -24,7 +20,9 @@ class Module {
   const std::string& path() const { return path_; }
   Names& names() { return names_; }
   // Built when first asked for.
-  Flow& FlowOf(NodeId frame) { return flows_.try_emplace(frame, names_, frame).first->second; }
+  Flow& FlowOf(NodeId frame) {
+    return flows_.try_emplace(frame, names_, events_, frame).first->second;
+  }
   Flow& FlowAround(NodeId id) { return FlowOf(names_.FrameOf(id)); }
   // The reads of one binding. A nested function may run at any time, so all of its reads count.
   std::vector<NodeId> ReadsOf(NodeId binding);
@@ -36,6 +34,7 @@ class Module {
  private:
   Names names_;
   std::string path_;
+  EventIndex events_;
   std::map<NodeId, Flow> flows_;
   std::map<Symbol, std::vector<NodeId>> calls_;
 };
@@ -48,33 +47,6 @@ struct Ref {
   const Tree& tree() const { return module->tree(); }
   Ref At(NodeId other) const { return {module, other}; }
   auto operator<=>(const Ref&) const = default;
-};
-
-// Finds and reads imported files, each at most once. A module is named by its stem: its path
-// without `.py`, or its folder if it is a package.
-class Project {
- public:
-  using Reader = std::function<Source(const std::string& path)>;
-  Reader read = ReadSource;
-
-  // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
-  std::optional<std::string> Locate(const Module& importer, std::string_view name);
-  static std::string StemOf(const std::string& path);
-  bool Exists(const std::string& stem);
-  // Null if there is no such file, or it does not parse.
-  Module* Load(const std::string& stem);
-  // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
-  Module& Add(const std::string& path, std::unique_ptr<Tree> tree);
-
- private:
-  struct File {
-    std::unique_ptr<Tree> tree;
-    std::unique_ptr<Module> module;
-  };
-
-  std::map<std::pair<std::string, std::string>, std::optional<std::string>> located_;
-  std::map<std::string, bool> existing_;
-  std::map<std::string, File> files_;
 };
 
 }  // namespace irtool

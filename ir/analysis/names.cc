@@ -1,8 +1,9 @@
 #include "ir/analysis/names.h"
 
+#include <algorithm>
 #include <array>
-#include <memory>
-#include <numeric>
+#include <tuple>
+#include <utility>
 
 namespace irtool {
 namespace {
@@ -13,12 +14,10 @@ constexpr std::array<bool, 256> TableOfKinds(std::initializer_list<Kind> kinds) 
   return table;
 }
 
-constexpr auto kMakesScope = TableOfKinds(
-    {Kind::kModule, Kind::kFunctionDef, Kind::kLambda, Kind::kClassDef, Kind::kListComp,
-     Kind::kSetComp, Kind::kGeneratorExp, Kind::kDictComp, Kind::kComprehension});
-constexpr auto kIsListed =
-    TableOfKinds({Kind::kCall, Kind::kFunctionDef, Kind::kImport, Kind::kImportFrom, Kind::kBinOp,
-                  Kind::kAugAssign, Kind::kSubscript});
+constexpr auto kIsLandmark =
+    TableOfKinds({Kind::kModule, Kind::kFunctionDef, Kind::kLambda, Kind::kClassDef,
+                  Kind::kListComp, Kind::kSetComp, Kind::kGeneratorExp, Kind::kDictComp,
+                  Kind::kImport, Kind::kImportFrom, Kind::kGlobal, Kind::kNonlocal});
 
 }  // namespace
 
@@ -37,55 +36,116 @@ bool IsRead(const Tree& tree, NodeId id) {
           tree.Is(tree.Parent(tree.WithParentheses(id)), Kind::kAugAssign));
 }
 
+// Every file pays for this, so it only chains each node to the one before in its group.
 Names::Names(const Tree& tree)
     : tree_(tree),
-      scopes_(tree.size()),
-      starts_(tree.symbols().size() + 2),
-      resolved_(tree.symbols().size()) {
-  const auto named = std::make_unique_for_overwrite<NodeId[]>(tree.size());
-  size_t count = 0;
-  for (const NodeId id : tree.Subtree(tree.root())) {
-    const Node& node = tree[id];
-    scopes_[static_cast<size_t>(id)] = kMakesScope[static_cast<size_t>(tree[node.parent].kind)]
-                                           ? ScopeFromParent(id)
-                                           : ScopeOf(node.parent);
-    if (kIsListed[static_cast<size_t>(node.kind)]) List(id);
-    // No branch: a node with no name is counted as symbol 0, and then overwritten.
-    named[count] = id;
-    count += node.name != Symbol::kNone ? 1 : 0;
-    ++starts_[static_cast<size_t>(node.name) + 2];
+      is_as_parsed_(tree.IsAsParsed()),
+      links_(is_as_parsed_ ? std::make_unique_for_overwrite<Links[]>(tree.size())
+                           : std::make_unique<Links[]>(tree.size())),
+      knows_scope_(std::make_unique<bool[]>(tree.size())),
+      lasts_(tree.symbols().size() + kKindGroups),
+      groups_(lasts_.size()),
+      resolved_(tree.symbols().size()),
+      variables_(tree.symbols().size()) {
+  static constexpr auto kGroupOfKind = [] {
+    std::array<int8_t, 256> groups{};
+    groups[static_cast<size_t>(Kind::kCall)] = kCalls;
+    for (const Kind kind : {Kind::kBinOp, Kind::kAugAssign, Kind::kSubscript})
+      groups[static_cast<size_t>(kind)] = kOperations;
+    return groups;
+  }();
+  const auto landmarks = std::make_unique_for_overwrite<NodeId[]>(tree.size());
+  NodeId* landmarks_end = landmarks.get();
+  const auto add = [&landmarks_end, nodes = &tree[kNoNode], links = links_.get(),
+                    lasts = lasts_.data() + kKindGroups](NodeId id) {
+    const Node& node = nodes[static_cast<size_t>(id)];
+    NodeId& last =
+        lasts[static_cast<ptrdiff_t>(node.name) + kGroupOfKind[static_cast<size_t>(node.kind)]];
+    links[static_cast<size_t>(id)].previous = std::exchange(last, id);
+    links[static_cast<size_t>(id)].outer = node.parent;
+    *landmarks_end = id;
+    landmarks_end += kIsLandmark[static_cast<size_t>(node.kind)] ? 1 : 0;
+  };
+  // Reading the nodes as they lie is several times as fast as following their links.
+  if (is_as_parsed_) {
+    for (size_t index = 1, size = tree.size(); index < size; ++index)
+      add(static_cast<NodeId>(index));
+  } else {
+    for (const NodeId id : tree.Subtree(tree.root())) add(id);
   }
-  starts_[2] = 0;
-  // A counting sort by symbol.
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  occurrences_.resize(count);
-  for (const NodeId id : std::span(named.get(), count))
-    occurrences_[starts_[static_cast<size_t>(tree[id].name) + 1]++] = id;
-}
 
-void Names::List(NodeId id) {
-  const Kind kind = tree_[id].kind;
-  if (kind == Kind::kCall) return calls_.push_back(id);
-  if (kind == Kind::kFunctionDef) return functions_.push_back(id);
-  (kind == Kind::kImport || kind == Kind::kImportFrom ? imports_ : operations_).push_back(id);
-}
-
-NodeId Names::ScopeFromParent(NodeId id) const {
-  const Node& node = tree_[id];
-  const Node& parent = tree_[node.parent];
-  switch (parent.kind) {
-    case Kind::kFunctionDef:
-    case Kind::kLambda:
-    case Kind::kClassDef:
-      return node.field == Field::kBody ? node.parent : ScopeOf(node.parent);
-    case Kind::kComprehension: {
-      // The first iterable is evaluated outside.
-      const bool is_first = !tree_.Is(tree_.Previous(node.parent), Kind::kComprehension);
-      return is_first && node.field == Field::kIter ? ScopeOf(parent.parent) : parent.parent;
+  links_[0] = {};
+  knows_scope_[0] = knows_scope_[static_cast<size_t>(tree.root())] = true;
+  imports_.reserve(32);
+  functions_.reserve(32);
+  for (const NodeId id : std::span(landmarks.get(), landmarks_end)) {
+    const Kind kind = tree[id].kind;
+    if (kind == Kind::kImport || kind == Kind::kImportFrom) {
+      imports_.push_back(id);
+    } else if (kind == Kind::kGlobal || kind == Kind::kNonlocal) {
+      Declare(id);
+    } else {
+      if (kind == Kind::kFunctionDef) functions_.push_back(id);
+      PlaceChildren(id);
     }
-    default:
-      return node.parent;
   }
+}
+
+void Names::Declare(NodeId statement) {
+  const NodeId scope = ScopeOf(statement);
+  for (const NodeId name : tree_.Children(scope != tree_.root() ? statement : kNoNode))
+    declarations_[{tree_[name].name, scope}] = tree_[statement].kind;
+}
+
+// Of a node that makes a scope. Decorators, defaults and the first iterable are evaluated outside.
+void Names::PlaceChildren(NodeId id) {
+  const bool holds_all = tree_.Is(id, Kind::kModule) || IsComprehension(tree_[id].kind);
+  for (const NodeId child : tree_.Children(id))
+    knows_scope_[static_cast<size_t>(child)] = holds_all || tree_[child].field == Field::kBody;
+  if (IsComprehension(tree_[id].kind)) {
+    const NodeId first_clause = tree_.Next(tree_.Child(id, Field::kValue));
+    links_[static_cast<size_t>(tree_.Child(first_clause, Field::kIter))].outer = id;
+  }
+}
+
+NodeId Names::ScopeOf(NodeId id) const {
+  auto known = static_cast<size_t>(id);
+  while (!knows_scope_[known]) known = static_cast<size_t>(links_[known].outer);
+  const NodeId scope = links_[known].outer;
+  for (auto index = static_cast<size_t>(id); index != known;) {
+    knows_scope_[index] = true;
+    index = static_cast<size_t>(std::exchange(links_[index].outer, scope));
+  }
+  return scope;
+}
+
+std::span<const NodeId> Names::Group(ptrdiff_t group) const {
+  const auto index = static_cast<size_t>(group + kKindGroups);
+  std::span<NodeId>& nodes = groups_[index];
+  if (!nodes.empty() || lasts_[index] == kNoNode) return nodes;
+  const auto previous = [&](NodeId id) { return links_[static_cast<size_t>(id)].previous; };
+  size_t size = 0;
+  for (NodeId id = lasts_[index]; id != kNoNode; id = previous(id)) ++size;
+  nodes = {std::pmr::polymorphic_allocator<NodeId>(&memory_).allocate(size), size};
+  for (NodeId id = lasts_[index]; id != kNoNode; id = previous(id)) nodes[--size] = id;
+  // The parser makes a node after its first operand, but it stands before it.
+  const auto is_before = [&](NodeId a, NodeId b) {
+    const Span x = tree_[a].origin;
+    const Span y = tree_[b].origin;
+    return std::tie(x.begin, y.end, a) < std::tie(y.begin, x.end, b);
+  };
+  // Few are out of place, and not far, unless a chain is very long.
+  for (auto place = nodes.begin();
+       is_as_parsed_ &&
+       (place = std::is_sorted_until(place, nodes.end(), is_before)) != nodes.end();) {
+    const auto first = std::upper_bound(nodes.begin(), place, *place, is_before);
+    if (place - first > 64) {
+      std::ranges::sort(nodes, is_before);
+      break;
+    }
+    std::rotate(first, place, place + 1);
+  }
+  return nodes;
 }
 
 NodeId Names::FrameOfScope(NodeId scope) const {
@@ -100,9 +160,13 @@ NodeId Names::BindingScope(NodeId id) const {
 }
 
 std::span<const NodeId> Names::Occurrences(std::string_view name) const {
-  const auto index = static_cast<size_t>(tree_.symbols().Find(name));
-  if (index >= resolved_.size()) return {};
-  return std::span(occurrences_).subspan(starts_[index], starts_[index + 1] - starts_[index]);
+  return Occurrences(tree_.symbols().Find(name));
+}
+
+std::span<const NodeId> Names::Occurrences(Symbol name) const {
+  const auto index = static_cast<size_t>(name);
+  return index > 0 && index < resolved_.size() ? Group(static_cast<ptrdiff_t>(index))
+                                               : std::span<const NodeId>();
 }
 
 void Names::Resolve(Symbol name) {
@@ -110,12 +174,8 @@ void Names::Resolve(Symbol name) {
   if (index >= resolved_.size() || resolved_[index]) return;
   resolved_[index] = true;
 
-  const std::span<const NodeId> nodes = Occurrences(tree_.symbols().Text(name));
-  for (const NodeId id : nodes) {
-    if (tree_[id].variant == Variant::kDeclaration && ScopeOf(id) != tree_.root()) {
-      declarations_[{name, ScopeOf(id)}] = tree_[tree_.Parent(id)].kind;
-    }
-  }
+  const std::span<const NodeId> nodes = Occurrences(name);
+  std::vector<Variable>& variables = variables_[index];
   for (const NodeId id : nodes) {
     if (!IsBinding(tree_[id])) continue;
     NodeId scope = BindingScope(id);
@@ -123,27 +183,39 @@ void Names::Resolve(Symbol name) {
       if (declared->second == Kind::kNonlocal) continue;
       scope = tree_.root();
     }
-    variables_[{name, scope}].scope = scope;
+    if (variables.empty() || variables.back().scope != scope) variables.push_back({scope});
   }
+  if (variables.empty()) return;
+  if (variables.size() > 1) {
+    std::ranges::sort(variables, {}, &Variable::scope);
+    variables.erase(std::ranges::unique(variables, {}, &Variable::scope).begin(), variables.end());
+  }
+
+  NodeId scope = kNoNode;
+  Variable* variable = nullptr;
   for (const NodeId id : nodes) {
     const bool binds = IsBinding(tree_[id]);
     const bool reads = IsRead(tree_, id);
-    Variable* variable = binds || reads ? Find(name, BindingScope(id)) : nullptr;
+    if (!binds && !reads) continue;
+    if (const NodeId own = BindingScope(id); own != scope) variable = Find(name, scope = own);
     if (variable == nullptr) continue;
+    if (reads && variable->reads.empty()) variable->reads.reserve(nodes.size() / variables.size());
     if (reads) variable->reads.push_back(id);
     if (binds) variable->bindings.push_back(id);
-    if (binds && variable->scope != BindingScope(id)) variable->rebound_elsewhere = true;
+    if (binds && variable->scope != scope) variable->rebound_elsewhere = true;
   }
 }
 
 Variable* Names::Find(Symbol name, NodeId scope) {
+  if (static_cast<size_t>(name) >= variables_.size()) return nullptr;
+  std::vector<Variable>& variables = variables_[static_cast<size_t>(name)];
+  if (variables.empty()) return nullptr;
   for (const NodeId start = scope; scope != kNoNode; scope = ScopeOf(scope)) {
     if (scope != start && tree_.Is(scope, Kind::kClassDef)) continue;
     const auto declared = declarations_.find({name, scope});
     if (declared != declarations_.end() && declared->second == Kind::kGlobal) scope = tree_.root();
-    if (const auto found = variables_.find({name, scope}); found != variables_.end()) {
-      return &found->second;
-    }
+    const auto found = std::ranges::lower_bound(variables, scope, {}, &Variable::scope);
+    if (found != variables.end() && found->scope == scope) return &*found;
   }
   return nullptr;
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <memory_resource>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/tree.h"
@@ -30,7 +30,7 @@ class Names {
   const Tree& tree() const { return tree_; }
 
   // The innermost scope in which `id` is evaluated.
-  NodeId ScopeOf(NodeId id) const { return scopes_[static_cast<size_t>(id)]; }
+  NodeId ScopeOf(NodeId id) const;
   // Likewise, but never a comprehension: those run inside the code around them.
   NodeId FrameOf(NodeId id) const { return FrameOfScope(ScopeOf(id)); }
   NodeId FrameOfScope(NodeId scope) const;
@@ -45,38 +45,41 @@ class Names {
   // Every node that has this name, of any kind, in source order.
   std::span<const NodeId> Occurrences(std::string_view name) const;
   std::span<const NodeId> functions() const { return functions_; }
-  std::span<const NodeId> calls() const { return calls_; }
+  std::span<const NodeId> calls() const { return Group(kCalls); }
   // BinOp, AugAssign and Subscript nodes.
-  std::span<const NodeId> operations() const { return operations_; }
+  std::span<const NodeId> operations() const { return Group(kOperations); }
   // Import and ImportFrom statements, at any depth.
   std::span<const NodeId> imports() const { return imports_; }
 
  private:
-  using Key = std::pair<Symbol, NodeId>;
-  struct KeyHash {
-    size_t operator()(Key key) const noexcept {
-      return static_cast<size_t>(key.first) * 8191 + static_cast<size_t>(key.second);
-    }
+  // Nodes are grouped by name, and some that have none by kind.
+  // The group of a name is its symbol's number.
+  enum : int8_t { kOperations = -2, kCalls = -1, kKindGroups = 2 };
+  struct Links {
+    NodeId previous;  // In its group.
+    NodeId outer;     // Its scope, or a node above that has the same scope.
   };
 
-  void List(NodeId id);
-  NodeId ScopeFromParent(NodeId id) const;
+  std::span<const NodeId> Group(ptrdiff_t group) const;
+  std::span<const NodeId> Occurrences(Symbol name) const;
+  void Declare(NodeId statement);
+  void PlaceChildren(NodeId id);
   NodeId BindingScope(NodeId id) const;
   void Resolve(Symbol name);
   Variable* Find(Symbol name, NodeId scope);
 
   const Tree& tree_;
-  std::vector<NodeId> scopes_;
-  std::vector<NodeId> occurrences_;  // Grouped by symbol; each group starts at its starts_ entry.
-  std::vector<uint32_t> starts_;
+  bool is_as_parsed_;
+  std::unique_ptr<Links[]> links_;
+  std::unique_ptr<bool[]> knows_scope_;  // Whether `outer` is the scope. ScopeOf fills it in.
+  std::vector<NodeId> lasts_;            // Of each group.
+  mutable std::vector<std::span<NodeId>> groups_;  // Empty until asked for.
+  mutable std::pmr::monotonic_buffer_resource memory_;
   std::vector<NodeId> functions_;
-  std::vector<NodeId> calls_;
-  std::vector<NodeId> operations_;
   std::vector<NodeId> imports_;
   std::vector<bool> resolved_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<Key, Variable, KeyHash> variables_{&memory_};
-  std::map<Key, Kind> declarations_;  // Kind::kGlobal or Kind::kNonlocal.
+  std::vector<std::vector<Variable>> variables_;            // For each symbol, sorted by scope.
+  std::map<std::pair<Symbol, NodeId>, Kind> declarations_;  // Kind::kGlobal or Kind::kNonlocal.
 };
 
 }  // namespace irtool

@@ -5,7 +5,7 @@
 namespace irtool {
 
 size_t Question::Hash::operator()(const Question& question) const noexcept {
-  size_t hash = question.name.empty() ? 0 : std::hash<std::string>()(question.name);
+  size_t hash = question.name.empty() ? 0 : std::hash<std::string_view>()(question.name);
   for (const size_t part : {static_cast<size_t>(question.ref.node), size_t{question.index},
                             static_cast<size_t>(question.about)}) {
     hash = hash * 8191 + part;
@@ -16,6 +16,10 @@ size_t Question::Hash::operator()(const Question& question) const noexcept {
 const Value& Solver::Ask(const Question& question) {
   auto& [key, entry] = *entries_.try_emplace(question).first;
   entry.question = &key;
+  if (!entry.started && current_ != nullptr && nested_ < kMostNested && !MustWait()) {
+    entry.queued = true;
+    Update(entry);
+  }
   if (!entry.started) {
     unasked_.push_back(&entry);
   } else if (current_ != nullptr &&
@@ -41,10 +45,15 @@ void Solver::Drain() {
 
 void Solver::Update(Entry& entry) {
   entry.started = true;
-  current_ = &entry;
+  Entry* const asker = std::exchange(current_, &entry);
+  if (nested_++ == 0) waiting_ = stack_.size();
   Value result = evaluate_(*entry.question);
-  current_ = nullptr;
-  if (!unasked_.empty()) return stack_.push_back(&entry);
+  --nested_;
+  current_ = asker;
+  if (MustWait()) {
+    stack_.insert(stack_.begin() + static_cast<ptrdiff_t>(waiting_), &entry);
+    return;
+  }
 
   entry.queued = false;
   if (entry.value.sorts != 0) result = std::move(Value(entry.value).Join(result));

@@ -1,9 +1,9 @@
-// Answers questions that depend on each other, on demand, through cycles and without recursion.
+// Answers questions that depend on each other, on demand, through cycles and to any depth.
 #pragma once
 
 #include <functional>
 #include <memory_resource>
-#include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -26,7 +26,7 @@ struct Question {
   About about;
   Ref ref;
   uint32_t index = 0;
-  std::string name;
+  std::string_view name;  // In a tree, or a literal.
 
   bool operator==(const Question&) const = default;
 
@@ -40,7 +40,7 @@ class Solver {
  public:
   using Evaluate = std::function<Value(const Question&)>;
 
-  explicit Solver(Evaluate evaluate) : evaluate_(std::move(evaluate)) {}
+  explicit Solver(Evaluate evaluate) : evaluate_(std::move(evaluate)) { entries_.reserve(256); }
 
   // The answer so far. Code that calls this is run again whenever the answer grows, and its result
   // is thrown away if there was no answer yet.
@@ -65,6 +65,12 @@ class Solver {
     bool queued = false;
   };
 
+  // Below this many, a question is answered where it is asked. Deeper ones wait on the stack.
+  static constexpr int kMostNested = 24;
+
+  // Whether the running evaluations have used an answer that is missing, or is part of a cycle
+  // that has yet to settle.
+  bool MustWait() const { return !unasked_.empty() || stack_.size() > waiting_; }
   void Drain();
   void Update(Entry& entry);
 
@@ -74,6 +80,8 @@ class Solver {
   std::vector<Entry*> stack_;
   std::vector<Entry*> unasked_;  // What the current evaluation found unstarted.
   Entry* current_ = nullptr;
+  int nested_ = 0;
+  size_t waiting_ = 0;  // The size of the stack when the outermost of them began.
 };
 
 }  // namespace irtool

@@ -69,7 +69,9 @@ struct Value {
   bool positional = false;
 
   static Value Of(Object object) {
-    return {.sorts = sort::kObject, .objects = {std::move(object)}};
+    Value value{sort::kObject};
+    value.objects.push_back(std::move(object));
+    return value;
   }
   static Value Container(Sorts sort, Value item);
   static Value Tuple(std::vector<Value> items);
@@ -82,6 +84,9 @@ struct Value {
 
   // Adds what `other` may be. Values only grow, and are bounded, so every analysis ends.
   Value& Join(const Value& other);
+  Value& Join(Value&& other) {
+    return sorts == 0 && !likely() ? *this = std::move(other) : Join(other);
+  }
   Value Without(Sorts removed) const;
   // Takes on the doubt that attaches to `source`.
   Value DerivedFrom(const Value& source) &&;

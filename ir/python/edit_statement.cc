@@ -70,7 +70,10 @@ std::string ShiftLines(const std::string& text, bool from_start, const std::stri
 void Reindent(Editor& editor, NodeId statement, const std::string& to) {
   const Tree& tree = editor.tree();
   const std::string from = editor.LayoutOf(statement).indent;
-  if (from == to) return editor.SetIndent(statement, to);
+  const Layout& own = editor.LayoutOf(statement);
+  const bool is_one_line = !own.open && own.comments.empty() && !IsCompound(tree[statement].kind) &&
+                           std::ranges::none_of(tree.OriginText(statement), IsLineBreak);
+  if (from == to || (is_one_line && own.starts_line)) return editor.SetIndent(statement, to);
 
   for (NodeId id = statement; id != kNoNode;) {
     const Kind kind = tree[id].kind;
@@ -112,7 +115,7 @@ std::vector<std::string> CommentsIn(const std::string& code) {
   // Inside parentheses, indentation does not matter.
   const std::string text = "(" + code + "\n)";
   std::vector<std::string> comments;
-  for (const Span span : Lex(text).comments) {
+  for (const Span span : FindComments(text)) {
     comments.push_back(text.substr(span.begin, span.end - span.begin));
   }
   return comments;

@@ -16,16 +16,20 @@ NodeId Grammar::Module() {
   return module;
 }
 
-void Grammar::Fail(std::string message) const {
+void Grammar::Fail(std::string_view message) const {
   // The lexer's error lies before this token when it is a bracket that is never closed.
   if (tokens_.error && tokens_.error->offset <= token_->begin) {
     throw SyntaxError(*tokens_.error);
   }
-  throw SyntaxError{token_->begin, std::move(message)};
+  throw SyntaxError{token_->begin, std::string(message)};
 }
 
-void Grammar::FailAt(NodeId node, std::string message) const {
-  throw SyntaxError{builder_.BeginOf(node), std::move(message)};
+void Grammar::FailAt(NodeId node, std::string_view message) const {
+  throw SyntaxError{builder_.BeginOf(node), std::string(message)};
+}
+
+void Grammar::FailNesting() const {
+  Fail("expressions nested more than " + std::to_string(kMaxNesting) + " deep");
 }
 
 void Grammar::FailExpecting(const char* what) const {

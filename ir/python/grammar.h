@@ -26,9 +26,7 @@ class Grammar {
   class Nesting {
    public:
     explicit Nesting(Grammar& grammar) : depth_(grammar.nesting_) {
-      if (++depth_ > kMaxNesting) {
-        grammar.Fail("expressions nested more than " + std::to_string(kMaxNesting) + " deep");
-      }
+      if (++depth_ > kMaxNesting) grammar.FailNesting();
     }
     Nesting(const Nesting&) = delete;
     Nesting& operator=(const Nesting&) = delete;
@@ -49,7 +47,8 @@ class Grammar {
   NodeId Import();
   NodeId ImportFrom();
   NodeId Alias(bool dotted);
-  std::string DottedName();
+  void SkipDottedName();
+  void NameAfterTokens(NodeId node, const Token* first);
   NodeId TypeAlias();
   void ExpectLineEnd(NodeId statement);
 
@@ -135,7 +134,7 @@ class Grammar {
   void Expect(TokenKind kind, const char* what) {
     if (!Accept(kind)) FailExpecting(what);
   }
-  std::string_view ExpectName() {
+  [[gnu::always_inline]] std::string_view ExpectName() {
     const std::string_view name = TokenText();
     Expect(TokenKind::kName, "a name");
     return name;
@@ -146,7 +145,7 @@ class Grammar {
     return builder_.Add(kind, token_->begin, variant);
   }
   // Likewise, and steps over that token.
-  NodeId Take(Kind kind, Variant variant = Variant::kPlain) {
+  [[gnu::always_inline]] NodeId Take(Kind kind, Variant variant = Variant::kPlain) {
     const NodeId node = Start(kind, variant);
     Advance();
     return node;
@@ -158,7 +157,7 @@ class Grammar {
     builder_.AppendFirst(node, first, field);
     return node;
   }
-  void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
+  [[gnu::always_inline]] void Append(NodeId parent, NodeId child, Field field = Field::kNone) {
     builder_.Append(parent, child, field);
   }
   [[gnu::always_inline]] NodeId Name(Variant use = Variant::kPlain) {
@@ -172,9 +171,10 @@ class Grammar {
     return node;
   }
 
-  [[noreturn]] void Fail(std::string message) const;
-  [[noreturn]] void FailAt(NodeId node, std::string message) const;
-  [[noreturn]] void FailExpecting(const char* what) const;
+  [[noreturn, gnu::cold]] void Fail(std::string_view message) const;
+  [[noreturn, gnu::cold]] void FailAt(NodeId node, std::string_view message) const;
+  [[noreturn, gnu::cold]] void FailExpecting(const char* what) const;
+  [[noreturn, gnu::cold]] void FailNesting() const;
 
   TreeBuilder& builder_;
   const Tree& tree_;

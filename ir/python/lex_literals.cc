@@ -174,7 +174,7 @@ void Scanner::ScanField(const Quote& quote, int format_depth) {
   constexpr int kMaxFormatDepth = 2;
   if (format_depth > kMaxFormatDepth) Fail(at_, "this f-string's format is nested too deeply");
   OpenBracket(kLeftBrace);
-  ScanTokens(brackets_.size());
+  ScanTokens(depth_);
   if (*at_ == ':') {
     EmitNext(kColon, 1);
     ScanInterpolatedText(quote, format_depth + 1);

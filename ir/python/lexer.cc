@@ -14,8 +14,7 @@ namespace {
 
 using enum TokenKind;
 
-// CPython's own limits.
-constexpr size_t kMaxBrackets = 200;
+// CPython's own limit.
 constexpr size_t kMaxIndents = 100;
 
 std::string CodePoint(char32_t code) {
@@ -24,34 +23,13 @@ std::string CodePoint(char32_t code) {
   return text;
 }
 
-// The token that starts here, if it is a name or a sign that stands alone. Otherwise kError.
-TokenKind CommonTokenAt(const char* at) {
-  static constexpr auto kTable = [] {
-    std::array<TokenKind, 256> table{};
-    table.fill(kError);
-    for (size_t letter = 0; letter < 26; ++letter)
-      table['a' + letter] = table['A' + letter] = kName;
-    table['_'] = kName;
-    table['('] = kLeftParen;
-    table[')'] = kRightParen;
-    table['['] = kLeftBracket;
-    table[']'] = kRightBracket;
-    table[','] = kComma;
-    table['.'] = kDot;
-    table['='] = kEqual;
-    return table;
-  }();
-  const TokenKind kind = kTable[static_cast<unsigned char>(*at)];
-  if (kind != kDot && kind != kEqual) return kind;
-  return at[1] == *at || (kind == kDot && IsDigit(at[1])) ? kError : kind;
-}
-
 }  // namespace
 
 void Scanner::ScanFile() {
   if (const char* nul = begin_ + std::strlen(begin_); nul != end_) {
     Fail(nul, "a NUL byte: this is not Python source in an encoding that Python reads");
   }
+  MarkBytes();
   ScanIndentation();
   ScanTokens(0);
   if (next_ != tokens_.data() && next_[-1].kind != kNewline) Emit(kNewline, at_);
@@ -59,55 +37,23 @@ void Scanner::ScanFile() {
   Emit(kEnd, at_);
 }
 
-// Most tokens are names or lone signs. They are scanned here, with the state in registers.
-void Scanner::ScanCommonTokens() {
-  const char* at = at_;
-  const char* const begin = begin_;
-  const char* const end = end_;
-  Token* next = next_;
-  for (Token* const full = tokens_.limit(); next != full;) {
-    at += *at == ' ' ? 1 : 0;
-    const char* after = at + 1;
-    TokenKind kind = CommonTokenAt(at);
-    if (kind == kName) {
-      after = SkipAsciiName(at, end);
-      if (!IsAscii(*after) || *after == '"' || *after == '\'') break;
-      kind = ClassifyWord({at, after});
-    } else if (kind >= kLeftParen && kind <= kRightBracket) {
-      if (!PassBracket(at)) break;
-    } else if (kind == kError) {
-      break;
-    }
-    *next++ = {kind, kind, static_cast<uint32_t>(at - begin), static_cast<uint32_t>(after - begin)};
-    at = after;
-  }
-  at_ = at;
-  next_ = next;
-}
-
-// False for a fault, which ScanOperator then names.
-inline bool Scanner::PassBracket(const char* at) {
-  if (*at == '(' || *at == '[') {
-    if (brackets_.size() == kMaxBrackets) return false;
-    brackets_.push_back(at);
-    return true;
-  }
-  if (brackets_.empty() || *brackets_.back() != (*at == ')' ? '(' : '[')) return false;
-  brackets_.pop_back();
-  return true;
-}
-
 void Scanner::ScanTokens(size_t field_depth) {
   while (true) {
-    ScanCommonTokens();
+    if (field_depth == 0) ScanCommonTokens();
+    if (IsLineBreak(*at_)) {
+      if (depth_ == 0) Emit(kNewline, at_);
+      SkipLineBreak();
+      if (depth_ == 0) ScanIndentation();
+      continue;
+    }
     if (IsNameByte(*at_)) {
       IsDigit(*at_) ? ScanNumber() : ScanWord();
       continue;
     }
     switch (*at_) {
       case '\0':
-        if (brackets_.empty()) return;
-        Fail(brackets_.back(), std::string("`") + *brackets_.back() + "` is never closed");
+        if (depth_ == 0) return;
+        Fail(brackets_[depth_], std::string("`") + *brackets_[depth_] + "` is never closed");
       case ' ':
       case '\t':
       case '\f':
@@ -119,19 +65,13 @@ void Scanner::ScanTokens(size_t field_depth) {
       case '\\':
         SkipContinuation();
         break;
-      case '\r':
-      case '\n':
-        if (brackets_.empty()) Emit(kNewline, at_);
-        SkipLineBreak();
-        if (brackets_.empty()) ScanIndentation();
-        break;
       case '"':
       case '\'':
         ScanString(at_);
         break;
       case ':':
       case '}':
-        if (field_depth > 0 && brackets_.size() == field_depth) return;
+        if (field_depth > 0 && depth_ == field_depth) return;
         [[fallthrough]];
       default:
         ScanOperator();
@@ -139,7 +79,31 @@ void Scanner::ScanTokens(size_t field_depth) {
   }
 }
 
-void Scanner::ScanIndentation() {
+// Spaces alone, after any blank lines and comments.
+inline void Scanner::ScanIndentation() {
+  for (const char* line = at_;;) {
+    const char* first = SkipSpaces(line, end_);
+    if (*first > ' ' && *first != '#' && *first != '\\') {
+      const auto width = static_cast<int>(first - line);
+      at_ = first;
+      if (width != indents_.back().wide || width != indents_.back().narrow)
+        ChangeIndent({width, width});
+      return;
+    }
+    if (*first == '#') {
+      at_ = first;
+      SkipComment();
+      line = first = at_;
+    }
+    if (*first != '\n') {
+      at_ = line;
+      return ScanOddIndentation();
+    }
+    line = first + 1;
+  }
+}
+
+void Scanner::ScanOddIndentation() {
   constexpr int kTabWidth = 8;
   Indent indent;
   int continued_at = 0;  // After a backslash, the indentation is that of the line it is on.
@@ -251,26 +215,26 @@ void Scanner::ScanOperator() {
 }
 
 void Scanner::OpenBracket(TokenKind kind) {
-  if (brackets_.size() == kMaxBrackets) {
+  if (depth_ == kMaxBrackets) {
     Fail(at_, "more than " + std::to_string(kMaxBrackets) + " nested brackets");
   }
-  brackets_.push_back(at_);
+  brackets_[++depth_] = at_;
   EmitNext(kind, 1);
 }
 
 void Scanner::CloseBracket(TokenKind kind, char opener) {
-  if (brackets_.empty()) Fail(at_, std::string("`") + *at_ + "` closes nothing");
-  if (*brackets_.back() != opener) {
-    Fail(at_, std::string("`") + *at_ + "` does not match the open `" + *brackets_.back() + "`");
+  if (depth_ == 0) Fail(at_, std::string("`") + *at_ + "` closes nothing");
+  if (*brackets_[depth_] != opener) {
+    Fail(at_, std::string("`") + *at_ + "` does not match the open `" + *brackets_[depth_] + "`");
   }
-  brackets_.pop_back();
+  --depth_;
   EmitNext(kind, 1);
 }
 
-void Scanner::SkipComment() {
+inline void Scanner::SkipComment() {
   const uint32_t begin = Offset(at_);
   at_ = SkipToLineEnd(at_, end_);
-  comments_.push_back({begin, Offset(at_)});
+  if (comments_ != nullptr) comments_->push_back({begin, Offset(at_)});
 }
 
 void Scanner::SkipLineBreak() { at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1; }
@@ -296,9 +260,9 @@ Token* TokenList::Grow(size_t capacity) {
   return data() + size;
 }
 
-Tokens Lex(const std::string& text) {
+Tokens Lex(const std::string& text, std::vector<Span>* comments) {
   Tokens tokens;
-  Scanner scanner(text, tokens);
+  Scanner scanner(text, tokens.list, comments);
   try {
     scanner.ScanFile();
   } catch (SyntaxError& error) {
@@ -306,6 +270,12 @@ Tokens Lex(const std::string& text) {
     tokens.error = std::move(error);
   }
   return tokens;
+}
+
+std::vector<Span> FindComments(const std::string& text) {
+  std::vector<Span> comments;
+  Lex(text, &comments);
+  return comments;
 }
 
 }  // namespace irtool::python

@@ -33,10 +33,10 @@ struct Tokens {
   // Ends with kEnd, or with kError: the parser may find an earlier fault than the lexer's.
   TokenList list;
   std::optional<SyntaxError> error;
-  std::vector<Span> comments;
 };
 
 // Comments and layout make no tokens: they stay in the text between nodes.
-Tokens Lex(const std::string& text);
+Tokens Lex(const std::string& text, std::vector<Span>* comments = nullptr);
+std::vector<Span> FindComments(const std::string& text);
 
 }  // namespace irtool::python

@@ -1,4 +1,6 @@
 // Statements that hold no other statements.
+#include <algorithm>
+
 #include "ir/python/grammar.h"
 
 namespace irtool::python {
@@ -138,15 +140,15 @@ NodeId Grammar::Import() {
 
 NodeId Grammar::ImportFrom() {
   const NodeId node = Take(Kind::kImportFrom);
-  std::string module;
-  for (; At(kDot) || At(kEllipsis); Advance()) module += TokenText();
-  if (module.empty() || !At(kImport)) module += DottedName();
-  builder_.SetName(node, module);
+  const Token* const first = token_;
+  while (At(kDot) || At(kEllipsis)) Advance();
+  if (token_ == first || !At(kImport)) SkipDottedName();
+  NameAfterTokens(node, first);
   Expect(kImport, "`import`");
 
   if (At(kStar)) {
     const NodeId star = Finish(Take(Kind::kAlias));
-    builder_.SetName(star, "*");
+    NameAfterTokens(star, token_ - 1);
     Append(node, star);
     return node;
   }
@@ -160,9 +162,10 @@ NodeId Grammar::ImportFrom() {
 
 NodeId Grammar::Alias(bool dotted) {
   const NodeId node = Start(Kind::kAlias);
-  const Token first = *token_;
+  const Token& first = *token_;
   const std::string_view first_name = TokenText();
-  builder_.SetName(node, dotted ? DottedName() : std::string(ExpectName()));
+  dotted ? SkipDottedName() : Expect(kName, "a name");
+  NameAfterTokens(node, &first);
   if (Accept(kAs)) {
     builder_.SetVariant(node, Variant::kRenamed);
     Append(node, Name(Variant::kStore), Field::kTarget);
@@ -176,10 +179,22 @@ NodeId Grammar::Alias(bool dotted) {
   return Finish(node);
 }
 
-std::string Grammar::DottedName() {
-  std::string name(ExpectName());
-  while (Accept(kDot)) name.append(".").append(ExpectName());
-  return name;
+void Grammar::SkipDottedName() {
+  do {
+    ExpectName();
+  } while (Accept(kDot));
+}
+
+// The name is the tokens taken since `first`, without any blanks between them.
+void Grammar::NameAfterTokens(NodeId node, const Token* first) {
+  if (first->kind == kName && first + 1 != token_)
+    builder_.NotePackage({text_ + first->begin, text_ + first->end});
+  const auto are_apart = [](const Token& a, const Token& b) { return a.end != b.begin; };
+  if (std::adjacent_find(first, token_, are_apart) == token_)
+    return builder_.SetName(node, {text_ + first->begin, text_ + end_});
+  std::string name;
+  for (; first != token_; ++first) name.append(text_ + first->begin, text_ + first->end);
+  builder_.SetOtherName(node, name);
 }
 
 NodeId Grammar::TypeAlias() {

@@ -84,14 +84,6 @@ size_t EditDistance(std::string_view a, std::string_view b, size_t limit) {
 
 }  // namespace
 
-std::vector<std::string_view> Lookup::Parameters() const {
-  std::vector<std::string_view> words = Split(signature, ',');
-  std::erase_if(words, [](std::string_view word) {
-    return word.empty() || word.starts_with('-') || word.find('=') != word.npos;
-  });
-  return words;
-}
-
 bool Lookup::HadKeyword(std::string_view keyword) const {
   return std::ranges::count(Split(signature, ','), "-" + std::string(keyword)) > 0;
 }
@@ -146,12 +138,19 @@ Lookup Catalogue::Search(std::string_view dotted, size_t modules) const {
     }
   }
   lookup.is_listed = true;
+  lookup.parameters = Split(lookup.signature, ',');
+  std::erase_if(lookup.parameters, [](std::string_view word) {
+    return word.empty() || word.starts_with('-') || word.find('=') != word.npos;
+  });
   return lookup;
 }
 
-std::vector<std::string_view> Catalogue::NamesIn(std::string_view module) const {
-  std::vector<std::string_view> names;
-  for (const auto& [name, word] : *WordsOf(*this, module)) {
+std::span<const std::string_view> Catalogue::NamesIn(std::string_view module) const {
+  thread_local std::map<const WordsByName*, std::vector<std::string_view>> sorted;
+  const auto [entry, is_new] = sorted.try_emplace(WordsOf(*this, module));
+  auto& [words, names] = *entry;
+  if (!is_new) return names;
+  for (const auto& [name, word] : *words) {
     if (word.size() > 1 && word[0] != '-' && word[0] != '_') names.push_back(name);
   }
   std::ranges::sort(names);

@@ -22,9 +22,9 @@ struct Lookup {
   std::string module;          // Where that part was looked for.
   bool is_listed = false;      // The whole name is known to exist.
   std::string_view signature;  // Its words, separated by commas; empty if it is not known.
-
   // In order, with "*" before those that only take a keyword, or "**" alone if any will do.
-  std::vector<std::string_view> Parameters() const;
+  std::vector<std::string_view> parameters;
+
   bool HadKeyword(std::string_view keyword) const;
   // The weights that a flag such as torchvision's `pretrained` chose. Nothing without that flag.
   std::optional<std::string_view> WeightsFor(std::string_view flag) const;
@@ -37,7 +37,7 @@ class Catalogue {
 
   // The first `modules` parts are the path of an import, and the others attributes.
   const Lookup& Find(std::string_view dotted, size_t modules = 1) const;
-  std::vector<std::string_view> NamesIn(std::string_view module) const;
+  std::span<const std::string_view> NamesIn(std::string_view module) const;
   // As "torch 2.14".
   std::string Title() const { return std::string(package) + " " + release.ToString(); }
   std::string_view OldestRelease() const;

@@ -174,7 +174,7 @@ bool Evidence::Revisit(const std::set<const File*>& unsettled) {
 void Evidence::Run(const std::vector<Parse*>& parses) {
   std::vector<Unit> units(parses.size());
   std::vector<std::exception_ptr> thrown(parses.size());
-  InParallel(parses.size(), jobs_, [&](size_t i, bool /*is_callers_thread*/) {
+  InParallel(parses.size(), jobs_, [&](size_t i, auto&&...) {
     try {
       units[i] = helper_.Parse(parses[i]->request);
     } catch (...) {

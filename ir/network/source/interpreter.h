@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 
+#include "ir/analysis/project.h"
 #include "ir/network/source/thing.h"
 
 namespace irtool::network {

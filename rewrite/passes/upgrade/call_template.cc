@@ -1,6 +1,7 @@
 #include "rewrite/passes/upgrade/call_template.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"

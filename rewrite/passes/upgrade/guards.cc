@@ -14,14 +14,22 @@ namespace {
 // `TORCH_VERSION`, `is_torch_greater_than_1_8` or `MS_2`, but not a model's `version`.
 bool NamesRelease(std::string_view spelled) {
   if (spelled == "__version__") return true;
-  const std::string name = "_" + Lowered(spelled) + "_";
-  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts,
-                               [&](std::string_view part) { return name.find(part) != name.npos; });
-  };
-  return has_any({"torch", "mindspore", "numpy", "_ms_", "_np_", "_tv_", "_pt_"}) &&
-         has_any(
-             {"ver_", "version", "_0", "_1", "_2", "_old", "_new", "legacy", "greater", "less"});
+  const std::string name = Lowered(spelled);
+  bool names_package = false;
+  for (size_t at = 0; at < name.size() && !names_package; ++at) {
+    const std::string_view rest = std::string_view(name).substr(at);
+    const bool is_pair = (at == 0 || name[at - 1] == '_') &&
+                         (rest.size() == 2 || (rest.size() > 2 && rest[2] == '_'));
+    names_package = rest.starts_with("torch") || rest.starts_with("mindspore") ||
+                    rest.starts_with("numpy") ||
+                    (is_pair && Words{"ms np tv pt"}.Contains(rest.substr(0, 2)));
+  }
+  constexpr std::string_view kSigns[] = {"ver_", "version", "_0",     "_1",      "_2",
+                                         "_old", "_new",    "legacy", "greater", "less"};
+  return names_package &&
+         std::ranges::any_of(kSigns, [padded = "_" + name + "_"](std::string_view sign) {
+           return padded.find(sign) != padded.npos;
+         });
 }
 
 bool IsFramework(Module& module, NodeId id) {
@@ -50,6 +58,7 @@ bool TestsRelease(Module& module, NodeId test, int depth = 0) {
     for (const NodeId other : module.names().Occurrences(name)) {
       const bool is_set =
           tree[other].kind == tree[id].kind && tree[other].variant == Variant::kStore;
+      if (!is_set && !tree.Is(other, Kind::kFunctionDef)) continue;
       const NodeId statement = tree.StatementOf(other);
       if (is_set && tree.Is(statement, Kind::kAssign) &&
           TestsRelease(module, tree.Last(statement), depth + 1))

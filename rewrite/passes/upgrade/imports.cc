@@ -4,6 +4,7 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
+#include "ir/memo.h"
 #include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/importer.h"
@@ -21,6 +22,19 @@ const MovedModule* MoveOf(std::string_view dotted) {
            (dotted.size() == move.old_module.size() || dotted[move.old_module.size()] == '.');
   });
   return found != MovedModules().end() ? &*found : nullptr;
+}
+
+// Whether no row and no move speaks of the name, or of any part of it. That holds for most.
+bool IsUntouched(std::string_view dotted) {
+  thread_local Memo<bool> memo;
+  return memo.Get(dotted, [&] {
+    std::string_view part;
+    for (size_t number = 0; part != dotted; ++number) {
+      part = UpToPart(dotted, number);
+      if (!RowsAt(part, /*is_whole_name=*/true).empty()) return false;
+    }
+    return MoveOf(dotted) == nullptr;
+  });
 }
 
 std::string Moved(const MovedModule& move, std::string_view dotted) {
@@ -78,8 +92,9 @@ class Matcher {
       if (use.nodes[part] == kNoNode) continue;
       const std::string_view dotted = UpToPart(use.dotted, part);
       for (const Row* row : RowsAt(dotted, /*is_whole_name=*/part + 1 == use.nodes.size())) {
-        if (std::ranges::any_of(sites,
-                                [&](const Site& site) { return site.row.rule == row->rule; }))
+        if (!IsWorthSeeking(context_, *row) || std::ranges::any_of(sites, [&](const Site& site) {
+              return site.row.rule == row->rule;
+            }))
           continue;
         Site site(context_, *row, std::string(dotted), use.nodes[part], StatementOf(import));
         const NodeId call = CallOf(context_.module(), site.name);
@@ -100,6 +115,7 @@ class Matcher {
 
   // `from a.gone import b`, where a row has no more to say than that `a.gone` is gone.
   bool ForMissingModule(const Import& import) {
+    if (IsUntouched(import.dotted)) return false;
     for (size_t part = 1; part < import.modules; ++part) {
       const std::string dotted(UpToPart(import.dotted, part));
       for (const Row* row : RowsNamed(library::LastPart(dotted))) {
@@ -119,6 +135,10 @@ class Matcher {
     std::vector<Site> renamed;  // Sites of the imported name itself, which then goes.
     size_t bare_uses = 0;
     for (const Reference& use : import.uses) {
+      if (IsUntouched(use.dotted)) {
+        ++bare_uses;
+        continue;
+      }
       std::vector<Site> sites = SitesAt(use, import);
       if (const MovedModule* move = MoveOf(use.dotted)) {
         ForMovedAttribute(*move, use, import, sites);
@@ -137,9 +157,9 @@ class Matcher {
     }
     if (renamed.empty() && !import.binds_package && import.uses.empty()) {
       for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
+        if (!IsAtHome(*row, import.dotted) || row->refine != nullptr) continue;
         Site site(context_, *row, import.dotted, import.alias, StatementOf(import));
-        if (IsAtHome(*row, import.dotted) && row->refine == nullptr && Fits(site, kNoNode))
-          return ForRenamedImport(import, {site}, /*is_whole=*/true);
+        if (Fits(site, kNoNode)) return ForRenamedImport(import, {site}, /*is_whole=*/true);
       }
     }
     if (renamed.empty() && import.uses.empty()) ForUnusedImport(import);

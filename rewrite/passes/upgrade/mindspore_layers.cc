@@ -231,7 +231,7 @@ bool DefaultInitialisers(Site& site) {
   std::string signature;
   for (const std::string_view name : Catalogue::Of("mindspore", site.context.options())
                                          ->Find("mindspore.nn." + std::string(site.last()))
-                                         .Parameters())
+                                         .parameters)
     signature.append(name).append(name == "has_bias" ? (is_dense ? "=True " : "=False ")
                                                      : "=None ");
   site.now.signature = signature + "...";

@@ -3,71 +3,26 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ir/byte_masks.h"
+
 namespace irtool::upgrade {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool HoldsPython(const fs::path& folder) {
-  std::error_code error;
-  for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
-       it.increment(error)) {
-    if (it->path().native().ends_with(".py")) return true;
-  }
-  return false;
-}
-
-// The Python files under the file's topmost package or own folder, and under the folder above that
-// if it has scripts.
-std::vector<std::string> Neighbours(const std::string& path) {
-  constexpr size_t kMostEntries = 4000;
-  constexpr int kMostLevels = 4;
-  std::error_code error;
-  const fs::path file = fs::absolute(path, error).lexically_normal();
-  fs::path top = file.parent_path();
-  while (top.has_relative_path() && exists(top.parent_path() / "__init__.py", error))
-    top = top.parent_path();
-  if (!exists(top / ".git", error) && HoldsPython(top.parent_path())) top = top.parent_path();
-  std::vector<std::string> found;
-  size_t entries = 0;
-  // Nearest first, so that a huge folder costs only those that are far away.
-  std::vector<std::pair<fs::path, int>> folders{{file.parent_path(), 0}};
-  if (top != file.parent_path()) folders.emplace_back(top, 0);
-  for (size_t i = 0; i < folders.size() && entries < kMostEntries; ++i) {
-    const auto [folder, level] = folders[i];
-    for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
-         it.increment(error)) {
-      ++entries;
-      const fs::path& entry = it->path();
-      if (entry.native().ends_with(".py") && entry != file) found.push_back(entry);
-      if (level < kMostLevels && it->is_directory(error) && !it->is_symlink(error) &&
-          entry != file.parent_path() && !entry.filename().native().starts_with('.') &&
-          !exists(entry / "pyvenv.cfg", error))
-        folders.emplace_back(entry, level + 1);
-    }
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
 bool IsThisFile(RuleContext& context, const std::string& stem) {
-  std::error_code ignored;
-  return stem == Project::StemOf(fs::absolute(context.module().path(), ignored).lexically_normal());
+  return stem == Project::StemOf(AbsolutePath(context.module().path()));
 }
 
-// The first neighbour that can be read, and whose path and text pass the test.
+// The first neighbour whose path and text pass the test.
 std::optional<std::string> FindNeighbour(
     RuleContext& context, const std::function<bool(const std::string&, const std::string&)>& test) {
   if (context.module().path().empty()) return std::nullopt;
-  for (const std::string& path : Neighbours(context.module().path())) {
-    std::string text;
-    try {
-      text = ReadFile(path);
-    } catch (const InputError&) {
-      continue;
-    }
+  const std::string file = AbsolutePath(context.module().path());
+  Neighbours& neighbours = context.neighbours();
+  for (const std::string& path : neighbours.Around(FolderOf(file))) {
     std::error_code ignored;
-    if (test(path, text)) return fs::proximate(path, ignored);
+    if (path != file && test(path, neighbours.Text(path))) return fs::proximate(path, ignored);
   }
   return std::nullopt;
 }
@@ -77,8 +32,8 @@ std::optional<std::string> Search(RuleContext& context,
                                   std::initializer_list<std::string_view> words,
                                   const std::function<bool(Module&)>& uses) {
   return FindNeighbour(context, [&](const std::string& path, const std::string& text) {
-    if (std::ranges::any_of(words,
-                            [&](std::string_view word) { return text.find(word) == text.npos; }))
+    if (!std::ranges::all_of(words,
+                             [&](std::string_view word) { return HasSubstring(text, word); }))
       return false;
     Module* other = context.project().Load(Project::StemOf(path));
     return other != nullptr && uses(*other);
@@ -135,7 +90,7 @@ std::optional<std::string> FileMentioning(RuleContext& context,
                                           std::span<const std::string_view> words) {
   return FindNeighbour(context, [&](const std::string& /*path*/, const std::string& text) {
     return std::ranges::any_of(words,
-                               [&](std::string_view word) { return text.find(word) != text.npos; });
+                               [&](std::string_view word) { return HasSubstring(text, word); });
   });
 }
 

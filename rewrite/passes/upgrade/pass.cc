@@ -30,18 +30,9 @@ void AddRules(std::span<const Row> rows, std::vector<Rule>& rules) {
 
 // Whether the file has an import of one of the packages, by its table of names alone.
 bool MayImport(const Tree& tree, Words packages) {
-  const std::vector<std::string_view> words = Split(packages.text, ' ');
-  if (std::ranges::any_of(
-          words, [&](std::string_view word) { return tree.symbols().Find(word) != Symbol::kNone; }))
-    return true;
-  for (size_t index = 1; index < tree.symbols().size(); ++index) {
-    const std::string_view name = tree.symbols().Text(static_cast<Symbol>(index));
-    for (const std::string_view word : words) {
-      if (name.size() > word.size() && name[word.size()] == '.' && name.starts_with(word))
-        return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(Split(packages.text, ' '), [&](std::string_view package) {
+    return tree.symbols().Find(package) != Symbol::kNone;
+  });
 }
 
 void CheckMethods(RuleContext& context, std::span<const Row> rows, std::string_view home) {

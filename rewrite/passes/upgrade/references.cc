@@ -17,6 +17,7 @@ size_t CountParts(std::string_view dotted) {
 // The binding that the variable's reads see, if that is an import. It is the last of several in one
 // block, or the first of several of one thing. `except ImportError: torch = None` does not count.
 NodeId DecidingBinding(const Tree& tree, const Variable& variable) {
+  if (variable.bindings.size() == 1) return variable.bindings[0];
   std::vector<NodeId> bindings = variable.bindings;
   std::erase_if(bindings, [&](NodeId id) {
     return tree.Is(tree.Parent(id), Kind::kAssign) &&
@@ -49,14 +50,17 @@ void AddStarUses(Module& module, Import& import) {
 
 }  // namespace
 
-Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted) {
-  Reference reference{std::move(dotted)};
+Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted) {
+  constexpr size_t kTypicalAttributeBytes = 24;
+  Reference reference;
+  reference.dotted.reserve(dotted.size() + kTypicalAttributeBytes);
+  reference.dotted += dotted;
   const size_t parts = CountParts(reference.dotted);
   reference.nodes.reserve(parts + 3);
   reference.nodes.resize(parts - 1);
   for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
        id = Postfix(tree, id, Kind::kAttribute)) {
-    if (id != read) reference.dotted.append(".").append(tree.Name(id));
+    if (id != read) (reference.dotted += '.') += tree.Name(id);
     reference.nodes.push_back(id);
   }
   return reference;
@@ -71,6 +75,7 @@ std::string_view UpToPart(std::string_view dotted, size_t part) {
 std::vector<Import> FindImports(Module& module) {
   const Tree& tree = module.tree();
   std::vector<Import> imports;
+  imports.reserve(module.names().imports().size());
   for (const NodeId statement : module.names().imports()) {
     const bool is_from = tree.Is(statement, Kind::kImportFrom);
     for (const NodeId alias : tree.Children(statement)) {
@@ -88,7 +93,9 @@ std::vector<Import> FindImports(Module& module) {
       const Variable& variable = *module.names().VariableOf(name);
       const NodeId deciding = DecidingBinding(tree, variable);
       import.is_rebound = deciding == kNoNode;
-      for (const NodeId read : deciding == name ? variable.reads : std::vector<NodeId>())
+      if (deciding != name) continue;
+      import.uses.reserve(variable.reads.size());
+      for (const NodeId read : variable.reads)
         import.uses.push_back(ReferenceAt(tree, read, bound));
     }
   }

@@ -30,7 +30,7 @@ struct Import {
 };
 
 // The reference that starts at a read of a variable that holds `dotted`.
-Reference ReferenceAt(const Tree& tree, NodeId read, std::string dotted);
+Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted);
 // In source order.
 std::vector<Import> FindImports(Module& module);
 

@@ -114,7 +114,7 @@ bool Predates(RuleContext& context, const Rule& rule, std::string_view package, 
 bool IsWorthSeeking(RuleContext& context, const Row& row) {
   if (row.era.new_from == Release()) return true;
   const std::optional<Release> from = context.options().From(PackageOf(row));
-  return from ? *from < row.era.new_from : context.silent().empty();
+  return from ? *from < row.era.new_from : !context.HasSilentChange(PackageOf(row));
 }
 
 bool Fits(Site& site, NodeId call) {

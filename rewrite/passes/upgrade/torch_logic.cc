@@ -19,7 +19,7 @@ Lookup Today(const Site& site) {
 // Binds the call to today's parameters, which still begin as the old ones did, and then `more`.
 bool BindAsToday(Site& site, const Lookup& today, std::string_view more = "") {
   site.now.signature.clear();
-  for (const std::string_view name : today.Parameters())
+  for (const std::string_view name : today.parameters)
     site.now.signature.append(name).append(name == "*" ? " " : "=None ");
   site.now.signature.append(more).append("...");
   site.call = BoundCall::Bind(site.tree(), site.call->node(), site.now.signature);

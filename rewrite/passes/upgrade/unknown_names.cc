@@ -56,7 +56,7 @@ void ReportKeywords(RuleContext& context, const Catalogue& catalogue, NodeId cal
   if (found.signature.empty() || found.signature.starts_with("**") ||
       !tree.Is(tree.Last(call), Kind::kKeyword))
     return;
-  const std::vector<std::string_view> parameters = found.Parameters();
+  const std::vector<std::string_view>& parameters = found.parameters;
   for (const NodeId argument : Arguments(tree, call)) {
     const std::string_view keyword = tree.Is(argument, Kind::kKeyword) ? tree.Name(argument) : "";
     if (keyword.empty() || std::ranges::count(parameters, keyword) > 0) continue;

@@ -1,0 +1,39 @@
+// What the passes keep from one file to the next.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "ir/analysis/project.h"
+#include "rewrite/neighbours.h"
+
+namespace irtool {
+
+struct Pass;
+struct Rule;
+
+// For files that one thread takes in turn, with the same options, while none is written. It saves
+// work, and changes no finding.
+struct Batch {
+  // What the options turn on.
+  struct Selection {
+    std::vector<std::pair<std::string_view, const Rule*>> methods;
+    std::vector<const Pass*> file_passes;
+  };
+  std::optional<Selection> selection;
+  Project project;
+  Neighbours neighbours;
+  // The packages that the summary will ask a `--from` for, so that no more places need be sought.
+  std::set<std::string_view> silent;
+
+  // Between files. A project's files come together, so what is forgotten is seldom needed again.
+  void LimitMemory() {
+    constexpr size_t kMostSourceBytes = size_t{256} << 10;
+    if (project.loaded_bytes() > kMostSourceBytes) project = {};
+    if (neighbours.IsFull()) neighbours = {};
+  }
+};
+
+}  // namespace irtool
