@@ -47,6 +47,19 @@ const char* SkipWhile(const char* at, [[maybe_unused]] const char* end, Test hol
   return at;
 }
 
+// Calls `visit` with the offset of each byte that passes the test, in order.
+template <typename Test, typename Visit>
+void ForEachWhere(std::string_view text, Test holds, Visit visit) {
+  size_t at = 0;
+  for (; at + 64 <= text.size(); at += 64) {
+    for (uint64_t places = MaskOf64(&text[at], holds); places != 0; places &= places - 1)
+      visit(at + static_cast<size_t>(std::countr_zero(places)));
+  }
+  for (; at < text.size(); ++at) {
+    if (holds(static_cast<uint8_t>(text[at]))) visit(at);
+  }
+}
+
 // For a whole file, where `find` would stop at each first letter.
 inline bool HasSubstring(std::string_view text, std::string_view word) {
   if (word.empty()) return true;

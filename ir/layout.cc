@@ -1,5 +1,7 @@
 #include "ir/layout.h"
 
+#include <algorithm>
+
 #include "ir/source.h"
 
 namespace irtool {
@@ -17,9 +19,11 @@ size_t FindOutsideComments(std::string_view gap, char wanted) {
 
 std::string_view TakeLineEnd(std::string_view& gap) {
   size_t at = 0;
-  for (bool in_comment = false; at < gap.size() && !IsLineBreak(gap[at]);) {
-    in_comment |= gap[at] == '#';
-    at = gap[at] == '\\' && !in_comment ? SkipLineBreak(gap, at + 1) : at + 1;
+  while (at < gap.size() && !IsLineBreak(gap[at]) && gap[at] != '#')
+    at = gap[at] == '\\' ? SkipLineBreak(gap, at + 1) : at + 1;
+  if (at < gap.size() && gap[at] == '#') {
+    const std::string_view line = gap.substr(0, gap.find('\n', at));
+    at = std::min(line.find('\r', at), line.size());
   }
   if (at >= gap.size()) return {};
   const std::string_view line_end = gap.substr(0, SkipLineBreak(gap, at));

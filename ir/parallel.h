@@ -10,8 +10,8 @@
 
 namespace irtool {
 
-// Calls `work(index, is_callers_thread, state)` for each index; it must not throw. Each thread has
-// a `State`, and takes runs of neighbouring indices. With `jobs` zero there is one for each core.
+// Calls `work(first, end, is_callers_thread, state)` for runs of indices that make up `count`; it
+// must not throw. Each thread has a `State`. With `jobs` zero there is a thread for each core.
 template <typename State = std::monostate, typename Work>
 void InParallel(size_t count, unsigned jobs, const Work& work) {
   const size_t threads = std::max(1U, jobs > 0 ? jobs : std::thread::hardware_concurrency());
@@ -20,10 +20,8 @@ void InParallel(size_t count, unsigned jobs, const Work& work) {
   std::atomic<size_t> next = 0;
   const auto drain = [&](bool is_callers_thread) {
     State state;
-    for (size_t first = 0; (first = next.fetch_add(run)) < count;) {
-      for (size_t i = first; i < std::min(first + run, count); ++i)
-        work(i, is_callers_thread, state);
-    }
+    for (size_t first = 0; (first = next.fetch_add(run)) < count;)
+      work(first, std::min(first + run, count), is_callers_thread, state);
   };
   std::vector<std::jthread> helpers;
   try {

@@ -104,17 +104,11 @@ const std::vector<uint32_t>& Source::LineStarts() const {
   if (!line_starts_.empty()) return line_starts_;
   line_starts_.reserve(text_.size() / 32 + 1);
   line_starts_.push_back(0);
-  const auto add_if_last = [&](size_t at) {
-    if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n'))
+  const auto is_break = [](auto c) { return (c == '\n') | (c == '\r'); };
+  ForEachWhere(text_, is_break, [&](size_t at) {
+    if (text_[at] == '\n' || text_[at + 1] != '\n')
       line_starts_.push_back(static_cast<uint32_t>(at + 1));
-  };
-  size_t at = 0;
-  for (; at + 64 <= text_.size(); at += 64) {
-    uint64_t breaks = MaskOf64(&text_[at], [](auto c) { return (c == '\n') | (c == '\r'); });
-    for (; breaks != 0; breaks &= breaks - 1)
-      add_if_last(at + static_cast<size_t>(std::countr_zero(breaks)));
-  }
-  for (; at < text_.size(); ++at) add_if_last(at);
+  });
   return line_starts_;
 }
 

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "ir/analysis/project.h"
+#include "ir/memo.h"
 #include "rewrite/neighbours.h"
 
 namespace irtool {
 
+struct Lookup;
 struct Pass;
 struct Rule;
 
@@ -25,6 +27,7 @@ struct Batch {
   std::optional<Selection> selection;
   Project project;
   Neighbours neighbours;
+  Memo<const Lookup*> plain_names;  // For `upgrade-apis`.
   // The packages that the summary will ask a `--from` for, so that no more places need be sought.
   std::set<std::string_view> silent;
 

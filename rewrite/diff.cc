@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
+#include "ir/byte_masks.h"
 #include "ir/symbol.h"
 
 namespace irtool {
@@ -16,10 +18,11 @@ constexpr size_t kContext = 3;
 struct Side {
   explicit Side(std::string_view text) {
     lines.reserve(text.size() / 32);
-    while (!text.empty()) {
-      lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-      text.remove_prefix(lines.back().size());
-    }
+    const char* line = text.data();
+    ForEachWhere(
+        text, [](auto c) { return c == '\n'; },
+        [&](size_t at) { lines.emplace_back(std::exchange(line, &text[at] + 1), &text[at] + 1); });
+    if (line != text.data() + text.size()) lines.emplace_back(line, text.data() + text.size());
     changed.assign(lines.size(), 1);
   }
 

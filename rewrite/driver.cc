@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "ir/analysis/library.h"
 #include "ir/python/parser.h"
+#include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/user_rule.h"
 #include "rewrite/suppressions.h"
@@ -23,6 +25,14 @@ bool IsTorchOnly(const Tree& tree) {
     if (symbols.Text(static_cast<Symbol>(index)).starts_with("mindspore")) return false;
   }
   return true;
+}
+
+// The `np` of `np.mean(x, axis=0)`, which is too common to leave to the value analysis.
+bool IsLibraryModule(Names& names, NodeId id) {
+  const Tree& tree = names.tree();
+  const Variable* variable = tree.Is(id, Kind::kName) ? names.VariableOf(id) : nullptr;
+  return variable != nullptr && variable->bindings.size() == 1 && names.Occurrences("*").empty() &&
+         library::IsKnownPackage(library::Package(ImportedAs(tree, variable->bindings[0])));
 }
 
 Batch::Selection SelectionOf(const Options& options) {
@@ -116,7 +126,8 @@ class Driver {
          rules.empty() ? std::span<const NodeId>() : context.module().names().calls()) {
       const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
       const Rule* rule = rules[static_cast<size_t>(callee.name)];
-      if (rule != nullptr && callee.kind == Kind::kAttribute && IsWithin(id))
+      if (rule != nullptr && callee.kind == Kind::kAttribute && IsWithin(id) &&
+          !IsLibraryModule(context.module().names(), callee.first))
         context.Run(*rule, id);
     }
     for (const Pass* pass : selection.file_passes) pass->check_file(context);

@@ -81,7 +81,10 @@ std::string ImportedAs(const Tree& tree, NodeId name) {
   if (!tree.Is(alias, Kind::kAlias)) return {};
   const NodeId statement = tree.Parent(alias);
   if (tree.Is(statement, Kind::kImportFrom)) {
-    return std::string(tree.Name(statement)).append(".").append(tree.Name(alias));
+    std::string dotted;
+    dotted.reserve(tree.Name(statement).size() + 1 + tree.Name(alias).size());
+    ((dotted += tree.Name(statement)) += '.') += tree.Name(alias);
+    return dotted;
   }
   return std::string(tree.Name(tree[alias].variant == Variant::kRenamed ? alias : name));
 }

@@ -23,12 +23,14 @@ std::string Place(const std::string& path, Position position) {
 // As many of `mark` as `text` is wide, with its tabs kept. East Asian characters, whose UTF-8
 // starts at these bytes, take two columns.
 std::string Underline(std::string_view text, char mark) {
-  std::string line;
+  std::string line(2 * text.size(), mark);
+  size_t width = 0;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (std::countl_one(byte) == 1) continue;
-    line.append(byte >= 0xE3 ? 2 : 1, c == '\t' && mark == ' ' ? c : mark);
+    if (c == '\t' && mark == ' ') line[width] = c;
+    if ((byte & 0xC0) != 0x80) width += byte >= 0xE3 ? 2 : 1;
   }
+  line.resize(width);
   return line;
 }
 

@@ -92,6 +92,7 @@ class RuleContext {
   Values& values();
   Project& project() { return batch_.project; }
   Neighbours& neighbours() { return batch_.neighbours; }
+  Memo<const Lookup*>& plain_names() { return batch_.plain_names; }
 
   // Whether a branch tests a framework's release, once that has been worked out.
   std::map<NodeId, bool>& release_tests() { return release_tests_; }

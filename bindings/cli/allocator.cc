@@ -1,5 +1,7 @@
 // The program's `new` and `delete`. A thread keeps the blocks that it frees, by size, so each file
 // is analysed in the memory of the one before. The Python extension leaves its host's alone.
+#include <sys/mman.h>
+
 #include <bit>
 #include <cstddef>
 #include <cstdlib>
@@ -16,7 +18,7 @@ union alignas(std::max_align_t) Header {
 constexpr size_t kStep = sizeof(Header);
 constexpr size_t kLargestStepped = 512;  // Larger sizes are rounded up to a power of two.
 constexpr size_t kLargestKept = size_t{1} << 19;
-constexpr size_t kChunk = size_t{1} << 16;
+constexpr size_t kChunk = size_t{1} << 21;  // A huge page.
 constexpr size_t kFirstDoubling = kLargestStepped / kStep + 1;
 constexpr size_t kNotKept = kFirstDoubling + std::bit_width(kLargestKept);
 
@@ -24,6 +26,7 @@ struct Pool {
   Header* free[kNotKept];
   Header* fresh;  // The unused rest of the latest chunk.
   size_t fresh_steps;
+  bool has_chunk;
 };
 constinit thread_local Pool pool{};
 
@@ -38,13 +41,22 @@ Header* FromSystem(size_t size) {
   return static_cast<Header*>(memory);
 }
 
+void NewChunk() {
+  void* chunk = std::aligned_alloc(kChunk, kChunk);
+  if (chunk == nullptr) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  // That saves 500 page faults, but clearing it would slow down a run on one small file.
+  if (pool.has_chunk) madvise(chunk, kChunk, MADV_HUGEPAGE);
+#endif
+  pool.has_chunk = true;
+  pool.fresh = static_cast<Header*>(chunk);
+  pool.fresh_steps = kChunk / kStep;
+}
+
 [[gnu::noinline]] Header* NewBlock(size_t size) {
-  if (size > kLargestStepped) return FromSystem(size <= kLargestKept ? std::bit_ceil(size) : size);
-  const size_t steps = ClassOf(size) + 1;
-  if (pool.fresh_steps < steps) {
-    pool.fresh = FromSystem(kChunk);
-    pool.fresh_steps = kChunk / kStep;
-  }
+  if (size > kLargestKept) return FromSystem(size);
+  const size_t steps = (size > kLargestStepped ? std::bit_ceil(size) / kStep : ClassOf(size)) + 1;
+  if (pool.fresh_steps < steps) NewChunk();
   pool.fresh_steps -= steps;
   pool.fresh += steps;
   return pool.fresh - steps;

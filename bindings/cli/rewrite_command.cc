@@ -26,6 +26,7 @@ struct Contents {
   std::string before;
   std::string after;
   std::string diff;
+  std::optional<std::string> findings;  // As text, if that was made along with the diff.
 };
 
 void Unapply(FileReport& report) {
@@ -87,10 +88,30 @@ class Run {
   void AnalysePython() {
     Progress progress(inputs_.size());
     InParallel<Batch>(inputs_.size(), arguments_.jobs,
-                      [&](size_t i, bool is_callers_thread, Batch& batch) {
-                        if (is_callers_thread) progress.Show(i);
-                        Guarded(reports_[i], [&] { Analyse(i, batch); });
+                      [&](size_t first, size_t end, bool is_callers_thread, Batch& batch) {
+                        if (is_callers_thread) progress.Show(first);
+                        while (first < end) {
+                          for (std::optional<Source>& source : ReadAhead(first, end)) {
+                            if (source)
+                              Guarded(reports_[first],
+                                      [&] { Analyse(first, std::move(*source), batch); });
+                            ++first;
+                          }
+                        }
                       });
+  }
+
+  // Reading several files in a row keeps the system's code and irtool's own in the processor's
+  // caches.
+  std::vector<std::optional<Source>> ReadAhead(size_t first, size_t end) {
+    constexpr size_t kMostBytes = size_t{384} << 10;
+    std::vector<std::optional<Source>> sources;
+    for (size_t i = first, bytes = 0; i < end && bytes < kMostBytes; ++i) {
+      std::optional<Source>& source = sources.emplace_back();
+      Guarded(reports_[i], [&] { source = Read(i); });
+      if (source) bytes += source->text().size();
+    }
+    return sources;
   }
 
   // What fails for all of them is said once, at the first.
@@ -126,24 +147,46 @@ class Run {
     }
   }
 
-  void Analyse(size_t index, Batch& batch) {
-    const std::string& path = inputs_[index].path;
-    FileReport& report = reports_[index];
-    report.path = path;
+  // Nothing for C++.
+  std::optional<Source> Read(size_t index) {
+    const std::string& path = reports_[index].path = inputs_[index].path;
     if (!inputs_[index].problem.empty()) throw InputError(inputs_[index].problem);
-    if (cpp::IsCppFile(path)) return;
+    if (cpp::IsCppFile(path)) return std::nullopt;
     if (path.ends_with(".c") || path.ends_with(".ipynb"))
       throw InputError("irtool reads Python, C++ and CUDA source files only");
+    return Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path));
+  }
 
-    const auto tree = python::Parse(
-        Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path)));
+  void Analyse(size_t index, Source source, Batch& batch) {
+    const std::string& path = inputs_[index].path;
+    FileReport& report = reports_[index];
+    const auto tree = python::Parse(std::move(source));
     report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options, batch);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
-    if (is_check_) return Unapply(report);
-    if (!text && !is_filter_ && !arguments_.output) return;
-    const std::string before = tree->source().Bytes();
-    Keep(index, before, text ? tree->source().Encode(*text) : before);
+    if (is_check_) {
+      Unapply(report);
+    } else if (text || is_filter_ || arguments_.output) {
+      std::string before = tree->source().Bytes();
+      std::string after = text ? tree->source().Encode(*text) : before;
+      Keep(index, std::move(before), std::move(after));
+    }
+    if (arguments_.format != "text") return;
+    contents_[index].findings = OpenFindings(report);
+    // The summary needs no more, and the memory serves the next file.
+    for (Finding& finding : report.outcome.findings)
+      finding = {.pass = finding.pass,
+                 .rule = finding.rule,
+                 .fix = finding.fix,
+                 .applied = finding.applied};
+  }
+
+  std::string OpenFindings(const FileReport& file) const {
+    std::string text;
+    for (const Finding& finding : file.outcome.findings) {
+      if (!finding.applied) text += (is_check_ ? results_ : messages_).Of(file.path, finding);
+    }
+    return text;
   }
 
   void Keep(size_t index, std::string before, std::string after) {
@@ -174,24 +217,20 @@ class Run {
   }
 
   void Print() const {
-    const TextReport messages(WantsColor(STDERR_FILENO));
-    const TextReport results(WantsColor(STDOUT_FILENO));
     const bool is_text = arguments_.format == "text";
     for (size_t i = 0; i < reports_.size(); ++i) {
       const FileReport& file = reports_[i];
       if (file.error) {
-        PrintMessage(messages.Of(file.path, *file.error));
+        PrintMessage(messages_.Of(file.path, *file.error));
         continue;
       }
-      for (const Note& remark : file.outcome.remarks) PrintMessage(messages.Of(file.path, remark));
+      for (const Note& remark : file.outcome.remarks) PrintMessage(messages_.Of(file.path, remark));
       if (prints_edits_ && is_filter_) PrintResult(contents_[i].after);
       if (!contents_[i].diff.empty()) PrintDiff(contents_[i].diff);
       if (arguments_.check && file.changed) PrintMessage("would change " + file.path + "\n");
-      std::string findings;
-      for (const Finding& finding : file.outcome.findings) {
-        if (is_text && !finding.applied)
-          findings += (is_check_ ? results : messages).Of(file.path, finding);
-      }
+      if (!is_text) continue;
+      const std::string findings =
+          contents_[i].findings ? *contents_[i].findings : OpenFindings(file);
       is_check_ ? PrintResult(findings) : PrintMessage(findings);
     }
     if (arguments_.format == "json") PrintResult(JsonReport(reports_));
@@ -199,7 +238,8 @@ class Run {
     if (arguments_.format == "github") PrintResult(GitHubReport(reports_));
 
     const bool wrote = arguments_.write || arguments_.output || (is_filter_ && prints_edits_);
-    PrintMessage(messages.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
+    PrintMessage(
+        messages_.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
     if (reports_.empty() && !arguments_.Has("cpp"))
       PrintMessage("Folders are searched for C++ and CUDA only with `--cpp`.\n");
     if (prints_edits_ && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
@@ -212,6 +252,8 @@ class Run {
   std::vector<Input> inputs_;
   std::vector<FileReport> reports_;  // Those of the inputs, then of headers that were not named.
   std::vector<Contents> contents_;   // One for each report.
+  TextReport messages_{WantsColor(STDERR_FILENO)};
+  TextReport results_{WantsColor(STDOUT_FILENO)};
   bool is_check_;
   bool is_filter_;
   bool prints_edits_;

@@ -28,13 +28,18 @@ const std::vector<NodeId>& Module::CallsNamed(std::string_view name) {
 }
 
 bool Module::Imports(std::string_view package) const {
-  return std::ranges::any_of(names_.imports(), [&](NodeId statement) {
-    if (tree().Is(statement, Kind::kImportFrom))
-      return library::Package(tree().Name(statement)) == package;
-    const std::vector<NodeId> aliases = tree().Children(statement).ToVector();
-    return std::ranges::any_of(
-        aliases, [&](NodeId id) { return library::Package(tree().Name(id)) == package; });
-  });
+  const auto is_in_it = [&](NodeId id) {
+    const std::string_view name = tree().Name(id);
+    return name.starts_with(package) && library::Package(name) == package;
+  };
+  for (const NodeId statement : names_.imports()) {
+    if (tree().Is(statement, Kind::kImportFrom) && is_in_it(statement)) return true;
+    for (const NodeId alias :
+         tree().Children(tree().Is(statement, Kind::kImport) ? statement : kNoNode)) {
+      if (is_in_it(alias)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace irtool

@@ -50,7 +50,7 @@ class Grammar {
   void SkipDottedName();
   void NameAfterTokens(NodeId node, const Token* first);
   NodeId TypeAlias();
-  void ExpectLineEnd(NodeId statement);
+  [[noreturn, gnu::cold]] void FailAfter(NodeId statement) const;
 
   // parse_compounds.cc
   NodeId CompoundStatement();
@@ -82,12 +82,25 @@ class Grammar {
   // parse_expressions.cc
   static Variant BinaryOperator(TokenKind kind);
   bool AtExpression() const;
-  NodeId BareTuple(Rule item);
-  NodeId AssignedValue();
-  NodeId StarExpression();
+  // One item, or a Tuple of them if a comma follows.
+  [[gnu::always_inline]] NodeId BareTuple(Rule item) {
+    const NodeId first = (this->*item)();
+    return At(TokenKind::kComma) ? TupleAfter(first, item) : first;
+  }
+  NodeId TupleAfter(NodeId first, Rule item);
+  [[gnu::always_inline]] NodeId AssignedValue() {
+    return At(TokenKind::kYield) ? Yield() : BareTuple(&Grammar::StarExpression);
+  }
+  NodeId StarExpression() {
+    return At(TokenKind::kStar) ? Prefixed(Kind::kStarred, Precedence::kBitOr) : Expression();
+  }
   NodeId StarNamedExpression();
-  NodeId NamedExpression();
+  NodeId NamedExpression() {
+    return At(TokenKind::kName) && NextIs(TokenKind::kWalrus) ? Walrus() : Expression();
+  }
+  NodeId Walrus();
   NodeId Expression();
+  NodeId ExpressionAfter(NodeId operand);
   NodeId Lambda();
   NodeId Yield();
   NodeId Operators(Precedence weakest);
@@ -104,7 +117,12 @@ class Grammar {
   NodeId Trailers(NodeId node);
   NodeId Atom();
 
-  NodeId Attribute(NodeId value);
+  [[gnu::always_inline]] NodeId Attribute(NodeId value) {
+    const NodeId node = Extend(value, Kind::kAttribute, Field::kValue);
+    Advance();
+    builder_.SetName(node, ExpectName());
+    return Finish(node);
+  }
   void Arguments(NodeId call);
   NodeId Keyword(Rule value);
   NodeId Index();
@@ -121,7 +139,9 @@ class Grammar {
   bool At(TokenKind kind) const { return token_->kind == kind; }
   // Only valid before the last token.
   bool NextIs(TokenKind kind) const { return token_[1].kind == kind; }
-  bool AtWord(std::string_view word) const { return At(TokenKind::kName) && TokenText() == word; }
+  [[gnu::always_inline]] bool AtWord(std::string_view word) const {
+    return At(TokenKind::kName) && TokenText() == word;
+  }
   std::string_view TokenText() const {
     return {text_ + token_->begin, token_->end - token_->begin};
   }

@@ -136,8 +136,9 @@ void Scanner::ScanCommonTokens() {
         break;
       brackets_[depth + 1] = text + begin;
       depth += first.opens;
-      const TokenKind kind = KeywordAt(text + begin, length, first.kind);
-      *next++ = {kind, kind, static_cast<uint32_t>(begin), static_cast<uint32_t>(begin + length)};
+      next->kind = KeywordAt(text + begin, length, first.kind);
+      next->begin = static_cast<uint32_t>(begin);
+      next++->end = static_cast<uint32_t>(begin + length);
     }
     window += starts != 0 ? static_cast<size_t>(std::countr_zero(starts)) : size;
     if ((starts | stops) != 0) break;

@@ -62,42 +62,35 @@ bool Grammar::AtExpression() const {
   // clang-format on
 }
 
-// One item, or a Tuple of them if a comma follows.
-NodeId Grammar::BareTuple(Rule item) {
-  const NodeId first = (this->*item)();
-  if (!At(kComma)) return first;
+[[gnu::noinline]] NodeId Grammar::TupleAfter(NodeId first, Rule item) {
   const NodeId tuple = Extend(first, Kind::kTuple);
   while (Accept(kComma) && AtExpression()) Append(tuple, (this->*item)());
   return Finish(tuple);
-}
-
-NodeId Grammar::AssignedValue() {
-  return At(kYield) ? Yield() : BareTuple(&Grammar::StarExpression);
-}
-
-NodeId Grammar::StarExpression() {
-  return At(kStar) ? Prefixed(Kind::kStarred, Precedence::kBitOr) : Expression();
 }
 
 NodeId Grammar::StarNamedExpression() {
   return At(kStar) ? Prefixed(Kind::kStarred, Precedence::kBitOr) : NamedExpression();
 }
 
-NodeId Grammar::NamedExpression() {
-  if (!At(kName) || !NextIs(kWalrus)) return Expression();
+[[gnu::noinline]] NodeId Grammar::Walrus() {
   const NodeId node = Extend(Name(Variant::kStore), Kind::kNamedExpr, Field::kTarget);
   Advance();
   Append(node, Expression(), Field::kValue);
   return Finish(node);
 }
 
+// Most expressions start with a name or a literal, and have no operator.
 NodeId Grammar::Expression() {
   const Nesting nesting(*this);
   if (At(kLambda)) return Lambda();
-  // Most expressions start with a name and have no operator.
-  NodeId value = At(kName) ? Trailers(Name()) : Operand(Precedence::kOr);
-  if (EndsExpression(token_->kind)) return value;
-  value = OperatorsAfter(value, Precedence::kOr);
+  NodeId operand =
+      At(kName) ? Name() : (StartsLiteral(token_->kind) ? Atom() : Operand(Precedence::kOr));
+  if (StartsTrailer(token_->kind)) operand = Trailers(operand);
+  return EndsExpression(token_->kind) ? operand : ExpressionAfter(operand);
+}
+
+[[gnu::noinline]] NodeId Grammar::ExpressionAfter(NodeId operand) {
+  const NodeId value = OperatorsAfter(operand, Precedence::kOr);
   if (!Accept(kIf)) return value;
   const NodeId node = Extend(value, Kind::kIfExp, Field::kValue);
   Append(node, Operators(Precedence::kOr), Field::kTest);

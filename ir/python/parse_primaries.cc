@@ -44,13 +44,6 @@ NodeId Grammar::Atom() {
   // clang-format on
 }
 
-NodeId Grammar::Attribute(NodeId value) {
-  const NodeId node = Extend(value, Kind::kAttribute, Field::kValue);
-  Advance();
-  builder_.SetName(node, ExpectName());
-  return Finish(node);
-}
-
 // The arguments of a call or the bases of a class, with their parentheses.
 void Grammar::Arguments(NodeId call) {
   const uint32_t open = token_->begin;

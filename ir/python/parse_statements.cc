@@ -8,7 +8,8 @@ namespace irtool::python {
 using enum TokenKind;
 
 void Grammar::StatementLine(NodeId block) {
-  if (const NodeId compound = CompoundStatement(); compound != kNoNode) {
+  const NodeId compound = At(kName) && !AtWord("match") ? kNoNode : CompoundStatement();
+  if (compound != kNoNode) {
     Append(block, compound);
   } else {
     SimpleStatements(block);
@@ -16,19 +17,18 @@ void Grammar::StatementLine(NodeId block) {
 }
 
 void Grammar::SimpleStatements(NodeId block) {
+  NodeId statement = kNoNode;
   do {
-    Append(block, Finish(SimpleStatement()));
+    statement = Finish(SimpleStatement());
+    Append(block, statement);
   } while (Accept(kSemicolon) && !At(kNewline));
-  ExpectLineEnd(tree_.Last(block));
+  if (!At(kNewline)) FailAfter(statement);
+  ++token_;
   // As the last statement's own end, a block's leaves out a trailing semicolon.
-  end_ = builder_.EndOf(tree_.Last(block));
+  end_ = builder_.EndOf(statement);
 }
 
-void Grammar::ExpectLineEnd(NodeId statement) {
-  if (At(kNewline)) {
-    ++token_;
-    return;
-  }
+void Grammar::FailAfter(NodeId statement) const {
   const std::string_view text = tree_.OriginText(statement);
   if ((text == "print" || text == "exec") && AtExpression()) {
     FailAt(statement, "`" + std::string(text) + "` without parentheses: this is Python 2");
@@ -68,7 +68,7 @@ NodeId Grammar::SimpleStatement() {
     case kFrom:
       return ImportFrom();
     default:
-      return AtWord("type") && NextIs(kName) ? TypeAlias() : ExpressionStatement();
+      return At(kName) && NextIs(kName) && AtWord("type") ? TypeAlias() : ExpressionStatement();
   }
 }
 

@@ -34,6 +34,14 @@ enum class TokenKind : uint8_t {
 };
 // clang-format on
 
+constexpr bool StartsLiteral(TokenKind kind) {
+  return kind >= TokenKind::kInt && kind <= TokenKind::kBytes;
+}
+constexpr bool StartsTrailer(TokenKind kind) {
+  return kind == TokenKind::kDot || kind == TokenKind::kLeftParen ||
+         kind == TokenKind::kLeftBracket;
+}
+
 // After an operand and its trailers: whether this is punctuation, and no operator.
 constexpr bool EndsExpression(TokenKind kind) {
   return kind >= TokenKind::kNewline && kind <= TokenKind::kEqual;

@@ -174,11 +174,13 @@ bool Evidence::Revisit(const std::set<const File*>& unsettled) {
 void Evidence::Run(const std::vector<Parse*>& parses) {
   std::vector<Unit> units(parses.size());
   std::vector<std::exception_ptr> thrown(parses.size());
-  InParallel(parses.size(), jobs_, [&](size_t i, auto&&...) {
-    try {
-      units[i] = helper_.Parse(parses[i]->request);
-    } catch (...) {
-      thrown[i] = std::current_exception();
+  InParallel(parses.size(), jobs_, [&](size_t first, size_t end, auto&&...) {
+    for (size_t i = first; i < end; ++i) {
+      try {
+        units[i] = helper_.Parse(parses[i]->request);
+      } catch (...) {
+        thrown[i] = std::current_exception();
+      }
     }
   });
   for (size_t i = 0; i < parses.size(); ++i) {

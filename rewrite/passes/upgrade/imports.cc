@@ -4,7 +4,6 @@
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
-#include "ir/memo.h"
 #include "ir/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/importer.h"
@@ -22,19 +21,6 @@ const MovedModule* MoveOf(std::string_view dotted) {
            (dotted.size() == move.old_module.size() || dotted[move.old_module.size()] == '.');
   });
   return found != MovedModules().end() ? &*found : nullptr;
-}
-
-// Whether no row and no move speaks of the name, or of any part of it. That holds for most.
-bool IsUntouched(std::string_view dotted) {
-  thread_local Memo<bool> memo;
-  return memo.Get(dotted, [&] {
-    std::string_view part;
-    for (size_t number = 0; part != dotted; ++number) {
-      part = UpToPart(dotted, number);
-      if (!RowsAt(part, /*is_whole_name=*/true).empty()) return false;
-    }
-    return MoveOf(dotted) == nullptr;
-  });
 }
 
 std::string Moved(const MovedModule& move, std::string_view dotted) {
@@ -68,6 +54,10 @@ class Matcher {
 
   Explained Run(const std::vector<Import>& imports) {
     for (auto import = imports.begin(); import != imports.end();) {
+      if (import->uses.empty() && IsPlainName(context_, import->dotted)) {
+        ++import;
+        continue;
+      }
       const MovedModule* move = MoveOf(import->dotted);
       // The names of `from moved import a, b` go together.
       const bool is_shared = move != nullptr && tree_.Is(StatementOf(*import), Kind::kImportFrom) &&
@@ -115,7 +105,6 @@ class Matcher {
 
   // `from a.gone import b`, where a row has no more to say than that `a.gone` is gone.
   bool ForMissingModule(const Import& import) {
-    if (IsUntouched(import.dotted)) return false;
     for (size_t part = 1; part < import.modules; ++part) {
       const std::string dotted(UpToPart(import.dotted, part));
       for (const Row* row : RowsNamed(library::LastPart(dotted))) {
@@ -133,12 +122,8 @@ class Matcher {
   void ForImport(const Import& import) {
     if (ForMissingModule(import)) return;
     std::vector<Site> renamed;  // Sites of the imported name itself, which then goes.
-    size_t bare_uses = 0;
+    size_t bare_uses = import.skipped_uses;
     for (const Reference& use : import.uses) {
-      if (IsUntouched(use.dotted)) {
-        ++bare_uses;
-        continue;
-      }
       std::vector<Site> sites = SitesAt(use, import);
       if (const MovedModule* move = MoveOf(use.dotted)) {
         ForMovedAttribute(*move, use, import, sites);
@@ -155,14 +140,14 @@ class Matcher {
         }
       }
     }
-    if (renamed.empty() && !import.binds_package && import.uses.empty()) {
+    if (renamed.empty() && !import.binds_package && !import.is_used()) {
       for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
         if (!IsAtHome(*row, import.dotted) || row->refine != nullptr) continue;
         Site site(context_, *row, import.dotted, import.alias, StatementOf(import));
         if (Fits(site, kNoNode)) return ForRenamedImport(import, {site}, /*is_whole=*/true);
       }
     }
-    if (renamed.empty() && import.uses.empty()) ForUnusedImport(import);
+    if (renamed.empty() && !import.is_used()) ForUnusedImport(import);
     if (!renamed.empty()) ForRenamedImport(import, renamed, renamed.size() == bare_uses);
   }
 
@@ -329,7 +314,7 @@ class Matcher {
       AbsorbMember(whole, move, import.dotted, import.alias, {});
       const bool has_exceptions = std::ranges::any_of(
           MindSporeRows(), [&](const Row& row) { return row.home == move.old_module; });
-      if (has_exceptions && import.is_rebound && import.uses.empty())
+      if (has_exceptions && import.is_rebound && !import.is_used())
         whole.Doubt(import.alias,
                     "its uses are not seen, and some of its classes take other arguments now");
       if (move.old_module.ends_with("py_transforms") && !import.binds_package &&
@@ -366,6 +351,15 @@ NodeId CallOf(Module& module, NodeId name) {
       return Postfix(tree, method, Kind::kCall);
   }
   return kNoNode;
+}
+
+bool HasRowOrMove(std::string_view dotted) {
+  std::string_view part;
+  for (size_t number = 0; part != dotted; ++number) {
+    part = UpToPart(dotted, number);
+    if (!RowsAt(part, /*is_whole_name=*/true).empty()) return true;
+  }
+  return MoveOf(dotted) != nullptr;
 }
 
 Explained ProposeForImports(RuleContext& context, const std::vector<Import>& imports) {

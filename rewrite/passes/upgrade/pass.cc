@@ -28,33 +28,38 @@ void AddRules(std::span<const Row> rows, std::vector<Rule>& rules) {
   }
 }
 
-// Whether the file has an import of one of the packages, by its table of names alone.
-bool MayImport(const Tree& tree, Words packages) {
-  return std::ranges::any_of(Split(packages.text, ' '), [&](std::string_view package) {
-    return tree.symbols().Find(package) != Symbol::kNone;
-  });
+// Whether the file may import the package, by its table of names alone.
+bool MayImport(const Tree& tree, std::string_view package) {
+  return tree.symbols().Find(package) != Symbol::kNone;
 }
 
-void CheckMethods(RuleContext& context, std::span<const Row> rows, std::string_view home) {
+using Methods = std::vector<std::pair<std::string_view, const Row*>>;
+
+Methods MethodsAt(std::span<const Row> rows, std::string_view home) {
+  Methods methods;
+  for (const Row& row : rows) {
+    for (const std::string_view name : Split(row.home == home ? row.names : "", ' '))
+      methods.emplace_back(name, &row);
+  }
+  return methods;
+}
+
+void CheckMethods(RuleContext& context, const Methods& methods) {
   const Tree& tree = context.tree();
   std::set<NodeId> done;
-  for (const Row& row : rows) {
-    for (const std::string_view name :
-         row.home == home ? Split(row.names, ' ') : std::vector<std::string_view>()) {
-      for (const NodeId id : context.module().names().Occurrences(name)) {
-        const NodeId call =
-            tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
-        if (call == kNoNode || done.contains(call)) continue;
-        Site site(context, row, std::string(home) + "." + std::string(name), id, kNoNode);
-        if (!Fits(site, call) || IsGuarded(context, call)) continue;
-        // Neither a module's function nor a method of the user's own class is meant.
-        if (std::ranges::any_of(
-                context.values().Of(tree.First(id)).objects,
-                [](const Object& owner) { return owner.role != Object::Role::kOperator; }))
-          continue;
-        done.insert(call);
-        context.Propose(ProposalFor(site));
-      }
+  for (const auto& [name, row] : methods) {
+    for (const NodeId id : context.module().names().Occurrences(name)) {
+      const NodeId call = tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
+      if (call == kNoNode || done.contains(call) || !IsWorthSeeking(context, *row)) continue;
+      Site site(context, *row, std::string(row->home) + "." + std::string(name), id, kNoNode);
+      if (!Fits(site, call) || IsGuarded(context, call)) continue;
+      // Neither a module's function nor a method of the user's own class is meant.
+      if (std::ranges::any_of(context.values().Of(tree.First(id)).objects, [](const Object& owner) {
+            return owner.role != Object::Role::kOperator;
+          }))
+        continue;
+      done.insert(call);
+      context.Propose(ProposalFor(site));
     }
   }
 }
@@ -88,18 +93,24 @@ std::vector<Rule> UpgradeRules() {
 }
 
 void CheckTorchMethods(RuleContext& context) {
-  if (!MayImport(context.tree(), {"torch"}) || !context.module().Imports("torch") ||
+  if (!MayImport(context.tree(), "torch") || !context.module().Imports("torch") ||
       context.module().Imports("mindspore"))
     return;
-  CheckMethods(context, TorchMethodRows(), "Tensor");
+  static const Methods methods = MethodsAt(TorchMethodRows(), "Tensor");
+  CheckMethods(context, methods);
   CheckTensorAttributes(context);
 }
 
 void CheckUpgrades(RuleContext& context) {
-  if (!MayImport(context.tree(), kPackages)) return;
-  const std::vector<Import> imports = FindImports(context.module());
+  static const std::vector<std::string_view> packages = Split(kPackages.text, ' ');
+  if (std::ranges::none_of(packages,
+                           [&](std::string_view each) { return MayImport(context.tree(), each); }))
+    return;
+  const std::vector<Import> imports =
+      FindImports(context.module(), [&](const Reference& use) { return IsPlainUse(context, use); });
   ReportUnknownNames(context, imports, ProposeForImports(context, imports));
-  if (context.module().Imports("mindspore")) CheckMethods(context, MindSporeRows(), "Dataset");
+  static const Methods methods = MethodsAt(MindSporeRows(), "Dataset");
+  if (context.module().Imports("mindspore")) CheckMethods(context, methods);
   CheckUnnamedChanges(context);
 }
 

@@ -48,21 +48,22 @@ void AddStarUses(Module& module, Import& import) {
   }
 }
 
-}  // namespace
-
-Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted) {
-  constexpr size_t kTypicalAttributeBytes = 24;
-  Reference reference;
-  reference.dotted.reserve(dotted.size() + kTypicalAttributeBytes);
+void FillReference(const Tree& tree, NodeId read, std::string_view dotted, Reference& reference) {
+  reference.dotted.clear();
   reference.dotted += dotted;
-  const size_t parts = CountParts(reference.dotted);
-  reference.nodes.reserve(parts + 3);
-  reference.nodes.resize(parts - 1);
+  reference.nodes.assign(CountParts(dotted) - 1, kNoNode);
   for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
        id = Postfix(tree, id, Kind::kAttribute)) {
     if (id != read) (reference.dotted += '.') += tree.Name(id);
     reference.nodes.push_back(id);
   }
+}
+
+}  // namespace
+
+Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted) {
+  Reference reference;
+  FillReference(tree, read, dotted, reference);
   return reference;
 }
 
@@ -72,9 +73,11 @@ std::string_view UpToPart(std::string_view dotted, size_t part) {
   return dotted.substr(0, end);
 }
 
-std::vector<Import> FindImports(Module& module) {
+std::vector<Import> FindImports(Module& module,
+                                const std::function<bool(const Reference&)>& skips) {
   const Tree& tree = module.tree();
   std::vector<Import> imports;
+  Reference use;
   imports.reserve(module.names().imports().size());
   for (const NodeId statement : module.names().imports()) {
     const bool is_from = tree.Is(statement, Kind::kImportFrom);
@@ -94,9 +97,14 @@ std::vector<Import> FindImports(Module& module) {
       const NodeId deciding = DecidingBinding(tree, variable);
       import.is_rebound = deciding == kNoNode;
       if (deciding != name) continue;
-      import.uses.reserve(variable.reads.size());
-      for (const NodeId read : variable.reads)
-        import.uses.push_back(ReferenceAt(tree, read, bound));
+      for (const NodeId read : variable.reads) {
+        FillReference(tree, read, bound, use);
+        if (skips && skips(use)) {
+          ++import.skipped_uses;
+        } else {
+          import.uses.push_back(use);
+        }
+      }
     }
   }
   return imports;

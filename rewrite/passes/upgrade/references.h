@@ -1,6 +1,7 @@
 // Where a file imports and mentions the names of MindSpore, PyTorch and NumPy.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,12 +28,16 @@ struct Import {
   bool binds_package = false;  // As `import torch.nn` binds `torch`.
   bool is_rebound = false;     // Its variable may hold something else, so its uses are not known.
   std::vector<Reference> uses;
+  size_t skipped_uses = 0;
+
+  bool is_used() const { return !uses.empty() || skipped_uses > 0; }
 };
 
 // The reference that starts at a read of a variable that holds `dotted`.
 Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted);
-// In source order.
-std::vector<Import> FindImports(Module& module);
+// In source order. The uses for which `skips` holds are only counted.
+std::vector<Import> FindImports(Module& module,
+                                const std::function<bool(const Reference&)>& skips = {});
 
 // Up to the end of a part, which counts from 0.
 std::string_view UpToPart(std::string_view dotted, size_t part);

@@ -50,28 +50,62 @@ void ReportName(RuleContext& context, const Catalogue& catalogue, NodeId node,
          is_hidden ? "" : Nearest(library::LastPart(wrong), catalogue.NamesIn(found.module)));
 }
 
-void ReportKeywords(RuleContext& context, const Catalogue& catalogue, NodeId call,
-                    std::string_view dotted, const Lookup& found) {
-  const Tree& tree = context.tree();
+std::vector<NodeId> UnknownKeywords(const Tree& tree, NodeId call, const Lookup& found) {
+  std::vector<NodeId> unknown;
   if (found.signature.empty() || found.signature.starts_with("**") ||
       !tree.Is(tree.Last(call), Kind::kKeyword))
-    return;
-  const std::vector<std::string_view>& parameters = found.parameters;
+    return unknown;
   for (const NodeId argument : Arguments(tree, call)) {
     const std::string_view keyword = tree.Is(argument, Kind::kKeyword) ? tree.Name(argument) : "";
-    if (keyword.empty() || std::ranges::count(parameters, keyword) > 0) continue;
+    if (!keyword.empty() && std::ranges::find(found.parameters, keyword) == found.parameters.end())
+      unknown.push_back(argument);
+  }
+  return unknown;
+}
+
+void ReportKeywords(RuleContext& context, const Catalogue& catalogue, NodeId call,
+                    std::string_view dotted, const Lookup& found) {
+  for (const NodeId argument : UnknownKeywords(context.tree(), call, found)) {
+    const std::string_view keyword = context.tree().Name(argument);
     Report(context, catalogue, argument, "keyword", found.HadKeyword(keyword),
            "`" + std::string(keyword) + "=` in `" + std::string(dotted) + "`",
-           Nearest(keyword, parameters));
+           Nearest(keyword, found.parameters));
   }
 }
 
+// Null unless the name is plain, however much of it an import spells.
+const Lookup* LookUpPlain(RuleContext& context, std::string_view dotted) {
+  return context.plain_names().Get(dotted, [&]() -> const Lookup* {
+    const Catalogue* catalogue = Catalogue::Of(library::Package(dotted), context.options());
+    if (catalogue == nullptr || HasRowOrMove(dotted)) return nullptr;
+    const Lookup& found = catalogue->Find(dotted);
+    const Lookup& imported = catalogue->Find(dotted, dotted.size());
+    return found.status == Status::kFine && imported.status == Status::kFine &&
+                   found.part == imported.part
+               ? &found
+               : nullptr;
+  });
+}
+
 }  // namespace
+
+bool IsPlainName(RuleContext& context, std::string_view dotted) {
+  return LookUpPlain(context, dotted) != nullptr;
+}
+
+bool IsPlainUse(RuleContext& context, const Reference& use) {
+  const Lookup* found = LookUpPlain(context, use.dotted);
+  return found != nullptr &&
+         (found->signature.empty() ||
+          UnknownKeywords(context.tree(), CallOf(context.module(), use.nodes.back()), *found)
+              .empty());
+}
 
 void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports,
                         const Explained& explained) {
   const Tree& tree = context.tree();
   for (const Import& import : imports) {
+    if (import.uses.empty() && IsPlainName(context, import.dotted)) continue;
     const Catalogue* catalogue = Catalogue::Of(library::Package(import.dotted), context.options());
     if (catalogue == nullptr) continue;
     const Lookup& imported = catalogue->Find(import.dotted, import.modules);

@@ -1,6 +1,7 @@
 #include "rewrite/passes/upgrade/unnamed_changes.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
@@ -30,8 +31,8 @@ class UnnamedChanges {
         has_mindspore_(context.module().Imports("mindspore")) {}
 
   void Run() {
-    for (const NodeId id : place_.names->operations()) {
-      if (has_torch_ == has_mindspore_) break;
+    for (const NodeId id :
+         SeeksOperations() ? place_.names->operations() : std::span<const NodeId>()) {
       const Node& node = tree_[id];
       const bool is_arithmetic = node.kind == Kind::kBinOp || node.kind == Kind::kAugAssign;
       if (is_arithmetic &&
@@ -77,6 +78,14 @@ class UnnamedChanges {
  private:
   std::span<const NodeId> Occurrences(std::string_view name) {
     return place_.names->Occurrences(name);
+  }
+
+  bool SeeksOperations() {
+    static const std::array mindspore_rows{&RowOfRule("integer-division"), &RowOfRule("in-place"),
+                                           &RowOfRule("shared-memory")};
+    const auto is_sought = [&](const Row* row) { return IsWorthSeeking(context_, *row); };
+    return has_torch_ != has_mindspore_ &&
+           (has_torch_ || std::ranges::any_of(mindspore_rows, is_sought));
   }
 
   // With no `edit`, it only reports.
@@ -322,9 +331,10 @@ class UnnamedChanges {
   Place place_;
   bool has_torch_;
   bool has_mindspore_;
-  bool has_bytes_ = !Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
-                    !Occurrences("uint8").empty();
-  bool seeks_integers_ = SeeksIntegers();
+  bool has_bytes_ =
+      has_torch_ && (!Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
+                     !Occurrences("uint8").empty());
+  bool seeks_integers_ = SeeksOperations() && SeeksIntegers();
   std::set<NodeId> copied_;
 };
 
