@@ -93,11 +93,33 @@ file(CONFIGURE OUTPUT generated/catalogues.inc CONTENT "@tables@" @ONLY)
 # Compiled once, and linked into the executable, the extension and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
+# The folders in which `irtool rewrite` spends its time are compiled with options of their own.
+set(hot_folders "/(ir|ir/python|ir/analysis|rewrite|rewrite/catalogue|passes|passes/upgrade|passes/tensor_methods)/[^/]+$")
+set(hot_sources ${core_sources})
+list(FILTER hot_sources INCLUDE REGEX ${hot_folders})
+list(FILTER core_sources EXCLUDE REGEX ${hot_folders})
+add_library(irtool_hot OBJECT ${hot_sources})
 add_library(irtool_core STATIC ${core_sources})
-irtool_group_by_folder(irtool_core)
-target_include_directories(irtool_core PUBLIC ${PROJECT_SOURCE_DIR}
-                           PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(irtool_core PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PUBLIC Threads::Threads)
+foreach(target irtool_hot irtool_core)
+  irtool_group_by_folder(${target})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}
+                             PRIVATE ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(${target} PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PUBLIC Threads::Threads)
+endforeach()
+target_sources(irtool_core PRIVATE $<TARGET_OBJECTS:irtool_hot>)
+
+# Link-time optimisation saves 5% of that time, if it may inline freely. It takes a minute, so only
+# the program gets it, and the objects also hold ordinary code for whatever else links them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT has_lto)
+endif()
+if(has_lto)
+  set(lto_options -flto=auto -ffat-lto-objects -fno-plt --param=inline-unit-growth=200
+                  --param=max-inline-insns-auto=80 --param=large-function-growth=300)
+  target_compile_options(irtool_hot PRIVATE ${lto_options})
+  add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,irtool>>:-fno-lto>)
+endif()
 
 add_subdirectory(bindings)
 if(IRTOOL_CLANG)

@@ -11,6 +11,11 @@ if(NOT IRTOOL_FUZZ)  # The sanitizers bring their own.
   target_sources(irtool PRIVATE cli/allocator.cc)
 endif()
 target_link_libraries(irtool PRIVATE irtool_cli)
+if(has_lto)
+  target_compile_options(irtool PRIVATE ${lto_options})
+  # The warning is the misfire of -Wrestrict under another name.
+  target_link_options(irtool PRIVATE ${lto_options} -Wno-stringop-overflow)
+endif()
 # Loading the shared C++ library takes as long as rewriting a small file.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" IRTOOL_HAS_STATIC_RUNTIME)

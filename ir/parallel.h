@@ -15,13 +15,17 @@ namespace irtool {
 template <typename State = std::monostate, typename Work>
 void InParallel(size_t count, unsigned jobs, const Work& work) {
   const size_t threads = std::max(1U, jobs > 0 ? jobs : std::thread::hardware_concurrency());
-  // Short enough that the threads end together.
-  const size_t run = std::clamp<size_t>(count / threads / 64, 1, 64);
   std::atomic<size_t> next = 0;
   const auto drain = [&](bool is_callers_thread) {
     State state;
-    for (size_t first = 0; (first = next.fetch_add(run)) < count;)
+    while (true) {
+      // Runs get shorter, so that the threads end together.
+      const size_t run =
+          std::clamp<size_t>((count - std::min<size_t>(next, count)) / threads / 8, 1, 256);
+      const size_t first = next.fetch_add(run);
+      if (first >= count) return;
       work(first, std::min(first + run, count), is_callers_thread, state);
+    }
   };
   std::vector<std::jthread> helpers;
   try {

@@ -33,7 +33,7 @@ class SymbolTable {
   size_t size() const { return entries_.size(); }
 
  private:
-  static constexpr size_t kFirstSlots = 2048;
+  static constexpr size_t kFirstSlots = 1024;
 
   static constexpr size_t kWholeKey = 16;
 

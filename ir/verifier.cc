@@ -28,12 +28,16 @@ NodeId FindMismatch(const Tree& tree, const Tree& reparsed) {
     const Symbol found = reparsed.symbols().Find(tree.symbols().Text(static_cast<Symbol>(name)));
     twin_names[name] = found != Symbol::kNone ? found : kAbsent;
   }
-  NodeRange twin = reparsed.Subtree(reparsed.root());
-  for (const NodeId id : tree.Subtree(tree.root())) {
-    if (!IsWellLinked(tree, id) || !AreEqual(tree, id, reparsed, *twin) ||
-        twin_names[static_cast<size_t>(tree[id].name)] != reparsed[*twin].name)
+  NodeId twin = reparsed.root();
+  for (NodeId id = tree.root(); id != kNoNode;) {
+    if (!IsWellLinked(tree, id) || !AreEqual(tree, id, reparsed, twin) ||
+        twin_names[static_cast<size_t>(tree[id].name)] != reparsed[twin].name)
       return id;
-    ++twin;
+    const bool descends = tree.First(id) != kNoNode;
+    for (; !descends && id != tree.root() && tree.Next(id) == kNoNode; id = tree.Parent(id))
+      twin = reparsed.Parent(twin);
+    id = descends ? tree.First(id) : tree.Next(id);
+    twin = descends ? reparsed.First(twin) : reparsed.Next(twin);
   }
   return kNoNode;
 }

@@ -5,6 +5,7 @@
 
 #include "ir/analysis/library.h"
 #include "ir/python/parser.h"
+#include "ir/words.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/user_rule.h"
@@ -30,7 +31,9 @@ bool IsTorchOnly(const Tree& tree) {
 // The `np` of `np.mean(x, axis=0)`, which is too common to leave to the value analysis.
 bool IsLibraryModule(Names& names, NodeId id) {
   const Tree& tree = names.tree();
-  const Variable* variable = tree.Is(id, Kind::kName) ? names.VariableOf(id) : nullptr;
+  const bool is_likely =
+      tree.Is(id, Kind::kName) && Words{"np numpy torch ops F P"}.Contains(tree.Name(id));
+  const Variable* variable = is_likely ? names.VariableOf(id) : nullptr;
   return variable != nullptr && variable->bindings.size() == 1 && names.Occurrences("*").empty() &&
          library::IsKnownPackage(library::Package(ImportedAs(tree, variable->bindings[0])));
 }

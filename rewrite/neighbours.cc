@@ -13,13 +13,6 @@ bool Holds(const std::string& folder, std::string_view name) {
 
 bool IsPython(const FolderEntry& entry) { return entry.name.ends_with(".py"); }
 
-// Folder by folder, so `a/z.py` comes before `a.py`.
-bool ComesFirst(const std::string& a, const std::string& b) {
-  const auto [in_a, in_b] = std::ranges::mismatch(a, b);
-  const auto rank = [](char c) { return c == '/' ? 0 : static_cast<unsigned char>(c); };
-  return in_b != b.end() && (in_a == a.end() || rank(*in_a) < rank(*in_b));
-}
-
 }  // namespace
 
 const std::vector<FolderEntry>& Neighbours::Entries(const std::string& folder) {
@@ -66,7 +59,7 @@ std::vector<std::string> Neighbours::List(const std::string& folder) {
         pending.emplace_back(PathIn(current, entry.name), level + 1);
     }
   }
-  std::ranges::sort(found, ComesFirst);
+  std::ranges::sort(found);
   return found;
 }
 

@@ -17,5 +17,5 @@ sources '*.cc' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run
 # The build's own units, which are mostly whole folders. The slowest are last in the list.
 python -c 'import json, sys; print(*(unit["file"] for unit in json.load(sys.stdin)[::-1]), sep="\0", end="")' \
   <build/test/compile_commands.json | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-  clang-tidy-19 -p build/test --config-file .clang-tidy --quiet 2> >(grep -v 'warnings generated' >&2)
+  clang-tidy-19 -p build/test --config-file .clang-tidy --extra-arg=-Qunused-arguments --quiet 2> >(grep -v 'warnings generated' >&2)
 echo "The linters found nothing."

@@ -92,7 +92,7 @@ class Finder {
             .emplace_back(std::move(path), target.empty() ? PathIn(real, name) : target);
       }
     }
-    std::ranges::sort(files);
+    std::ranges::sort(files, {}, &std::pair<std::string, std::string>::first);
     for (auto& [path, real] : files) AddFile(std::move(path), std::move(real));
   }
 

@@ -87,24 +87,22 @@ class Run {
  private:
   void AnalysePython() {
     Progress progress(inputs_.size());
-    InParallel<Batch>(inputs_.size(), arguments_.jobs,
-                      [&](size_t first, size_t end, bool is_callers_thread, Batch& batch) {
-                        if (is_callers_thread) progress.Show(first);
-                        while (first < end) {
-                          for (std::optional<Source>& source : ReadAhead(first, end)) {
-                            if (source)
-                              Guarded(reports_[first],
-                                      [&] { Analyse(first, std::move(*source), batch); });
-                            ++first;
-                          }
-                        }
-                      });
+    const auto analyse = [&](size_t next, size_t end, bool is_callers_thread, Batch& batch) {
+      while (next < end) {
+        for (std::optional<Source>& source : ReadAhead(next, end)) {
+          const size_t i = next++;
+          if (is_callers_thread) progress.Show(i);
+          if (source) Guarded(reports_[i], [&] { Analyse(i, std::move(*source), batch); });
+        }
+      }
+    };
+    InParallel<Batch>(inputs_.size(), arguments_.jobs, analyse);
   }
 
   // Reading several files in a row keeps the system's code and irtool's own in the processor's
   // caches.
   std::vector<std::optional<Source>> ReadAhead(size_t first, size_t end) {
-    constexpr size_t kMostBytes = size_t{384} << 10;
+    constexpr size_t kMostBytes = size_t{1} << 20;
     std::vector<std::optional<Source>> sources;
     for (size_t i = first, bytes = 0; i < end && bytes < kMostBytes; ++i) {
       std::optional<Source>& source = sources.emplace_back();

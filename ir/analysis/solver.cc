@@ -20,6 +20,8 @@ const Value& Solver::Ask(const Question& question) {
     entry.queued = true;
     Update(entry);
   }
+  if (entry.is_final) return entry.value;
+  current_is_final_ = false;
   if (!entry.started) {
     unasked_.push_back(&entry);
   } else if (current_ != nullptr &&
@@ -47,7 +49,9 @@ void Solver::Update(Entry& entry) {
   entry.started = true;
   Entry* const asker = std::exchange(current_, &entry);
   if (nested_++ == 0) waiting_ = stack_.size();
+  const bool asker_is_final = std::exchange(current_is_final_, true);
   Value result = evaluate_(*entry.question);
+  entry.is_final = std::exchange(current_is_final_, asker_is_final) && !MustWait();
   --nested_;
   current_ = asker;
   if (MustWait()) {

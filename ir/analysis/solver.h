@@ -63,6 +63,7 @@ class Solver {
     std::vector<Entry*> dependents;
     bool started = false;
     bool queued = false;
+    bool is_final = false;  // It follows from final answers alone, so nothing need depend on it.
   };
 
   // Below this many, a question is answered where it is asked. Deeper ones wait on the stack.
@@ -80,6 +81,7 @@ class Solver {
   std::vector<Entry*> stack_;
   std::vector<Entry*> unasked_;  // What the current evaluation found unstarted.
   Entry* current_ = nullptr;
+  bool current_is_final_ = false;  // So far.
   int nested_ = 0;
   size_t waiting_ = 0;  // The size of the stack when the outermost of them began.
 };

@@ -14,6 +14,7 @@ namespace {
 // `TORCH_VERSION`, `is_torch_greater_than_1_8` or `MS_2`, but not a model's `version`.
 bool NamesRelease(std::string_view spelled) {
   if (spelled == "__version__") return true;
+  if (spelled.size() < std::string_view("ms_2").size()) return false;
   const std::string name = Lowered(spelled);
   bool names_package = false;
   for (size_t at = 0; at < name.size() && !names_package; ++at) {

@@ -48,10 +48,8 @@ void AddStarUses(Module& module, Import& import) {
   }
 }
 
-void FillReference(const Tree& tree, NodeId read, std::string_view dotted, Reference& reference) {
-  reference.dotted.clear();
-  reference.dotted += dotted;
-  reference.nodes.assign(CountParts(dotted) - 1, kNoNode);
+// `reference` has the parts that the import spells.
+void AddAttributes(const Tree& tree, NodeId read, Reference& reference) {
   for (NodeId id = read; id != kNoNode && tree[id].variant == Variant::kPlain;
        id = Postfix(tree, id, Kind::kAttribute)) {
     if (id != read) (reference.dotted += '.') += tree.Name(id);
@@ -62,8 +60,8 @@ void FillReference(const Tree& tree, NodeId read, std::string_view dotted, Refer
 }  // namespace
 
 Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted) {
-  Reference reference;
-  FillReference(tree, read, dotted, reference);
+  Reference reference{std::string(dotted), std::vector<NodeId>(CountParts(dotted) - 1)};
+  AddAttributes(tree, read, reference);
   return reference;
 }
 
@@ -78,6 +76,8 @@ std::vector<Import> FindImports(Module& module,
   const Tree& tree = module.tree();
   std::vector<Import> imports;
   Reference use;
+  use.dotted.reserve(100);
+  use.nodes.reserve(8);
   imports.reserve(module.names().imports().size());
   for (const NodeId statement : module.names().imports()) {
     const bool is_from = tree.Is(statement, Kind::kImportFrom);
@@ -97,8 +97,13 @@ std::vector<Import> FindImports(Module& module,
       const NodeId deciding = DecidingBinding(tree, variable);
       import.is_rebound = deciding == kNoNode;
       if (deciding != name) continue;
+      const size_t imported_parts = CountParts(bound) - 1;
+      use.dotted.assign(bound);
+      use.nodes.assign(imported_parts, kNoNode);
       for (const NodeId read : variable.reads) {
-        FillReference(tree, read, bound, use);
+        use.dotted.resize(bound.size());
+        use.nodes.resize(imported_parts);
+        AddAttributes(tree, read, use);
         if (skips && skips(use)) {
           ++import.skipped_uses;
         } else {
