@@ -20,6 +20,10 @@ class SymbolTable {
     entries_.emplace_back();
   }
 
+  // A copy would point at the texts of the original.
+  SymbolTable(SymbolTable&&) = default;
+  SymbolTable& operator=(SymbolTable&&) = default;
+
   Symbol Intern(std::string_view text) {
     const Symbol known = Find(text);
     return known != Symbol::kNone ? known : InternLasting(copies_.emplace_front(text));

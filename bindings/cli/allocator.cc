@@ -86,3 +86,20 @@ void operator delete(void* memory) noexcept {
 }
 
 void operator delete(void* memory, size_t /*size*/) noexcept { operator delete(memory); }
+
+// `std::pmr` asks through these, whatever the alignment.
+void* operator new(size_t size, std::align_val_t alignment) {
+  const auto step = static_cast<size_t>(alignment);
+  if (step <= kStep) return operator new(size);
+  void* memory = nullptr;
+  if (posix_memalign(&memory, step, size) != 0) throw std::bad_alloc();
+  return memory;
+}
+
+void operator delete(void* memory, std::align_val_t alignment) noexcept {
+  static_cast<size_t>(alignment) <= kStep ? operator delete(memory) : std::free(memory);
+}
+
+void operator delete(void* memory, size_t /*size*/, std::align_val_t alignment) noexcept {
+  operator delete(memory, alignment);
+}

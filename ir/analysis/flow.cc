@@ -34,7 +34,8 @@ bool Flow::IsEventOf(uint32_t event, NodeId id) const {
 }
 
 bool Flow::Tracks(NodeId read) const {
-  const uint32_t event = index_.at(static_cast<size_t>(read)).first;
+  if (static_cast<size_t>(read) >= index_.size()) return false;
+  const uint32_t event = index_[static_cast<size_t>(read)].first;
   if (!IsEventOf(event, read)) return false;
   const Event::Type type = graph_.events[event].type;
   return type == Event::Type::kStart ||
@@ -42,7 +43,8 @@ bool Flow::Tracks(NodeId read) const {
 }
 
 bool Flow::TracksBinding(NodeId binding) const {
-  const uint32_t event = index_.at(static_cast<size_t>(binding)).second;
+  if (static_cast<size_t>(binding) >= index_.size()) return false;
+  const uint32_t event = index_[static_cast<size_t>(binding)].second;
   if (!IsEventOf(event, binding)) return false;
   const Event::Type type = graph_.events[event].type;
   return type == Event::Type::kEnd ||

@@ -19,6 +19,23 @@ constexpr auto kIsLandmark =
                   Kind::kListComp, Kind::kSetComp, Kind::kGeneratorExp, Kind::kDictComp,
                   Kind::kImport, Kind::kImportFrom, Kind::kGlobal, Kind::kNonlocal});
 
+// From the order in which the parser made them, where a node comes after its first operand.
+void SortBySource(const Tree& tree, std::span<NodeId> nodes) {
+  const auto is_before = [&](NodeId a, NodeId b) {
+    const Span x = tree[a].origin;
+    const Span y = tree[b].origin;
+    return std::tie(x.begin, y.end, a) < std::tie(y.begin, x.end, b);
+  };
+  // Few are out of place, and not far, unless a chain is very long.
+  constexpr ptrdiff_t kFarthest = 64;
+  for (auto place = std::ranges::is_sorted_until(nodes, is_before); place != nodes.end();
+       place = std::is_sorted_until(place, nodes.end(), is_before)) {
+    const auto first = std::upper_bound(nodes.begin(), place, *place, is_before);
+    if (place - first > kFarthest) return std::sort(nodes.begin(), nodes.end(), is_before);
+    std::rotate(first, place, place + 1);
+  }
+}
+
 }  // namespace
 
 bool IsBinding(const Node& node) {
@@ -128,23 +145,7 @@ std::span<const NodeId> Names::Group(ptrdiff_t group) const {
   for (NodeId id = lasts_[index]; id != kNoNode; id = previous(id)) ++size;
   nodes = {std::pmr::polymorphic_allocator<NodeId>(&memory_).allocate(size), size};
   for (NodeId id = lasts_[index]; id != kNoNode; id = previous(id)) nodes[--size] = id;
-  // The parser makes a node after its first operand, but it stands before it.
-  const auto is_before = [&](NodeId a, NodeId b) {
-    const Span x = tree_[a].origin;
-    const Span y = tree_[b].origin;
-    return std::tie(x.begin, y.end, a) < std::tie(y.begin, x.end, b);
-  };
-  // Few are out of place, and not far, unless a chain is very long.
-  for (auto place = nodes.begin();
-       is_as_parsed_ &&
-       (place = std::is_sorted_until(place, nodes.end(), is_before)) != nodes.end();) {
-    const auto first = std::upper_bound(nodes.begin(), place, *place, is_before);
-    if (place - first > 64) {
-      std::ranges::sort(nodes, is_before);
-      break;
-    }
-    std::rotate(first, place, place + 1);
-  }
+  if (is_as_parsed_) SortBySource(tree_, nodes);
   return nodes;
 }
 

@@ -116,7 +116,8 @@ void Scanner::ScanCommonTokens() {
          depth + kWindow <= kMaxBrackets) {
     const Marks* const marks = &marks_[window / kWindow];
     const auto in_window = [&](uint64_t Marks::* part) {
-      return marks[0].*part >> window % kWindow | marks[1].*part << 1 << ~window % kWindow;
+      const size_t shift = window % kWindow;
+      return (marks[0].*part >> shift) | (marks[1].*part << 1 << (kWindow - 1 - shift));
     };
     const uint64_t names = in_window(&Marks::names);
     const uint64_t stops = in_window(&Marks::stops);
@@ -124,16 +125,17 @@ void Scanner::ScanCommonTokens() {
     const auto size = static_cast<size_t>(stops != 0 ? std::countr_zero(stops)
                                                      : kWindow - std::countl_one(names));
     if (size == 0) break;
+    const uint64_t inside_names = names & (names << 1);
     uint64_t starts =
-        ~(in_window(&Marks::spaces) | (names & names << 1)) & ~uint64_t{0} >> (kWindow - size);
+        ~(in_window(&Marks::spaces) | inside_names) & (~uint64_t{0} >> (kWindow - size));
     for (; starts != 0; starts &= starts - 1) {
       const int place = std::countr_zero(starts);
       const size_t begin = window + static_cast<size_t>(place);
       const Meaning& first = MeaningOf(text[begin]);
       const size_t length = 1 + (std::countr_one(names >> place >> 1) & first.name_mask);
-      if (((first.unless_before & MeaningOf(text[begin + length]).sets) |
-           ((*brackets_[depth] ^ first.opener) & first.opener_mask)) != 0)
-        break;
+      const int goes_on = first.unless_before & MeaningOf(text[begin + length]).sets;
+      const int mismatches = (*brackets_[depth] ^ first.opener) & first.opener_mask;
+      if ((goes_on | mismatches) != 0) break;
       brackets_[depth + 1] = text + begin;
       depth += first.opens;
       next->kind = KeywordAt(text + begin, length, first.kind);

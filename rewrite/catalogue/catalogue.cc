@@ -126,6 +126,7 @@ Lookup Catalogue::Search(std::string_view dotted, size_t modules) const {
     if (word.empty() || lookup.status != Lookup::Status::kFine) return lookup;
 
     const std::string_view rest = word.substr(name.size());
+    lookup.is_ambiguous |= rest == "?" || rest == "!";
     if (rest.starts_with('>')) {
       lookup.module = rest.substr(1);
     } else if (rest == "/" || ((rest == "?" || rest == "!") && lookup.part < modules)) {

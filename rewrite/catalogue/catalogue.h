@@ -21,6 +21,7 @@ struct Lookup {
   size_t part = 0;             // The first that is wrong.
   std::string module;          // Where that part was looked for.
   bool is_listed = false;      // The whole name is known to exist.
+  bool is_ambiguous = false;   // A part is a submodule in an import, and something else in code.
   std::string_view signature;  // Its words, separated by commas; empty if it is not known.
   // In order, with "*" before those that only take a keyword, or "**" alone if any will do.
   std::vector<std::string_view> parameters;

@@ -79,11 +79,7 @@ const Lookup* LookUpPlain(RuleContext& context, std::string_view dotted) {
     const Catalogue* catalogue = Catalogue::Of(library::Package(dotted), context.options());
     if (catalogue == nullptr || HasRowOrMove(dotted)) return nullptr;
     const Lookup& found = catalogue->Find(dotted);
-    const Lookup& imported = catalogue->Find(dotted, dotted.size());
-    return found.status == Status::kFine && imported.status == Status::kFine &&
-                   found.part == imported.part
-               ? &found
-               : nullptr;
+    return found.status == Status::kFine && !found.is_ambiguous ? &found : nullptr;
   });
 }
 
