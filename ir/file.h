@@ -20,7 +20,7 @@ struct FolderEntry {
   std::string name;
   Type type;
 };
-// In the system's order. It takes a third of the time of `std::filesystem`, which parses each path.
+// In the system's order. `std::filesystem` would parse the whole path of each entry.
 std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& error);
 
 std::string AbsolutePath(const std::string& path);

@@ -72,7 +72,7 @@ class TreeBuilder {
   static constexpr size_t kBlanks = 64;
 
   Node& At(NodeId id) const { return nodes_[static_cast<size_t>(id)]; }
-  // Adding nodes to the vector one by one would take a tenth of the parser's time.
+  // The vector's own `push_back` is not inlined, and would cost a call for each node.
   [[gnu::noinline]] void MakeBlanks() {
     made_ += std::min(kBlanks, text_.size() + 1);
     tree_.nodes_.resize(made_);
