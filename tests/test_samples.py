@@ -4,6 +4,7 @@ import re
 import runpy
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import irtool
@@ -46,6 +47,14 @@ def test_the_other_sample_is_only_explained():
         ("std", "unsafe"),
         ("late-hook", None),
     ]
+
+
+def test_the_old_project_trains_once_it_is_rewritten():
+    shutil.copytree(SAMPLES / "old_project", "project")
+    assert "9 fixed" in run("rewrite", "-w", "project").err
+    printed = subprocess.check_output([sys.executable, "project/train.py"], text=True)
+    first, last = map(float, re.findall(r"epoch \d: loss (\S+)", printed))
+    assert last < first
 
 
 def output_of(sample, monkeypatch, capsys):
