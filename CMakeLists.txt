@@ -7,6 +7,7 @@ project(irtool VERSION ${version} LANGUAGES CXX)
 option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
 option(IRTOOL_FUZZ "Build with sanitizers, and the fuzz targets too (needs Clang)" OFF)
 option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" OFF)
+option(IRTOOL_PROFILE "Optimise with a profile of a run on the samples (needs GCC)" OFF)
 set(IRTOOL_CLANG auto CACHE STRING "Build irtool-clang, for C++ input (needs Clang 19): auto, on or off")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -90,37 +91,30 @@ foreach(catalogue ${catalogues})
 endforeach()
 file(CONFIGURE OUTPUT generated/catalogues.inc CONTENT "@tables@" @ONLY)
 
-# Compiled once, and linked into the executable, the extension and the tests.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
-list(FILTER core_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
-# The folders in which `irtool rewrite` spends its time are compiled with options of their own.
-set(hot_folders "/(ir|ir/python|ir/analysis|rewrite|rewrite/catalogue|passes|passes/upgrade|passes/tensor_methods)/[^/]+$")
-set(hot_sources ${core_sources})
-list(FILTER hot_sources INCLUDE REGEX ${hot_folders})
-list(FILTER core_sources EXCLUDE REGEX ${hot_folders})
-add_library(irtool_hot OBJECT ${hot_sources})
-add_library(irtool_core STATIC ${core_sources})
-foreach(target irtool_hot irtool_core)
+function(irtool_add_objects target)
+  add_library(${target} OBJECT ${ARGN})
   irtool_group_by_folder(${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}
                              PRIVATE ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(${target} PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PUBLIC Threads::Threads)
-endforeach()
-target_sources(irtool_core PRIVATE $<TARGET_OBJECTS:irtool_hot>)
+endfunction()
 
-# Link-time optimisation saves 5% of that time, if it may inline freely. It takes a minute, so only
-# the program gets it, and the objects also hold ordinary code for whatever else links them.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT has_lto)
-endif()
-if(has_lto)
-  set(lto_options -flto=auto -ffat-lto-objects -fno-plt --param=inline-unit-growth=200
-                  --param=max-inline-insns-auto=80 --param=large-function-growth=300)
-  target_compile_options(irtool_hot PRIVATE ${lto_options})
-  add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,irtool>>:-fno-lto>)
-endif()
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
+list(FILTER cold_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
+# The folders in which `irtool rewrite` spends its time get options of their own in profile.cmake.
+set(hot_folders "/(ir|ir/python|ir/analysis|rewrite|rewrite/catalogue|passes|passes/upgrade|passes/tensor_methods)/[^/]+$")
+set(hot_sources ${cold_sources})
+list(FILTER hot_sources INCLUDE REGEX ${hot_folders})
+list(FILTER cold_sources EXCLUDE REGEX ${hot_folders})
+irtool_add_objects(irtool_hot ${hot_sources})
+irtool_add_objects(irtool_cold ${cold_sources})
+# Linked into the executable, the extension and the tests.
+add_library(irtool_core STATIC)
+target_link_libraries(irtool_core PUBLIC irtool_hot irtool_cold)
 
+if(IRTOOL_PROFILE)
+  include(cmake/profile.cmake)
+endif()
 add_subdirectory(bindings)
 if(IRTOOL_CLANG)
   add_subdirectory(ir/clang)

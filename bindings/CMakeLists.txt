@@ -1,21 +1,15 @@
 # The whole program is a library, so that `python -m irtool` runs the very same code.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/(main|allocator)\\.cc$")
-add_library(irtool_cli STATIC ${cli_sources})
-irtool_group_by_folder(irtool_cli)
-target_link_libraries(irtool_cli PUBLIC irtool_core)
+irtool_add_objects(irtool_cli ${cli_sources})
 target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")
 
 add_executable(irtool cli/main.cc)
 if(NOT IRTOOL_FUZZ)  # The sanitizers bring their own.
   target_sources(irtool PRIVATE cli/allocator.cc)
 endif()
-target_link_libraries(irtool PRIVATE irtool_cli)
-if(has_lto)
-  target_compile_options(irtool PRIVATE ${lto_options})
-  # The warning is the misfire of -Wrestrict under another name.
-  target_link_options(irtool PRIVATE ${lto_options} -Wno-stringop-overflow)
-endif()
+target_link_libraries(irtool PRIVATE irtool_cli irtool_core)
+target_compile_options(irtool PRIVATE ${at_link_time})  # So that `new` can be inlined.
 # Loading the shared C++ library takes as long as rewriting a small file.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" IRTOOL_HAS_STATIC_RUNTIME)
@@ -26,7 +20,7 @@ endif()
 if(IRTOOL_PYTHON)
   pybind11_add_module(_core NO_EXTRAS python/core.cc python/network.cc)
   irtool_group_by_folder(_core)
-  target_link_libraries(_core PRIVATE irtool_cli)
+  target_link_libraries(_core PRIVATE irtool_cli irtool_core)
 endif()
 
 if(SKBUILD)

@@ -67,7 +67,7 @@ void Editor::OpenOne(NodeId id) {
   const bool record = !journal_.empty();
   const auto layout_of = [&](NodeId node) -> Layout& {
     Layout& layout = tree_.MutableLayout(node);
-    if (record) journal_.push_back({node, std::make_unique<Layout>(layout)});
+    if (record) Journal(node, std::make_unique<Layout>(layout));
     return layout;
   };
 
@@ -178,7 +178,7 @@ void Editor::Swap(NodeId old, NodeId replacement) {
 
 void Editor::Record(NodeId id) {
   ++tree_.revision_;
-  if (transactions_ > 0 && id != kNoNode) journal_.push_back({id, tree_[id]});
+  if (transactions_ > 0 && id != kNoNode) Journal(id, tree_[id]);
 }
 
 void Editor::Restore(Snapshot& snapshot) {
@@ -205,7 +205,7 @@ void Editor::SetText(NodeId id, std::string Layout::* part, std::string text) {
   Layout& layout = tree_.MutableLayout(id);
   comment_balance_ += std::ranges::count(text, '#') - std::ranges::count(layout.*part, '#');
   text.swap(layout.*part);
-  if (transactions_ > 0) journal_.push_back({id, Text{part, std::move(text), layout.starts_line}});
+  if (transactions_ > 0) Journal(id, Text{part, std::move(text), layout.starts_line});
 }
 
 }  // namespace irtool

@@ -85,6 +85,12 @@ class Editor {
     std::variant<Node, Text, std::unique_ptr<Layout>> old;
   };
 
+  // In place: GCC 12 warns falsely when a whole variant is moved.
+  template <typename Old>
+  void Journal(NodeId id, Old old) {
+    journal_.emplace_back().id = id;
+    journal_.back().old.emplace<Old>(std::move(old));
+  }
   void Restore(Snapshot& snapshot);
   void OpenOne(NodeId id);
   void OpenParent(NodeId id);

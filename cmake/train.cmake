@@ -1,0 +1,15 @@
+# Runs `program`, which writes its counts into the folder `counts`, on a mix like a user's project.
+set(inputs ${counts}/inputs)
+file(REMOVE_RECURSE ${counts})
+file(COPY ${project}/bindings/python/irtool DESTINATION ${inputs} FILES_MATCHING PATTERN *.py)
+# Enough copies to outweigh the program's start, and the plain Python above.
+foreach(copy RANGE 1 40)
+  file(COPY ${project}/samples DESTINATION ${inputs}/${copy} FILES_MATCHING PATTERN *.py)
+endforeach()
+execute_process(COMMAND ${program} rewrite -j1 ${inputs}
+                OUTPUT_QUIET ERROR_VARIABLE messages RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "The run on the samples ended with ${status}:\n${messages}")
+endif()
+file(REMOVE_RECURSE ${inputs})
+file(TOUCH ${counts}/done)
