@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 #include <system_error>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/source.h"
@@ -22,6 +23,8 @@ struct FolderEntry {
 };
 // In the system's order. `std::filesystem` would parse the whole path of each entry.
 std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& error);
+// By absolute path.
+using Listings = std::unordered_map<std::string, std::vector<FolderEntry>>;
 
 std::string AbsolutePath(const std::string& path);
 // Of an absolute path. The root is its own folder.

@@ -28,13 +28,23 @@ uint64_t Load(const char* at) {
 }
 
 template <bool kIsLong>
-[[gnu::always_inline]] inline size_t SymbolTable::SlotOf(Key key, std::string_view text) const {
+[[gnu::always_inline]] inline uint64_t SymbolTable::HashOf(Key key, std::string_view text) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
   const auto mix = [](uint64_t hash, uint64_t word) { return (std::rotl(hash, 32) ^ word) * kOdd; };
   uint64_t hash = (key.head + text.size()) * kOdd;
   for (size_t at = 8; kIsLong && at + 8 < text.size(); at += 8)
     hash = mix(hash, Load<uint64_t>(&text[at]));
-  for (size_t index = mix(hash, key.tail) >> shift_;; index = (index + 1) & (slots_.size() - 1)) {
+  return mix(hash, key.tail);
+}
+
+size_t SymbolTable::BitInSketch(std::string_view text) {
+  return HashOf<true>(KeyOf(text), text) >> kFirstShift;
+}
+
+template <bool kIsLong>
+[[gnu::always_inline]] inline size_t SymbolTable::SlotOf(Key key, std::string_view text) const {
+  for (size_t index = HashOf<kIsLong>(key, text) >> shift_;;
+       index = (index + 1) & (slots_.size() - 1)) {
     const Symbol symbol = slots_[index];
     if (symbol == Symbol::kNone) return index;
     const Entry& entry = entries_[static_cast<size_t>(symbol)];
@@ -61,12 +71,17 @@ Symbol SymbolTable::InternLasting(std::string_view text) {
   return slot != Symbol::kNone ? slot : Add(text, slot);
 }
 
+inline void SymbolTable::Fill(Symbol& slot, Symbol symbol) {
+  slot = symbol;
+  sketch_[static_cast<size_t>(&slot - slots_.data()) >> (kFirstShift - shift_)] = true;
+}
+
 [[gnu::noinline]] Symbol SymbolTable::Add(std::string_view text, Symbol& slot) {
   const auto symbol = static_cast<Symbol>(entries_.size());
   Entry& entry = entries_.emplace_back();
   entry.text = text;
   entry.key = KeyOf(text);
-  slot = symbol;
+  Fill(slot, symbol);
   if (entries_.size() * 2 > slots_.size()) Grow();
   return symbol;
 }
@@ -75,7 +90,7 @@ Symbol SymbolTable::InternLasting(std::string_view text) {
   slots_.assign(slots_.size() * 4, Symbol::kNone);
   shift_ -= 2;
   for (size_t i = 1; i < entries_.size(); ++i)
-    slots_[SlotOf(entries_[i].text)] = static_cast<Symbol>(i);
+    Fill(slots_[SlotOf(entries_[i].text)], static_cast<Symbol>(i));
 }
 
 }  // namespace irtool

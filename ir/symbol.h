@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <bitset>
 #include <cstdint>
 #include <forward_list>
 #include <string>
@@ -15,6 +16,11 @@ enum class Symbol : uint32_t { kNone = 0 };
 
 class SymbolTable {
  public:
+  static constexpr size_t kFirstSlots = 1024;
+  // Outlasts a table, and rules out most of the texts that it lacks: their bit is clear.
+  using Sketch = std::bitset<kFirstSlots>;
+  static size_t BitInSketch(std::string_view text);
+
   SymbolTable() {
     entries_.reserve(kFirstSlots / 4);
     entries_.emplace_back();
@@ -35,10 +41,10 @@ class SymbolTable {
   std::string_view Text(Symbol symbol) const { return entries_[static_cast<size_t>(symbol)].text; }
   // Every symbol is below this.
   size_t size() const { return entries_.size(); }
+  const Sketch& sketch() const { return sketch_; }
 
  private:
-  static constexpr size_t kFirstSlots = 1024;
-
+  static constexpr int kFirstShift = 64 - std::countr_zero(kFirstSlots);
   static constexpr size_t kWholeKey = 16;
 
   // A text's two ends. With the size, they tell apart all texts of up to kWholeKey bytes.
@@ -53,16 +59,21 @@ class SymbolTable {
 
   static Key KeyOf(std::string_view text);
   template <bool kIsLong>
+  static uint64_t HashOf(Key key, std::string_view text);
+  template <bool kIsLong>
   size_t SlotOf(Key key, std::string_view text) const;
   size_t SlotOf(std::string_view text) const;
   Symbol InternLong(std::string_view text);
   Symbol Add(std::string_view text, Symbol& slot);
+  void Fill(Symbol& slot, Symbol symbol);
   void Grow();
 
   std::forward_list<std::string> copies_;
   std::vector<Entry> entries_;
   std::vector<Symbol> slots_{kFirstSlots};  // Open addressing; a power of two, at most half full.
-  int shift_ = 64 - std::countr_zero(kFirstSlots);
+  int shift_ = kFirstShift;
+  // The slots that were ever filled, scaled down. A text's own slot is, by it or by an earlier one.
+  Sketch sketch_;
 };
 
 }  // namespace irtool

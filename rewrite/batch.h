@@ -21,7 +21,11 @@ struct Rule;
 struct Batch {
   // What the options turn on.
   struct Selection {
-    std::vector<std::pair<std::string_view, const Rule*>> methods;
+    struct Method {
+      const Rule* rule;
+      size_t bit_in_sketch;  // Of its name.
+    };
+    std::vector<Method> methods;
     std::vector<const Pass*> file_passes;
   };
   std::optional<Selection> selection;
@@ -35,7 +39,7 @@ struct Batch {
   void LimitMemory() {
     constexpr size_t kMostSourceBytes = size_t{256} << 10;
     if (project.loaded_bytes() > kMostSourceBytes) project = {};
-    if (neighbours.IsFull()) neighbours = {};
+    neighbours.LimitMemory();
   }
 };
 

@@ -1,9 +1,12 @@
 #include "rewrite/driver.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <tuple>
 
 #include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
 #include "ir/python/parser.h"
 #include "ir/words.h"
 #include "rewrite/importer.h"
@@ -44,7 +47,8 @@ Batch::Selection SelectionOf(const Options& options) {
     bool checks_file = false;
     for (const Rule& rule : RulesOf(pass)) {
       if (!options.Enables(rule)) continue;
-      if (!rule.method.empty()) selection.methods.emplace_back(rule.method, &rule);
+      if (!rule.method.empty())
+        selection.methods.push_back({&rule, SymbolTable::BitInSketch(rule.method)});
       checks_file |= !rule.package.empty() && pass.check_file != nullptr;
     }
     if (checks_file) selection.file_passes.push_back(&pass);
@@ -52,17 +56,30 @@ Batch::Selection SelectionOf(const Options& options) {
   return selection;
 }
 
-// The enabled rules for each method name, by symbol. Empty if the file has none of those names.
-std::vector<const Rule*> IndexRules(const Tree& tree, const Batch::Selection& selection) {
-  std::vector<const Rule*> rules;
-  if (IsTorchOnly(tree)) return rules;
-  for (const auto& [method, rule] : selection.methods) {
-    const Symbol symbol = tree.symbols().Find(method);
-    if (symbol == Symbol::kNone) continue;
-    rules.resize(tree.symbols().size());
-    rules[static_cast<size_t>(symbol)] = rule;
+// Shows each call of a method to the rule for its name, outer calls first.
+void CheckMethodCalls(RuleContext& context, const Batch::Selection& selection,
+                      const std::function<bool(NodeId)>& is_wanted) {
+  const Tree& tree = context.tree();
+  if (IsTorchOnly(tree)) return;
+  std::vector<std::pair<Symbol, const Rule*>> rules;
+  std::vector<NodeId> calls;
+  for (const auto& [rule, bit_in_sketch] : selection.methods) {
+    if (!tree.symbols().sketch()[bit_in_sketch]) continue;
+    const Symbol name = tree.symbols().Find(rule->method);
+    if (name == Symbol::kNone) continue;
+    rules.emplace_back(name, rule);
+    Names& names = context.module().names();
+    for (const NodeId id : names.Occurrences(name)) {
+      const NodeId call = tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
+      if (call != kNoNode && is_wanted(call) && !IsLibraryModule(names, tree.First(id)))
+        calls.push_back(call);
+    }
   }
-  return rules;
+  if (!calls.empty()) context.module().names().Sort(calls);
+  for (const NodeId call : calls) {
+    const Symbol name = tree[Callee(tree, call)].name;
+    context.Run(*std::ranges::find(rules, name, &decltype(rules)::value_type::first)->second, call);
+  }
 }
 
 class Driver {
@@ -80,9 +97,9 @@ class Driver {
     std::vector<Finding> declined;
     if (options_.substitution() != nullptr) declined = Substitute();
     std::vector<Finding> left;
-    for (int round = 0; round < kMaxRounds; ++round) {
+    for (int round = 1; round <= kMaxRounds; ++round) {
       const size_t applied = outcome_.findings.size();
-      left = Round();
+      left = Round(/*is_last=*/round == kMaxRounds);
       if (outcome_.findings.size() == applied) break;
     }
     if (!outcome_.findings.empty()) outcome_.text = python::PrintVerified(tree_);
@@ -112,27 +129,18 @@ class Driver {
     std::vector<Finding> left;
     ProposeSubstitutions(tree_, path_, *options_.substitution(), [&](const Proposal& proposal) {
       if (!IsActive(proposal)) return;
-      Finding finding = Describe(proposal);
-      Try(proposal, finding);
+      Finding finding = Attempt(proposal);
       (finding.applied ? outcome_.findings : left).push_back(std::move(finding));
     });
     return left;
   }
 
   // Adds the findings that it fixes to the outcome, and returns the others.
-  std::vector<Finding> Round() {
+  std::vector<Finding> Round(bool is_last) {
     if (!batch_.selection) batch_.selection = SelectionOf(options_);
     const Batch::Selection& selection = *batch_.selection;
-    const std::vector<const Rule*> rules = IndexRules(tree_, selection);
     RuleContext context(tree_, path_, options_, batch_);
-    for (const NodeId id :
-         rules.empty() ? std::span<const NodeId>() : context.module().names().calls()) {
-      const Node& callee = tree_[tree_.Unwrap(tree_.First(id))];
-      const Rule* rule = rules[static_cast<size_t>(callee.name)];
-      if (rule != nullptr && callee.kind == Kind::kAttribute && IsWithin(id) &&
-          !IsLibraryModule(context.module().names(), callee.first))
-        context.Run(*rule, id);
-    }
+    CheckMethodCalls(context, selection, [&](NodeId call) { return IsWithin(call); });
     for (const Pass* pass : selection.file_passes) pass->check_file(context);
 
     const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
@@ -141,22 +149,42 @@ class Driver {
     for (const auto& [place, package] : context.silent()) {
       if (is_active(place)) outcome_.silent.insert(package);
     }
-    // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
-    std::vector<Finding> left;
+    std::erase_if(context.proposals(), std::not_fn(is_active));
+    return Settle(context.proposals(), is_last);
+  }
+
+  // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
+  std::vector<Finding> Settle(std::vector<Proposal>& proposals, bool is_last) {
     // Other fixes wait until the code has moved, since some would rewrite the same CUDA calls.
     const auto moves = [](const Proposal& proposal) { return proposal.rule->pass == "retarget"; };
-    if (!options_.target().empty()) std::ranges::stable_partition(context.proposals(), moves);
+    if (!options_.target().empty()) std::ranges::stable_partition(proposals, moves);
+    const auto is_wanted = [&](const Proposal& proposal) {
+      return proposal.fix && (proposal.fix->safety == Safety::kSafe || options_.unsafe());
+    };
     const size_t applied = outcome_.findings.size();
-    for (Proposal& proposal : context.proposals()) {
-      if (!moves(proposal) && outcome_.findings.size() > applied &&
-          outcome_.findings.back().pass == "retarget")
+    const auto has_applied = [&] { return outcome_.findings.size() > applied; };
+    std::map<size_t, Finding> failed;
+    size_t end = 0;
+    for (; end < proposals.size(); ++end) {
+      if (!moves(proposals[end]) && has_applied() && outcome_.findings.back().pass == "retarget")
         break;
-      if (!is_active(proposal)) continue;
-      Finding finding = Describe(proposal);
-      if (proposal.fix) Try(proposal, finding);
-      (finding.applied ? outcome_.findings : left).push_back(std::move(finding));
+      if (!is_wanted(proposals[end])) continue;
+      Finding finding = Attempt(proposals[end]);
+      (finding.applied ? outcome_.findings.emplace_back() : failed[end]) = std::move(finding);
+    }
+    std::vector<Finding> left;
+    if (has_applied() && !is_last) return left;  // The next round finds them again.
+    for (size_t i = 0; i < end; ++i) {
+      if (!is_wanted(proposals[i])) left.push_back(Attempt(proposals[i]));
+      if (failed.contains(i)) left.push_back(std::move(failed[i]));
     }
     return left;
+  }
+
+  Finding Attempt(const Proposal& proposal) {
+    Finding finding = Describe(proposal);
+    if (proposal.fix) Try(proposal, finding);
+    return finding;
   }
 
   Finding Describe(const Proposal& proposal) const {

@@ -16,6 +16,9 @@ bool IsPython(const FolderEntry& entry) { return entry.name.ends_with(".py"); }
 }  // namespace
 
 const std::vector<FolderEntry>& Neighbours::Entries(const std::string& folder) {
+  if (given_ != nullptr) {
+    if (const auto known = given_->find(folder); known != given_->end()) return known->second;
+  }
   const auto [entry, is_new] = entries_.try_emplace(folder);
   if (is_new) {
     std::error_code ignored;
@@ -73,6 +76,24 @@ const std::string& Neighbours::Text(const std::string& path) {
   }
   bytes_ += text.size();
   return text;
+}
+
+bool Neighbours::MayName(const std::string& path, std::string_view name) const {
+  const auto file = std::ranges::lower_bound(parsed_, std::string_view(path), {}, &Parsed::path);
+  return file == parsed_.end() || file->path != path || file->names[SymbolTable::BitInSketch(name)];
+}
+
+// A folder's files come sorted. Any other is left out, and will be read if it is asked about.
+void Neighbours::NoteNames(std::string_view path, const SymbolTable& symbols) {
+  if (parsed_.empty() || parsed_.back().path < path) parsed_.push_back({path, symbols.sketch()});
+}
+
+void Neighbours::LimitMemory() {
+  if (!IsFull()) return;
+  entries_.clear();
+  around_.clear();
+  texts_.clear();
+  bytes_ = 0;
 }
 
 }  // namespace irtool

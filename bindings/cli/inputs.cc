@@ -21,8 +21,8 @@ std::string WithoutDotSlash(std::string path) {
 
 class Finder {
  public:
-  Finder(const std::vector<std::string>& excludes, bool walks_for_cpp)
-      : walks_for_cpp_(walks_for_cpp) {
+  Finder(const std::vector<std::string>& excludes, bool walks_for_cpp, Listings* listings)
+      : walks_for_cpp_(walks_for_cpp), listings_(listings) {
     for (std::string glob : excludes) {
       while (glob.size() > 1 && glob.ends_with('/')) glob.pop_back();
       excludes_.push_back(WithoutDotSlash(std::move(glob)));
@@ -67,7 +67,7 @@ class Finder {
       const auto [folder, real] = std::move(pending.back());
       pending.pop_back();
       std::error_code error;
-      const std::vector<FolderEntry> entries = ListFolder(folder, error);
+      std::vector<FolderEntry> entries = ListFolder(folder, error);
       if (error)
         inputs_.push_back(
             {.path = WithoutDotSlash(folder), .problem = "cannot read: " + error.message()});
@@ -91,12 +91,19 @@ class Finder {
         (type == Type::kFolder ? pending : files)
             .emplace_back(std::move(path), target.empty() ? PathIn(real, name) : target);
       }
+      listed_ += entries.size();
+      if (listings_ != nullptr && listed_ < kMostListed)
+        listings_->emplace(real, std::move(entries));
     }
     std::ranges::sort(files, {}, &std::pair<std::string, std::string>::first);
     for (auto& [path, real] : files) AddFile(std::move(path), std::move(real));
   }
 
+  static constexpr size_t kMostListed = 100'000;  // Entries, of some 50 bytes each.
+
   bool walks_for_cpp_;
+  Listings* listings_;
+  size_t listed_ = 0;
   std::vector<std::string> excludes_;
   // Where bare names start to match: `tests` must not exclude all of /home/tests/project.
   size_t own_part_ = 0;
@@ -107,8 +114,9 @@ class Finder {
 }  // namespace
 
 std::vector<Input> FindInputs(const std::vector<std::string>& paths,
-                              const std::vector<std::string>& excludes, bool walks_for_cpp) {
-  Finder finder(excludes, walks_for_cpp);
+                              const std::vector<std::string>& excludes, bool walks_for_cpp,
+                              Listings* listings) {
+  Finder finder(excludes, walks_for_cpp, listings);
   for (const std::string& path : paths) finder.Add(path);
   return finder.Take();
 }

@@ -55,7 +55,8 @@ class Run {
   Run(const Arguments& arguments, const std::string& python)
       : arguments_(arguments),
         python_(python),
-        inputs_(FindInputs(arguments.operands, arguments.excludes, arguments.Has("cpp"))),
+        inputs_(
+            FindInputs(arguments.operands, arguments.excludes, arguments.Has("cpp"), &listings_)),
         reports_(inputs_.size()),
         contents_(inputs_.size()),
         is_check_(arguments.command == Command::kCheck),
@@ -88,6 +89,7 @@ class Run {
   void AnalysePython() {
     Progress progress(inputs_.size());
     const auto analyse = [&](size_t next, size_t end, bool is_callers_thread, Batch& batch) {
+      batch.neighbours.Use(listings_);
       while (next < end) {
         for (std::optional<Source>& source : ReadAhead(next, end)) {
           const size_t i = next++;
@@ -102,7 +104,7 @@ class Run {
   // Reading several files in a row keeps the system's code and irtool's own in the processor's
   // caches.
   std::vector<std::optional<Source>> ReadAhead(size_t first, size_t end) {
-    constexpr size_t kMostBytes = size_t{1} << 20;
+    constexpr size_t kMostBytes = size_t{256} << 10;
     std::vector<std::optional<Source>> sources;
     for (size_t i = first, bytes = 0; i < end && bytes < kMostBytes; ++i) {
       std::optional<Source>& source = sources.emplace_back();
@@ -159,6 +161,7 @@ class Run {
     const std::string& path = inputs_[index].path;
     FileReport& report = reports_[index];
     const auto tree = python::Parse(std::move(source));
+    batch.neighbours.NoteNames(inputs_[index].real_path, tree->symbols());
     report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options, batch);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
@@ -247,6 +250,7 @@ class Run {
 
   const Arguments& arguments_;
   const std::string& python_;
+  Listings listings_;
   std::vector<Input> inputs_;
   std::vector<FileReport> reports_;  // Those of the inputs, then of headers that were not named.
   std::vector<Contents> contents_;   // One for each report.

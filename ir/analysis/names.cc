@@ -62,8 +62,7 @@ Names::Names(const Tree& tree)
       knows_scope_(std::make_unique<bool[]>(tree.size())),
       lasts_(tree.symbols().size() + kKindGroups),
       groups_(lasts_.size()),
-      resolved_(tree.symbols().size()),
-      variables_(tree.symbols().size()) {
+      places_(tree.symbols().size()) {
   static constexpr auto kGroupOfKind = [] {
     std::array<int8_t, 256> groups{};
     groups[static_cast<size_t>(Kind::kCall)] = kCalls;
@@ -88,11 +87,17 @@ Names::Names(const Tree& tree)
     for (size_t index = 1, size = tree.size(); index < size; ++index)
       add(static_cast<NodeId>(index));
   } else {
-    for (const NodeId id : tree.Subtree(tree.root())) add(id);
+    ranks_.resize(tree.size());
+    for (uint32_t rank = 0; const NodeId id : tree.Subtree(tree.root())) {
+      add(id);
+      ranks_[static_cast<size_t>(id)] = rank++;
+    }
   }
 
   links_[0] = {};
   knows_scope_[0] = knows_scope_[static_cast<size_t>(tree.root())] = true;
+  variables_.reserve(32);
+  variables_.emplace_back();
   imports_.reserve(32);
   functions_.reserve(32);
   for (const NodeId id : std::span(landmarks.get(), landmarks_end)) {
@@ -149,6 +154,11 @@ std::span<const NodeId> Names::Group(ptrdiff_t group) const {
   return nodes;
 }
 
+void Names::Sort(std::span<NodeId> nodes) const {
+  if (is_as_parsed_) return SortBySource(tree_, nodes);
+  std::ranges::sort(nodes, {}, [&](NodeId id) { return ranks_[static_cast<size_t>(id)]; });
+}
+
 NodeId Names::FrameOfScope(NodeId scope) const {
   while (IsComprehension(tree_[scope].kind)) scope = ScopeOf(scope);
   return scope;
@@ -166,17 +176,17 @@ std::span<const NodeId> Names::Occurrences(std::string_view name) const {
 
 std::span<const NodeId> Names::Occurrences(Symbol name) const {
   const auto index = static_cast<size_t>(name);
-  return index > 0 && index < resolved_.size() ? Group(static_cast<ptrdiff_t>(index))
-                                               : std::span<const NodeId>();
+  return index > 0 && index < places_.size() ? Group(static_cast<ptrdiff_t>(index))
+                                             : std::span<const NodeId>();
 }
 
 void Names::Resolve(Symbol name) {
   const auto index = static_cast<size_t>(name);
-  if (index >= resolved_.size() || resolved_[index]) return;
-  resolved_[index] = true;
+  if (index >= places_.size() || places_[index] != 0) return;
+  places_[index] = static_cast<uint32_t>(variables_.size());
 
   const std::span<const NodeId> nodes = Occurrences(name);
-  std::vector<Variable>& variables = variables_[index];
+  std::vector<Variable>& variables = variables_.emplace_back();
   for (const NodeId id : nodes) {
     if (!IsBinding(tree_[id])) continue;
     NodeId scope = BindingScope(id);
@@ -208,8 +218,8 @@ void Names::Resolve(Symbol name) {
 }
 
 Variable* Names::Find(Symbol name, NodeId scope) {
-  if (static_cast<size_t>(name) >= variables_.size()) return nullptr;
-  std::vector<Variable>& variables = variables_[static_cast<size_t>(name)];
+  if (static_cast<size_t>(name) >= places_.size()) return nullptr;
+  std::vector<Variable>& variables = variables_[places_[static_cast<size_t>(name)]];
   if (variables.empty()) return nullptr;
   for (const NodeId start = scope; scope != kNoNode; scope = ScopeOf(scope)) {
     if (scope != start && tree_.Is(scope, Kind::kClassDef)) continue;

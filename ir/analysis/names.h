@@ -44,12 +44,15 @@ class Names {
 
   // Every node that has this name, of any kind, in source order.
   std::span<const NodeId> Occurrences(std::string_view name) const;
+  std::span<const NodeId> Occurrences(Symbol name) const;
   std::span<const NodeId> functions() const { return functions_; }
   std::span<const NodeId> calls() const { return Group(kCalls); }
   // BinOp, AugAssign and Subscript nodes.
   std::span<const NodeId> operations() const { return Group(kOperations); }
   // Import and ImportFrom statements, at any depth.
   std::span<const NodeId> imports() const { return imports_; }
+  // Into the order of those lists, where a node comes before all that it holds.
+  void Sort(std::span<NodeId> nodes) const;
 
  private:
   // Nodes are grouped by name, and some that have none by kind.
@@ -61,7 +64,6 @@ class Names {
   };
 
   std::span<const NodeId> Group(ptrdiff_t group) const;
-  std::span<const NodeId> Occurrences(Symbol name) const;
   void Declare(NodeId statement);
   void PlaceChildren(NodeId id);
   NodeId BindingScope(NodeId id) const;
@@ -71,14 +73,15 @@ class Names {
   const Tree& tree_;
   bool is_as_parsed_;
   std::unique_ptr<Links[]> links_;
+  std::vector<uint32_t> ranks_;          // After an edit, when origins no longer give the order.
   std::unique_ptr<bool[]> knows_scope_;  // Whether `outer` is the scope. ScopeOf fills it in.
   std::vector<NodeId> lasts_;            // Of each group.
   mutable std::vector<std::span<NodeId>> groups_;  // Empty until asked for.
   mutable std::pmr::monotonic_buffer_resource memory_;
   std::vector<NodeId> functions_;
   std::vector<NodeId> imports_;
-  std::vector<bool> resolved_;
-  std::vector<std::vector<Variable>> variables_;            // For each symbol, sorted by scope.
+  std::vector<uint32_t> places_;  // Of each symbol in `variables_`; 0 until it is resolved.
+  std::vector<std::vector<Variable>> variables_;  // Those of one name are sorted by scope.
   std::map<std::pair<Symbol, NodeId>, Kind> declarations_;  // Kind::kGlobal or Kind::kNonlocal.
 };
 

@@ -55,3 +55,32 @@ def test_a_folder_gives_the_findings_of_its_files(jobs):
 @pytest.mark.parametrize("jobs", ["-j1", "-j3"])
 def test_the_summary_asks_for_the_release_of_each_package(jobs):
     assert "`--from mindspore=RELEASE` `--from torch=RELEASE`" in run("check", jobs, ".").err
+
+
+OPERATORS = """\
+from mindspore import nn, ops
+
+shared = ops.ResizeBilinear((4, 4))
+
+
+class Base(nn.Cell):
+    def __init__(self):
+        self.up = ops.ResizeBilinear((4, 4))
+"""
+
+
+@pytest.mark.parametrize("other", ["earlier.py", "the_later.py"])
+@pytest.mark.parametrize("names", [0, 3000])
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("from operators import shared\n", "may import it"),
+        ("from operators import *\nprint(f'{shared}')\n", "may import it"),
+        ("from operators import Base\nBase().up(x)\n", "uses it too"),
+    ],
+)
+def test_a_use_is_seen_in_a_file_that_came_before_or_after(other, names, text, note):
+    Path("operators.py").write_text(OPERATORS)
+    Path(other).write_text(text + "".join(f"name_{number} = 0\n" for number in range(names)))
+    findings = run("check", "-j1", "--format", "json", ".").json["findings"]
+    assert f"{other} {note}" in [each["message"] for one in findings for each in one["notes"]]

@@ -14,24 +14,25 @@ bool IsThisFile(RuleContext& context, const std::string& stem) {
   return stem == Project::StemOf(AbsolutePath(context.module().path()));
 }
 
-// The first neighbour whose path and text pass the test.
-std::optional<std::string> FindNeighbour(
-    RuleContext& context, const std::function<bool(const std::string&, const std::string&)>& test) {
+// The first neighbour whose path passes the test.
+std::optional<std::string> FindNeighbour(RuleContext& context,
+                                         const std::function<bool(const std::string&)>& test) {
   if (context.module().path().empty()) return std::nullopt;
   const std::string file = AbsolutePath(context.module().path());
-  Neighbours& neighbours = context.neighbours();
-  for (const std::string& path : neighbours.Around(FolderOf(file))) {
+  for (const std::string& path : context.neighbours().Around(FolderOf(file))) {
     std::error_code ignored;
-    if (path != file && test(path, neighbours.Text(path))) return fs::proximate(path, ignored);
+    if (path != file && test(path)) return fs::proximate(path, ignored);
   }
   return std::nullopt;
 }
 
-// The first neighbour that has all the words, and for which `uses` holds.
-std::optional<std::string> Search(RuleContext& context,
+// The first neighbour that has the name and all the words, and for which `uses` holds.
+std::optional<std::string> Search(RuleContext& context, std::string_view name,
                                   std::initializer_list<std::string_view> words,
                                   const std::function<bool(Module&)>& uses) {
-  return FindNeighbour(context, [&](const std::string& path, const std::string& text) {
+  return FindNeighbour(context, [&](const std::string& path) {
+    if (!context.neighbours().MayName(path, name)) return false;
+    const std::string& text = context.neighbours().Text(path);
     if (!std::ranges::all_of(words,
                              [&](std::string_view word) { return HasSubstring(text, word); }))
       return false;
@@ -45,7 +46,7 @@ std::optional<std::string> Search(RuleContext& context,
 std::optional<std::string> ImporterOf(RuleContext& context, std::string_view name) {
   const std::string stem = fs::path(context.module().path()).stem();
   if (stem == "__init__") return "another file";
-  return Search(context, {stem, name}, [&](Module& other) {
+  return Search(context, name, {stem, name}, [&](Module& other) {
     const Tree& tree = other.tree();
     for (const NodeId statement : other.names().imports()) {
       const auto source = tree.Is(statement, Kind::kImportFrom)
@@ -69,7 +70,8 @@ std::optional<std::string> ReaderOf(RuleContext& context, NodeId class_definitio
   const std::string dotted = "." + std::string(attribute);
   const uint32_t first = context.tree()[class_definition].origin.begin;
   const uint32_t last = context.tree()[class_definition].origin.end;
-  return Search(context, {dotted, context.tree().Name(class_definition)}, [&](Module& other) {
+  const std::string_view owner = context.tree().Name(class_definition);
+  return Search(context, attribute, {dotted, owner}, [&](Module& other) {
     const Tree& tree = other.tree();
     Values values(other, context.project());
     return std::ranges::any_of(other.names().Occurrences(attribute), [&](NodeId id) {
@@ -88,7 +90,8 @@ std::optional<std::string> ReaderOf(RuleContext& context, NodeId class_definitio
 
 std::optional<std::string> FileMentioning(RuleContext& context,
                                           std::span<const std::string_view> words) {
-  return FindNeighbour(context, [&](const std::string& /*path*/, const std::string& text) {
+  return FindNeighbour(context, [&](const std::string& path) {
+    const std::string& text = context.neighbours().Text(path);
     return std::ranges::any_of(words,
                                [&](std::string_view word) { return HasSubstring(text, word); });
   });

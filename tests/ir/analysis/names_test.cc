@@ -30,6 +30,11 @@ TEST(Names, ListsNodesInSourceOrder) {
     EXPECT_EQ(Listed(parsed.calls()), calls);
     EXPECT_EQ(Listed(edited.calls()), calls);
     EXPECT_EQ(Listed(parsed.operations()), Listed(edited.operations()));
+    for (const Names* names : {&parsed, &edited}) {
+      std::vector<NodeId> sorted(calls.rbegin(), calls.rend());
+      names->Sort(sorted);
+      EXPECT_EQ(sorted, calls);
+    }
   }
 }
 
