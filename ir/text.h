@@ -11,6 +11,7 @@ namespace irtool {
 // No part for an empty text.
 inline std::vector<std::string_view> Split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
+  if (!text.empty()) parts.reserve(8);
   for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
     end = std::min(text.find(separator, at), text.size());
     parts.push_back(text.substr(at, end - at));
@@ -36,7 +37,7 @@ inline std::string Printable(std::string text, bool keeps_tabs = false) {
   const auto is_control = [&](unsigned char c) {
     return (c < ' ' && !(keeps_tabs && c == '\t')) || c == 0x7F;
   };
-  std::ranges::replace_if(text, is_control, ' ');
+  for (char& c : text) c = is_control(c) ? ' ' : c;
   return text;
 }
 

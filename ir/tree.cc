@@ -53,9 +53,10 @@ Span Tree::Anchor(NodeId id) const {
 }
 
 Layout& Tree::MutableLayout(NodeId id) {
-  if (layouts_.size() < nodes_.size()) layouts_.resize(nodes_.size());
-  std::unique_ptr<Layout>& layout = layouts_[static_cast<size_t>(id)];
-  if (!layout) layout = std::make_unique<Layout>();
+  // With room for the nodes that the edit is about to add.
+  if (layouts_.size() < nodes_.size()) layouts_.resize(nodes_.size() + nodes_.size() / 8 + 64);
+  Layout*& layout = layouts_[static_cast<size_t>(id)];
+  if (layout == nullptr) layout = &made_layouts_.emplace_front();
   return *layout;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -95,7 +96,7 @@ class Tree {
   // Null until the editor has opened the node or its parent.
   const Layout* LayoutOf(NodeId id) const {
     const auto index = static_cast<size_t>(id);
-    return index < layouts_.size() ? layouts_[index].get() : nullptr;
+    return index < layouts_.size() ? layouts_[index] : nullptr;
   }
 
  private:
@@ -117,7 +118,8 @@ class Tree {
   std::deque<Fragment> fragments_;  // Their offsets continue past the end of the source.
   SymbolTable symbols_;
   std::vector<Node> nodes_{1};
-  std::vector<std::unique_ptr<Layout>> layouts_;  // By node; empty until an edit.
+  std::forward_list<Layout> made_layouts_;
+  std::vector<Layout*> layouts_;  // By node; empty until an edit.
   NodeId root_ = kNoNode;
   size_t revision_ = 0;
 };

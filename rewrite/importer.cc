@@ -172,16 +172,20 @@ std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_vi
   std::string best;
   size_t longest = 0;
   NodeId neighbour = kNoNode;
+  const std::string_view package = library::Package(dotted);
   for (const NodeId statement : imports) {
+    if (statement == near) neighbour = statement;
+    const bool is_from = tree.Is(statement, Kind::kImportFrom);
     for (const NodeId alias : tree.Children(statement)) {
       const NodeId name = tree.First(alias);
-      const std::string imported = name != kNoNode ? ImportedAs(tree, name) : "";
-      if (statement == near ||
-          (neighbour == kNoNode && library::Package(imported) == library::Package(dotted)))
-        neighbour = statement;
+      if (name == kNoNode || library::Package(tree.Name(is_from ? statement : alias)) != package)
+        continue;
+      if (neighbour == kNoNode) neighbour = statement;
+      const std::string imported = ImportedAs(tree, name);
       // `import collections` need not bring `collections.abc`.
       const bool leads_there =
-          dotted == imported || (dotted.starts_with(imported + ".") && (imported != "collections"));
+          dotted == imported || (dotted.starts_with(imported) && dotted[imported.size()] == '.' &&
+                                 imported != "collections");
       if (!leads_there || imported.size() <= longest ||
           !IsUnshadowed(names, use, tree.Name(name), imported))
         continue;

@@ -15,7 +15,9 @@ std::optional<BoundCall> BoundCall::Bind(const Tree& tree, NodeId call,
   size_t positions = std::string_view::npos;
   bool takes_rest = false;
   const bool is_open = signature.ends_with("...");
-  for (const std::string_view word : Split(signature, ' ')) {
+  const std::vector<std::string_view> words = Split(signature, ' ');
+  parameters.reserve(words.size());
+  for (const std::string_view word : words) {
     if (word.starts_with('*') || word == "...") {
       positions = std::min(positions, parameters.size());
       takes_rest |= word != "*";

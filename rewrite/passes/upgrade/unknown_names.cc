@@ -52,8 +52,8 @@ void ReportName(RuleContext& context, const Catalogue& catalogue, NodeId node,
 
 std::vector<NodeId> UnknownKeywords(const Tree& tree, NodeId call, const Lookup& found) {
   std::vector<NodeId> unknown;
-  if (found.signature.empty() || found.signature.starts_with("**") ||
-      !tree.Is(tree.Last(call), Kind::kKeyword))
+  if (!tree.Is(tree.Last(call), Kind::kKeyword) || found.signature.empty() ||
+      found.signature.starts_with("**"))
     return unknown;
   for (const NodeId argument : Arguments(tree, call)) {
     const std::string_view keyword = tree.Is(argument, Kind::kKeyword) ? tree.Name(argument) : "";
@@ -92,9 +92,8 @@ bool IsPlainName(RuleContext& context, std::string_view dotted) {
 bool IsPlainUse(RuleContext& context, const Reference& use) {
   const Lookup* found = LookUpPlain(context, use.dotted);
   return found != nullptr &&
-         (found->signature.empty() ||
-          UnknownKeywords(context.tree(), CallOf(context.module(), use.nodes.back()), *found)
-              .empty());
+         UnknownKeywords(context.tree(), CallOf(context.module(), use.nodes.back()), *found)
+             .empty();
 }
 
 void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports,
