@@ -68,11 +68,15 @@ def slow_peers(folder, files):
 
 
 def threads_and_memory(folder):
-    runs = [[measure([*IRTOOL, jobs, folder])[1] for jobs in ("-j1", "-j2")] for _ in range(10)]
-    one, two = map(min, zip(*runs))
+    # Shared cores are seldom worth two. Two separate runs at once show what these are worth.
+    pair = ["sh", "-c", '"$@" & "$@"; wait', "sh", *IRTOOL, folder]
+    commands = [[*IRTOOL, folder], [*IRTOOL, "-j2", folder], pair]
+    runs = [[measure(command)[1] for command in commands] for _ in range(10)]
+    one, two, both = map(min, zip(*runs))
     command = ["time", "-f", "%M", *IRTOOL, folder]
     peak = int(subprocess.run(command, capture_output=True, check=True).stderr.split()[-1])
     print(f"  irtool peaks at {peak / 1024:.0f} MiB; two threads are {one / two:.2f} times as fast")
+    print(f"  two separate runs at once are {2 * one / both:.2f} times as fast as in turn")
 
 
 def nearest_to_500_lines(folder, files):
@@ -87,7 +91,7 @@ def main(folders):
     for folder in folders:
         files = sorted(Path(folder).rglob("*.py"))
         print(f"{folder} ({len(files)} files, {size_of(files) / 1e6:.1f} MB)")
-        show({**compare(folder, rounds=7), **dict(slow_peers(folder, files))})
+        show({**compare(folder, rounds=21), **dict(slow_peers(folder, files))})
         threads_and_memory(folder)
         path, lines = nearest_to_500_lines(folder, files)
         print(f"{path} ({lines} lines)")
