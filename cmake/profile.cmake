@@ -18,11 +18,11 @@ set(both_times -dumpdir ${counts}/ -fno-plt -O2)
 
 irtool_add_objects(irtool_hot_counting ${hot_sources})
 target_compile_options(irtool_hot_counting PRIVATE ${both_times} -fprofile-generate)
-# The linter needs each unit only once.
-set_target_properties(irtool_hot_counting PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_executable(irtool_counting bindings/cli/main.cc)
 target_link_libraries(irtool_counting PRIVATE irtool_hot_counting irtool_cli irtool_cold)
 target_link_options(irtool_counting PRIVATE -fprofile-generate)
+# clang-tidy needs each unit only once, and cannot read GCC's counts.
+set_target_properties(irtool_hot irtool_counting PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_custom_command(
   OUTPUT ${counts}/done
