@@ -85,10 +85,10 @@ std::string TrimLeft(const std::string& text, const char* blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
 
-// What separates arguments, going by the text before one of them.
+// What separates arguments, going by the text before one of them: a new line if it starts one.
 std::string Separator(const std::string& gap) {
   size_t line_break = gap.find_last_of("\r\n");
-  if (line_break == std::string::npos || gap.find(',', line_break) != std::string::npos)
+  if (line_break == std::string::npos || gap.find_first_of(",(", line_break) != std::string::npos)
     return ", ";
   if (line_break > 0 && gap.compare(line_break - 1, 2, "\r\n") == 0) --line_break;
   return "," + gap.substr(line_break);

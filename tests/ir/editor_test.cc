@@ -57,6 +57,8 @@ TEST(Editor, InsertsAnArgumentInTheCallsStyle) {
   EXPECT_EQ(After("f(a)", insert(false)), "f(n, a)");
   EXPECT_EQ(After("f(\r\n  a,\r\n)", insert(false)), "f(\r\n  n,\r\n  a,\r\n)");
   EXPECT_EQ(After("f(\n  a,\n)", insert(true)), "f(\n  a,\n  n,\n)");
+  EXPECT_EQ(After("f\\\n(a)", insert(true)), "f\\\n(a, n)");
+  EXPECT_EQ(After("[f\n (a)]", insert(false)), "[f\n (n, a)]");
   EXPECT_THROW(After("f(a for x in y)", insert(true)), EditError);
 }
 
