@@ -180,3 +180,29 @@ def test_nothing_is_run(write, tmp_path):
 def test_recursion_ends(write):
     graph = graph_of(write(network(layers("a"), "return self.forward(self.a(x))")))
     assert any(node["unresolved"] for node in graph.nodes)
+
+
+SETTINGS = """
+import yaml
+class Settings:
+    def __init__(self, entries):
+        for key, value in entries.items():
+            if isinstance(value, list):
+                setattr(self, key, [Settings(each) for each in value])
+            else:
+                setattr(self, key, Settings(value) if isinstance(value, dict) else value)
+"""
+
+
+def test_settings_that_nest_without_end_leave_steps_for_the_layers(write):
+    init = "self.settings = Settings(yaml.safe_load('a: 1'))\n" + layers("a")
+    graph = graph_of(write(network(init, "return self.a(x)", before=SETTINGS)))
+    assert graph.layers == ["a"]
+    assert not any(node["unresolved"] for node in graph.nodes)
+
+
+def test_a_network_that_nests_to_a_known_depth_is_followed(write):
+    init = layers("a") + "\nself.rest = Net(depth - 1) if depth else nn.Identity()"
+    path = write(network(init, "return self.rest(self.a(x))", settings="depth=3"))
+    graph = graph_of(path, "--depth", "all")
+    assert sum(node["op"].endswith("Linear") for node in graph.nodes) == 4

@@ -61,6 +61,25 @@ ObjectId Interpreter::CallHelper(ObjectId function, const Passed& arguments) {
   return result;
 }
 
+ObjectId Interpreter::Construct(ObjectId class_id, const Passed& arguments, Ref site) {
+  const auto is_unknown = [&](ObjectId id) {
+    return (*this)[id].sort == Sort::kUnknown || (*this)[id].sort == Sort::kOpaque;
+  };
+  const bool is_blind =
+      std::ranges::all_of(arguments.positional, is_unknown) &&
+      std::ranges::all_of(arguments.keywords, is_unknown, &Objects::Child::second);
+  // A class that wraps nested data in more of itself would use up the steps that the layers need.
+  if (is_blind && !built_blindly_.insert(class_id).second)
+    return New({.sort = Sort::kOpaque, .sites = {site}});
+  const ObjectId instance =
+      New({.sort = Sort::kInstance, .callee = class_id, .bound = arguments, .sites = {site}});
+  const ObjectId init = ClassAttribute(Lineage(class_id), instance, "__init__");
+  if (init == kNoObject) Adopt(instance, arguments);
+  if (init != kNoObject) Call(init, arguments, site);
+  if (is_blind) built_blindly_.erase(class_id);
+  return instance;
+}
+
 ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
   const Thing& thing = (*this)[callee];
   constexpr size_t kMaxCallees = 4;
@@ -85,14 +104,8 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       std::ranges::copy(thing.bound.keywords, std::back_inserter(all.keywords));
       all.open |= thing.bound.open;
       return Call(thing.callee, all, site);
-    case Sort::kClass: {
-      result =
-          New({.sort = Sort::kInstance, .callee = callee, .bound = arguments, .sites = {site}});
-      const ObjectId init = ClassAttribute(Lineage(callee), result, "__init__");
-      if (init == kNoObject) Adopt(result, arguments);
-      if (init != kNoObject) Call(init, arguments, site);
-      return result;
-    }
+    case Sort::kClass:
+      return Construct(callee, arguments, site);
     case Sort::kMethod:
       if (thing.text == "dataclass") return SetFields(thing.self, thing.bound.At(0), arguments);
       if (thing.callee == kNoObject) return CallMethod(thing.self, thing.text, arguments);

@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "ir/analysis/project.h"
 #include "ir/network/source/thing.h"
@@ -106,6 +107,7 @@ class Interpreter {
   ObjectId CallFunction(ObjectId function, const Passed& arguments);
   ObjectId CallLibrary(ObjectId callee, const Passed& arguments, Ref site);
   ObjectId CallHelper(ObjectId function, const Passed& arguments);
+  ObjectId Construct(ObjectId class_id, const Passed& arguments, Ref site);
   void Adopt(ObjectId container, const Passed& arguments);
   ObjectId SetFields(ObjectId instance, ObjectId dataclass, const Passed& arguments);
   ObjectId Copy(ObjectId id, int depth);
@@ -147,6 +149,7 @@ class Interpreter {
   std::map<const Variable*, ObjectId> globals_;
   std::map<std::pair<Module*, std::string>, ObjectId> starred_;
   std::map<ObjectId, ObjectIds> lineages_;
+  std::set<ObjectId> built_blindly_;  // Classes whose constructor is running on unknown arguments.
   int doubt_ = 0;  // How many unsettled branches and loops the current statement is in.
   int depth_ = 0;
   int speculation_ = 0;  // How many doubtful calls lie between here and the nearest constructor.
