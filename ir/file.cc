@@ -65,6 +65,13 @@ std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& er
   return entries;
 }
 
+std::string ShortPath(const std::string& path) {
+  std::error_code ignored;
+  const std::string relative =
+      std::filesystem::path(path).lexically_relative(std::filesystem::current_path(ignored));
+  return relative.empty() || relative.starts_with("../") ? path : relative;
+}
+
 std::string AbsolutePath(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::absolute(path, ignored).lexically_normal();

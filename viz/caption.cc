@@ -200,13 +200,6 @@ std::string ShapeText(const Link& link) {
   return link.dtype.empty() || link.dtype == "float32" ? text : text + " " + link.dtype;
 }
 
-std::string ShortPath(const std::string& path) {
-  std::error_code ignored;
-  const std::string relative =
-      std::filesystem::path(path).lexically_relative(std::filesystem::current_path(ignored));
-  return relative.empty() || relative.starts_with("../") ? path : relative;
-}
-
 std::string PlaceOf(const Graph& graph, const Vertex& vertex) {
   if (vertex.file == kNowhere) return {};
   const std::string name = std::filesystem::path(graph.files[vertex.file].path).filename();

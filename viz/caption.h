@@ -32,8 +32,6 @@ std::string CallText(const Vertex& vertex);
 std::string ShapeText(const Link& link);
 // `net.py:12`. Empty if not known.
 std::string PlaceOf(const Graph& graph, const Vertex& vertex);
-// Relative to the working directory, if it lies under that.
-std::string ShortPath(const std::string& path);
 // `25,557,032`.
 std::string Grouped(int64_t number);
 // How many columns of a terminal the text takes.

@@ -12,6 +12,7 @@
 #include "viz/graph_json.h"
 #include "viz/graphviz.h"
 #include "viz/page.h"
+#include "viz/redaction.h"
 #include "viz/table.h"
 
 namespace irtool::viz {
@@ -51,10 +52,10 @@ Drawing Draw(const Graph& graph, const std::string& format, std::optional<int> d
   if (format == "json") return {ToJson(depth ? Folded(graph, *depth) : graph), graph.notes};
   if (format != "text" && format != "html")
     return Picture(depth ? graph : WithoutSideInputs(graph), format, depth);
-  const Outline outline(graph);
   if (format == "text")
-    return {ToTable(View(outline, depth, depth ? kNowhere : kRoomInATable)), graph.notes};
-  return {ToPage(View(outline, depth, depth ? kMostBoxes : kRoomOnAPage)), graph.notes};
+    return {ToTable(View(Outline(graph), depth, depth ? kNowhere : kRoomInATable)), graph.notes};
+  const Graph shared = Redacted(graph);
+  return {ToPage(View(Outline(shared), depth, depth ? kMostBoxes : kRoomOnAPage)), graph.notes};
 }
 
 std::string FormatOfFile(const std::string& path) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "viz/caption.h"
+#include "ir/file.h"
 
 namespace irtool::network {
 

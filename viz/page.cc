@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ir/file.h"
 #include "viz/caption.h"
 #include "viz/levels.h"
 
@@ -95,8 +96,12 @@ std::string ToPage(const View& view) {
     if (wire.link != nullptr)
       data["wires"].push_back({wire.from, wire.to, wire.link->value, ShapeText(*wire.link)});
   }
-  for (const network::GraphFile& file : graph.files)
-    data["files"].push_back({ShortPath(file.path), file.text});
+  for (const network::GraphFile& file : graph.files) {
+    // An absolute path would tell the reader of the author's folders.
+    const std::string path = ShortPath(file.path);
+    data["files"].push_back(
+        {path.starts_with('/') ? path.substr(path.rfind('/') + 1) : path, file.text});
+  }
 
   // Only `<` could end the script element that holds the data.
   std::string text;

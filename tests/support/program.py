@@ -20,6 +20,13 @@ class Net(nn.Cell):
 FIXED = NETWORK.replace("axis=", "dim=")
 
 
+def write_files(files):
+    """Writes texts or bytes by path, in the working directory."""
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
 class Finished(NamedTuple):
     status: int
     raw: bytes

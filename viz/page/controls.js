@@ -83,7 +83,7 @@ function addSource([file, first, last]) {
   text.split(/\r\n|\r|\n/).slice(begin, last + CONTEXT_LINES).forEach((line, i) => {
     const number = begin + i + 1;
     const here = number >= first && number <= last ? { class: "here" } : {};
-    add(listing, "div", here, `${String(number).padStart(4)}  ${line}`);
+    if (line) add(listing, "div", here, `${String(number).padStart(4)}  ${line}`);
   });
 }
 

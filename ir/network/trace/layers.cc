@@ -157,6 +157,7 @@ ObjectId Tracer::CallLayer(ObjectId layer, const Passed& arguments, Ref site) {
     const bool has_place = made.path.empty() && vertex.parent != kNowhere;
     vertex.file = has_place ? builder_[vertex.parent].file : FileOf(made.path);
     vertex.line = has_place ? builder_[vertex.parent].line : made.line;
+    vertex.end_line = made.line;
   }
 
   const GraphBuilder::Inside inside(builder_, module);
