@@ -6,7 +6,8 @@ file(COPY ${project}/bindings/python/irtool DESTINATION ${inputs} FILES_MATCHING
 foreach(copy RANGE 1 40)
   file(COPY ${project}/samples DESTINATION ${inputs}/${copy} FILES_MATCHING PATTERN *.py)
 endforeach()
-execute_process(COMMAND ${program} rewrite -j1 ${inputs}
+# The options make it independent of the folder that it runs in.
+execute_process(COMMAND ${program} rewrite -j1 --no-gitignore --to mindspore=2.10 --to torch=2.14 --to numpy=1.26 ${inputs}
                 OUTPUT_QUIET ERROR_VARIABLE messages RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "The run on the samples ended with ${status}:\n${messages}")

@@ -12,12 +12,13 @@
 
 namespace irtool {
 
+class Options;
 struct Lookup;
 struct Pass;
 struct Rule;
 
-// For files that one thread takes in turn, with the same options, while none is written. It saves
-// work, and changes no finding.
+// For files that one thread takes in turn, while none is written. It saves work, and changes no
+// finding.
 struct Batch {
   // What the options turn on.
   struct Selection {
@@ -28,12 +29,21 @@ struct Batch {
     std::vector<Method> methods;
     std::vector<const Pass*> file_passes;
   };
+  const Options* options = nullptr;
   std::optional<Selection> selection;
   Project project;
   Neighbours neighbours;
   Memo<const Lookup*> plain_names;  // For `upgrade-apis`.
   // The packages that the summary will ask a `--from` for, so that no more places need be sought.
   std::set<std::string_view> silent;
+
+  // Before each file. What depends on the options is kept for as long as they are the same.
+  void Use(const Options& next) {
+    if (options == &next) return;
+    options = &next;
+    selection.reset();
+    plain_names = {};
+  }
 
   // Between files. A project's files come together, so what is forgotten is seldom needed again.
   void LimitMemory() {

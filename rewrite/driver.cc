@@ -94,6 +94,13 @@ class Driver {
         within_(std::move(within)) {}
 
   Outcome Run() {
+    outcome_.obstacle = options_.obstacle();
+    if (options_.MovesWhole() && !outcome_.obstacle)
+      outcome_.obstacle = TryMoving(tree_.source(), path_, options_, within_).obstacle;
+    return RunRounds();
+  }
+
+  Outcome RunRounds() {
     std::vector<Finding> declined;
     if (options_.substitution() != nullptr) declined = Substitute();
     std::vector<Finding> left;
@@ -146,11 +153,23 @@ class Driver {
     const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
     outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
     outcome_.silent.clear();
+    outcome_.held_back.clear();
     for (const auto& [place, package] : context.silent()) {
       if (is_active(place)) outcome_.silent.insert(package);
     }
     std::erase_if(context.proposals(), std::not_fn(is_active));
+    if (outcome_.obstacle) HoldMoves(context.proposals(), *outcome_.obstacle);
     return Settle(context.proposals(), is_last);
+  }
+
+  void HoldMoves(std::vector<Proposal>& proposals, const Note& obstacle) {
+    for (Proposal& move : proposals) {
+      if (move.rule->pass != "retarget" || !move.fix || move.fix->safety != Safety::kSafe) continue;
+      move.fix->safety = Safety::kUnsafe;
+      move.notes.push_back({kNoNode, "the program would be half moved: " + obstacle.message,
+                            obstacle.path == path_ ? "" : obstacle.path, obstacle.position});
+      outcome_.stays = true;
+    }
   }
 
   // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
@@ -196,8 +215,8 @@ class Driver {
                     .advice = proposal.advice};
     Locate(finding, source, tree_.Anchor(proposal.node));
     for (const Remark& note : proposal.notes) {
-      const Position at =
-          note.path.empty() ? source.PositionOf(tree_.Anchor(note.node).begin) : note.position;
+      const Position at = note.position.line == 0 ? source.PositionOf(tree_.Anchor(note.node).begin)
+                                                  : note.position;
       finding.notes.push_back({at, note.text, note.path});
     }
     return finding;
@@ -224,6 +243,7 @@ class Driver {
         oldest && *oldest < fix.needs) {
       note(TooNew(fix.package == "mindspore" ? "MindSpore" : fix.package, fix.needs, *oldest));
       finding.advice = Postponed(*oldest, finding.advice);
+      outcome_.held_back[fix.package].Add({1, fix.needs});
       return;
     }
 
@@ -263,7 +283,28 @@ class Driver {
   bool has_echo_ = false;
 };
 
+// The rest of what is reported runs on the target, if perhaps slower or less exactly.
+bool StillNeedsCuda(const Finding& finding) {
+  return !finding.applied && finding.level == Level::kBreaks &&
+         (finding.fix || finding.rule != "environment");
+}
+
 }  // namespace
+
+MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
+                    const std::vector<NodeId>& within) {
+  const auto tree = python::Parse(source);
+  const Options moving = options.ForMovingOnly();
+  Batch batch;
+  Driver driver(*tree, path, moving, batch, within.empty() ? std::vector{tree->root()} : within);
+  MoveTrial trial;
+  for (const Finding& finding : driver.RunRounds().findings) {
+    const Note place{finding.begin, finding.message, path};
+    if (finding.applied && !trial.first_move) trial.first_move = place;
+    if (StillNeedsCuda(finding) && !trial.obstacle) trial.obstacle = place;
+  }
+  return trial;
+}
 
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within) {
@@ -274,6 +315,7 @@ Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
 
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options, Batch& batch) {
   batch.LimitMemory();
+  batch.Use(options);
   try {
     Outcome outcome = Driver(tree, path, options, batch, {tree.root()}).Run();
     batch.silent.insert(outcome.silent.begin(), outcome.silent.end());

@@ -14,6 +14,14 @@ namespace irtool {
 
 struct Batch;
 
+// The fixes for one package that need a later release than the result must run on.
+struct HeldBack {
+  int count = 0;
+  Release needs;
+
+  void Add(HeldBack more) { *this = {count + more.count, std::max(needs, more.needs)}; }
+};
+
 struct Outcome {
   std::optional<std::string> text;  // UTF-8; empty if nothing changed.
   std::vector<Finding> findings;    // In source order.
@@ -22,6 +30,9 @@ struct Outcome {
   std::vector<Note> remarks;  // On the file as a whole, such as an include that was not found.
   std::set<std::string_view> silent;  // Packages with places that only `--from` settles.
   Needs needs;
+  std::map<std::string_view, HeldBack> held_back;
+  std::optional<Note> obstacle;  // What keeps its program from moving whole.
+  bool stays = false;            // It has moves that were not made for that.
 };
 
 // Edits `tree`. `path` is where its imports are looked for, and may be empty.
@@ -30,5 +41,13 @@ Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within = {});
 // For one of many files.
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options, Batch& batch);
+
+// What `--retarget` would make of one file by itself.
+struct MoveTrial {
+  std::optional<Note> first_move;
+  std::optional<Note> obstacle;  // The first place that would still need CUDA.
+};
+MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
+                    const std::vector<NodeId>& within = {});
 
 }  // namespace irtool

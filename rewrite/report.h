@@ -14,6 +14,7 @@ struct FileReport {
   Outcome outcome;  // Without its text.
   bool changed = false;
   std::optional<InputError> error;
+  const Options* options = nullptr;  // Those that it got, if the summary is to explain them.
 };
 
 // Schema 1.

@@ -1,7 +1,10 @@
 // Reports for code review tools: SARIF 2.1.0, and GitHub's workflow commands.
+#include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "ir/text.h"
+#include "rewrite/reference.h"
 #include "rewrite/report.h"
 
 namespace irtool {
@@ -29,6 +32,20 @@ nlohmann::ordered_json SarifLocation(const std::string& path, Position begin, Po
   return {{"physicalLocation", place}};
 }
 
+// The help is what `irtool passes` says of the rule: a heading, a summary, and an example.
+nlohmann::ordered_json SarifRule(const std::string& id) {
+  const std::string help = id == "match/replace"
+                               ? "### match/replace\n\nThe rule that --match and --replace give.\n"
+                               : Explain(id);
+  const size_t begin = help.find("\n\n") + 2;
+  const std::string summary =
+      Replaced(help.substr(begin, help.find("\n\n", begin) - begin), "\n", " ");
+  return {{"id", id},
+          {"shortDescription", {{"text", summary}}},
+          {"fullDescription", {{"text", summary}}},
+          {"help", {{"text", help.substr(begin)}, {"markdown", help}}}};
+}
+
 std::string WithAdvice(const Finding& finding) { return finding.message + "\n" + finding.advice; }
 
 std::string Command(std::string_view kind, const std::string& path, Position begin,
@@ -49,6 +66,7 @@ std::string Command(std::string_view kind, const std::string& path, Position beg
 
 std::string SarifReport(std::span<const FileReport> files, std::string_view version) {
   using nlohmann::ordered_json;
+  std::vector<std::string> ids;
   constexpr const char* kLevels[] = {"error", "warning", "note"};
   ordered_json results = ordered_json::array();
   ordered_json errors = ordered_json::array();
@@ -59,7 +77,10 @@ std::string SarifReport(std::span<const FileReport> files, std::string_view vers
         related.push_back(SarifLocation(note.path.empty() ? file.path : note.path, note.position));
         related.back().update({{"id", related.size()}, {"message", {{"text", note.message}}}});
       }
-      results.push_back({{"ruleId", std::string(finding.pass).append("/").append(finding.rule)},
+      const std::string id = std::string(finding.pass).append("/").append(finding.rule);
+      if (std::ranges::count(ids, id) == 0) ids.push_back(id);
+      results.push_back({{"ruleId", id},
+                         {"ruleIndex", std::ranges::find(ids, id) - ids.begin()},
                          {"level", kLevels[static_cast<size_t>(finding.level)]},
                          {"message", {{"text", WithAdvice(finding)}}},
                          {"locations", ordered_json::array(
@@ -74,11 +95,16 @@ std::string SarifReport(std::span<const FileReport> files, std::string_view vers
   }
   const ordered_json invocation = {{"executionSuccessful", errors.empty()},
                                    {"toolExecutionNotifications", errors}};
-  const ordered_json run = {{"tool", {{"driver", {{"name", "irtool"}, {"version", version}}}}},
+  ordered_json rules = ordered_json::array();
+  std::ranges::transform(ids, std::back_inserter(rules), SarifRule);
+  const ordered_json driver = {{"name", "irtool"}, {"version", version}, {"rules", rules}};
+  const ordered_json run = {{"tool", {{"driver", driver}}},
                             {"columnKind", "unicodeCodePoints"},
                             {"invocations", ordered_json::array({invocation})},
                             {"results", results}};
-  const ordered_json log = {{"version", "2.1.0"}, {"runs", ordered_json::array({run})}};
+  const ordered_json log = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                            {"version", "2.1.0"},
+                            {"runs", ordered_json::array({run})}};
   return log.dump(1, ' ', false, ordered_json::error_handler_t::replace) + "\n";
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "ir/file.h"
 #include "ir/text.h"
 #include "rewrite/report.h"
 
@@ -64,6 +65,53 @@ struct Tally {
     return text.empty() ? "no findings" : text;
   }
 };
+
+// "requirements.txt declares torch 1.6", for one file or several.
+std::string Declaring(std::string_view package, const std::map<std::string, Release>& files) {
+  const auto oldest =
+      std::ranges::min_element(files, {}, [](const auto& each) { return each.second; });
+  const std::string others =
+      files.size() > 1 ? " (like " + Count(files.size() - 1, "other file") + ")" : "";
+  return Printable(ShortPath(oldest->first)) + others + " declares " +
+         (oldest->second == Release()
+              ? "a release of " + std::string(package) + " that cannot be read"
+              : std::string(package) + " " + oldest->second.ToString());
+}
+
+// What the projects' own releases hold back, and which of them `--from` has left behind.
+std::string AboutDeclarations(std::span<const FileReport> files) {
+  using Files = std::map<std::string, Release>;
+  // By the package of the fixes, and that which is declared.
+  std::map<std::pair<std::string_view, std::string_view>, std::pair<HeldBack, Files>> holding;
+  std::map<std::string_view, Files> left_behind;
+  for (const FileReport& file : files) {
+    if (file.options == nullptr) continue;
+    const Declarations& declared = file.options->declared();
+    for (const auto& [package, held] : file.outcome.held_back) {
+      const auto cause = declared.find(file.options->DeclaredFor(package));
+      if (cause == declared.end()) continue;
+      auto& [total, where] = holding[{package, cause->first}];
+      total.Add(held);
+      where[cause->second.path] = cause->second.release;
+    }
+    for (const auto& [package, declaration] : declared) {
+      const auto& needs = file.outcome.needs.releases;
+      if (declaration.release <= file.options->From(package) ||
+          (needs.contains(package) && declaration.release < needs.at(package)))
+        left_behind[package][declaration.path] = declaration.release;
+    }
+  }
+  std::string text;
+  for (const auto& [packages, entry] : holding) {
+    const auto& [held, where] = entry;
+    text += Declaring(packages.second, where) + ", which holds back " + std::to_string(held.count) +
+            (held.count == 1 ? " fix" : " fixes") + "; `--to " + std::string(packages.first) + "=" +
+            held.needs.ToString() + (held.count == 1 ? "` frees it.\n" : "` frees them.\n");
+  }
+  for (const auto& [package, where] : left_behind)
+    text += Declaring(package, where) + ": update it to the release that you move to.\n";
+  return text;
+}
 
 }  // namespace
 
@@ -187,7 +235,12 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
     text += "The result needs " + std::string(package) + " " + release.ToString() +
             " or later; `--to` keeps it running on an older release.\n";
   }
-  return text;
+  if (std::ranges::any_of(files, [](const FileReport& file) { return file.outcome.stays; })) {
+    text +=
+        "A program that cannot move whole was not moved. Mend what the notes point at, or mark it "
+        "`# irtool: ignore`; `--unsafe` moves what it can.\n";
+  }
+  return text + AboutDeclarations(files);
 }
 
 }  // namespace irtool

@@ -53,8 +53,8 @@ struct Rule {
 struct Remark {
   NodeId node = kNoNode;
   std::string text;
-  std::string path;  // Of another file that it is about, and then the place there.
-  Position position;
+  std::string path;   // Of another file that it is about.
+  Position position;  // In the place of `node`.
 };
 
 // All or nothing: if `edit` throws EditError, what it did is undone.

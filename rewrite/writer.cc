@@ -4,10 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
+#include <optional>
 
 #include "ir/file.h"
 #include "ir/source.h"
@@ -34,54 +35,96 @@ class Uninterrupted {
   sigset_t before_{};
 };
 
+}  // namespace
+
 // A complete copy beside its destination, which is removed unless it takes that place.
-class Draft {
+class FileWriter::Draft {
  public:
-  explicit Draft(const std::filesystem::path& destination)
-      : path_((destination.parent_path() / ".irtool-XXXXXX").string()),
-        file_(mkstemp(path_.data())) {
-    if (file_.get() < 0) Fail();
-  }
+  explicit Draft(std::filesystem::path destination) : destination_(std::move(destination)) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() { unlink(path_.c_str()); }
 
   void Fill(std::string_view bytes, const struct stat& like) {
+    std::string path = destination_.parent_path() / ".irtool-XXXXXX";
+    const Descriptor file(mkstemp(path.data()));
+    if (file.get() < 0) Fail();
+    path_ = std::move(path);
     // Only root may give a file away; anyone else keeps at least the group, if they are in it.
     [[maybe_unused]] const bool owned =
-        fchown(file_.get(), like.st_uid, like.st_gid) == 0 ||
-        fchown(file_.get(), static_cast<uid_t>(-1), like.st_gid) == 0;
-    if (!WriteAll(file_.get(), bytes) || fchmod(file_.get(), like.st_mode) != 0 ||
-        fsync(file_.get()) != 0)
+        fchown(file.get(), like.st_uid, like.st_gid) == 0 ||
+        fchown(file.get(), static_cast<uid_t>(-1), like.st_gid) == 0;
+    if (!WriteAll(file.get(), bytes) || fchmod(file.get(), like.st_mode) != 0 ||
+        fsync(file.get()) != 0)
       Fail();
+    if (like.st_nlink > 0) old_ = like;
   }
-  void MoveTo(const std::filesystem::path& destination) {
-    if (std::rename(path_.c_str(), destination.c_str()) != 0) Fail();
+
+  void TakePlace(bool may_be_undone) {
+    if (old_ && may_be_undone) old_bytes_ = ReadFile(destination_);
+    if (std::rename(path_.c_str(), destination_.c_str()) != 0) Fail();
   }
+
+  void Undo() {
+    if (!old_) return static_cast<void>(unlink(destination_.c_str()));
+    Fill(old_bytes_, *old_);
+    TakePlace(false);
+  }
+
+  const std::filesystem::path& destination() const { return destination_; }
 
  private:
+  std::filesystem::path destination_;
   std::string path_;
-  Descriptor file_;
+  std::optional<struct stat> old_;  // If the destination was there.
+  std::string old_bytes_;
 };
 
-bool Overwrite(int descriptor, std::string_view bytes) {
-  return lseek(descriptor, 0, SEEK_SET) == 0 && WriteAll(descriptor, bytes) &&
-         ftruncate(descriptor, static_cast<off_t>(bytes.size())) == 0 && fsync(descriptor) == 0;
+FileWriter::FileWriter() = default;
+
+FileWriter::~FileWriter() {
+  drafts_.clear();
+  for (; !folders_.empty(); folders_.pop_back()) rmdir(folders_.back().c_str());
 }
 
-// Renaming would part the file from its other hard links, so it is overwritten, and restored if
-// that fails.
-void WriteShared(const std::string& path, std::string_view bytes) {
-  const Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (file.get() < 0) Fail();
-  const std::string before = ReadDescriptor(file.get());
-  if (Overwrite(file.get(), bytes)) return;
-  const std::string message = SystemMessage("write");
-  Overwrite(file.get(), before);
-  throw InputError(message);
+void FileWriter::AddFolder(const std::filesystem::path& folder) {
+  if (folder.empty() || access(folder.c_str(), F_OK) == 0) return;
+  AddFolder(folder.parent_path());
+  if (mkdir(folder.c_str(), 0777) == 0) return folders_.push_back(folder);
+  if (errno != EEXIST) Fail();
 }
 
-}  // namespace
+void FileWriter::Add(const std::string& path, std::string_view bytes) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) == 0) {
+    if (!S_ISREG(status.st_mode)) throw InputError("cannot write: it is not a regular file");
+    if (access(path.c_str(), W_OK) != 0) Fail();
+  } else {
+    const mode_t mask = umask(0);
+    umask(mask);
+    status.st_mode = 0666 & ~mask;
+    status.st_uid = static_cast<uid_t>(-1);
+    status.st_gid = static_cast<gid_t>(-1);
+  }
+  std::error_code error;
+  const std::filesystem::path destination = std::filesystem::weakly_canonical(path, error);
+  if (error) throw InputError("cannot write: " + error.message());
+  drafts_.emplace_back(destination).Fill(bytes, status);
+}
+
+void FileWriter::Commit() {
+  const Uninterrupted uninterrupted;
+  for (auto draft = drafts_.begin(); draft != drafts_.end(); ++draft) {
+    try {
+      draft->TakePlace(/*may_be_undone=*/&*draft != &drafts_.back());
+    } catch (const InputError& error) {
+      std::for_each(drafts_.begin(), draft, [](Draft& done) { done.Undo(); });
+      if (drafts_.size() == 1) throw;
+      throw InputError(draft->destination().string() + ": " + error.what());
+    }
+  }
+  folders_.clear();
+}
 
 bool WriteAll(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -94,28 +137,15 @@ bool WriteAll(int descriptor, std::string_view bytes) {
 
 void WriteFile(const std::string& path, std::string_view bytes) {
   struct stat status = {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) {
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
     const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (device.get() < 0 || !WriteAll(device.get(), bytes)) Fail();
     return;
   }
-  if (exists && access(path.c_str(), W_OK) != 0) Fail();
-  if (!exists) {
-    const mode_t mask = umask(0);
-    umask(mask);
-    status.st_mode = 0666 & ~mask;
-    status.st_uid = static_cast<uid_t>(-1);
-    status.st_gid = static_cast<gid_t>(-1);
-  }
-
-  std::error_code error;
-  const std::filesystem::path destination = std::filesystem::weakly_canonical(path, error);
-  if (error) throw InputError("cannot write: " + error.message());
   const Uninterrupted uninterrupted;
-  Draft draft(destination);
-  draft.Fill(bytes, status);  // For a shared file, this shows that there is room.
-  status.st_nlink > 1 ? WriteShared(path, bytes) : draft.MoveTo(destination);
+  FileWriter writer;
+  writer.Add(path, bytes);
+  writer.Commit();
 }
 
 }  // namespace irtool

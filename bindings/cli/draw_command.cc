@@ -49,7 +49,7 @@ GraphMaker FromSource(const Arguments& arguments, const std::string& python) {
     return TraceSource(ModelName(named),
                        {arguments.Last("python").value_or(python), arguments.Last("p").value_or(""),
                         rewrites ? &arguments.options : nullptr,
-                        arguments.Has("diff") || arguments.Has("rewrite")});
+                        arguments.Has("diff") || arguments.Has("rewrite"), python});
   };
 }
 

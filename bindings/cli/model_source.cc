@@ -11,7 +11,8 @@
 #include "ir/subprocess.h"
 #include "ir/words.h"
 #include "rewrite/cpp/driver.h"
-#include "rewrite/driver.h"
+#include "rewrite/in_memory.h"
+#include "rewrite/settings/settings.h"
 
 namespace irtool::cli {
 namespace {
@@ -54,10 +55,10 @@ network::Graph TraceObjects(network::SourceObjects& objects, const std::string& 
 
 network::Graph TracePython(const std::string& path, const std::string& expression,
                            const Tracing& tracing) {
-  const auto read = [passes = tracing.passes](const std::string& file) {
-    if (passes == nullptr) return ReadSource(file);
+  const auto read = [&tracing](const std::string& file) {
+    if (tracing.passes == nullptr) return ReadSource(file);
     const std::optional<std::string> text =
-        RunPasses(*python::Parse(ReadSource(file)), file, *passes).text;
+        RewriteInMemory(file, *tracing.passes, tracing.own_python);
     return text ? Source::FromText(*text) : ReadSource(file);
   };
   network::SourceObjects objects(std::filesystem::absolute(path).lexically_normal(), read);
@@ -69,7 +70,8 @@ network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
   std::map<std::string, std::string> texts;
   if (tracing.passes != nullptr) {
     const cpp::Result result =
-        cpp::RunPasses({path}, {tracing.python, tracing.database}, *tracing.passes)[0];
+        cpp::RunPasses({path}, {tracing.python, tracing.database},
+                       OptionsFor(path, *tracing.passes, tracing.own_python))[0];
     if (result.report.changed) texts[std::filesystem::canonical(path)] = result.after;
   }
   network::CppObjects objects(cpp::Helper(tracing.python, tracing.database), path, model.expression,

@@ -20,6 +20,7 @@ struct Tracing {
   std::string database;             // The folder of compile_commands.json, or empty.
   const Options* passes = nullptr;  // With these, each file is rewritten first.
   bool follows_helpers = false;
+  std::string own_python;  // irtool's, which reads the project's settings.
 };
 
 // Throws InputError.

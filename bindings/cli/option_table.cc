@@ -1,8 +1,10 @@
 #include "bindings/cli/option_table.h"
 
 #include <charconv>
+#include <filesystem>
 #include <limits>
 
+#include "ir/text.h"
 #include "ir/words.h"
 #include "viz/drawing.h"
 
@@ -96,6 +98,17 @@ void SetPicture(Arguments& a, Text value) {
   a.output = value;
   viz::FormatOfFile(*a.output);
 }
+void SetSourceOutput(Arguments& a, Text value) {
+  const std::string ending = Lowered(std::filesystem::path(value).extension().native());
+  if (Words{".sarif .json .patch .diff"}.Contains(ending)) {
+    const bool is_diff = ending == ".patch" || ending == ".diff";
+    throw UsageError("-o writes the new source, which does not belong in a " + ending +
+                     " file: for that, run `irtool rewrite " +
+                     (is_diff ? "" : "--format " + ending.substr(1) + " ") + "PATH > " +
+                     std::string(value) + "`");
+  }
+  a.output = value;
+}
 void CheckPicture(Arguments& a, Text value) {
   Expect(Words{"dot json svg png pdf html"}.Contains(value), a, "dot, json, svg, png, pdf or html");
 }
@@ -152,8 +165,7 @@ constexpr OptionRow kOptions[] = {
     {0, "rewrite", "", kModelling, "apply the passes first, in memory"},
     {'w', "write", "", kRewrite, "edit the files in place",
      [](Arguments& a, Text) { a.write = true; }},
-    {'o', nullptr, "FILE", kRewrite, "write the result of one input file there",
-     [](Arguments& a, Text value) { a.output = value; }},
+    {'o', nullptr, "FILE", kRewrite, "write the result of one input file there", SetSourceOutput},
     {0, "check", "", kRewrite, "write nothing; exit 1 if a file would change",
      [](Arguments& a, Text) { a.check = true; }},
     {0, "pass", "A,B", kPassing, "run only these; each is a pass or a pass/rule",
@@ -178,6 +190,7 @@ constexpr OptionRow kOptions[] = {
      "text (default) or json", SetFormat},
     {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
      [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},
+    {0, "no-gitignore", "", kWalking, "also take what git ignores in folders"},
     {0, "cpp", "", kWalking, "also take the C++ and CUDA files in folders"},
     {'p', nullptr, "DIR", kWalking | kDrawing, "for C++: the folder of compile_commands.json"},
     {'j', nullptr, "N", kWalking, "use N threads (default: one for each core)", SetJobs},

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "bindings/cli/console.h"
@@ -12,10 +13,13 @@
 #include "ir/file.h"
 #include "ir/parallel.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "rewrite/batch.h"
 #include "rewrite/cpp/driver.h"
 #include "rewrite/diff.h"
+#include "rewrite/passes/retarget/programs.h"
 #include "rewrite/report.h"
+#include "rewrite/settings/settings.h"
 #include "rewrite/writer.h"
 
 namespace irtool::cli {
@@ -55,8 +59,8 @@ class Run {
   Run(const Arguments& arguments, const std::string& python)
       : arguments_(arguments),
         python_(python),
-        inputs_(
-            FindInputs(arguments.operands, arguments.excludes, arguments.Has("cpp"), &listings_)),
+        settings_(arguments.options, python, &listings_),
+        inputs_(WantedInputs(arguments.operands, &listings_)),
         reports_(inputs_.size()),
         contents_(inputs_.size()),
         is_check_(arguments.command == Command::kCheck),
@@ -66,15 +70,18 @@ class Run {
     if (arguments.output && inputs_.size() != 1) {
       throw UsageError("-o takes one input file, and there are " + std::to_string(inputs_.size()));
     }
+    for (size_t i = 0; i < inputs_.size(); ++i)
+      reports_[i].options = &settings_.For(inputs_[i].real_path);
+    if (!ignores_.failure().empty()) DoWithoutGit();
   }
 
   int Execute() {
     // Nothing is written until every file is analysed, so each sees its imports as they were.
+    if (arguments_.options.MovesWhole()) HoldPrograms();
     AnalysePython();
     AnalyseCpp();
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      if (!reports_[i].error) Guarded(reports_[i], [&] { Write(i); });
-    }
+    if (arguments_.output && !reports_[0].error) Guarded(reports_[0], [&] { WriteOutput(); });
+    if (arguments_.write) WriteInPlace();
     Print();
     if (std::ranges::any_of(reports_,
                             [](const FileReport& file) { return file.error.has_value(); }))
@@ -86,6 +93,46 @@ class Run {
   }
 
  private:
+  // `--exclude` takes the place of the projects' own.
+  std::vector<Input> WantedInputs(const std::vector<std::string>& paths, Listings* listings) {
+    std::vector<Input> inputs =
+        FindInputs(paths, {arguments_.excludes, arguments_.Has("cpp"),
+                           arguments_.Has("no-gitignore") ? nullptr : &ignores_, listings});
+    std::vector<std::string> real_paths(inputs.size());
+    std::ranges::transform(inputs, real_paths.begin(), &Input::real_path);
+    settings_.Read(real_paths);
+    std::erase_if(inputs, [&](const Input& input) {
+      return arguments_.excludes.empty() && input.path != "-" &&
+             settings_.Excludes(input.real_path);
+    });
+    return inputs;
+  }
+
+  void DoWithoutGit() const {
+    const std::string problem =
+        "git does not say which files it ignores (" + ignores_.failure() + ")";
+    if (arguments_.write) throw InputError(problem + "; --no-gitignore edits them all");
+    PrintMessage("irtool: note: " + Printable(problem) + ", so they are all taken\n");
+  }
+
+  void HoldPrograms() {
+    std::vector<retarget::Mover> movers;
+    std::vector<FileReport*> reports;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      const Input& input = inputs_[i];
+      if (input.path == "-" || !input.problem.empty() || cpp::IsCppFile(input.path)) continue;
+      movers.push_back({input.real_path, reports_[i].options});
+      reports.push_back(&reports_[i]);
+    }
+    const auto obstacles = FindObstacles(movers, retarget::Others::kStay);
+    for (size_t i = 0; i < movers.size(); ++i) {
+      if (!obstacles[i] || !movers[i].options->MovesWhole()) continue;
+      Options& held = held_options_.emplace_back(*movers[i].options);
+      held.SetObstacle(*obstacles[i]);
+      reports[i]->options = &held;
+    }
+  }
+
   void AnalysePython() {
     Progress progress(inputs_.size());
     const auto analyse = [&](size_t next, size_t end, bool is_callers_thread, Batch& batch) {
@@ -114,20 +161,28 @@ class Run {
     return sources;
   }
 
-  // What fails for all of them is said once, at the first.
   void AnalyseCpp() {
-    std::vector<size_t> places;
-    std::vector<std::string> paths;
+    std::vector<std::vector<size_t>> projects;
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (reports_[i].error || !cpp::IsCppFile(inputs_[i].path)) continue;
-      places.push_back(i);
-      paths.push_back(inputs_[i].path);
+      const auto same = std::ranges::find(projects, reports_[i].options, [&](const auto& places) {
+        return reports_[places[0]].options;
+      });
+      (same != projects.end() ? *same : projects.emplace_back()).push_back(i);
     }
-    if (paths.empty()) return;
+    for (const std::vector<size_t>& places : projects)
+      AnalyseCpp(places, *reports_[places[0]].options);
+  }
+
+  // What fails for all of them is said once, at the first.
+  void AnalyseCpp(const std::vector<size_t>& places, const Options& options) {
+    std::vector<std::string> paths;
+    paths.reserve(places.size());
+    for (const size_t place : places) paths.push_back(inputs_[place].path);
     std::vector<cpp::Result> results;
     Guarded(reports_[places[0]], [&] {
       const cpp::Settings settings{python_, arguments_.Last("p").value_or(""), arguments_.jobs};
-      results = cpp::RunPasses(paths, settings, arguments_.options);
+      results = cpp::RunPasses(paths, settings, options);
     });
     if (results.empty() && paths.size() > 1) {
       std::optional<InputError>& error = reports_[places[0]].error;
@@ -136,11 +191,12 @@ class Run {
     }
     for (size_t i = 0; i < results.size(); ++i) {
       FileReport& report = results[i].report;
+      report.options = &options;
       if (is_check_) Unapply(report);
       if (i < places.size()) {
         reports_[places[i]] = std::move(report);
         Keep(places[i], std::move(results[i].before), std::move(results[i].after));
-      } else if (!FindInputs({report.path}, arguments_.excludes, false).empty()) {
+      } else if (!WantedInputs({report.path}, nullptr).empty()) {
         reports_.push_back(std::move(report));
         contents_.emplace_back();
       }
@@ -162,7 +218,7 @@ class Run {
     FileReport& report = reports_[index];
     const auto tree = python::Parse(std::move(source));
     batch.neighbours.NoteNames(inputs_[index].real_path, tree->symbols());
-    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, arguments_.options, batch);
+    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, *report.options, batch);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
     if (is_check_) {
@@ -199,22 +255,31 @@ class Run {
     }
   }
 
-  void Write(size_t index) {
-    const Contents& contents = contents_[index];
-    const std::string& path = inputs_[index].path;
-    if (arguments_.output) {
-      try {
-        WriteFile(*arguments_.output, contents.after);
-      } catch (const InputError& error) {
-        throw InputError("`" + *arguments_.output + "`: " + error.what());
-      }
+  void WriteOutput() {
+    try {
+      WriteFile(*arguments_.output, contents_[0].after);
+    } catch (const InputError& error) {
+      throw InputError("`" + *arguments_.output + "`: " + error.what());
     }
-    if (!arguments_.write || !reports_[index].changed) return;
-    const std::string now = ReadFile(path);
-    if (now == contents.after) return;  // It was written through another hard link.
-    if (now != contents.before)
-      throw InputError("the file changed while irtool ran, so it was not written");
-    WriteFile(path, contents.after);
+  }
+
+  // The files of a program that moves belong together, so then one that fails stops them all.
+  void WriteInPlace() {
+    const bool is_joint = arguments_.options.MovesWhole();
+    FileWriter joint;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (!reports_[i].changed) continue;
+      Guarded(reports_[i], [&] {
+        const std::string& path = inputs_[i].path;
+        if (ReadFile(path) != contents_[i].before)
+          throw InputError("the file changed while irtool ran, so it was not written");
+        is_joint ? joint.Add(path, contents_[i].after) : WriteFile(path, contents_[i].after);
+      });
+      if (!is_joint || !reports_[i].error) continue;
+      std::ranges::for_each(reports_, Unapply);
+      return;
+    }
+    joint.Commit();
   }
 
   void Print() const {
@@ -243,6 +308,8 @@ class Run {
         messages_.Summary(reports_, is_check_ ? "" : (wrote ? "changed" : "would change")));
     if (reports_.empty() && !arguments_.Has("cpp"))
       PrintMessage("Folders are searched for C++ and CUDA only with `--cpp`.\n");
+    if (reports_.empty() && !ignores_.empty())
+      PrintMessage("What git ignores is taken only if it is named, or with `--no-gitignore`.\n");
     if (prints_edits_ && !wrote && std::ranges::any_of(reports_, &FileReport::changed)) {
       PrintMessage("Nothing was written; `-w` applies the diff.\n");
     }
@@ -251,6 +318,9 @@ class Run {
   const Arguments& arguments_;
   const std::string& python_;
   Listings listings_;
+  GitIgnores ignores_;
+  Settings settings_;
+  std::deque<Options> held_options_;  // Of the files whose programs cannot move.
   std::vector<Input> inputs_;
   std::vector<FileReport> reports_;  // Those of the inputs, then of headers that were not named.
   std::vector<Contents> contents_;   // One for each report.

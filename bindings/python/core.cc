@@ -8,8 +8,8 @@
 #include "bindings/cli/draw_command.h"
 #include "bindings/cli/program.h"
 #include "bindings/python/network.h"
-#include "ir/file.h"
 #include "ir/python/parser.h"
+#include "rewrite/in_memory.h"
 #include "rewrite/report.h"
 #include "viz/drawing.h"
 #include "viz/graph_json.h"
@@ -72,8 +72,7 @@ void BindCommand(py::module_& module) {
              });
            })
       .def("rewrite", [](const Arguments& a, const std::string& path) {
-        const auto tree = python::Parse(Source::FromBytes(ReadFile(path)));
-        return RunPasses(*tree, path, a.options).text;
+        return RewriteInMemory(path, a.options, OwnPython());
       });
   module.def("main", &cli::Main);
 }

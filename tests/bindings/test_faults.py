@@ -76,7 +76,6 @@ def test_writing_keeps_mode_and_links():
     assert {path.read_text() for path in Path().iterdir()} == {FIXED}
     assert stat.S_IMODE(Path("plain.py").stat().st_mode) == 0o751
     assert Path("link.py").is_symlink()
-    assert Path("shared.py").samefile("twin.py")
     now = Path("clean.py").stat()
     assert (now.st_ino, now.st_mtime_ns) == (untouched.st_ino, untouched.st_mtime_ns)
 

@@ -23,16 +23,26 @@ def retarget(source, target="ascend", **options):
     return irtool.rewrite(source, passes="retarget", retarget=target, **options)
 
 
+def silencing(mark):
+    rules = ", ".join(f"retarget/{rule.rstrip('?')}" for rule in mark[1].split())
+    return f"# irtool: ignore[{rules}]"
+
+
 @pytest.mark.parametrize(("name", "target", "body"), CASES, ids=[case[0] for case in CASES])
 def test_case(name, target, body):
     old, new = (EDIT.sub(side, "import torch\n" + body) for side in (r"\1", r"\2"))
+    lines = enumerate(old.splitlines(), 1)
+    marked = [(n, rule) for n, line in lines for rule in line.partition("# left:")[2].split()]
     result = retarget(old, target or "ascend")
+    left = [f for f in result.findings if not f.applied and "half moved" not in str(f.notes)]
+    assert [(f.line, f.rule + "?" * bool(f.fix)) for f in left] == marked
+    if any(f.level == "breaks" and (f.fix or f.rule != "environment") for f in left):
+        assert result.code == old
+        old, new = (re.sub("# left:(.*)", silencing, text) for text in (old, new))
+        result = retarget(old, target or "ascend")
+
     assert result.code.replace("import torch_npu\n", "", 1) == new
     assert ("import torch_npu\n" in result.code) == bool(re.search("→[^⟧]*(npu|hccl)", body))
-
-    left = [(f.line, f.rule + "?" * bool(f.fix)) for f in result.findings if not f.applied]
-    lines = enumerate(old.splitlines(), 1)
-    assert left == [(n, rule) for n, line in lines for rule in line.partition("# left:")[2].split()]
     assert retarget(result.code, target or "ascend").code == result.code
     compile(retarget(old, target or "ascend", unsafe=True).code, name, "exec")
 

@@ -208,6 +208,7 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
     for (const NodeId argument : Arguments(tree_, call))
       Format(ArgumentValue(tree_, argument), call, receiver,
              ArgumentValue(tree_, argument) == first);
+    if (IsUnpacking(tree_, tree_.Last(call))) FormatByName(call, receiver);
   } else if (Words{"get pop setdefault"}.Contains(name)) {
     graph_.MarkUse(first, IsEnvironment(receiver) ? kVariableName : kKey);
     indices_.push_back(first);

@@ -59,6 +59,12 @@ constexpr Hazard kNvidiaOnly{
     Level::kBreaks,
     "needs an NVIDIA card",
     "replace it, or use it only where one is present"};
+constexpr Hazard kOtherLibrarysCards{"integer-device",
+                                     "ascend",
+                                     {},
+                                     Level::kBreaks,
+                                     "gives a library numbers that it may take for CUDA's cards",
+                                     "name the devices as that library does for Ascend"};
 constexpr Hazard kWarp{
     "warp-size",
     "rocm",
@@ -158,6 +164,7 @@ class Hazards {
       if (tree_.Is(id, Kind::kAlias)) CheckImport(id);
       if (tree_.Is(id, Kind::kAttribute)) CheckAttribute(id);
       if (tree_.Is(id, Kind::kAttribute) || tree_.Is(id, Kind::kName)) CheckName(id);
+      if (tree_.Is(id, Kind::kKeyword)) CheckKeyword(id);
       if (IntegerLiteral(tree_, id) == 32) CheckWarp(id);
       if (!tree_.Is(tree_.Parent(id), Kind::kExpr)) CheckText(id, TextOf(tree_, id));
     }
@@ -233,6 +240,21 @@ class Hazards {
         (graph_.Sources(tree_.First(id)) & mark::kProperties) != 0 &&
         (target_ == "ascend" || name.size() == 5))
       Report(target_ == "rocm" ? kRocmCapability : kCapability, id, "`" + std::string(name) + "`");
+  }
+
+  // Other libraries' own ways to ask for cards: `device_map={"": 0}`, `Trainer(gpus=2)`.
+  void CheckKeyword(NodeId keyword) {
+    const NodeId value = tree_.Unwrap(tree_.First(keyword));
+    const auto is_index = [&](NodeId id) { return IntegerLiteral(tree_, id).has_value(); };
+    bool asks = false;
+    if (tree_.Name(keyword) == "device_map") {
+      asks = is_index(value) || (tree_.Is(value, Kind::kDict) &&
+                                 std::ranges::any_of(tree_.Children(value).ToVector(), is_index));
+    } else if (tree_.Name(keyword) == "gpus" && IntegerLiteral(tree_, value) != 0) {
+      asks =
+          DottedName(context_.module(), Callee(tree_, tree_.Parent(keyword))).ends_with("Trainer");
+    }
+    if (asks) Report(kOtherLibrarysCards, keyword, "`" + std::string(tree_.Name(keyword)) + "`");
   }
 
   void CheckWarp(NodeId number) {

@@ -323,6 +323,17 @@ void Routes::VisitParameter(NodeId id) {
       id, is_integer ? kInteger : (NamesIndex(name) ? kInteger | kNamedIndex : kNoInteger));
 }
 
+// `"{device}.pt".format(**vars(options))`
+void Routes::FormatByName(NodeId call, NodeId format) {
+  const std::string text = TextOf(tree_, format);
+  for (size_t open = text.find('{'); open != text.npos; open = text.find('{', open + 1)) {
+    const NodeId field = graph_.NewHub();
+    graph_.Connect(
+        MemberNamed(text.substr(open + 1, text.find_first_of("}:!.", open) - open - 1)).all, field);
+    Format(field, call, format, /*is_first=*/open == 0);
+  }
+}
+
 // `part` goes into a longer text. A format that leaves it in front, as "{}:{}" does, may make a
 // device of it. One with a file's name around it makes a path.
 void Routes::Format(NodeId part, NodeId whole, NodeId format, bool is_first) {

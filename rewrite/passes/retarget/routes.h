@@ -43,6 +43,7 @@ class Routes {
   void VisitResult(NodeId value, NodeId function);
   void Assign(NodeId value, NodeId target);
   void Format(NodeId part, NodeId whole, NodeId format, bool is_first);
+  void FormatByName(NodeId call, NodeId format);
   void Annotate(NodeId owner, NodeId target);
   void Unknown(NodeId id, std::string_view name = {});
   NodeId HubOfDefinition(Flow& flow, DefinitionId definition);

@@ -102,6 +102,17 @@ void JudgeKey(const Tree& tree, ValueGraph& graph, NodeId key, std::vector<Move>
                    "add an entry for `npu`; a checkpoint that was saved on CUDA needs this one"});
 }
 
+// `f"{x.device.type}.pt"` names another file after the move. Where the device is a string of this
+// file, that string has the finding.
+void JudgeDeviceOfTensor(RuleContext& context, ValueGraph& graph, NodeId id,
+                         std::vector<Move>& moves) {
+  if (context.tree().Name(id) != "device" || (graph.Uses(id) & kPath) == 0 ||
+      (graph.Sources(id) & kCudaText) != 0 || !ImportsAny(context.module(), kOnTorch))
+    return;
+  moves.push_back({"device", id, context.Quote(id) + " is part of a path, which would change",
+                   "write the name that the path is to have"});
+}
+
 // A number that no card has, or a file with a `to` of its own.
 bool IsOthersMethod(RuleContext& context, NodeId index) {
   constexpr int kMostCards = 8;
@@ -150,6 +161,7 @@ void FindStrings(RuleContext& context, Routes& routes, std::vector<Move>& moves)
   const Tree& tree = context.tree();
   bool has_stray = false;
   for (const NodeId id : tree.Subtree(tree.root())) {
+    if (tree.Is(id, Kind::kAttribute)) JudgeDeviceOfTensor(context, routes.graph(), id, moves);
     const std::string text = TextOf(tree, id);
     if (text.empty()) continue;
     const Marks uses = routes.graph().Uses(id);
