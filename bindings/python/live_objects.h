@@ -33,9 +33,9 @@ class LiveObjects : public Objects {
 
   Description Describe(ObjectId object) override {
     using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, bool, ObjectId, ObjectId,
-                              std::string, int>;
-    auto [role, name, container, keyed, in_place, has_state, function, self, path, line] =
-        Ask<Fields>("describe", object);
+                              std::string, int, bool, bool, bool, bool>;
+    auto [role, name, container, keyed, in_place, has_state, function, self, path, line, is_lambda,
+          is_holder, is_stray, has_own_entry] = Ask<Fields>("describe", object);
     return {.role = static_cast<Role>(role),
             .name = std::move(name),
             .container = container,
@@ -45,7 +45,11 @@ class LiveObjects : public Objects {
             .function = function,
             .self = self,
             .path = std::move(path),
-            .line = line};
+            .line = line,
+            .is_lambda = is_lambda,
+            .is_holder = is_holder,
+            .is_stray = is_stray,
+            .has_own_entry = has_own_entry};
   }
   std::vector<std::string> Lineage(ObjectId object) override {
     return Ask<std::vector<std::string>>("lineage", object);
@@ -67,6 +71,13 @@ class LiveObjects : public Objects {
   Construction ConstructionOf(ObjectId object) override {
     return {Ask<std::vector<std::string>>("settings", object)};
   }
+  ObjectIds Wrappers(ObjectId function) override { return Ask<ObjectIds>("wrappers", function); }
+  ObjectIds Getters(ObjectId object, const std::string& name) override {
+    return Ask<ObjectIds>("getters", object, name);
+  }
+  ObjectIds Methods(ObjectId layer) override { return Ask<ObjectIds>("methods", layer); }
+  ObjectIds Hooks(ObjectId layer) override { return Ask<ObjectIds>("hooks", layer); }
+  ObjectIds Held(ObjectId object) override { return Ask<ObjectIds>("held", object); }
   ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                     const std::vector<Binding>& bindings) override {
     std::map<std::string, ObjectId> names;

@@ -74,7 +74,9 @@ class Session {
     std::vector<Body*> all;
     std::set<Body*> seen;
     for (const ObjectId scope : scopes) {
-      for (Body* body : TakeSurvey(network_, instance(scope)).bodies) {
+      Survey survey = TakeSurvey(network_, instance(scope));
+      std::ranges::copy(survey.fixed, std::back_inserter(survey.bodies));
+      for (Body* body : survey.bodies) {
         if (!body->path.empty() && !network_.IsFrameworkCode(*body) && seen.insert(body).second)
           all.push_back(body);
       }
@@ -173,14 +175,14 @@ void BindQuestions(py::class_<Session>& session) {
            [](Session& s, ObjectId scope) {
              return IdsOf(Unsettled(*s, TakeSurvey(*s, s.instance(scope))));
            })
-      .def("stand_for_class",
-           [](Session& s, ObjectId scope) { s.instance(scope).stands_for_class = true; })
+      .def("stand_for_class", [](Session& s, ObjectId scope,
+                                 const std::string& name) { s.instance(scope).defined_as = name; })
       .def("is_instance", [](Session& s, ObjectId object,
                              const std::string& name) { return IsInstanceOf(*s, object, name); })
       .def("find_pattern",
            [](Session& s, ObjectId scope, const std::string& text) {
              const Pattern pattern(text);
-             return IdsOf(FindPattern(s.bodies({scope}), pattern));
+             return IdsOf(FindPattern(*s, s.bodies({scope}), pattern));
            })
       .def("counterpart",
            [](Session& s, size_t id, ObjectId peer) -> std::optional<size_t> {
@@ -216,6 +218,7 @@ void BindQuestions(py::class_<Session>& session) {
 void BindEdits(py::class_<Session>& session) {
   session.def("begin", &BeginEdit)
       .def("end", [](Session& s, bool keep) { (*s).End(keep); })
+      .def("require_effective", [](Session& s) { RequireEffective(*s); })
       .def("insert", [](Session& s, size_t id, bool before,
                         const Draft& draft) { return Insert(*s, s.any(id), before, draft).id; })
       .def("replace",
@@ -244,7 +247,7 @@ void BindEdits(py::class_<Session>& session) {
              return Substitute(*s, s.bodies(scopes), substitution);
            })
       .def("apply", [](Session& s, const ObjectIds& scopes, const Options& options) {
-        return JsonReport(ApplyPasses(*s, s.bodies(scopes), options));
+        return JsonReport(ApplyPasses(*s, s.bodies(scopes), options, OwnPython()));
       });
 }
 
@@ -258,8 +261,7 @@ py::tuple PlanRows(Session& session) {
     for (const Held& each : graft.held)
       held.append(py::make_tuple(each.holder, each.name, each.object));
     grafts.append(py::make_tuple(graft.instance, graft.function, graft.text, graft.line,
-                                 graft.class_name, graft.bound, graft.needed, names,
-                                 graft.redirects, held));
+                                 graft.class_name, graft.bound, names, graft.redirects, held));
   }
   py::dict children;
   for (const auto& [owner, placements] : plan.children) {
@@ -281,7 +283,25 @@ py::tuple SourceRows(Session& session) {
   return py::make_tuple(files, output.problems);
 }
 
+void WriteFiles(const std::vector<std::pair<std::string, std::string>>& files) {
+  FileWriter writer;
+  for (const auto& [path, bytes] : files) {
+    try {
+      writer.AddFolder(std::filesystem::path(path).parent_path());
+      writer.Add(path, bytes);
+    } catch (const InputError& error) {
+      throw InputError(path + ": " + error.what());
+    }
+  }
+  writer.Commit();
+}
+
 }  // namespace
+
+std::string OwnPython() {
+  const py::object executable = py::module_::import("sys").attr("executable");
+  return py::module_::import("os").attr("fsencode")(executable).cast<std::string>();
+}
 
 void BindNetwork(py::module_& module) {
   py::register_exception<EditError>(module, "EditError");
@@ -313,8 +333,7 @@ void BindNetwork(py::module_& module) {
              [](const std::string& path, const std::string& before, const std::string& after) {
                return py::bytes(UnifiedDiff(path, before, after));
              });
-  module.def("write_file",
-             [](const std::string& path, const std::string& bytes) { WriteFile(path, bytes); });
+  module.def("write_files", &WriteFiles);
 }
 
 }  // namespace irtool

@@ -6,5 +6,7 @@
 namespace irtool {
 
 void BindNetwork(pybind11::module_& module);
+// The interpreter that is running.
+std::string OwnPython();
 
 }  // namespace irtool

@@ -136,6 +136,10 @@ Body& WrapperOf(Network& network, Item& item) {
     throw EditError(Label(item) + " is not called, so it has no value to wrap");
   }
   const std::string entry = network.entry_name();
+  if (network.layers().Describe(slot.object).has_own_entry) {
+    throw EditError("the `" + entry + "` of " + Label(item) +
+                    " was replaced on the instance, so a subclass would not change it");
+  }
   Instance& child = network.layers().InstanceOf(slot.object);
   // An empty sequence does what an identity does, which can also hold the wrapper.
   if (network.layers().RoleOf(slot.object) == Role::kSequential && child.slots.empty() &&

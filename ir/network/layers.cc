@@ -1,6 +1,8 @@
 #include "ir/network/layers.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace irtool::network {
 
@@ -38,6 +40,38 @@ Instance& Layers::InstanceOf(ObjectId object) {
 
 Slot& Layers::NewSlot(Instance& owner, std::string key, ObjectId object) {
   return slots_.emplace_back(Slot{&owner, std::move(key), object});
+}
+
+const ObjectIds& Layers::HeldBy(ObjectId object) {
+  const auto [entry, is_new] = held_.try_emplace(object);
+  if (is_new && Describe(object).is_holder) entry->second = objects_.Held(object);
+  return entry->second;
+}
+
+Slot* Layers::HomeOf(ObjectId layer) {
+  if (!std::exchange(knows_all_homes_, true)) {
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      if (HasChildren(RoleOf(slots_[i].original))) InstanceOf(slots_[i].original);
+    }
+  }
+  if (const auto home = homes_.find(layer); home != homes_.end()) return home->second;
+  const auto listed = std::ranges::find(slots_, layer, &Slot::original);
+  return listed != slots_.end() ? &*listed : nullptr;
+}
+
+Slot& Layers::NewHome(ObjectId holder, ObjectId layer) {
+  Instance& owner = InstanceOf(holder);
+  Slot& slot = NewSlot(owner, "*", layer);
+  slot.original = layer;
+  owner.slots.push_back(&slot);
+  return slot;
+}
+
+bool Layers::AreOneFunction(ObjectId a, ObjectId b) {
+  const Description& first = Describe(a);
+  const Description& second = Describe(b);
+  return first.line > 0 && std::tie(first.line, first.is_lambda, first.path) ==
+                               std::tie(second.line, second.is_lambda, second.path);
 }
 
 ObjectIds Layers::Locate(const std::string& dotted) {

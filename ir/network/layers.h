@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -41,7 +42,10 @@ struct Instance {
   bool iterated = false;                  // Code would see one more child.
   bool escapes = false;                   // Code that was not followed may call its children.
 
-  bool stands_for_class = false;  // A script edited it through `definition`.
+  // The functions, by path and line, that it also runs from code that cannot be edited.
+  std::set<std::pair<std::string, int>> run_unedited;
+
+  std::string defined_as;  // The class that a script gave `definition` for it, if any.
 
   // Its graph has one namespace for nodes, and one for variables.
   Namer node_names;
@@ -64,12 +68,21 @@ class Layers {
   // In the order in which they were first asked for.
   std::deque<Instance>& instances() { return instances_; }
   Slot& NewSlot(Instance& owner, std::string key, ObjectId object);
+  const ObjectIds& HeldBy(ObjectId object);
+  // A slot that holds the layer, or held it before an edit. Null if there is none.
+  Slot* HomeOf(ObjectId layer);
+  // For a layer that only a plain object holds.
+  Slot& NewHome(ObjectId holder, ObjectId layer);
+  // Whether they are one, whatever decorators each has.
+  bool AreOneFunction(ObjectId a, ObjectId b);
   // A dotted name whose first parts are a module.
   ObjectIds Locate(const std::string& dotted);
 
  private:
   Objects& objects_;
   std::unordered_map<ObjectId, Description> descriptions_;
+  std::unordered_map<ObjectId, ObjectIds> held_;
+  bool knows_all_homes_ = false;
   std::deque<Instance> instances_;
   std::unordered_map<ObjectId, Instance*> by_object_;
   std::unordered_map<ObjectId, Slot*> homes_;  // The first slot in a Cell or Module that held each.

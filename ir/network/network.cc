@@ -1,7 +1,9 @@
 #include "ir/network/network.h"
 
 #include <algorithm>
+#include <filesystem>
 
+#include "ir/analysis/library.h"
 #include "ir/python/parser.h"
 
 namespace irtool::network {
@@ -20,7 +22,24 @@ int FirstLine(const Tree& file, NodeId id) {
   return file.source().PositionOf(file[id].origin.begin).line;
 }
 
+// `lambda x: y` as a function.
+std::string DefinitionFor(const Tree& file, NodeId lambda) {
+  const std::string_view head =
+      file.Text({file[lambda].origin.begin, file[file.Last(lambda)].origin.begin});
+  const size_t keyword = std::string_view("lambda").size();
+  return "def _(" + std::string(head.substr(keyword, head.rfind(':') - keyword)) + "): return (" +
+         std::string(file.OriginText(file.Last(lambda))) + ")\n";
+}
+
 }  // namespace
+
+bool IsInstalled(const std::string& path) {
+  return path.find("/site-packages/") != path.npos || path.find("/dist-packages/") != path.npos;
+}
+
+std::string Where(const std::string& path, int line) {
+  return std::filesystem::path(path).filename().string() + ", line " + std::to_string(line);
+}
 
 std::string LinesOf(const Tree& file, NodeId definition) {
   const std::string& text = file.source().text();
@@ -58,6 +77,18 @@ int Body::LineOf(NodeId id) const {
   return line + own - (code->has_header ? 2 : 1);
 }
 
+Context Body::ContextFor(ObjectId self) const {
+  Context bound = context;
+  for (const NodeId child : tree().Children(code->function)) {
+    if (!tree().Is(child, Kind::kParameter)) continue;
+    if (tree()[child].variant == Variant::kStar) break;
+    bound.self = self;
+    bound.self_name = tree().Name(child);
+    break;
+  }
+  return bound;
+}
+
 Network::Network(Objects& objects, ObjectId root) : layers_(objects), root_(root) {
   const auto is_torch = [](const std::string& name) { return name.starts_with("torch."); };
   package_ = std::ranges::any_of(objects.Lineage(root), is_torch) ? "torch" : "mindspore";
@@ -74,6 +105,7 @@ Network::File& Network::Load(const std::string& path) {
   const Tree& tree = *file.tree;
   for (const NodeId id : tree.Subtree(tree.root())) {
     if (tree.Is(id, Kind::kFunctionDef)) file.functions[FirstLine(tree, id)] = id;
+    if (tree.Is(id, Kind::kLambda)) file.lambdas.emplace(FirstLine(tree, id), id);
   }
   return files_[path] = std::move(file);
 }
@@ -85,7 +117,7 @@ Body* Network::BodyOf(Instance& instance, ObjectId function, bool takes_self, bo
     return known->second;
   }
   const Description& description = layers_.Describe(function);
-  if (description.path.empty()) return nullptr;
+  if (description.path.empty() || description.is_lambda) return nullptr;
   const File& file = Load(description.path);
   const auto definition = file.functions.find(description.line);
   if (definition == file.functions.end()) return nullptr;
@@ -114,17 +146,47 @@ Body* Network::EntryOf(Instance& instance) {
 Body& Network::NewBody(Instance& instance, Instance& scope, const Body* like,
                        const std::string& text) {
   Body& body = bodies_.emplace_back(Body{.instance = &instance, .scope = &scope, .original = text});
-  body.context = {like != nullptr ? like->context.function : kNoObject, kNoObject, {}, package_};
-  body.code = std::make_shared<Code>(layers_, body.context, text);
-  const Tree& tree = body.tree();
-  for (const NodeId child : tree.Children(body.code->function)) {
-    if (!tree.Is(child, Kind::kParameter)) continue;
-    if (tree[child].variant == Variant::kStar) break;
-    body.context.self = instance.object;
-    body.context.self_name = tree.Name(child);
-    break;
-  }
+  Open(body, like != nullptr ? like->context.function : kNoObject);
+  body.context = body.ContextFor(instance.object);
   return body;
+}
+
+void Network::Open(Body& body, ObjectId function) {
+  body.context = {function, kNoObject, {}, package_};
+  body.code = std::make_shared<Code>(layers_, body.context, body.original);
+}
+
+const std::vector<Body*>& Network::FixedBodiesOf(Instance& first, ObjectId function) {
+  const auto [entry, is_new] = fixed_by_function_.try_emplace(function);
+  const Description& description = layers_.Describe(function);
+  if (!is_new || description.path.empty()) return entry->second;
+  const File& file = Load(description.path);
+  std::vector<std::string> texts;
+  const auto [begin, end] = file.lambdas.equal_range(description.line);
+  for (auto each = begin; description.is_lambda && each != end; ++each)
+    texts.push_back(DefinitionFor(*file.tree, each->second));
+  if (!description.is_lambda && file.functions.contains(description.line))
+    texts.push_back(LinesOf(*file.tree, file.functions.at(description.line)));
+  for (std::string& text : texts) {
+    Body& body = fixed_bodies_.emplace_back(Body{.instance = &first,
+                                                 .scope = &first,
+                                                 .path = description.path,
+                                                 .line = description.line,
+                                                 .original = std::move(text),
+                                                 .is_fixed = true});
+    Open(body, function);
+    entry->second.push_back(&body);
+  }
+  return entry->second;
+}
+
+bool Network::IsMethodOf(const Instance& instance, ObjectId function) {
+  Objects& objects = layers_.objects();
+  const std::string name(library::LastPart(layers_.Describe(function).name));
+  return objects.Getters(instance.object, name).empty() &&
+         std::ranges::any_of(objects.Attribute(instance.object, name), [&](ObjectId method) {
+           return layers_.Describe(method).function == function;
+         });
 }
 
 Item& Network::NewItem(Item item) {
@@ -134,8 +196,16 @@ Item& Network::NewItem(Item item) {
 
 Editor& Network::Edit(Body& body) {
   body.touched = true;
-  journal_.push_back({{}, body.code, std::make_unique<Editor::Transaction>(body.code->editor)});
+  journal_.push_back(
+      {{}, body.code, std::make_unique<Editor::Transaction>(body.code->editor), &body});
   return body.code->editor;
+}
+
+std::set<Body*> Network::EditedBodies() const {
+  std::set<Body*> bodies;
+  for (size_t i = marks_.back(); i < journal_.size(); ++i) bodies.insert(journal_[i].body);
+  bodies.erase(nullptr);
+  return bodies;
 }
 
 void Network::End(bool keep) {

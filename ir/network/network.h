@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -101,6 +102,8 @@ struct Body {
   std::vector<Held> held;
   bool listed = false;
   bool touched = false;
+  bool is_fixed = false;  // It is only read: a new network would not run an edited copy.
+  std::optional<std::string> detour;  // Kept by `DetourAround`.
 
   const Tree& tree() const { return *code->tree; }
   Resolver& resolver() const { return code->resolver; }
@@ -109,6 +112,8 @@ struct Body {
   std::string Text() const;
   bool IsEdited() const { return touched && (!held.empty() || Text() != original); }
   int LineOf(NodeId id) const;
+  // With the first parameter bound to `self`, if that is an object.
+  Context ContextFor(ObjectId self) const;
 };
 
 class Network {
@@ -127,6 +132,10 @@ class Network {
   NodeId DefinitionOf(const Body& body) { return Load(body.path).functions.at(body.line); }
   // Null if the function has no source. `takes_self` says that its first parameter is the instance.
   Body* BodyOf(Instance& instance, ObjectId function, bool takes_self, bool bound);
+  // One for all instances; several only for lambdas on one line. None without source.
+  const std::vector<Body*>& FixedBodiesOf(Instance& first, ObjectId function);
+  // Whether the instance's class finds the function under its name, so a subclass can replace it.
+  bool IsMethodOf(const Instance& instance, ObjectId function);
   // What calling the instance runs; null for a container, or without source.
   Body* EntryOf(Instance& instance);
   // A function of irtool's making, whose free names are those of `like`, which may be null.
@@ -145,6 +154,8 @@ class Network {
   void End(bool keep);
   // The only way to an editor, so that no edit escapes the journal.
   Editor& Edit(Body& body);
+  // Those that an editor was asked for since the last Begin.
+  std::set<Body*> EditedBodies() const;
   void OnUndo(std::function<void()> undo) { journal_.push_back({std::move(undo)}); }
   template <typename T>
   void Set(T& place, T value) {
@@ -164,14 +175,17 @@ class Network {
   struct File {
     std::unique_ptr<Tree> tree;
     std::map<int, NodeId> functions;  // By first line.
+    std::multimap<int, NodeId> lambdas;
   };
   struct Step {
     std::function<void()> undo;
     std::shared_ptr<Code> code;
     std::unique_ptr<Editor::Transaction> transaction;
+    Body* body = nullptr;
   };
 
   File& Load(const std::string& path);
+  void Open(Body& body, ObjectId function);
 
   Layers layers_;
   ObjectId root_;
@@ -179,12 +193,18 @@ class Network {
   std::map<std::string, File> files_;
   std::deque<Body> bodies_;
   std::map<std::pair<Instance*, ObjectId>, Body*> by_function_;
+  std::deque<Body> fixed_bodies_;
+  std::map<ObjectId, std::vector<Body*>> fixed_by_function_;
   std::map<Instance*, Body*> entries_;
   std::deque<Item> items_;
   std::vector<Step> journal_;
   std::vector<size_t> marks_;
 };
 
+// Whether a file belongs to an installed package.
+bool IsInstalled(const std::string& path);
+// "net.py, line 12"
+std::string Where(const std::string& path, int line);
 // The whole lines that a definition stands on.
 std::string LinesOf(const Tree& file, NodeId definition);
 

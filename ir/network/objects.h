@@ -47,6 +47,10 @@ struct Description {
   ObjectId self = kNoObject;      // Of a method.
   std::string path;               // Of a function that is part of the network, or a user's class.
   int line = 0;                   // Of that function's first decorator, or else its `def`.
+  bool is_lambda = false;
+  bool is_holder = false;  // One of the user's objects that is no layer, or what `Held` fills.
+  bool is_stray = false;  // A library's layer that the network has not registered, as for a kernel.
+  bool has_own_entry = false;  // A layer whose function was replaced on the instance.
 };
 
 // A name that edited code needs and its file lacks.
@@ -83,6 +87,17 @@ class Objects {
   // A constant, or a container of them, as Python would write it. Empty for anything else.
   virtual std::string Literal(ObjectId object) = 0;
   virtual Construction ConstructionOf(ObjectId object) = 0;
+
+  // The functions that a function's decorators put around it, unless they are a library's.
+  virtual ObjectIds Wrappers(ObjectId function) = 0;
+  // The methods that reading an attribute runs, as a property's.
+  virtual ObjectIds Getters(ObjectId object, const std::string& name) = 0;
+  // The methods of the user's own that a layer has, less some that cannot call another.
+  virtual ObjectIds Methods(ObjectId layer) = 0;
+  // What else a call of a layer runs, with the layer as the first argument.
+  virtual ObjectIds Hooks(ObjectId layer) = 0;
+  // The layers, functions and methods in a plain object, or in a function's defaults, at any depth.
+  virtual ObjectIds Held(ObjectId object) = 0;
 
   // Runs an expression as if it stood in the function. Throws if it cannot.
   virtual ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,

@@ -116,6 +116,12 @@ Meaning Resolver::Of(NodeId expression) {
   return Evaluate(tree_.Unwrap(expression));
 }
 
+Meaning Resolver::OwnerOf(NodeId expression) {
+  Meaning owner = Of(expression);
+  return assumed_ != nullptr && owner.referents.empty() && owner.parts.empty() ? assumed_->escaped
+                                                                               : owner;
+}
+
 Meaning Resolver::Evaluate(NodeId expression) {
   Meaning meaning;
   switch (tree_[expression].kind) {
@@ -124,7 +130,7 @@ Meaning Resolver::Evaluate(NodeId expression) {
     case Kind::kAttribute: {
       const std::string name(tree_.Name(expression));
       const NodeId owner = tree_.Unwrap(tree_.First(expression));
-      if (BuiltinCalled(owner) != "super") return Member(Of(owner), name);
+      if (BuiltinCalled(owner) != "super") return Member(OwnerOf(owner), name);
       if (context_.self == kNoObject) return {};
       return MeaningOf(layers_.objects().Inherited(context_.function, context_.self, name));
     }
@@ -170,6 +176,8 @@ Meaning Resolver::Variable(NodeId read) {
 }
 
 Meaning Resolver::Bound(NodeId target) {
+  if (assumed_ != nullptr && assumed_->parameters.contains(target))
+    return assumed_->parameters.at(target);
   const NodeId parent = tree_.Parent(target);
   switch (tree_[parent].kind) {
     case Kind::kAssign:
@@ -206,14 +214,19 @@ Meaning Resolver::Member(const Meaning& owner, const std::string& name) {
   for (const Referent& referent : owner.referents) {
     const ObjectId object = referent.object();
     const Role role = layers_.RoleOf(object);
-    if (role == Role::kOther && layers_.objects().IsLive() && name != "__call__") {
+    const bool is_holder = layers_.Describe(object).is_holder;
+    if (assumed_ != nullptr && (is_holder || HasChildren(role)) &&
+        !layers_.objects().Getters(object, name).empty())
+      continue;  // What it returns has escaped.
+    if (role == Role::kOther && layers_.objects().IsLive() && name != "__call__" &&
+        (assumed_ == nullptr || !is_holder)) {
       // Settings and tensors: reading their attributes could run anything, and finds no layer.
       continue;
     }
     Meaning found;
     if (HasChildren(role) && role != Role::kList) {
       Instance& instance = layers_.InstanceOf(object);
-      instance.iterated |= name == "_modules" || name == "_cells";
+      if (name == "_modules" || name == "_cells") Note(instance, &Instance::iterated);
       if (const auto added = instance.added.find(name); added != instance.added.end()) {
         found.referents.push_back({added->second});
       }
@@ -221,31 +234,52 @@ Meaning Resolver::Member(const Meaning& owner, const std::string& name) {
         Slot* slot = instance.slots[i];
         if (slot->key != name || slot->erased) continue;
         found.referents.push_back({slot->object, slot});
-        instance.indexed = true;
+        Note(instance, &Instance::indexed);
       }
     }
-    member.Join(found.referents.empty() ? MeaningOf(layers_.objects().Attribute(object, name))
-                                        : found);
+    if (found.referents.empty()) found = MeaningOf(layers_.objects().Attribute(object, name));
+    // Source does not show the framework's own.
+    if (found.referents.empty() && name == "__call__" && IsCallableLayer(role))
+      found = {{referent}};
+    member.Join(found);
   }
   return member;
 }
 
 Meaning Resolver::ChildrenOf(const Meaning& owner, bool Instance::* note) {
-  Meaning children;
+  Meaning children = HeldIn(owner);
   for (const Meaning& part : owner.parts) children.Join(part);
   for (const Referent& referent : owner.referents) {
     if (!HasChildren(layers_.RoleOf(referent.object()))) continue;
     Instance& instance = layers_.InstanceOf(referent.object());
-    instance.*note = true;
+    Note(instance, note);
     for (Slot* slot : instance.Slots()) children.referents.push_back({slot->object, slot});
   }
   return children;
+}
+
+Meaning Resolver::HeldIn(const Meaning& holders) {
+  Meaning held;
+  if (assumed_ == nullptr) return held;
+  for (const Referent& holder : holders.referents)
+    held.Join(MeaningOf(layers_.HeldBy(holder.object())));
+  return held;
+}
+
+Meaning Resolver::DescendantsOf(Meaning layers) {
+  Meaning all;
+  for (size_t known = 0;; known = all.referents.size()) {
+    layers = ChildrenOf(layers, &Instance::iterated);
+    all.Join(layers);
+    if (all.referents.size() == known) return all;
+  }
 }
 
 Meaning Resolver::ItemOf(const Meaning& iterable) {
   Meaning listed = iterable;
   std::erase_if(listed.referents, [&](const Referent& referent) {
     const Description& description = layers_.Describe(referent.object());
+    if (assumed_ != nullptr && description.is_holder) return false;
     return !description.container || description.keyed;
   });
   return ChildrenOf(listed, &Instance::iterated);
@@ -258,7 +292,9 @@ Meaning Resolver::Subscript(NodeId subscript) {
   if (tree_.Is(index, Kind::kSlice)) return Many(std::move(any));
   if (owner.referents.size() != 1 || !owner.parts.empty()) return any;
 
-  const auto is_open = [](const Referent& child) { return child.slot->key == "*"; };
+  const auto is_open = [](const Referent& child) {
+    return child.slot == nullptr || child.slot->key == "*";
+  };
   if (std::ranges::any_of(any.referents, is_open)) return any;
   const Description& container = layers_.Describe(owner.referents[0].object());
   const std::optional<int> position = IntegerLiteral(tree_, index);
@@ -277,12 +313,12 @@ Meaning Resolver::DynamicMember(NodeId call) {
   const NodeId first = tree_.Next(tree_.First(call));
   const NodeId name = tree_.Unwrap(tree_.Next(first));
   if (const auto literal = StringLiteral(tree_, name)) {
-    return Member(Of(first), std::string(*literal));
+    return Member(OwnerOf(first), std::string(*literal));
   }
-  Meaning children = ChildrenOf({Of(first).referents}, &Instance::indexed);
+  Meaning children = ChildrenOf({OwnerOf(first).referents}, &Instance::indexed);
   const std::string_view prefix = FixedPrefix(tree_, name);
   std::erase_if(children.referents, [&](const Referent& child) {
-    return child.slot->key != "*" && !child.slot->key.starts_with(prefix);
+    return child.slot != nullptr && child.slot->key != "*" && !child.slot->key.starts_with(prefix);
   });
   return children;
 }
@@ -306,10 +342,27 @@ Meaning Resolver::Call(NodeId call) {
   }
   if (tree_.Is(callee, Kind::kAttribute)) {
     const std::string_view method = tree_.Name(callee);
-    if (Words{"values children cells items named_children name_cells get"}.Contains(method)) {
-      Meaning child = ChildrenOf(Of(tree_.First(callee)), &Instance::iterated);
+    const bool of_layer = Words{"children cells named_children name_cells"}.Contains(method);
+    if (of_layer || Words{"values items get"}.Contains(method)) {
+      const NodeId owner = tree_.First(callee);
+      Meaning child = ChildrenOf(of_layer ? OwnerOf(owner) : Of(owner), &Instance::iterated);
       if (method == "get") return child;
       return Many(method == "items" || method == "named_children" ? Tuple({{}, child}) : child);
+    }
+    if (assumed_ != nullptr) {
+      if (Words{"modules named_modules cells_and_names get_submodule"}.Contains(method)) {
+        Meaning inner = DescendantsOf(OwnerOf(tree_.First(callee)));
+        if (method == "get_submodule") return inner;
+        return Many(method == "modules" ? inner : Tuple({{}, inner}));
+      }
+      // A registry gives one of its functions, or one that it is given as a default.
+      Meaning chosen = HeldIn(Of(tree_.First(callee)));
+      std::erase_if(chosen.referents, [&](const Referent& each) {
+        return layers_.RoleOf(each.found) != Role::kFunction;
+      });
+      for (const NodeId argument : Arguments(tree_, chosen.referents.empty() ? kNoNode : call))
+        chosen.Join(Of(ArgumentValue(tree_, argument)));
+      if (!chosen.referents.empty()) return chosen;
     }
   }
   Meaning built;

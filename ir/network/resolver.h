@@ -48,10 +48,19 @@ struct Context {
   std::vector<Binding> bindings;
 };
 
+// What is known of a function from the code that runs it.
+struct Assumptions {
+  std::map<NodeId, Meaning> parameters;
+  Meaning escaped;  // What a value of unknown origin may be.
+};
+
 class Resolver {
  public:
-  Resolver(Layers& layers, const Tree& tree, Dataflow& dataflow, const Context& context)
-      : layers_(layers), tree_(tree), dataflow_(dataflow), context_(context) {}
+  // With assumptions it gives all that an expression may be, also through objects that are no
+  // layers, and notes nothing on the instances.
+  Resolver(Layers& layers, const Tree& tree, Dataflow& dataflow, const Context& context,
+           const Assumptions* assumed = nullptr)
+      : layers_(layers), tree_(tree), dataflow_(dataflow), context_(context), assumed_(assumed) {}
 
   Layers& layers() { return layers_; }
   const Tree& tree() const { return tree_; }
@@ -60,6 +69,8 @@ class Resolver {
 
   // Also notes on each container whether the code depends on its positions.
   Meaning Of(NodeId expression);
+  // For the owner of an attribute: if nothing is known of it, whatever has escaped.
+  Meaning OwnerOf(NodeId expression);
   ObjectIds Global(const std::string& name);
   // What a user means by a dotted name here: `F.relu` works in a file that has no `F`.
   ObjectIds Named(const std::string& dotted);
@@ -80,6 +91,11 @@ class Resolver {
   Meaning DynamicMember(NodeId call);
   Meaning ItemOf(const Meaning& iterable);
   Meaning ChildrenOf(const Meaning& owner, bool Instance::* note);
+  Meaning DescendantsOf(Meaning layers);
+  Meaning HeldIn(const Meaning& holders);
+  void Note(Instance& instance, bool Instance::* note) const {
+    if (assumed_ == nullptr) instance.*note = true;
+  }
   Effect EffectOfCall(NodeId call);
   Effect EffectOfCalling(ObjectId callee, int depth);
 
@@ -87,6 +103,7 @@ class Resolver {
   const Tree& tree_;
   Dataflow& dataflow_;
   const Context& context_;
+  const Assumptions* assumed_;
   std::map<NodeId, Meaning> bound_;
   size_t revision_ = 0;
   int depth_ = 0;

@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "ir/analysis/library.h"
+#include "ir/network/detours.h"
+#include "ir/network/reach.h"
 
 namespace irtool::network {
 namespace {
@@ -48,6 +50,16 @@ class Surveyor {
   Survey Run(Instance& from) {
     Enter(from);
     Drain();
+    const Reach reach = Explore(network_, from);
+    for (Body* method : reach.methods) {
+      if (!seen_.contains(method)) Push(TopLevel(network_, *method));
+      Drain();
+    }
+    for (const auto& [slot, scope] : reach.hidden) {
+      if (!listed_.contains(slot)) Push({&ItemFor(network_, *scope, *slot, nullptr)});
+      Drain();
+    }
+    survey_.fixed = reach.fixed;
     // Children that nothing was seen to call, where some code could not be followed.
     for (size_t i = 0; i < instances_.size(); ++i) {
       Instance& instance = *instances_[i];
@@ -88,6 +100,7 @@ class Surveyor {
         survey_.bodies.push_back(item.body);
       }
       seen_.insert(item.slot);
+      listed_.insert(item.slot);
       for (const Referent& callee : item.callees) seen_.insert(callee.slot);
       if (Instance* instance = Entered(network_, item, true)) Enter(*instance);
       for (Body* body : item.bodies) {
@@ -104,6 +117,7 @@ class Surveyor {
   Items pending_;
   std::vector<Instance*> instances_;
   std::set<const void*> seen_;
+  std::set<const Slot*> listed_;  // Those that are items.
 };
 
 }  // namespace
@@ -126,6 +140,13 @@ Items LayerCalls(Network& network, const Survey& survey) {
   std::set<const Slot*> listed;
   for (const Item* item : survey.items) listed.insert(item->slot);
   listed.erase(nullptr);
+  const auto stands_alone = [&](const Item& item) {
+    const Referent& callee = item.callees[0];
+    const bool needs_home = callee.slot == nullptr && !item.outside && !callee.built;
+    return item.body->tree().Is(item.node, Kind::kCall) &&
+           DetourAround(network, *item.body).empty() &&
+           !listed.contains(needs_home ? network.layers().HomeOf(callee.found) : callee.slot);
+  };
   std::set<const Slot*> returned;
   Items calls;
   for (Item* item : survey.items) {
@@ -134,13 +155,25 @@ Items LayerCalls(Network& network, const Survey& survey) {
     // Libraries also wrap plain functions in modules.
     const std::string& name = network.layers().Describe(ObjectOf(*item)).name;
     if (item->outside && !name.starts_with(network.package() + ".")) continue;
-    if (item->part == Part::kSlot ? returned.insert(item->slot).second
-                                  : item->body->tree().Is(item->node, Kind::kCall) &&
-                                        !listed.contains(item->callees[0].slot)) {
+    if (item->part == Part::kSlot ? returned.insert(item->slot).second : stands_alone(*item))
       calls.push_back(item);
-    }
   }
   return calls;
+}
+
+void RequireEffective(Network& network) {
+  for (Body* body : network.EditedBodies()) {
+    std::string reason = body->is_fixed ? "it is reached through code that cannot be edited"
+                                        : DetourAround(network, *body);
+    if (reason.empty() && !body->bound && !body->path.empty()) {
+      if (!network.surveyed) TakeSurvey(network, network.root());
+      if (body->instance->run_unedited.contains({body->path, body->line}))
+        reason = "it is also reached through code that cannot be edited";
+    }
+    if (reason.empty()) continue;
+    throw EditError("an edit to the function at " + Where(body->path, body->line) +
+                    " would not hold for every call: " + reason);
+  }
 }
 
 Items Unsettled(Network& network, const Survey& survey) {
@@ -217,7 +250,14 @@ Item* Counterpart(Network& network, const Item& item, Instance& peer) {
     const auto named = peer.items.find(item.name);
     return named != peer.items.end() && IsAlive(*named->second) ? named->second : nullptr;
   }
-  for (Item* other : AllNodes(network, peer, false)) {
+  Items candidates = AllNodes(network, peer, false);
+  if (item.body->bound && network.IsMethodOf(peer, item.body->context.function)) {
+    // The peer's own function need not lead to the method.
+    Body& method = *network.BodyOf(peer, item.body->context.function, true, true);
+    std::ranges::copy(WithChildren(network, TopLevel(network, method)),
+                      std::back_inserter(candidates));
+  }
+  for (Item* other : candidates) {
     if (other->part == item.part && other->node == item.node &&
         other->body->context.function == item.body->context.function) {
       return other;

@@ -15,13 +15,17 @@ Items AllNodes(Network& network, Instance& instance, bool sub_trees);
 struct Survey {
   Items items;                // Each once, in the order of the code.
   std::vector<Body*> bodies;  // Likewise.
+  std::vector<Body*> fixed;   // Other code that runs, which cannot be edited.
 };
 // Also enters the framework's own composite layers.
 Survey TakeSurvey(Network& network, Instance& from);
 
 // One item for each way in which a layer or operator gets called, so that wrapping them all sees
-// each call once: the call where it names the layer, and otherwise the layer's slot.
+// each call once: the calls, if each is a node that names the layer, and otherwise its slot.
 Items LayerCalls(Network& network, const Survey& survey);
+
+// Throws EditError if a new network might not run what the current edit has changed.
+void RequireEffective(Network& network);
 
 // The items that run a layer which source alone does not identify, or an unknown number of layers.
 Items Unsettled(Network& network, const Survey& survey);

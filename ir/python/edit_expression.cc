@@ -106,9 +106,12 @@ void Rename(Editor& editor, NodeId id, std::string_view name) {
   const Tree& tree = editor.tree();
   const size_t old_size = tree.Name(id).size();
   const bool leads = tree.Is(id, Kind::kKeyword);
-  const NodeId before = leads ? tree.First(id) : kNoNode;
+  const bool is_class = tree.Is(id, Kind::kClassDef);
+  const NodeId before = leads || is_class ? tree.First(id) : kNoNode;
   std::string text = editor.Gap(id, before);
-  text.replace(leads ? 0 : text.size() - old_size, old_size, name);
+  const size_t at = is_class ? text.find(tree.Name(id), std::string_view("class").size())
+                             : (leads ? 0 : text.size() - old_size);
+  text.replace(at, old_size, name);
   editor.SetGap(id, before, std::move(text));
   editor.SetName(id, name);
 }

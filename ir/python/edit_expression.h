@@ -9,7 +9,7 @@
 
 namespace irtool::python {
 
-// Renames a Name, an Attribute or a Keyword.
+// Renames a Name, an Attribute, a Keyword, or a ClassDef without decorators.
 void Rename(Editor& editor, NodeId id, std::string_view name);
 
 // Puts a detached expression where `old` is, with the parentheses and spaces that it needs there.

@@ -6,6 +6,7 @@
 #include "rewrite/importer.h"
 #include "rewrite/network/file_edits.h"
 #include "rewrite/network/transforms.h"
+#include "rewrite/settings/settings.h"
 
 namespace irtool::network {
 namespace {
@@ -120,10 +121,10 @@ FileReport Run(Network& network, const std::string& path, const Round& round,
 }  // namespace
 
 std::vector<FileReport> ApplyPasses(Network& network, const std::vector<Body*>& bodies,
-                                    const Options& options) {
+                                    const Options& given, const std::string& python) {
   std::map<std::string, std::vector<Round>> rounds;
   for (Body* body : bodies) {
-    if (body->path.empty() || network.IsFrameworkCode(*body)) continue;
+    if (body->is_fixed) continue;
     std::vector<Round>& of_file = rounds[body->path];
     const auto has_room = [&](const Round& round) {
       return !round.contains(body->line) || round.at(body->line)[0]->Text() == body->Text();
@@ -131,11 +132,32 @@ std::vector<FileReport> ApplyPasses(Network& network, const std::vector<Body*>& 
     const auto round = std::ranges::find_if(of_file, has_room);
     (round != of_file.end() ? *round : of_file.emplace_back())[body->line].push_back(body);
   }
+  Settings settings({}, python);
+  std::optional<Note> obstacle;
+  const auto run_all = [&] {
+    std::vector<FileReport> reports;
+    for (const auto& [path, of_file] : rounds) {
+      Options options = given;
+      if (path.starts_with('/')) options.TakeReleasesFrom(settings.For(path));
+      if (obstacle) options.SetObstacle(*obstacle);
+      for (const Round& round : of_file) reports.push_back(Run(network, path, round, options));
+    }
+    return reports;
+  };
+  network.Begin();
   std::vector<FileReport> reports;
-  for (const auto& [path, of_file] : rounds) {
-    for (const Round& round : of_file) reports.push_back(Run(network, path, round, options));
+  try {
+    reports = run_all();
+  } catch (...) {
+    network.End(false);
+    throw;
   }
-  return reports;
+  for (const FileReport& report : reports) {
+    if (!obstacle) obstacle = report.outcome.obstacle;
+  }
+  // The network moves whole or not at all, so what one file keeps on CUDA undoes the others' moves.
+  network.End(!obstacle);
+  return obstacle ? run_all() : reports;
 }
 
 }  // namespace irtool::network

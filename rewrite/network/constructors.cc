@@ -1,12 +1,14 @@
 #include "rewrite/network/constructors.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/printer.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
+#include "rewrite/network/file_edits.h"
 #include "rewrite/network/origins.h"
 #include "rewrite/network/subclasses.h"
 
@@ -99,8 +101,9 @@ struct Choice {
 };
 
 // Picks a call for each change. Returns why it cannot, or nothing.
-std::string ChooseSites(Interpreter& things, const Origins& origins,
+std::string ChooseSites(DraftFiles& files, const Origins& origins,
                         const std::map<Slot*, SlotChange>& changes, std::map<Ref, Choice>& chosen) {
+  Interpreter& things = files.source().interpreter();
   std::map<Ref, std::set<std::string>> uses;
   for (const auto& [slot, candidates] : origins) {
     const auto change = changes.find(slot);
@@ -127,7 +130,9 @@ std::string ChooseSites(Interpreter& things, const Origins& origins,
       const std::vector<Ref>& sites = things[thing].sites;
       const bool is_named = NamesItsClass(things, thing);
       const auto serves = [&](Ref site) {
-        if (site.module == nullptr || uses[site].size() != 1) return false;
+        if (site.module == nullptr || uses[site].size() != 1 ||
+            files.sharing().IsShared(site.module->path(), site.node))
+          return false;
         if (!change.methods.empty()) return site == sites[0] && is_named;
         return slot->maker == nullptr || IsOnlyStored(site);
       };
@@ -150,8 +155,37 @@ std::string ChooseSites(Interpreter& things, const Origins& origins,
   return {};
 }
 
+std::optional<Wrapping> WrappingFor(DraftFiles& files, const std::string& path,
+                                    const SlotChange& change) {
+  const Slot& slot = *change.slot;
+  Wrapping wrapping{.value = "super()." + files.network().entry_name() + "(*args, **kwargs)"};
+  const auto add = [&](Body& body) {
+    files.ProvideNames(path, body);
+    std::ranges::copy(body.held, std::back_inserter(wrapping.held));
+  };
+  if (slot.wrapper != nullptr && !slot.erased) {
+    add(*slot.wrapper);
+    const Tree& tree = slot.wrapper->tree();
+    const NodeId last = tree.Last(slot.wrapper->block());
+    for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {
+      const std::string lines = Print(tree, id);
+      const size_t begin = lines.find_first_not_of(' ');
+      wrapping.steps.push_back(lines.substr(begin, lines.find_last_not_of('\n') + 1 - begin));
+    }
+    wrapping.value = Print(tree, tree.First(last));
+  } else if (change.followers.empty()) {
+    return std::nullopt;
+  }
+  for (const Slot* follower : change.followers) {
+    add(*follower->maker);
+    wrapping.held.back().name = follower->key;
+    wrapping.held.back().target = "." + follower->key;
+    wrapping.value = "self." + follower->key + "(" + wrapping.value + ")";
+  }
+  return wrapping;
+}
+
 void Apply(DraftFiles& files, Ref site, const Choice& choice) {
-  Network& network = files.network();
   Interpreter& things = files.source().interpreter();
   const std::string& path = site.module->path();
   DraftFiles::File& file = files.At(path);
@@ -174,31 +208,113 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
                       change.methods);
   }
 
-  Wrapping wrapping{.value = "super()." + network.entry_name() + "(*args, **kwargs)"};
-  const auto add = [&](Body& body) {
-    files.ProvideNames(path, body);
-    std::ranges::copy(body.held, std::back_inserter(wrapping.held));
-  };
-  if (slot.wrapper != nullptr && !slot.erased) {
-    add(*slot.wrapper);
-    const Tree& tree = slot.wrapper->tree();
-    const NodeId last = tree.Last(slot.wrapper->block());
-    for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {
-      const std::string lines = Print(tree, id);
-      const size_t begin = lines.find_first_not_of(' ');
-      wrapping.steps.push_back(lines.substr(begin, lines.find_last_not_of('\n') + 1 - begin));
+  if (const std::optional<Wrapping> wrapping = WrappingFor(files, path, change))
+    UseWrappingSubclass(files, path, call, is_named, *wrapping);
+}
+
+// How the root's constructor names each slot, after `self`. Each owner's slots are together.
+std::vector<std::pair<Slot*, std::string>> Addresses(Network& network) {
+  Layers& layers = network.layers();
+  std::vector<std::pair<Slot*, std::string>> addresses;
+  std::set<ObjectId> seen{network.root().object};
+  const auto add = [&](ObjectId object, const std::string& prefix) {
+    const Description& owner = layers.Describe(object);
+    size_t index = 0;
+    for (Slot* slot : layers.InstanceOf(object).slots) {
+      if (slot->original == kNoObject) continue;
+      if (slot->key == "*") return;
+      const std::string position = owner.keyed ? "\"" + slot->key + "\"" : std::to_string(index++);
+      addresses.emplace_back(slot,
+                             prefix + (owner.container ? "[" + position + "]" : "." + slot->key));
     }
-    wrapping.value = Print(tree, tree.First(last));
-  } else if (change.followers.empty()) {
-    return;
+  };
+  add(network.root().object, "");
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    const auto [slot, address] = addresses[i];
+    if (HasChildren(layers.RoleOf(slot->original)) && seen.insert(slot->original).second)
+      add(slot->original, address);
   }
-  for (const Slot* follower : change.followers) {
-    add(*follower->maker);
-    wrapping.held.back().name = follower->key;
-    wrapping.held.back().target = "." + follower->key;
-    wrapping.value = "self." + follower->key + "(" + wrapping.value + ")";
+  return addresses;
+}
+
+// The statements with which the root's constructor makes the changes, to the innermost layers
+// first.
+std::vector<Held> ChangesAfterwards(DraftFiles& files, Ref root,
+                                    std::map<Slot*, SlotChange> changes) {
+  const std::string& path = root.module->path();
+  std::vector<Held> statements;
+  const auto addresses = Addresses(files.network());
+  for (const auto& [slot, address] : std::views::reverse(addresses)) {
+    const auto found = changes.extract(slot);
+    if (!found) continue;
+    const SlotChange& change = found.mapped();
+    if (slot->maker != nullptr) {
+      files.ProvideNames(path, *slot->maker);
+      statements.push_back({.target = address, .constructor = slot->maker->held[0].constructor});
+    } else if (!change.methods.empty()) {
+      const Ref base = files.sharing().ClassOf(slot->original);
+      statements.push_back(
+          {.target = address + ".__class__",
+           .constructor = ProvideEditedSubclass(files, path, base, change.methods)});
+      for (Body* method : change.methods) {
+        if (!method->held.empty()) files.ProvideNames(path, *method);
+        for (const Held& held : method->held)
+          statements.push_back({.target = address + held.target, .constructor = held.constructor});
+      }
+    }
+    if (const std::optional<Wrapping> wrapping = WrappingFor(files, path, change)) {
+      const std::string wrap =
+          ProvideWrappingFunction(files, path, root.tree().Last(root.node), *wrapping);
+      statements.push_back({.target = address, .constructor = wrap + "(self" + address + ")"});
+    }
   }
-  UseWrappingSubclass(files, path, call, is_named, wrapping);
+  if (!changes.empty())
+    throw EditError("the source does not show where the layer " + PathOf(*changes.begin()->first) +
+                    " is kept");
+  return statements;
+}
+
+// Whether other networks keep the changes from being made where the layers are built.
+bool MeetsOtherNetworks(DraftFiles& files, const std::map<Slot*, SlotChange>& changes) {
+  Sharing& sharing = files.sharing();
+  bool meets = false;
+  for (const auto& [slot, change] : changes) {
+    for (const Body* method : change.methods)
+      meets |= sharing.IsShared(method->path, files.network().DefinitionOf(*method));
+  }
+  ForEachOrigins(files.network(), files.source(), [&](const Origins& origins) {
+    for (const auto& [slot, things] : origins) {
+      for (const ObjectId thing : changes.contains(slot) ? things : ObjectIds()) {
+        for (const Ref site : files.source().interpreter()[thing].sites)
+          meets |= site.module != nullptr && sharing.IsShared(site.module->path(), site.node);
+      }
+    }
+    return meets;
+  });
+  return meets;
+}
+
+// Returns why it cannot, or nothing.
+std::string EditCalls(DraftFiles& files, const std::map<Slot*, SlotChange>& changes) {
+  if (changes.empty()) return {};
+  std::string problem = "the source does not show how the network is built";
+  std::map<Ref, Choice> chosen;
+  bool named_a_line = false;
+  ForEachOrigins(files.network(), files.source(), [&](const Origins& origins) {
+    chosen.clear();
+    const std::string reason = ChooseSites(files, origins, changes, chosen);
+    if (reason.empty() || !named_a_line || reason.starts_with("the call")) problem = reason;
+    named_a_line = problem.starts_with("the call");
+    return reason.empty();
+  });
+  if (!problem.empty()) return problem;
+  // In the order of the source, so that the result does not depend on addresses.
+  std::vector<std::pair<Ref, Choice>> sites(chosen.begin(), chosen.end());
+  std::ranges::sort(sites, {}, [](const auto& entry) {
+    return std::pair(entry.first.module->path(), entry.first.tree()[entry.first.node].origin.begin);
+  });
+  for (const auto& [site, choice] : sites) Apply(files, site, choice);
+  return {};
 }
 
 }  // namespace
@@ -209,27 +325,22 @@ std::string Signature(const Body& body) {
   return signature;
 }
 
-void EditConstructors(DraftFiles& files, const std::map<Instance*, std::vector<Body*>>& forks,
+void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>> forks,
                       const std::vector<Slot*>& slots) {
-  const std::map<Slot*, SlotChange> changes = CollectChanges(files.network(), forks, slots);
-  if (changes.empty()) return;
-  std::string problem = "the source does not show how the network is built";
-  std::map<Ref, Choice> chosen;
-  bool named_a_line = false;
-  ForEachOrigins(files.network(), files.source(), [&](const Origins& origins) {
-    chosen.clear();
-    const std::string reason = ChooseSites(files.source().interpreter(), origins, changes, chosen);
-    if (reason.empty() || !named_a_line || reason.starts_with("the call")) problem = reason;
-    named_a_line = problem.starts_with("the call");
-    return reason.empty();
-  });
-  if (!problem.empty()) throw EditError(problem);
-  // In the order of the source, so that the result does not depend on addresses.
-  std::vector<std::pair<Ref, Choice>> sites(chosen.begin(), chosen.end());
-  std::ranges::sort(sites, {}, [](const auto& entry) {
-    return std::pair(entry.first.module->path(), entry.first.tree()[entry.first.node].origin.begin);
-  });
-  for (const auto& [site, choice] : sites) Apply(files, site, choice);
+  Network& network = files.network();
+  const std::vector<Body*> root_methods = std::move(forks[&network.root()]);
+  forks.erase(&network.root());
+  const std::map<Slot*, SlotChange> changes = CollectChanges(network, forks, slots);
+  const Ref root = files.sharing().ClassOf(network.root().object);
+  std::vector<Held> additions;
+  if (const std::string problem = EditCalls(files, changes); !problem.empty()) {
+    if (root.module == nullptr || !MeetsOtherNetworks(files, changes)) throw EditError(problem);
+    additions = ChangesAfterwards(files, root, changes);
+  }
+  if (root_methods.empty() && additions.empty()) return;
+  if (!root_methods.empty() || files.sharing().IsShared(root.module->path(), root.node))
+    return SplitRoot(files, root_methods, additions);
+  AddToInit(files.At(root.module->path()).editor, root.node, network.entry_name(), additions);
 }
 
 }  // namespace irtool::network

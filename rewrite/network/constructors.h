@@ -9,9 +9,10 @@
 
 namespace irtool::network {
 
-// `forks` holds the methods that only those instances have edited. Throws EditError, naming the
-// line, where no call builds exactly the layers that one edit is for.
-void EditConstructors(DraftFiles& files, const std::map<Instance*, std::vector<Body*>>& forks,
+// `forks` holds the methods that only those instances have edited. Where other networks share the
+// calls, the root's constructor changes its layers instead. Throws EditError, naming the line,
+// where no call builds exactly the layers that one edit is for.
+void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>> forks,
                       const std::vector<Slot*>& slots);
 
 // Equal for two bodies if source would say the same of them.

@@ -1,16 +1,35 @@
 #include "rewrite/network/draft_files.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "ir/network/supply.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 
 namespace irtool::network {
+namespace {
 
-std::string Where(const std::string& path, int line) {
-  return std::filesystem::path(path).filename().string() + ", line " + std::to_string(line);
+// A name by which one file imports the other: one that it uses already, or else that of a
+// neighbour.
+std::string ModuleName(Interpreter& things, Module& importer, const std::string& home) {
+  const Tree& tree = importer.tree();
+  std::vector<std::string> names;
+  for (const NodeId statement : importer.names().imports()) {
+    if (tree.Is(statement, Kind::kImportFrom)) names.emplace_back(tree.Name(statement));
+  }
+  const bool is_in_package = things.project().Exists(PathIn(FolderOf(importer.path()), "__init__"));
+  const std::string stem = Project::StemOf(home);
+  if (is_in_package) names.push_back("." + stem.substr(stem.rfind('/') + 1));
+  for (size_t slash = stem.rfind('/'); slash != stem.npos && slash > 0;
+       slash = stem.rfind('/', slash - 1))
+    names.push_back(Replaced(stem.substr(slash + 1), "/", "."));
+  for (const std::string& name : names) {
+    if (things.project().Locate(importer, name) == stem) return name;
+  }
+  throw EditError("nothing shows how " + importer.path() + " would import " + home);
 }
+
+}  // namespace
 
 DraftFiles::File::File(const Source& source) : tree(python::Parse(source)), editor(*tree) {}
 
@@ -19,6 +38,14 @@ DraftFiles::File& DraftFiles::At(const std::string& path) {
   return known != files_.end()
              ? known->second
              : files_.try_emplace(path, network_.FileAt(path).source()).first->second;
+}
+
+void DraftFiles::Import(const std::string& path, const std::string& home, const std::string& name) {
+  if (path == home) return;
+  Module* importer = source_.ModuleAt(path);
+  if (importer == nullptr || !importer->names().Occurrences(name).empty())
+    throw EditError("`" + name + "` does not mean the same in " + path);
+  At(path).imports[name] = ModuleName(source_.interpreter(), *importer, home) + "." + name;
 }
 
 std::string DraftFiles::FreshName(const std::string& path, const std::string& stem) {

@@ -25,15 +25,22 @@ void SpellSuper(Network& network, Body& body, const std::string& class_name);
 // The class that the body's function stands in, in its file; or kNoNode.
 NodeId ClassOfBody(Network& network, const Body& body);
 
+// The edits that are made while it lives are undone.
+class Trial {
+ public:
+  explicit Trial(Network& network) : network_(network) { network.Begin(); }
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() { network_.End(false); }
+
+ private:
+  Network& network_;
+};
+
 // Runs `edit`, reads the body's text, and undoes the edit.
 template <typename Edit>
 std::string TextAfter(Network& network, const Body& body, Edit edit) {
-  struct Undo {
-    Network& network;
-    ~Undo() { network.End(false); }
-  };
-  network.Begin();
-  const Undo undo{network};
+  const Trial trial(network);
   edit();
   return body.Text();
 }

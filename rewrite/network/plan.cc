@@ -10,18 +10,6 @@
 namespace irtool::network {
 namespace {
 
-// The calls of a body that name a function directly, so that no subclass can override it.
-Items DirectCalls(const Body& body) {
-  Items calls;
-  for (const auto& [node, item] : body.code->items) {
-    const bool is_direct =
-        !item->bodies.empty() && !item->bodies[0]->bound && ObjectOf(*item) != kNoObject;
-    if (is_direct && IsAlive(*item)) calls.push_back(item);
-  }
-  std::ranges::sort(calls, {}, &Item::id);
-  return calls;
-}
-
 // The functions of the instances that may get a subclass. The rest of the network is never read.
 std::vector<Body*> BodiesOfChanged(Network& network) {
   std::set<Instance*> changed{&network.root()};
@@ -56,17 +44,12 @@ class Planner {
     }
     std::vector<Body*> bodies;
     for (Body* body : edited_.reachable) {
-      const bool has_super = network_.package() == "mindspore" && body->bound &&
-                             body->tree().symbols().Find("super") != Symbol::kNone;
-      if (body->path.empty() || !(changed.contains(body) || has_super)) continue;
-      if (changed.contains(body)) indices_[body] = bodies.size();
+      if (body->path.empty() || !changed.contains(body)) continue;
+      indices_[body] = bodies.size();
       bodies.push_back(body);
     }
-    for (Body* body : bodies) {
-      const NodeId owner = ClassOfBody(network_, *body);
-      Add(*body, std::string(network_.FileAt(body->path).Name(owner))).needed =
-          changed.contains(body);
-    }
+    for (Body* body : bodies)
+      Add(*body, std::string(network_.FileAt(body->path).Name(ClassOfBody(network_, *body))));
 
     std::set<Instance*> owners;
     for (const Slot* slot : edited_.slots) {
@@ -95,9 +78,6 @@ class Planner {
                 .bindings = body.context.bindings,
                 .held = body.held};
     graft.text = TextAfter(network_, body, [&] {
-      // Graph mode takes a bare `super()` for that of the instance's own class.
-      if (network_.package() == "mindspore" && !class_name.empty())
-        SpellSuper(network_, body, class_name);
       for (const Item* call : DirectCalls(body)) {
         const auto target = indices_.find(call->bodies[0]);
         if (target == indices_.end()) continue;
@@ -119,6 +99,17 @@ class Planner {
 };
 
 }  // namespace
+
+Items DirectCalls(const Body& body) {
+  Items calls;
+  for (const auto& [node, item] : body.code->items) {
+    const bool is_direct =
+        !item->bodies.empty() && !item->bodies[0]->bound && ObjectOf(*item) != kNoObject;
+    if (is_direct && IsAlive(*item)) calls.push_back(item);
+  }
+  std::ranges::sort(calls, {}, &Item::id);
+  return calls;
+}
 
 Edited FindEdits(Network& network, std::vector<Body*> among) {
   Edited edited{.reachable = std::move(among)};

@@ -14,9 +14,8 @@ struct Graft {
   ObjectId function = kNoObject;  // The original; for a wrapper, one whose globals it shares.
   std::string text;
   int line = 0;
-  std::string class_name;  // What its `super` calls name. For a wrapper, the subclass to make.
+  std::string class_name;  // What its `super` calls may name.
   bool bound = false;      // It overrides a method. If not, other grafts call it by a redirect.
-  bool needed = true;      // If not, it differs only in that `super()` is spelled out.
   std::vector<Binding> bindings;
   std::vector<std::pair<std::string, size_t>> redirects;  // Free names that are other grafts.
   std::vector<Held> held;
@@ -37,6 +36,9 @@ struct Plan {
 
 // Throws EditError if edited code reads a name that is undefined.
 Plan MakePlan(Network& network);
+
+// The calls of a body that name a function directly, so that no subclass can override it.
+std::vector<Item*> DirectCalls(const Body& body);
 
 // The edited ones of some functions, and all edited slots, each checked for undefined names.
 struct Edited {

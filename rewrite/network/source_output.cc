@@ -80,6 +80,45 @@ void EditInPlace(DraftFiles& files, Body& body) {
   }
 }
 
+// A plain function that other networks call too stays, and this network calls a copy. Returns the
+// name of the copy for each body. The callers' edits are for the caller to undo.
+std::map<Body*, std::string> RedirectToCopies(DraftFiles& files, Edited& edited) {
+  Network& network = files.network();
+  std::map<Body*, std::string> copies;
+  for (std::vector<Body*> pending(edited.bodies.begin(), edited.bodies.end()); !pending.empty();) {
+    Body& body = *pending.back();
+    pending.pop_back();
+    const Tree& file = network.FileAt(body.path);
+    const NodeId definition = network.DefinitionOf(body);
+    if (copies.contains(&body) || body.bound || file.Parent(definition) != file.root() ||
+        !files.sharing().IsShared(body.path, definition))
+      continue;
+    const std::string& name = copies[&body] =
+        files.FreshName(body.path, std::string(file.Name(definition)) + "_edited");
+    for (Body* caller : edited.reachable) {
+      for (const Item* call : DirectCalls(*caller)) {
+        if (call->bodies[0] != &body) continue;
+        files.Import(caller->path, body.path, name);
+        Editor& editor = network.Edit(*caller);
+        editor.Swap(caller->tree().First(call->node), python::ParseExpression(editor, name));
+        if (edited.bodies.insert(caller).second) pending.push_back(caller);
+      }
+    }
+  }
+  return copies;
+}
+
+void AddCopy(DraftFiles& files, Body& body, const std::string& name) {
+  const std::string head = "def " + std::string(body.tree().Name(body.code->function));
+  if (!body.held.empty())
+    throw EditError("the function at " + Where(body.path, body.line) +
+                    " is in no class that could build `self" + body.held[0].target + "`");
+  std::string text = body.Text();
+  text.replace(text.find(head), head.size(), "def " + name);
+  files.ProvideNames(body.path, body);
+  AddDefinition(files.At(body.path).editor, files.network().DefinitionOf(body), false, text);
+}
+
 }  // namespace
 
 std::string RootPath(Network& network) {
@@ -90,7 +129,7 @@ std::string RootPath(Network& network) {
 
 SourceOutput WriteSource(Network& network) {
   const Survey survey = TakeSurvey(network, network.root());
-  const Edited edited = FindEdits(network, survey.bodies);
+  Edited edited = FindEdits(network, survey.bodies);
   std::optional<SourceObjects> own;
   auto* source = dynamic_cast<SourceObjects*>(&network.layers().objects());
   if (source == nullptr) {
@@ -108,6 +147,9 @@ SourceOutput WriteSource(Network& network) {
     }
   };
 
+  const Trial trial(network);
+  std::map<Body*, std::string> copies;
+  attempt([&] { copies = RedirectToCopies(files, edited); });
   std::map<std::pair<std::string, int>, std::vector<Body*>> by_function;
   for (Body* body : edited.reachable) {
     if (!body->path.empty()) by_function[{body->path, body->line}].push_back(body);
@@ -122,9 +164,12 @@ SourceOutput WriteSource(Network& network) {
       RequireOwnSource(network, *bodies[0]);
       const std::string first = Signature(*bodies[0]);
       const Instance* one = bodies[0]->instance;
-      const bool may_miss_some = has_unknown_layers && !one->stands_for_class &&
+      const bool may_miss_some = has_unknown_layers && one->defined_as.empty() &&
                                  one != &network.root() && IsHandedOn(*source, network, *bodies[0]);
-      if (!may_miss_some &&
+      const bool is_shared =
+          !copies.contains(bodies[0]) &&
+          files.sharing().IsShared(bodies[0]->path, network.DefinitionOf(*bodies[0]));
+      if (!may_miss_some && !is_shared &&
           std::ranges::all_of(bodies, [&](Body* body) { return Signature(*body) == first; })) {
         return in_place.push_back(bodies[0]);
       }
@@ -133,8 +178,19 @@ SourceOutput WriteSource(Network& network) {
       }
     });
   }
+  if (const auto root = forks.find(&network.root()); root != forks.end()) {
+    // The root's class gets a subclass, which then takes all of its edits.
+    const auto is_of_root = [&](Body* body) {
+      return body->bound && body->instance == root->first;
+    };
+    std::ranges::copy_if(in_place, std::back_inserter(root->second), is_of_root);
+    std::erase_if(in_place, is_of_root);
+  }
   attempt([&] { EditConstructors(files, forks, edited.slots); });
-  for (Body* body : in_place) attempt([&] { EditInPlace(files, *body); });
+  for (Body* body : in_place)
+    attempt([&] {
+      copies.contains(body) ? AddCopy(files, *body, copies[body]) : EditInPlace(files, *body);
+    });
 
   for (auto& [path, file] : files.all()) {
     for (const auto& [name, dotted] : file.imports) AddImport(file.editor, name, dotted);

@@ -56,8 +56,8 @@ void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref
                                 tree.First(callee)))) {
       return python::Rename(file.editor, callee, name);
     }
-  } else {
-    const NodeId statement = tree.StatementOf(module.names().VariableOf(callee)->bindings[0]);
+  } else if (const Variable* variable = module.names().VariableOf(callee)) {
+    const NodeId statement = tree.StatementOf(variable->bindings[0]);
     if (tree.Is(statement, Kind::kImportFrom) &&
         is_home(things.ModuleNamed(module, tree.Name(statement))) &&
         module.names().Occurrences(name).empty()) {
@@ -74,10 +74,9 @@ void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref
                   " does not get its class straight from the file that defines it");
 }
 
-}  // namespace
-
-void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, Ref base,
-                       const std::vector<Body*>& methods) {
+// The body of a subclass: the methods, and a constructor that ends with `additions`.
+std::string MembersText(DraftFiles& files, Ref base, const std::vector<Body*>& methods,
+                        const std::vector<Held>& additions) {
   Network& network = files.network();
   std::vector<Held> held;
   std::string text;
@@ -86,7 +85,7 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
     const Tree& tree = method->tree();
     const std::string name(tree.Name(method->code->function));
     const auto refuse = [&](const std::string& reason) {
-      throw EditError("only some instances have the edit to `" + name + "` at " +
+      throw EditError("only some instances in the project have the edit to `" + name + "` at " +
                       Where(method->path, method->line) +
                       ", and a subclass cannot hold it: " + reason);
     };
@@ -115,11 +114,72 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
     indent = own;
     text += (text.empty() ? "" : "\n") + lines;
   }
-  if (!held.empty()) text = InitText(held, indent, indent) + "\n" + text;
+  std::ranges::copy(additions, std::back_inserter(held));
+  if (held.empty()) return text;
+  if (indent.empty())
+    indent = python::IndentUnit(files.At(base.module->path()).editor, base.tree().Last(base.node));
+  return InitText(held, indent, indent) + (text.empty() ? "" : "\n") + text;
+}
+
+std::string DefineEditedSubclass(DraftFiles& files, Ref base, const std::vector<Body*>& methods) {
+  const std::string members = MembersText(files, base, methods, {});
   const std::string base_name(base.tree().Name(base.node));
-  const std::string name =
-      Define(files, base.module->path(), base.node, false, base_name + "Opt",
-             "class " + std::string(kOwnName) + "(" + base_name + "):\n" + text);
+  return Define(files, base.module->path(), base.node, false, base_name + "Opt",
+                "class " + std::string(kOwnName) + "(" + base_name + "):\n" + members);
+}
+
+std::string WrapperMethod(DraftFiles& files, const Wrapping& wrapping, const std::string& indent,
+                          const std::string& unit, const std::string& class_name) {
+  std::string text = indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n";
+  for (const std::string& step : wrapping.steps) text.append(indent + unit).append(step + "\n");
+  text += indent + unit + "return " + wrapping.value + "\n";
+  // Graph mode takes a bare `super()` for that of the instance's own class.
+  const bool spelled = files.network().package() == "mindspore";
+  return spelled ? Replaced(text, "super()", "super(" + class_name + ", self)") : text;
+}
+
+}  // namespace
+
+std::string ProvideEditedSubclass(DraftFiles& files, const std::string& path, Ref base,
+                                  const std::vector<Body*>& methods) {
+  std::string name = DefineEditedSubclass(files, base, methods);
+  files.Import(path, base.module->path(), name);
+  return name;
+}
+
+void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
+               const std::vector<Held>& additions) {
+  const Ref root = files.sharing().ClassOf(files.network().root().object);
+  if (root.module == nullptr || TopOf(root) != root ||
+      root.tree()[root.tree().First(root.node)].field == Field::kDecorator) {
+    throw EditError(
+        "other networks use the edited code too, and the root's class is not a plain one at the "
+        "top of a file: to change them all, edit a `definition`");
+  }
+  const std::string& path = root.module->path();
+  const std::string name(root.tree().Name(root.node));
+  const std::string old_name = files.FreshName(path, name + "Base");
+  const std::vector<Ref> uses = files.sharing().OthersUsesOfRoot();
+  const std::string members = Replaced(MembersText(files, root, methods, additions),
+                                       "super(" + name + ",", "super(" + old_name + ",");
+  Editor& editor = files.At(path).editor;
+  for (const NodeId id : root.module->names().Occurrences(name)) {
+    if (root.tree().Contains(root.node, id) && !root.tree().Is(id, Kind::kAttribute))
+      python::Rename(editor, id, old_name);
+  }
+  for (const Ref use : uses) {
+    if (use.module == root.module) {
+      python::Rename(editor, use.node, old_name);
+    } else {
+      ImportBeside(files, use.module->path(), use.node, root, old_name);
+    }
+  }
+  AddDefinition(editor, root.node, false, "class " + name + "(" + old_name + "):\n" + members);
+}
+
+void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, Ref base,
+                       const std::vector<Body*>& methods) {
+  const std::string name = DefineEditedSubclass(files, base, methods);
   DraftFiles::File& file = files.At(path);
   const NodeId callee = Callee(*file.tree, call);
   if (path != base.module->path()) return ImportBeside(files, path, callee, base, name);
@@ -129,37 +189,36 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
 void UseWrappingSubclass(DraftFiles& files, const std::string& path, NodeId call, bool names_class,
                          const Wrapping& wrapping) {
   DraftFiles::File& file = files.At(path);
+  if (!names_class) {
+    python::Wrap(file.editor, call, ProvideWrappingFunction(files, path, call, wrapping) + "(_)");
+    return;
+  }
   const Tree& tree = *file.tree;
   const std::string unit = python::IndentUnit(file.editor, call);
-  const auto method = [&](const std::string& indent, const std::string& class_name) {
-    std::string text =
-        indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n";
-    for (const std::string& step : wrapping.steps) text.append(indent + unit).append(step + "\n");
-    text += indent + unit + "return " + wrapping.value + "\n";
-    // Graph mode takes a bare `super()` for that of the instance's own class.
-    const bool spelled = files.network().package() == "mindspore";
-    return spelled ? Replaced(text, "super()", "super(" + class_name + ", self)") : text;
-  };
   const std::string own(kOwnName);
-  if (names_class) {
-    const std::string base = DottedName(tree, tree.First(call));
-    const NodeId definition = ClassNamed(tree, base);
-    const std::string init =
-        wrapping.held.empty() ? "" : InitText(wrapping.held, unit, unit) + "\n";
-    const std::string name =
-        Define(files, path, definition != kNoNode ? definition : TopStatement(tree, call),
-               definition == kNoNode, std::string(library::LastPart(base)) + "Wrapped",
-               "class " + own + "(" + base + "):\n" + init + method(unit, own));
-    return python::Replace(file.editor, tree.First(call),
-                           python::ParseExpression(file.editor, name));
-  }
-  std::string text = "def " + own + "(layer):\n" + unit + "class Wrapped(type(layer)):\n" +
-                     method(unit + unit, "Wrapped") + "\n" + unit + "layer.__class__ = Wrapped\n";
+  const std::string base = DottedName(tree, tree.First(call));
+  const NodeId definition = ClassNamed(tree, base);
+  const std::string init = wrapping.held.empty() ? "" : InitText(wrapping.held, unit, unit) + "\n";
+  const std::string name =
+      Define(files, path, definition != kNoNode ? definition : TopStatement(tree, call),
+             definition == kNoNode, std::string(library::LastPart(base)) + "Wrapped",
+             "class " + own + "(" + base + "):\n" + init +
+                 WrapperMethod(files, wrapping, unit, unit, own));
+  python::Replace(file.editor, tree.First(call), python::ParseExpression(file.editor, name));
+}
+
+std::string ProvideWrappingFunction(DraftFiles& files, const std::string& path, NodeId near,
+                                    const Wrapping& wrapping) {
+  DraftFiles::File& file = files.At(path);
+  const std::string unit = python::IndentUnit(file.editor, near);
+  std::string text = "def " + std::string(kOwnName) + "(layer):\n" + unit +
+                     "class Wrapped(type(layer)):\n" +
+                     WrapperMethod(files, wrapping, unit + unit, unit, "Wrapped") + "\n" + unit +
+                     "layer.__class__ = Wrapped\n";
   for (const Held& held : wrapping.held)
     text += unit + "layer" + held.target + " = " + held.constructor + "\n";
-  const std::string name = Define(files, path, TopStatement(tree, call), true, "wrap_layer",
-                                  text + unit + "return layer\n");
-  python::Wrap(file.editor, call, name + "(_)");
+  return Define(files, path, TopStatement(*file.tree, near), true, "wrap_layer",
+                text + unit + "return layer\n");
 }
 
 }  // namespace irtool::network

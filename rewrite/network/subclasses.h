@@ -1,5 +1,5 @@
 // Writes the subclasses that edited instances need, and has a constructor call build them.
-// Both functions throw EditError.
+// Each function throws EditError.
 #pragma once
 
 #include <string>
@@ -13,6 +13,14 @@ namespace irtool::network {
 void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, Ref base,
                        const std::vector<Body*>& methods);
 
+// Defines that subclass, and returns the name that it has in the file at `path`.
+std::string ProvideEditedSubclass(DraftFiles& files, const std::string& path, Ref base,
+                                  const std::vector<Body*>& methods);
+// The root's class keeps its name, as a subclass that has the changes. The class as it was gets a
+// new name, under which other networks go on using it. `additions` end its constructor.
+void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
+               const std::vector<Held>& additions);
+
 struct Wrapping {
   std::vector<Held> held;
   std::string value;               // What the layer is to return, in terms of `super()`.
@@ -22,5 +30,8 @@ struct Wrapping {
 // If the call does not name its class, a function subclasses whatever it builds.
 void UseWrappingSubclass(DraftFiles& files, const std::string& path, NodeId call, bool names_class,
                          const Wrapping& wrapping);
+// Defines that function above the statement around `near`, and returns its name.
+std::string ProvideWrappingFunction(DraftFiles& files, const std::string& path, NodeId near,
+                                    const Wrapping& wrapping);
 
 }  // namespace irtool::network

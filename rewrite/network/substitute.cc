@@ -7,15 +7,16 @@
 
 namespace irtool::network {
 
-Items FindPattern(const std::vector<Body*>& bodies, const Pattern& pattern) {
+Items FindPattern(Network& network, const std::vector<Body*>& bodies, const Pattern& pattern) {
   Items found;
-  for (const Body* body : bodies) {
+  for (Body* body : bodies) {
     const Tree& tree = body->tree();
     for (const NodeId id : Candidates(pattern, tree, body->block())) {
-      const auto item = body->code->items.find(id);
-      if (item == body->code->items.end()) continue;
       const std::optional<Match> match = MatchAt(pattern, body->resolver(), id, tree.size());
-      if (match && CanSink(body->resolver(), match->absorbed, id)) found.push_back(item->second);
+      if (!match || !CanSink(body->resolver(), match->absorbed, id)) continue;
+      if (!body->listed) WithChildren(network, TopLevel(network, *body));
+      const auto item = body->code->items.find(id);
+      if (item != body->code->items.end()) found.push_back(item->second);
     }
   }
   return found;

@@ -66,7 +66,7 @@ def test_the_original_is_left_alone_and_its_parameters_are_shared(fw, tmp_path):
     names = [getattr(parameter, "name", None) for parameter in fw.parameters(network).values()]
     new = edited(fw, network)
     assert (set(tmp_path.rglob("*")), sys.path) == (files, path)
-    assert isinstance(new, type(network)) and type(new).__name__ == "NetOpt"
+    assert isinstance(new, type(network)) and type(new).__name__ == "Net"
     assert fw.run(new) == fw.run(fw.build(BY_HAND))
     fw.train(new)
     assert fw.run(new) == fw.run(fw.train(fw.build(BY_HAND)))

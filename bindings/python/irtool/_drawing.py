@@ -13,14 +13,15 @@ from typing import Any
 
 from irtool import _core
 from irtool._errors import OptionError, require, translated
-from irtool._live import LiveObjects, is_installed
+from irtool._frameworks import Framework
+from irtool._live import LiveObjects, is_installed, original_class
 
 _EVERY_LEVEL = 2**31 - 1
 
 
 def _count(tensors: Iterable[Any]) -> int:
     """-1 if a lazy layer has not made its own yet."""
-    if any("Uninitialized" in type(each).__name__ for each in tensors):
+    if any(map(Framework.is_lazy, tensors)):
         return -1
     return sum(math.prod(each.shape) for each in tensors)
 
@@ -55,7 +56,7 @@ def _levels(depth: int | str | None) -> int | None:
 
 
 def _is_library_class(cls: type) -> bool:
-    module = inspect.getmodule(cls)
+    module = inspect.getmodule(original_class(cls))
     return is_installed(getattr(module, "__file__", None) or "")
 
 

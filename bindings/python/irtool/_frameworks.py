@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import re
 import sys
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 _TENSORS = ("_parameters", "_params", "_buffers")
+_FLOAT = re.compile(r"float(16|32|64)$")
+_SETS_DTYPE = re.compile(r"dtype|\b(half|double|b?float\d*|to_float)\b(?!\(['\"])")
+_SETS_DEVICE = re.compile(r"device|cuda|cpu|npu\b")
 
 
 class Framework:
@@ -25,6 +31,7 @@ class Framework:
         "dict": "ModuleDict",
     }
     tables = frozenset((*_TENSORS, "_modules", "_cells", "_primitives", "_params_list"))
+    hook_tables = ("_forward_pre_hooks", "_forward_hooks")
     # What a copy must not take over from its original.
     own_state: tuple[str, ...] = ("_compiled_call_impl",)
 
@@ -40,6 +47,20 @@ class Framework:
     def owns(self, definition: Any) -> bool:
         """Whether a class or function is the framework's own."""
         return str(getattr(definition, "__module__", "")).partition(".")[0] == self.package
+
+    def runs_own_code(self, cls: type) -> bool:
+        """Whether a class of container can be called."""
+        defining = next(each for each in cls.__mro__ if self.entry in vars(each))
+        return defining.__name__ not in self.class_names.values()
+
+    def hooks(self, layer: Any) -> list[Any]:
+        """What else a call of the layer runs, with the layer as the first argument."""
+        hooks = [
+            hook for name in self.hook_tables for hook in (vars(layer).get(name) or {}).values()
+        ]
+        # PyTorch computes a parametrized weight in a property.
+        computed = self.children(layer).get("parametrizations") or ()
+        return hooks + [getattr(type(layer), name).fget for name in computed]
 
     def children(self, layer: Any) -> dict[str, Any]:
         """The layer's own table of children, in which one may be None or stand twice."""
@@ -88,12 +109,35 @@ class Framework:
     def new_shell(self, cls: Any) -> Any:
         return cls.__new__(cls)
 
-    def finish(self, shell: Any, original: Any, edited: bool) -> None:
+    def finish(self, shell: Any, original: Any, edited: bool, carry: Callable[[Any], Any]) -> None:
         """Brings what depends on a copy's children or functions up to date."""
         if edited and isinstance(shell, self.nn.TransformerEncoderLayer):
             shell.activation_relu_or_gelu = 0  # The fused path would skip the edits.
         if vars(original).get("_compiled_call_impl") is not None:
             shell.compile()
+
+    def _usual_weight(self, around: list[Any]) -> Any:
+        """Of the first layer that has float weights, one of the dtype that most of them have."""
+        for layer in (each for each in around if isinstance(each, self.base)):
+            weights = [p for p in self.parameters(layer) if _FLOAT.search(str(p.dtype).lower())]
+            sizes: Counter[Any] = Counter()
+            for weight in weights:
+                sizes[weight.dtype] += 1 if self.is_lazy(weight) else math.prod(weight.shape)
+            if weights:
+                return max(weights, key=lambda each: sizes[each.dtype])
+        return None
+
+    @staticmethod
+    def is_lazy(tensor: Any) -> bool:
+        return "Uninitialized" in type(tensor).__name__
+
+    def fit(self, layer: Any, text: str, around: list[Any]) -> None:
+        """Gives a layer the dtype and device of its place, unless the text that built it does."""
+        like = self._usual_weight(around)
+        if like is not None and not _SETS_DEVICE.search(text):
+            layer.to(like.device)
+        if like is not None and not _SETS_DTYPE.search(text):
+            layer.to(like.dtype)
 
     def set_training(self, layer: Any, parent: Any) -> None:
         layer.training = parent.training
@@ -120,6 +164,7 @@ class MindSpore(Framework):
         "list": "CellList",
         "dict": "CellDict",
     }
+    hook_tables = ("_lazy_forward_pre_hook", "_lazy_forward_hook")
     lazy_state = (
         "_compile_cache",
         "_phase_cache",
@@ -146,7 +191,7 @@ class MindSpore(Framework):
         vars(shell).update(dict.fromkeys(self.lazy_state), _create_time=time.time_ns())
         return shell
 
-    def finish(self, shell: Any, original: Any, edited: bool) -> None:
+    def finish(self, shell: Any, original: Any, edited: bool, carry: Callable[[Any], Any]) -> None:
         if isinstance(shell, self.sequential):
             vars(shell)["cell_list"] = list(self.children(shell).values())
             if len(shell._is_dynamic_name) != len(shell.cell_list):
@@ -158,8 +203,25 @@ class MindSpore(Framework):
             self.children(shell).update((str(i), child) for i, child in enumerate(children))
         if getattr(original, "mixed_precision_type", None) is not None:
             shell.set_mixed_precision_type(original.mixed_precision_type)
-        if vars(original).get("_recompute_cell") is not None:
+        recomputed = vars(original).get("_recompute_cell")
+        if isinstance(recomputed, self.base):  # The reentrant form, which has no options.
             shell.recompute()
+        elif recomputed is not None:  # A closure over `construct` and the options.
+            vars(shell)["_recompute_cell"] = carry(recomputed)
+
+    def fit(self, layer: Any, text: str, around: list[Any]) -> None:
+        if _SETS_DTYPE.search(text):
+            return
+        like = self._usual_weight(around)
+        for parameter in self.parameters(layer) if like is not None else ():
+            if _FLOAT.search(str(parameter.dtype).lower()) and parameter.dtype != like.dtype:
+                parameter.init_data().set_dtype(like.dtype)
+        # `to_float` reached only the cells that were there at the time.
+        ms = sys.modules[self.package]
+        place = next(each for each in around if isinstance(each, self.base))
+        for flag, dtype in (("fp16", ms.float16), ("bf16", ms.bfloat16), ("fp32", ms.float32)):
+            if getattr(place, flag, False):
+                layer.to_float(dtype)
 
     def set_training(self, layer: Any, parent: Any) -> None:
         vars(layer)["_phase"] = parent.phase

@@ -5,10 +5,17 @@ from __future__ import annotations
 import functools
 import os
 import warnings
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from irtool._errors import EditError
+
+
+class Bare:
+    """A decorator's wrapper for its own sake, and not for the function that it wraps."""
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
 
 
 def contents(cell: CellType) -> Any:
@@ -23,8 +30,14 @@ def closure_of(function: FunctionType) -> dict[str, CellType]:
     return dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
 
 
+def defaults_of(function: FunctionType) -> list[Any]:
+    return [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+
+
 def undecorated(value: Any, name: str = "", depth: int = 16) -> Any:
     """The function that was written under `name`, or `value` if there is none inside it."""
+    if isinstance(value, Bare):
+        return value.function
     inner = getattr(value, "__func__", None) or getattr(value, "__dict__", {}).get("__wrapped__")
     if inner is not None and depth:
         return undecorated(inner, name, depth - 1)
@@ -36,6 +49,33 @@ def undecorated(value: Any, name: str = "", depth: int = 16) -> Any:
                 if isinstance(found, FunctionType) and found.__code__.co_name == name:
                     return found
     return value
+
+
+def wrappers_of(value: Any, function: FunctionType) -> list[Any]:
+    """What decorators have put between `value` and the function, from the outermost."""
+    wrappers: list[Any] = []
+    while value is not function and value is not None and len(wrappers) < 16:
+        if isinstance(value, (MethodType, staticmethod, classmethod)):
+            value = value.__func__
+            continue
+        wrappers.append(value)
+        leading = _leading_cells(value, function)
+        value = (
+            contents(*leading.values())
+            if len(leading) == 1
+            else getattr(value, "__wrapped__", None)
+        )
+    return wrappers
+
+
+def _leading_cells(wrapper: Any, function: FunctionType) -> dict[str, CellType]:
+    return {
+        name: cell
+        for name, cell in (closure_of(wrapper) if isinstance(wrapper, FunctionType) else {}).items()
+        if contents(cell) is not wrapper
+        and callable(contents(cell))
+        and undecorated(contents(cell), function.__code__.co_name) is function
+    }
 
 
 def with_closure(
@@ -61,18 +101,12 @@ def redecorated(value: Any, old: FunctionType, new: FunctionType) -> Any:
         return new
     if isinstance(value, (staticmethod, classmethod)):
         return type(value)(redecorated(value.__func__, old, new))
-    cells = closure_of(value) if isinstance(value, FunctionType) else {}
-    leading = [
-        name
-        for name, cell in cells.items()
-        if contents(cell) is not value
-        and callable(contents(cell))
-        and undecorated(contents(cell), old.__code__.co_name) is old
-    ]
+    leading = list(_leading_cells(value, old))
     if not leading:
         decorator = getattr(value, "__code__", None)
         name = decorator.co_name if decorator else type(value).__name__
         raise EditError(f"the decorator `{name}` of `{old.__qualname__}` cannot be applied again")
+    cells = closure_of(value)
     inner = {name: CellType(redecorated(contents(cells[name]), old, new)) for name in leading}
     itself = {name: CellType() for name, cell in cells.items() if contents(cell) is value}
     made = with_closure(value, value.__code__, {**cells, **inner, **itself})

@@ -4,18 +4,15 @@ from __future__ import annotations
 import __future__
 
 import ast
-import atexit
-import functools
-import hashlib
 import importlib
-import os
-import shutil
-import tempfile
 import types
 from types import CellType, FunctionType
 from typing import Any, TypedDict
 
+from irtool import _cell_source
 from irtool._functions import closure_of, codes_in, redecorated, undecorated, with_closure
+from irtool._generated import write_source
+from irtool._supers import Supers, methods_with_super
 
 # For the wrapper of a layer in a bare container, which has no module's names to share.
 _NO_ORIGINAL = FunctionType(
@@ -37,22 +34,6 @@ class Patch(TypedDict):
     calls: dict[str, int]  # Names for the other patches.
 
 
-@functools.cache
-def _folder(process: int) -> str:
-    folder = tempfile.mkdtemp(prefix="irtool-graft-")
-
-    @atexit.register
-    def remove() -> None:
-        if os.getpid() == process:  # Not in a forked worker.
-            shutil.rmtree(folder, ignore_errors=True)
-
-    return folder
-
-
-def is_generated(path: str) -> bool:
-    return os.path.basename(os.path.dirname(path)).startswith("irtool-graft-")
-
-
 def defining_class(cls: type, function: Any) -> type | None:
     """The class among `cls` and its bases that has the function, under any decorators."""
     return next((base for base in cls.__mro__ if _names_of(base, function)), None)
@@ -68,16 +49,10 @@ def _names_of(cls: type, function: FunctionType) -> list[str]:
 
 
 def _parse(patch: Patch) -> tuple[str, Any]:
-    """Writes the text to a file of its own, since graph mode reads source from disk."""
     text = patch["text"]
     header = "# Made by irtool." + "\n" * max(patch["line"] - 2, 1)
     source = header + ("if 1:\n" if text[0] in " \t" else "\n") + text
-    data = source.encode()
-    path = os.path.join(_folder(os.getpid()), f"edited_{hashlib.sha1(data).hexdigest()[:16]}.py")
-    if not os.path.exists(path):
-        with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as file:
-            file.write(data)
-        os.replace(file.name, path)
+    path = write_source(source)
     first: Any = ast.parse(source, path).body[0]
     return path, first.body[0] if isinstance(first, ast.If) else first
 
@@ -129,18 +104,52 @@ def _defaults(written: ast.arguments, like: FunctionType, names: dict[str, Any])
     )
 
 
-def _subclass(name: str, bases: tuple[type, ...], members: dict[str, Any]) -> type:
-    members = {"__module__": bases[0].__module__, "__doc__": bases[0].__doc__, **members}
-    if not hasattr(bases[0], "construct"):
-        # Libraries such as transformers look a model's settings up by `str(type(model))`.
-        members["__qualname__"] = bases[0].__qualname__
-    return types.new_class(name, bases, exec_body=lambda namespace: namespace.update(members))
+def _subclass(bases: tuple[type, ...], like: type, members: dict[str, Any]) -> type:
+    """It has the name of `like`, since libraries look a model's settings up by that."""
+    members = {"__module__": like.__module__, "__doc__": like.__doc__, **members}
+    # A registry that `__init_subclass__` fills by name must keep the original.
+    cls = types.new_class(f"{like.__name__}Opt", bases, exec_body=lambda n: n.update(members))
+    cls.__name__, cls.__qualname__ = like.__name__, like.__qualname__
+    return cls
+
+
+def _with_supers(
+    base: type, patches: list[Patch], originals: list[Any]
+) -> tuple[list[Patch], list[Any]]:
+    """Adds a patch for each other method that calls `super()`."""
+    patches, originals = list(patches), list(originals)
+    edited = {
+        undecorated(original, patch["qualname"].rpartition(".")[2])
+        for patch, original in zip(patches, originals)
+        if patch["kind"] == "method"
+    }
+    for member, function, text, line in methods_with_super(base):
+        if function not in edited and not isinstance(member, property):
+            originals.append(member)
+            patches.append(
+                Patch(
+                    kind="method",
+                    module=function.__module__,
+                    qualname=function.__qualname__,
+                    text=text,
+                    line=line,
+                    class_name="",
+                    objects={},
+                    modules={},
+                    calls={},
+                )
+            )
+    return patches, originals
 
 
 def build_class(
-    base: type, name: str, patches: list[Patch], originals: list[Any], extra: dict[str, Any]
+    base: type, patches: list[Patch], originals: list[Any], extra: dict[str, Any]
 ) -> type:
     """`originals` has the function of each patch, with its decorators. `extra` are more members."""
+    is_cell = any(cls.__module__ == "mindspore.nn.cell" for cls in base.__mro__)
+    supers = Supers(base)
+    if is_cell:
+        patches, originals = _with_supers(base, patches, originals)
     itself = CellType()
     results = [CellType() for _ in originals]
     members: dict[str, Any] = {}
@@ -156,6 +165,11 @@ def build_class(
             cells.update({"__class__": itself, patch["class_name"]: itself})
         elif owner is not None and patch["class_name"] == owner.__name__:
             cells.setdefault(owner.__name__, closure_of(like).get("__class__", CellType(owner)))
+        if is_cell and patch["kind"] != "function":
+            self_name = (
+                like.__code__.co_varnames[0] if owner and like.__code__.co_argcount else "self"
+            )
+            patch = {**patch, "text": supers.respell(patch["text"], owner, self_name)}
         function = replaced[like] = _compile(patch, like, cells)
 
         if patch["kind"] == "wrapper":
@@ -168,11 +182,15 @@ def build_class(
             place = members if on_top or owner is None else inherited.setdefault(owner, {})
             place[key] = redecorated(vars(owner)[key], like, function)
 
-    between = [
-        _subclass(f"{cls.__name__}Opt", (cls,), inherited[cls])
-        for cls in base.__mro__
-        if cls in inherited
-    ]
-    members.update(extra, _irtool_functions=replaced)
-    cls = itself.cell_contents = _subclass(name, (base, *between), members)
+    between = [_subclass((cls,), cls, inherited[cls]) for cls in base.__mro__ if cls in inherited]
+    members.update(extra, _irtool_functions=replaced, _irtool_base=base)
+    bases = (base, *between)
+    if is_cell:
+        bases = (_cell_source.first_base(base), *bases)
+    cls = itself.cell_contents = _subclass(bases, base, members)
+    if is_cell:
+        supers.bind(cls)
+        inner = [key for key, (past, _) in supers.members.items() if past is None]
+        helpers = [r.cell_contents for p, r in zip(patches, results) if p["kind"] == "function"]
+        _cell_source.give_source(cls, base, inner, helpers)
     return cls

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import builtins
+import dis
+import functools
+import inspect
 import linecache
 import os
 import sys
@@ -15,7 +18,18 @@ from irtool import _graft
 from irtool._constructors import likely_arguments, literal
 from irtool._errors import EditError
 from irtool._frameworks import Framework
-from irtool._functions import closure_of, contents, require_current, undecorated
+from irtool._functions import (
+    Bare,
+    closure_of,
+    codes_in,
+    contents,
+    defaults_of,
+    require_current,
+    undecorated,
+    wrappers_of,
+)
+from irtool._generated import is_generated
+from irtool._holders import Holders
 
 _MISSING = object()
 
@@ -47,9 +61,20 @@ class Description(NamedTuple):
     self: int = 0
     path: bytes = b""
     line: int = 0
+    is_lambda: bool = False
+    is_holder: bool = False
+    is_stray: bool = False
+    has_own_entry: bool = False
+
+
+def original_class(cls: type) -> type:
+    """The class that one from `get_network()` stands for."""
+    return original_class(vars(cls)["_irtool_base"]) if "_irtool_base" in vars(cls) else cls
 
 
 def qualified(definition: Any) -> str:
+    if isinstance(definition, type):
+        definition = original_class(definition)
     return f"{getattr(definition, '__module__', '')}.{getattr(definition, '__name__', '')}"
 
 
@@ -77,13 +102,20 @@ class LiveObjects:
         self.framework = framework
         self.root = root
         self.objects: list[Any] = [None]
-        self.evaluated: set[int] = set()  # The keys of what was built from source text.
+        # What was built from source text, by key: that text, and the layers around its place.
+        self.evaluated: dict[int, tuple[str, list[Any]]] = {}
+        self.editing_near: Any = None  # The layer that the node under edit calls.
         self._keys: dict[object, int] = {}
         self._names: dict[int, str] = {}  # The name under which each function was found.
         self._composite_methods: set[int] = set()
-        classes = {type(layer) for layer in framework.layers(root)}
-        modules = {base.__module__ for cls in classes for base in cls.__mro__}
-        self._packages = {module.partition(".")[0] for module in modules} - {framework.package}
+        self._registered = {id(layer): layer for layer in framework.layers(root)}
+        classes = set(map(type, self._registered.values()))
+        self.modules = {base.__module__ for cls in classes for base in cls.__mro__}
+        self._packages = {module.partition(".")[0] for module in self.modules}
+        self._packages -= {framework.package, "builtins", "abc", "typing"}
+        self._decorated: dict[int, Any] = {}  # By the id of the function under the decorators.
+        self._bare: dict[int, Bare] = {}
+        self.holders = Holders(framework.base, self._is_users_class)
 
     def key(self, value: Any) -> int:
         is_method = isinstance(value, MethodType)
@@ -109,9 +141,11 @@ class LiveObjects:
             return Description(Role.CLASS, qualified(value))
         if isinstance(value, (list, tuple, dict)) and self._holds_layers(value):
             return Description(Role.LIST, container=True, keyed=isinstance(value, dict))
-        if not callable(value):
-            return Description(Role.OTHER, qualified(type(value)))
         function = self.function(key)
+        if not callable(function):
+            return Description(Role.OTHER, qualified(type(value)), is_holder=self._is_holder(value))
+        if getattr(value, "__func__", value) is not function and not isinstance(value, Bare):
+            self._decorated.setdefault(id(function), value)
         if isinstance(value, MethodType):
             self._note_composite(value.__self__, function)
             owner = self.key(value.__self__)
@@ -119,27 +153,42 @@ class LiveObjects:
                 Role.METHOD, qualified(function), function=self.key(function), self=owner
             )
         if not self._is_followed(function):
-            return Description(Role.FUNCTION, qualified(value))
+            return Description(Role.FUNCTION, qualified(value), is_holder=self._is_holder(value))
         code = function.__code__
         path = code.co_filename
         if os.path.isfile(path):
             path = os.path.abspath(path)
-            if not _graft.is_generated(path) and path not in self._texts:
+            if not is_generated(path) and path not in self._texts:
                 require_current(function)
         return Description(
-            Role.FUNCTION, qualified(function), path=os.fsencode(path), line=code.co_firstlineno
+            Role.FUNCTION,
+            qualified(function),
+            path=os.fsencode(path),
+            line=code.co_firstlineno,
+            is_lambda=code.co_name == "<lambda>",
+            is_holder=bool(self.held(key)),
         )
+
+    def _is_holder(self, value: Any) -> bool:
+        if isinstance(value, Bare):
+            value = value.function
+        if isinstance(value, FunctionType):  # A library's, of which only a closure matters.
+            return self.holders.leads_to_layer(value)
+        return self.holders.is_record(value) or bool(self.holders.held(value))
 
     def _describe_layer(self, layer: Any) -> Description:
         framework = self.framework
-        cls = type(layer)
+        cls = original_class(type(layer))
         entry = undecorated(getattr(layer, framework.entry, None), framework.entry)
         role = Role.LAYER
-        if not framework.owns(entry) and self._has_source(entry):
+        if not framework.owns(entry) and self._has_source(entry) and entry.__name__ != "<lambda>":
             role = Role.NETWORK
             self._packages.add(entry.__module__.partition(".")[0])
         elif framework.owns(entry) and isinstance(layer, framework.containers):
-            role = Role.SEQUENTIAL if isinstance(layer, framework.sequential) else Role.COLLECTION
+            if isinstance(layer, framework.sequential):
+                role = Role.SEQUENTIAL
+            elif not framework.runs_own_code(cls):
+                role = Role.COLLECTION
         path = (
             None
             if framework.owns(cls)
@@ -152,6 +201,8 @@ class LiveObjects:
             keyed=isinstance(layer, framework.keyed),
             in_place=vars(layer).get("inplace") is True,
             has_state=framework.has_state(layer),
+            is_stray=id(layer) not in self._registered and is_installed(path or ""),
+            has_own_entry=framework.entry in vars(layer),
             path=os.fsencode(os.path.abspath(path))
             if path and path.endswith(".py") and os.path.isfile(path)
             else b"",
@@ -167,7 +218,7 @@ class LiveObjects:
 
     @staticmethod
     def _has_source(function: Any) -> bool:
-        if not isinstance(function, FunctionType) or function.__code__.co_name == "<lambda>":
+        if not isinstance(function, FunctionType):
             return False
         path = function.__code__.co_filename
         return os.path.isfile(path) or bool(linecache.getlines(path))
@@ -175,10 +226,18 @@ class LiveObjects:
     def _is_followed(self, function: Any) -> bool:
         if not self._has_source(function):
             return False
-        if self.framework.owns(function):
+        # `functools.wraps` gives a wrapper the `__module__` of what it wraps.
+        package = str(function.__globals__.get("__name__")).partition(".")[0]
+        if package == self.framework.package:
             return id(function) in self._composite_methods
-        package = str(function.__module__).partition(".")[0]
         return package in self._packages or not is_installed(function.__code__.co_filename)
+
+    def _is_users_class(self, cls: type) -> bool:
+        package = cls.__module__.partition(".")[0]
+        path = getattr(sys.modules.get(cls.__module__), "__file__", None)
+        if package in (self.framework.package, "irtool") or package in self._packages:
+            return package in self._packages
+        return not is_installed(path) if path else package not in sys.builtin_module_names
 
     def _holds_layers(self, values: Any, depth: int = 3) -> bool:
         return any(
@@ -212,10 +271,80 @@ class LiveObjects:
         return [key]
 
     def attribute(self, key: int, name: str) -> list[int]:
+        value = self.objects[key]
+        if isinstance(value, self.framework.base) and self._runs_layers(value, name):
+            return [self.key(None)]
         try:
             return self._found(getattr(self.objects[key], name, _MISSING), name)
         except Exception:  # A property that only works while the network runs.
             return [self.key(None)]
+
+    def _getter(self, value: Any, name: str) -> Any:
+        member = inspect.getattr_static(type(value), name, None)
+        if isinstance(member, functools.cached_property):
+            return member.func
+        return member.fget if isinstance(member, property) else None
+
+    def _runs_layers(self, layer: Any, name: str) -> bool:
+        """Whether reading the attribute may call a layer, and so change its state."""
+        getter = undecorated(self._getter(layer, name))
+        if not isinstance(getter, FunctionType) or self.framework.owns(getter):
+            return False
+        calls = any("CALL" in step.opname for step in dis.get_instructions(getter))
+        return calls and self._names_child(getter, layer)
+
+    def _names_child(self, function: FunctionType, layer: Any) -> bool:
+        names = {name for code in codes_in(function.__code__) for name in code.co_names}
+        return not names.isdisjoint(self.framework.children(layer))
+
+    def getters(self, key: int, name: str) -> list[int]:
+        value = self.objects[key]
+        getter = self._getter(value, name)
+        is_followed = getter is not None and self._is_followed(undecorated(getter))
+        return [self.key(MethodType(getter, value))] if is_followed else []
+
+    def methods(self, key: int) -> list[int]:
+        layer = self.objects[key]
+        members: dict[str, Any] = {}
+        for cls in reversed(type(layer).__mro__):
+            members.update({} if self.framework.owns(cls) else vars(cls))
+        found = []
+        for name, member in members.items():
+            method: Any = member.fget if isinstance(member, property) else member
+            function = undecorated(method, name) if isinstance(method, FunctionType) else None
+            if name == "__init__" or not isinstance(function, FunctionType):
+                continue
+            if self._names_child(function, layer) or "getattr" in function.__code__.co_names:
+                found += self._found(MethodType(method, layer), name)
+        return found
+
+    def hooks(self, key: int) -> list[int]:
+        layer = self.objects[key]
+        hooks = self.framework.hooks(layer)
+        own = vars(layer).get(self.framework.entry)
+        if own is not None and getattr(own, "__self__", None) is not layer:
+            hooks.append(self._as_bare(own))
+        return list(map(self.key, hooks))
+
+    def wrappers(self, key: int) -> list[int]:
+        function = self.function(key)
+        if not isinstance(function, FunctionType) or isinstance(self.objects[key], Bare):
+            return []
+        chain = wrappers_of(self._decorated.get(id(function)), function)
+        # As a variable of the wrapper above it, each stands for the function.
+        self._names.update({self.key(each): function.__code__.co_name for each in chain})
+        return [self.key(self._as_bare(each)) for each in chain if self._is_followed(each)]
+
+    def _as_bare(self, function: Any) -> Any:
+        return self._bare.setdefault(id(function), Bare(function))
+
+    def held(self, key: int) -> list[int]:
+        value = self.objects[key]
+        if isinstance(value, Bare):
+            value = value.function
+        if self._is_followed(self.function(key)):  # Its text shows what its closure is used for.
+            value = defaults_of(self.function(key))
+        return list(map(self.key, self.holders.held(value)))
 
     def inherited(self, function: int, owner: int, name: str) -> list[int]:
         instance = self.objects[owner]
@@ -257,7 +386,7 @@ class LiveObjects:
             key = self.key(self._run(function, owner, text, names))
         except Exception as error:
             raise EditError(f"`{text}` cannot be built: {type(error).__name__}: {error}") from error
-        self.evaluated.add(key)
+        self.evaluated[key] = text, [self.editing_near, self.objects[owner], self.root]
         return key
 
     def truth(self, function: int, owner: int, text: str) -> bool | None:

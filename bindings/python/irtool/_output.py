@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from irtool import _core
-from irtool._errors import EditError, FileError, translated
+from irtool._errors import EditError, translated
 from irtool._live import is_installed
 
 
@@ -69,22 +69,19 @@ def save(core: _core.Session, folder: Path | None, saved: dict[str, bytes]) -> l
             raise EditError(f"{path} has changed since it was read, so nothing was written")
     # Files of different folders keep their places relative to each other.
     top = os.path.commonpath([_import_root(path) for path, _, _ in changes] or [Path("/")])
-    written = []
-    for path, _, after in changes:
-        target = path if folder is None else folder / path.relative_to(top)
-        write(target, after)
-        saved[str(target)] = after
-        written.append(str(target))
-    return written
+    files = {
+        path if folder is None else folder / path.relative_to(top): after
+        for path, _, after in changes
+    }
+    write(files)
+    saved.update({str(path): after for path, after in files.items()})
+    return list(map(str, files))
 
 
-def write(path: Path, contents: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with translated():
-            _core.write_file(os.fsencode(path), contents)
-    except OSError as error:
-        raise FileError(f"{path}: {error}") from None
+def write(files: dict[Path, bytes]) -> None:
+    """All of them, or none."""
+    with translated():
+        _core.write_files([(os.fsencode(path), contents) for path, contents in files.items()])
 
 
 def encoded(code: str) -> bytes:

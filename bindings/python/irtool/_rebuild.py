@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import functools
-from collections import OrderedDict, defaultdict
-from types import CellType, FunctionType, MethodType, ModuleType
+from collections import defaultdict
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from irtool import _core, _graft
+from irtool._carrying import Carrier
 from irtool._errors import EditError
-from irtool._functions import closure_of, contents, redecorated, undecorated, with_closure
 from irtool._live import LiveObjects
 from irtool._stored import make_class
-
-_CONTAINERS = {dict, OrderedDict, defaultdict, list, set, tuple}
 
 
 class _Graft(NamedTuple):
@@ -25,7 +22,6 @@ class _Graft(NamedTuple):
     line: int
     class_name: str
     bound: bool
-    needed: bool
     names: dict[str, int]
     redirects: list[tuple[str, int]]
     held: list[tuple[list[str], str, int]]
@@ -45,7 +41,7 @@ class Rebuild:
         self._changed = {
             *self._children,
             *(id(live.objects[key]) for key in live.evaluated),
-            *(id(live.objects[graft.instance]) for graft in self._grafts if graft.needed),
+            *(id(live.objects[graft.instance]) for graft in self._grafts),
         }
         # What a plain list or a closure gets in place of a layer whose slot was edited.
         self._edited_slots = {
@@ -54,7 +50,7 @@ class Rebuild:
             for _, key, original, wrapper in reversed(placed)
             if original and (key != original or wrapper >= 0)
         }
-        self._constants: set[type] = set()  # The types of attribute that are shared as they are.
+        self._carrier = Carrier(live, self._new_layer, self._holds_edit)
         self._classes: dict[object, type] = {}
         self._copies: dict[tuple[int, int], Any] = {}
         self._shells: dict[int, list[Any]] = {}
@@ -62,7 +58,10 @@ class Rebuild:
         self._pending: list[tuple[Any, Any, list[int]]] = []
 
     def run(self, root: Any) -> Any:
-        network = self._copy(root, rename=True)
+        for key, (text, around) in self._live.evaluated.items():
+            if isinstance(self._live.objects[key], self._framework.base):
+                self._framework.fit(self._live.objects[key], text, around)
+        network = self._copy(root, is_root=True)
         for shell, original, _ in self._pending:
             self._fill(shell, original)
         for shell, _, indices in self._pending:
@@ -76,20 +75,29 @@ class Rebuild:
         if any(self._framework.has_state(layer) for _, layer in self._adopted):
             self._framework.name_parameters(network, self._live.root)
         for shell, original, _ in self._pending:
-            self._framework.finish(shell, original, id(original) in self._changed)
+            self._framework.finish(
+                shell, original, id(original) in self._changed, self._carrier.carry
+            )
         return network
 
     def _require_all_copied(self) -> None:
         for graft in self._grafts:
             layer = self._live.objects[graft.instance]
             is_held = id(layer) in self._shells or id(layer) in self._original
-            if graft.instance and graft.needed and not is_held:
+            if graft.instance and not is_held:
                 raise EditError(
                     f"the network does not hold the `{type(layer).__name__}` whose function at "
                     f"line {graft.line} was edited, so a copy of it would not have the edit"
                 )
+        for key, wrapper in self._edited_slots.values():
+            layer = self._live.objects[key]
+            if wrapper >= 0 and id(layer) not in self._original and id(layer) not in self._shells:
+                raise EditError(
+                    f"the network does not hold the `{type(layer).__name__}` that was edited, "
+                    "so a copy of it would not have the edit"
+                )
 
-    def _copy(self, layer: Any, wrapper: int = -1, rename: bool = False) -> Any:
+    def _copy(self, layer: Any, wrapper: int = -1, is_root: bool = False) -> Any:
         """The layer's new shell, which is filled later. One that a script made is used as it is."""
         key = (id(layer), wrapper)
         if key not in self._copies:
@@ -102,11 +110,10 @@ class Rebuild:
                 return layer
             indices = self._by_instance.get(id(layer), [])
             cls = type(layer)
-            if rename or wrapper >= 0 or any(self._grafts[index].needed for index in indices):
-                if rename or indices:
-                    cls = self._class_for(cls, f"{cls.__name__}Opt", indices)
-                if wrapper >= 0:
-                    cls = self._class_for(cls, self._grafts[wrapper].class_name, [wrapper])
+            if is_root or indices:
+                cls = self._class_for(cls, indices)
+            if wrapper >= 0:
+                cls = self._class_for(cls, [wrapper])
             self._copies[key] = self._framework.new_shell(cls)
             self._shells.setdefault(id(layer), []).append(self._copies[key])
             self._pending.append(
@@ -114,7 +121,7 @@ class Rebuild:
             )
         return self._copies[key]
 
-    def _class_for(self, base: type, name: str, indices: list[int]) -> type:
+    def _class_for(self, base: type, indices: list[int]) -> type:
         """Instances whose edits are equal share one class."""
         patches: list[_graft.Patch] = []
         originals = []
@@ -140,9 +147,9 @@ class Rebuild:
             )
             originals.append(self._live.objects[graft.function])
         grafts = [self._grafts[index] for index in indices]
-        key = (base, name, *((g.function, g.text, *g.names.items()) for g in grafts))
+        key = (base, *((g.function, g.text, *g.names.items()) for g in grafts))
         if key not in self._classes:
-            self._classes[key] = make_class(base, name, patches, originals)
+            self._classes[key] = make_class(base, patches, originals)
         return self._classes[key]
 
     def _fill(self, shell: Any, original: Any) -> None:
@@ -153,12 +160,12 @@ class Rebuild:
         for name in framework.own_state:
             state.pop(name, None)
         # This loop is most of the time that `get_network` takes.
-        constants = self._constants
+        constants = self._carrier.constants
         for name, value in [item for item in state.items() if type(item[1]) not in constants]:
             if name in framework.tables:
                 state[name] = value.copy()
             else:
-                state[name] = self._carry(value)
+                state[name] = self._carrier.carry(value)
         state.update(own)
         old = framework.children(original)
         children = vars(shell)[framework.registry] = type(old)()
@@ -172,50 +179,14 @@ class Rebuild:
             if key != before:
                 self._adopted.append((original, child))
 
-    def _carry(self, value: Any, depth: int = 4) -> Any:
-        """An attribute for the copy: whatever led to a layer now leads to that layer's copy."""
-        kind = type(value)
-        if kind in _CONTAINERS:
-            items = value.values() if isinstance(value, dict) else value
-            if not depth or kind is set or self._constants.issuperset(map(type, items)):
-                return value if kind is tuple else value.copy()
-            if isinstance(value, dict):
-                carried = value.copy()
-                carried.update({key: self._carry(item, depth - 1) for key, item in value.items()})
-                return carried
-            return kind(self._carry(item, depth - 1) for item in value)
-        if kind not in (MethodType, functools.partial, FunctionType):
-            if not isinstance(value, self._framework.base):
-                self._constants.add(kind)
-                return value
-            key, wrapper = self._edited_slots.get(id(value), (0, -1))
-            return self._copy(self._live.objects[key] if key else value, wrapper)
-        if kind is MethodType and isinstance(value.__self__, self._framework.base):
-            owner = self._copy(value.__self__)
-            old = undecorated(value)
-            new = getattr(type(owner), "_irtool_functions", {}).get(old)
-            return MethodType(
-                redecorated(value.__func__, old, new) if new else value.__func__, owner
-            )
+    def _new_layer(self, layer: Any) -> Any:
+        """What an attribute or a closure gets in its place."""
+        key, wrapper = self._edited_slots.get(id(layer), (0, -1))
+        return self._copy(self._live.objects[key] if key else layer, wrapper)
 
-        # A list or dict that a hook writes to stays the very same one.
-        def follow(inner: Any) -> Any:
-            return (
-                self._carry(inner, depth - 1) if callable(inner) and inner is not value else inner
-            )
-
-        if kind is functools.partial and depth:
-            keywords = {name: follow(each) for name, each in value.keywords.items()}
-            made = functools.partial(follow(value.func), *map(follow, value.args), **keywords)
-            vars(made).update(vars(value))
-            return made
-        if kind is FunctionType and value.__closure__ and depth:
-            cells = closure_of(value)
-            carried = {name: follow(contents(cell)) for name, cell in cells.items()}
-            changed = {k: CellType(v) for k, v in carried.items() if v is not contents(cells[k])}
-            if changed:
-                return with_closure(value, value.__code__, {**cells, **changed})
-        return value
+    def _holds_edit(self, layer: Any) -> bool:
+        inside = (id(each) for each in self._framework.layers(layer))
+        return any(each in self._changed or each in self._edited_slots for each in inside)
 
     def _attach(self, shell: Any, holder: list[str], name: str, value: Any) -> None:
         framework = self._framework

@@ -29,8 +29,14 @@ class Session:
         self._depth = 0
 
     @contextmanager
-    def edit(self) -> Iterator[_core.Session]:
-        """Whatever is done inside is all kept, or all undone."""
+    def edit(self, near: Any = None, must_hold: bool = True) -> Iterator[_core.Session]:
+        """Whatever is done inside is all kept, or all undone.
+
+        New layers go beside the layer `near`. With `must_hold`, an edit that some calls would miss
+        is an error.
+        """
+        if self.live:
+            self.live.editing_near = near
         mark, placed = len(self._undo), len(self._placed)
         with translated():
             self.core.begin()
@@ -38,6 +44,8 @@ class Session:
         try:
             with translated():
                 yield self.core
+                if must_hold:
+                    self.core.require_effective()
         except BaseException:
             self.core.end(False)
             while len(self._undo) > mark:

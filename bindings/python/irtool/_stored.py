@@ -21,7 +21,7 @@ _FORMAT = 1
 class Recipe(TypedDict):
     format: int
     base: Any  # A class, or the recipe of one.
-    name: str
+    name: str  # Not read: the class has the name of its base.
     patches: list[Patch]
 
 
@@ -30,8 +30,10 @@ class _StoredClass:
 
     def __init__(self, recipe: Recipe, base: type, originals: list[Any]) -> None:
         self.recipe = recipe
-        extra = {"_irtool_class": self, "__reduce_ex__": _reduce}
-        self.cls: Any = build_class(base, recipe["name"], recipe["patches"], originals, extra)
+        extra: dict[str, Any] = {"_irtool_class": self, "__reduce_ex__": _reduce}
+        if hasattr(base, "resize_token_embeddings"):
+            extra["resize_token_embeddings"] = _resize_own_embeddings
+        self.cls: Any = build_class(base, recipe["patches"], originals, extra)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restore, (self.recipe,)
@@ -78,10 +80,28 @@ def _reduce(layer: Any, protocol: int) -> tuple[Any, ...]:
     return function, arguments, state
 
 
-def make_class(base: type, name: str, patches: list[Patch], originals: list[Any]) -> Any:
+def _resize_own_embeddings(model: Any, *size: Any, **options: Any) -> Any:
+    """transformers resizes the parameters in place, which would reach the original."""
+    if any(each is not None for each in (*size, *options.values())):
+        embeddings = (model.get_input_embeddings(), model.get_output_embeddings())
+        own = {id(p): copy.deepcopy(p) for e in embeddings if e is not None for p in e.parameters()}
+        for layer in model.modules():
+            layer._parameters.update(
+                {name: own[id(p)] for name, p in layer._parameters.items() if id(p) in own}
+            )
+    original: Any = next(cls for cls in type(model).__mro__ if "_irtool_base" not in vars(cls))
+    return original.resize_token_embeddings(model, *size, **options)
+
+
+def make_class(base: type, patches: list[Patch], originals: list[Any]) -> Any:
     """A subclass with the patches, whose instances can be pickled."""
     portable = vars(base)["_irtool_class"].recipe if "_irtool_class" in vars(base) else base
-    recipe: Recipe = {"format": _FORMAT, "base": portable, "name": name, "patches": patches}
+    recipe: Recipe = {
+        "format": _FORMAT,
+        "base": portable,
+        "name": base.__name__,
+        "patches": patches,
+    }
     return _StoredClass(recipe, base, originals).cls
 
 

@@ -152,7 +152,8 @@ class SymbolTree:
     def find(self, what: Any) -> list[Node]:
         """The calls of a kind of layer, of a function, or of a pattern, at any depth.
 
-        A layer in a container is one node, however often the container runs it.
+        Every call of a layer is covered. A layer in a container, or one that is also called where
+        source shows no call, is one node for all its calls.
 
         Args:
             what: A class or a tuple of them, a function, a name such as `"nn.ReLU"` or `"F.relu"`,
@@ -203,7 +204,7 @@ class SymbolTree:
         if not scopes:
             raise EditError(f"the network calls no instance of `{name}` that has source")
         for key in scopes:
-            core.stand_for_class(key)
+            core.stand_for_class(key, name.rpartition(".")[2])
         exact = "." + name.rpartition(".")[2]
         return self._tree_of(
             sorted(scopes, key=lambda key: not core.class_name(key).endswith(exact))
@@ -277,7 +278,7 @@ class SymbolTree:
         node, session = self._own(node), self._view.session
         if isinstance(wrapper, type):
             raise ArgumentTypeError(f"give an instance of `{wrapper.__name__}`, not the class")
-        with session.edit() as core:
+        with session.edit(node.get_instance()) as core:
             made = [
                 core.wrap(item, session.supply(each))
                 for item, each in zip(node._items(), separate_copies(wrapper))
@@ -319,7 +320,8 @@ class SymbolTree:
         options = make_options(
             passes or None, skip, level, unsafe, from_versions, to_versions, retarget
         )
-        with self._view.session.edit() as core:
+        # A safe fix keeps behaviour, so it does no harm that some calls miss it.
+        with self._view.session.edit(must_hold=bool(unsafe or from_versions or retarget)) as core:
             findings = read_findings(core.apply([self._view.scope, *self._view.peers], options))
         return [each for index, each in enumerate(findings) if each not in findings[:index]]
 
@@ -376,7 +378,7 @@ class SymbolTree:
             depth: How many levels to unfold, or `"all"`. By default, what fits a page.
         """
         contents = self._draw(_drawing.kind_of(path), depth)
-        _output.write(Path(path), contents)
+        _output.write({Path(path): contents})
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows. Without Graphviz, it falls back on `repr`."""
@@ -393,7 +395,7 @@ class SymbolTree:
 
     def save_network_to_file(self) -> None:
         """Writes `get_code()` to `get_saved_file_name()`."""
-        _output.write(Path(self._saved_file_name), _output.encoded(self.get_code()))
+        _output.write({Path(self._saved_file_name): _output.encoded(self.get_code())})
 
     def print_node_tabulate(self, all_nodes: bool = False) -> None:
         """Prints a table of the nodes."""

@@ -145,7 +145,7 @@ class Interpreter {
   Project project_;
   std::deque<Thing> things_;
   std::map<std::string, ObjectId> named_;  // Libraries and modules.
-  std::map<Ref, ObjectId> definitions_;
+  std::map<std::pair<Ref, const Frame*>, ObjectId> definitions_;
   std::map<const Variable*, ObjectId> globals_;
   std::map<std::pair<Module*, std::string>, ObjectId> starred_;
   std::map<ObjectId, ObjectIds> lineages_;

@@ -45,6 +45,9 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
       SetAttribute(self, *TextOf(first), (*this)[second].sort == Sort::kNone ? second : kUnknown);
   } else if (thing.sort != Sort::kInstance) {
     return CallListMethod(self, name, arguments);
+  } else if (name.starts_with("register_forward")) {
+    (*this)[self].hooks.push_back(first);
+    return kUnknown;
   } else if (name == "apply") {
     // Mostly it sets weights, which would cost much and say nothing of the graph.
     const Ref function =

@@ -46,9 +46,9 @@ ObjectId Interpreter::Imported(Module& module, NodeId alias) {
 ObjectId Interpreter::Define(Ref definition, FramePointer closure) {
   const Sort sort =
       definition.tree().Is(definition.node, Kind::kClassDef) ? Sort::kClass : Sort::kFunction;
-  if (closure) return New({.sort = sort, .definition = definition, .closure = std::move(closure)});
-  ObjectId& known = definitions_[definition];
-  if (known == kNoObject) known = New({.sort = sort, .definition = definition});
+  ObjectId& known = definitions_[{definition, closure.get()}];
+  if (known == kNoObject)
+    known = New({.sort = sort, .definition = definition, .closure = std::move(closure)});
   return known;
 }
 
@@ -258,6 +258,7 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
           Words{
               "add_module register_module insert_child_to_cell append extend "
               "apply insert update to cuda half float train eval forward construct register_buffer "
+              "register_forward_hook register_forward_pre_hook "
               "register_parameter __setattr__ children cells named_children name_cells"}
               .Contains(name);
       return found == kNoObject && is_known ? built_in(owner) : found;

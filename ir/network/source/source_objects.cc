@@ -70,6 +70,13 @@ ObjectId SourceObjects::Build(const std::string& name) {
   }
   ObjectId built = Evaluate(kNoObject, kNoObject, name, {});
   const Sort sort = interpreter_[built].sort;
+  const size_t bracket = name.find('(');
+  const bool calls_name =
+      bracket != name.npos && bracket > 0 && name.find_first_of("[{'\":") > bracket;
+  const Thing& callee =
+      interpreter_[calls_name ? Evaluate(kNoObject, kNoObject, name.substr(0, bracket), {})
+                              : built];
+  if (callee.sort == Sort::kFunction) factory_ = callee.definition;
   if (sort == Sort::kClass || sort == Sort::kFunction || sort == Sort::kPartial) {
     built = CallBlindly(built, true);
   }
@@ -133,7 +140,7 @@ Description SourceObjects::Describe(ObjectId object) {
       description.role = Role::kFunction;
       description.path = thing.definition.module->path();
       description.line = tree.source().PositionOf(tree[thing.definition.node].origin.begin).line;
-      if (tree.Is(thing.definition.node, Kind::kLambda)) description.path.clear();
+      description.is_lambda = tree.Is(thing.definition.node, Kind::kLambda);
       break;
     }
     case Sort::kMethod:
@@ -168,6 +175,8 @@ Description SourceObjects::Describe(ObjectId object) {
     default:
       break;
   }
+  description.is_holder = (description.role == Role::kOther || thing.closure) &&
+                          (thing.sort == Sort::kInstance || !Held(object).empty());
   return description;
 }
 

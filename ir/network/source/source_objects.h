@@ -19,6 +19,8 @@ class SourceObjects : public Objects {
   // The network that `name` gives: a class, a factory function, or a call of one. Without a name,
   // the file's one network that no other is built from. Throws InputError.
   ObjectId Build(const std::string& name);
+  // The function that `Build` called, if it did not call a class.
+  Ref factory() const { return factory_; }
   // Whether `Build` would call a class with nothing but its defaults.
   bool IsBareClass(const std::string& name);
   // Calls a class or function: with its defaults, or knowing none of its arguments.
@@ -33,6 +35,13 @@ class SourceObjects : public Objects {
   ObjectIds Import(const std::string& module) override;
   std::string Literal(ObjectId object) override { return interpreter_.Literal(object); }
   Construction ConstructionOf(ObjectId object) override;
+  // In hidden_code.cc.
+  ObjectIds Wrappers(ObjectId function) override;
+  ObjectIds Getters(ObjectId object, const std::string& name) override;
+  ObjectIds Methods(ObjectId layer) override;
+  ObjectIds Hooks(ObjectId layer) override;
+  ObjectIds Held(ObjectId object) override;
+
   ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                     const std::vector<Binding>& bindings) override;
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override;
@@ -47,9 +56,12 @@ class SourceObjects : public Objects {
   Role RoleOfInstance(ObjectId instance);
   bool HoldsInstances(ObjectId list, int nesting);
   std::vector<std::string> NetworkNames();
+  ObjectIds BoundMethods(ObjectId object, std::string_view name, bool only_getters);
 
   Interpreter interpreter_;
   Module* main_;
+  Ref factory_;
+  std::map<ObjectId, ObjectIds> wrappers_;
 };
 
 }  // namespace irtool::network

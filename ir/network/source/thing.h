@@ -82,6 +82,7 @@ struct Thing {
   ObjectId callee = kNoObject;  // Also the class of an instance.
   ObjectId self = kNoObject;    // Also the layer whose children a dict holds.
   Passed bound;                 // Also the arguments that an instance was built with.
+  std::vector<ObjectId> hooks;  // The forward hooks of a layer.
   std::vector<Outlet> outlets;
   // The call that made it, and then the calls of the functions that returned it.
   std::vector<Ref> sites;

@@ -1,0 +1,21 @@
+// All the code that a call of a network may run, also that which the graph view does not list:
+// properties, decorators, hooks, and the methods of objects that are no layers. Whatever goes to
+// code that cannot be read is taken to be called there.
+#pragma once
+
+#include <vector>
+
+#include "ir/network/network.h"
+
+namespace irtool::network {
+
+struct Reach {
+  std::vector<Body*> methods;  // Those of layers, which can be edited.
+  std::vector<Body*> fixed;    // Those that a new network would run as they are.
+  // Layers that are called where no node stands for the call, each with the instance that does so.
+  std::vector<std::pair<Slot*, Instance*>> hidden;
+};
+
+Reach Explore(Network& network, Instance& from);
+
+}  // namespace irtool::network

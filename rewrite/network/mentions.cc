@@ -1,0 +1,133 @@
+#include "rewrite/network/mentions.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "ir/analysis/library.h"
+#include "ir/analysis/syntax.h"
+#include "ir/network/resolver.h"
+
+namespace irtool::network {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> NamesBoundBy(const Tree& tree, NodeId statement) {
+  std::vector<std::string> names;
+  for (NodeId id = statement; id != kNoNode;) {
+    const bool is_definition = tree.Is(id, Kind::kFunctionDef) || tree.Is(id, Kind::kClassDef);
+    if (is_definition || (tree.Is(id, Kind::kName) && IsBinding(tree[id])))
+      names.emplace_back(tree.Name(id));
+    id = is_definition || tree.First(id) == kNoNode ? tree.SkipSubtree(id, statement)
+                                                    : tree.First(id);
+  }
+  return names;
+}
+
+}  // namespace
+
+Ref TopOf(Ref node) {
+  while (node.tree().Parent(node.node) != node.tree().root())
+    node.node = node.tree().Parent(node.node);
+  return node;
+}
+
+// The folder of the repository or distribution. Without one, that above the file's package or
+// folder, where its siblings are.
+Mentions::Extent Mentions::ProjectAround(const std::string& file) {
+  std::error_code ignored;
+  const fs::path own = FolderOf(file);
+  fs::path package = own;
+  while (package.has_relative_path() && exists(package / "__init__.py", ignored))
+    package = package.parent_path();
+  for (fs::path folder = package; folder.has_relative_path(); folder = folder.parent_path()) {
+    for (const char* marker : {".git", "pyproject.toml", "setup.py"}) {
+      if (exists(folder / marker, ignored)) return {folder, true};
+    }
+  }
+  const bool is_top = package != own && package.filename() != "src";
+  return {is_top || !package.parent_path().has_relative_path() ? package : package.parent_path()};
+}
+
+void Mentions::ReadProject() {
+  constexpr size_t kMostEntries = 200'000;
+  const std::string& own = source_.module().path();
+  texts_[own] = source_.module().tree().source().text();
+  std::error_code error;
+  if (!fs::is_regular_file(own, error)) return;
+  project_ = ProjectAround(own);
+  size_t seen = 0;
+  for (fs::recursive_directory_iterator each(project_.folder,
+                                             fs::directory_options::skip_permission_denied, error);
+       each != fs::recursive_directory_iterator() && !is_incomplete_; each.increment(error)) {
+    const fs::path& path = each->path();
+    is_incomplete_ = ++seen > kMostEntries;
+    if (each->is_directory(error)) {
+      if (path.filename().native().starts_with('.') || path.filename() == "site-packages")
+        each.disable_recursion_pending();
+    } else if (path.extension() == ".py" && each->is_regular_file(error) &&
+               access(path.c_str(), R_OK) == 0) {
+      texts_.try_emplace(path, ReadFile(path));
+    }
+  }
+}
+
+// What an import brings in counts unless it is seen to be something else.
+bool Mentions::MayMean(Ref mention, Ref definition) {
+  const Tree& tree = mention.tree();
+  const NodeId base = BaseOfAttributes(tree, mention.node);
+  if (!tree.Is(base, Kind::kName) || tree[mention.node].variant != Variant::kPlain) return false;
+  const Variable* variable = mention.module->names().VariableOf(base);
+  const bool is_imported =
+      variable == nullptr || std::ranges::any_of(variable->bindings, [&](NodeId id) {
+        return tree.Is(tree.Parent(id), Kind::kAlias);
+      });
+  if (!is_imported)
+    return base == mention.node && mention.module == definition.module &&
+           variable->scope == tree.root();
+
+  Interpreter& things = source_.interpreter();
+  things.Refuel();
+  const Thing& meant = things[things.Evaluate(
+      std::make_shared<Frame>(Frame{mention.module, mention.module}), mention.node)];
+  if (meant.definition.module != nullptr) return TopOf(meant.definition) == definition;
+  if (meant.sort != Thing::Sort::kLibrary) return true;
+  // `sys.path` may lead to the file in a way that the import does not show. Folders that nothing
+  // marks as one project may be several, and then it takes more than a like name.
+  const std::string stem = Project::StemOf(definition.module->path()) + "/";
+  const std::string package = "/" + std::string(library::Package(meant.text)) + "/";
+  if (project_.is_marked || tree.source().text().find("sys.path") != stem.npos)
+    return stem.find(package) != stem.npos;
+  return stem.starts_with(project_.folder + package);
+}
+
+const std::vector<Ref>& Mentions::Of(Ref definition) {
+  const auto [entry, is_new] = mentions_.try_emplace(definition);
+  if (!is_new) return entry->second;
+  if (texts_.empty()) ReadProject();
+  std::vector<std::string> names = NamesBoundBy(definition.tree(), definition.node);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string name = names[i];
+    for (const auto& [path, text] : texts_) {
+      Module* module = text.find(name) != text.npos ? source_.ModuleAt(path) : nullptr;
+      if (module == nullptr) continue;
+      const Tree& tree = module->tree();
+      for (const NodeId statement : module->names().imports()) {
+        for (const NodeId alias : tree.Children(statement)) {
+          const std::string bound(tree.Name(tree.First(alias)));
+          if (tree.Name(alias) == name && std::ranges::count(names, bound) == 0)
+            names.push_back(bound);
+        }
+      }
+      for (const NodeId id : module->names().Occurrences(name)) {
+        const bool is_use = tree.Is(id, Kind::kAttribute) || IsRead(tree, id);
+        if (is_use && MayMean({module, id}, definition)) entry->second.push_back({module, id});
+      }
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace irtool::network

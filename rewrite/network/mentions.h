@@ -1,0 +1,42 @@
+// Where the files of a project use one of its top-level definitions.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ir/network/source/source_objects.h"
+
+namespace irtool::network {
+
+// The statement at the top of the file that holds the node.
+Ref TopOf(Ref node);
+
+class Mentions {
+ public:
+  // The project is the one around `source`'s own file.
+  explicit Mentions(SourceObjects& source) : source_(source) {}
+
+  // Each name or attribute that may mean what a top-level statement defines.
+  const std::vector<Ref>& Of(Ref definition);
+  // Whether the project was too large to read whole.
+  bool is_incomplete() const { return is_incomplete_; }
+
+ private:
+  struct Extent {
+    std::string folder;
+    bool is_marked = false;  // By a repository or a distribution's file.
+  };
+
+  static Extent ProjectAround(const std::string& file);
+  void ReadProject();
+  bool MayMean(Ref mention, Ref definition);
+
+  SourceObjects& source_;
+  Extent project_;
+  std::map<std::string, std::string> texts_;  // By path.
+  std::map<Ref, std::vector<Ref>> mentions_;
+  bool is_incomplete_ = false;
+};
+
+}  // namespace irtool::network

@@ -1,0 +1,158 @@
+"""`find` covers every call of a layer, and an edit that some calls would miss is refused."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import irtool
+import pytest
+from irtool import SymbolTree
+from support.frameworks import Framework
+
+CASES = {
+    name: (marks.split(), *re.split(r"^--\n", body, flags=re.MULTILINE))
+    for name, marks, body in re.findall(
+        r"^=== ([^[\n]*?)(?: \[(.*)\])?\n((?:(?!===).*\n)*)",
+        Path(__file__).with_name("hidden_calls.txt").read_text(),
+        re.MULTILINE,
+    )
+}
+RUNS = [
+    (n, f) for n, case in CASES.items() for f in ("torch", "mindspore")[: 2 - ("torch" in case[0])]
+]
+SHIFTED = """
+class Shifted(nn.ReLU):
+    def construct(self, x):
+        return super().construct(x) + 3
+
+
+"""
+
+
+def classes(top, init, methods):
+    if "def construct" not in methods:
+        methods += "\ndef construct(self, x):\n    return self.act(x) + self.more(x)\n"
+    return (
+        f"{top}\n\nclass Net(nn.Cell):\n    def __init__(self):\n        super().__init__()\n"
+        + textwrap.indent("self.act = nn.ReLU()\n" + init, " " * 8)
+        + "\n"
+        + textwrap.indent(methods, " " * 4)
+    )
+
+
+def shift(tree):
+    for node in tree.find("nn.ReLU"):
+        tree.wrap(node, "$X + 3")
+    return tree
+
+
+@pytest.mark.parametrize(("name", "framework"), RUNS)
+def test_every_call_is_wrapped_once(name, framework, tmp_path):
+    fw = Framework(framework, tmp_path)
+    marks, *parts = CASES[name]
+    text = classes(*parts)
+    expected = fw.run(fw.build(SHIFTED + text.replace("nn.ReLU()", "Shifted()")))
+    module = fw.module(text)
+    network = fw.prepared(module.Net())
+    tree = shift(SymbolTree.create(network))
+    assert fw.run(tree.get_network()) == expected
+    assert fw.run(network) == fw.run(fw.build(text)) != expected
+
+    trees = [tree] if "live" in marks else [tree, shift(SymbolTree.load(module.__file__, "Net"))]
+    for each in trees:
+        if "unsaved" in marks:
+            with pytest.raises(irtool.Error, match="source cannot say"):
+                each.diff()
+        else:
+            assert fw.run(fw.from_text(each.get_code())) == expected
+
+
+def test_another_entry_has_nodes_of_its_own(fw):
+    methods = "def more(self, x):\n    return x\n\ndef encode(self, x):\n    return self.act(x)\n"
+    network = fw.build(classes("", "", methods))
+    tree = SymbolTree.create(network)
+    assert [len(node.get_inputs()) for node in tree.find(fw.nn.ReLU)] == [1, 1]
+    x = fw.tensor([-1.0])
+    for new in (shift(tree).get_network(), fw.from_text(tree.get_code())):
+        assert (float(new.encode(x)), float(network.encode(x))) == (3, 0)
+
+
+def test_finding_runs_no_layer(fw):
+    network = fw.build(classes(*CASES["property"][1:]))
+    calls = []
+    network.act.register_forward_hook(lambda *_: calls.append(1) and None)
+    shift(SymbolTree.create(network))
+    assert calls == []
+
+
+HELPER = "def squash(x):\n    return ops.tanh(x)\n"
+GATE = """@property
+def gate(self):
+    return {}(ops.ones(4))
+
+def more(self, x):
+    return {} * self.gate
+"""
+LOST = {
+    "decorator": (
+        CASES["decorator with a path of its own"][1:],
+        lambda tree: tree.wrap("act", "$X + 1"),
+    ),
+    "__call__": (CASES["call that skips the function"][1:], lambda tree: tree.bypass("act")),
+    "cannot be edited": (
+        ("", "", GATE.format("ops.tanh", "x")),
+        lambda tree: tree.substitute("torch.tanh($X)", "$X"),
+    ),
+    "also reached": (
+        (HELPER, "", GATE.format("squash", "squash(x)")),
+        lambda tree: tree.wrap(tree.find("torch.tanh")[0], "$X + 1"),
+    ),
+    "replaced on the instance": (
+        ("", "self.more = nn.SequentialCell(nn.ReLU())\nself.more[0].construct = ops.tanh\n", ""),
+        shift,
+    ),
+}
+
+
+@pytest.mark.parametrize("words", LOST)
+def test_an_edit_that_would_be_lost_raises(pt, words):
+    parts, edit = LOST[words]
+    tree = SymbolTree.create(pt.build(classes(*parts)))
+    with pytest.raises(irtool.Error, match=words):
+        edit(tree)
+    assert tree.diff() == ""
+
+
+def test_a_hook_that_reaches_the_original_through_a_global_raises(pt):
+    module = pt.module(
+        classes(
+            "def hook(layer, inputs, y):\n    return NET.act(y)\n", "self.more = nn.Tanh()\n", ""
+        )
+    )
+    module.NET = module.Net()
+    module.NET.more.register_forward_hook(module.hook)
+    with pytest.raises(irtool.Error, match="through the global `NET`"):
+        shift(SymbolTree.create(module.NET)).get_network()
+
+
+@pytest.mark.parametrize("options", [{}, {"use_reentrant": False, "early_stop": False}])
+def test_recompute_keeps_its_options(mind, options):
+    import contextlib
+
+    import mindspore as ms
+
+    entered = []
+
+    def contexts():
+        entered.append(1)
+        return contextlib.nullcontext(), contextlib.nullcontext()
+
+    text = classes("", "self.more = nn.Dense(4, 4)\n", "")
+    x = mind.tensor([[1.0, -2.0, 3.0, -4.0]])
+    gradients = []
+    for network in (mind.build(text), mind.build(SHIFTED + text.replace("nn.ReLU()", "Shifted()"))):
+        network.recompute(**options, **({"context_fn": contexts} if options else {}))
+        new = network if gradients else shift(SymbolTree.create(network)).get_network()
+        gradients.append(ms.grad(lambda x, new=new: new(x).square().sum())(x).asnumpy().tolist())
+    assert gradients[0] == gradients[1]
+    assert len(entered) == 2 * bool(options)
