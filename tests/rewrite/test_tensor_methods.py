@@ -63,7 +63,10 @@ def test_older_target_withholds_the_new_keywords(case):
     source = source_of(case["old"])
     old = irtool.rewrite(source, unsafe=True, to_versions={"mindspore": "2.4"})
     is_new = re.search(r"\b(dims?|keepdim|other)=|\.sum\(1, True", case["new"])
-    if is_new and not re.search("topk|repeat", case["old"]):
+    if re.search("repeat|addcdiv|logsumexp|xlogy", case["old"]):  # release_cases.txt has theirs.
+        assert old.code == source
+        return
+    if is_new and "topk" not in case["old"]:
         assert not re.search(r"\b(dims?|keepdim|other)=", returned(old.code))
         assert None in {finding.fix for finding in old.findings}
     else:

@@ -168,6 +168,8 @@ TRANSFORMS = "from mindspore.dataset.vision import c_transforms as C, py_transfo
         TRANSFORMS + "steps = [P.ToPIL(), P.CenterCrop(5), C.Resize((3, 3))]",
         TRANSFORMS + "from PIL import Image\nC.Resize((3, 3))(Image.open('a.png'))",
         MINDSPORE + "t = Tensor(np.ones(3))\na = t.asnumpy()\na[0] = 0",
+        MINDSPORE + "t = ops.zeros((2, 2))\nrow = t[0]\nt[1, 1] = 5\nrow[0] = 9",
+        MINDSPORE + "t = ops.zeros((2, 2, 2))\npart = t[1:]\nt[0] = 5\npart[0][1] += 9",
         MINDSPORE + "drop = nn.Dropout(0.8)\nprint(drop.keep_prob)",
         MINDSPORE + "net = nn.SequentialCell(nn.Dropout(0.8))\nfor c in net:\n    c.keep_prob = 1",
         MINDSPORE + "def step(a, b):\n    return nn.MatMul()(a, b)\nnet.to_float(ms.float16)",

@@ -39,6 +39,8 @@ struct Method {
   std::string_view signature;
   std::array<Keyword, 2> keywords;
   Verdict verdict = Verdict::kSafe;
+  // The first release that runs its fixes, apart from the new keywords. 1.x cannot be run.
+  Release needs{2, 0};
   Refusal refusal;
   // For a method that needs more than its keywords changed.
   Answer (*decide)(const OldCall&) = nullptr;

@@ -57,6 +57,7 @@ constexpr Method kMethods[] = {
      .declines = "Always: the fix would be longer than the call."},
     {.name = "addcdiv",
      .signature = "tensor1 tensor2 value=1",
+     .needs = {2, 7},  // In a graph, 2.0's function gives other values.
      .decide = Addcdiv,
      .example = "m.addcdiv(m, p, v[:1])",
      .summary = "Calls the function, as the new method has no CPU kernel."},
@@ -161,6 +162,7 @@ constexpr Method kMethods[] = {
      .signature = "axis keepdims=False",
      .keywords = {kDim, kKeepdims},
      .verdict = kRepair,
+     .needs = {2, 6},
      .example = "m.logsumexp(axis=1, keepdims=True)"},
     {.name = "matmul",
      .signature = "tensor2",
@@ -215,6 +217,7 @@ constexpr Method kMethods[] = {
      .signature = "repeats axis=None",
      .keywords = {kDim},
      .verdict = kRepair,
+     .needs = {2, 6},  // 2.0's `repeat_interleave` takes no list, and is wrong for axis -1.
      .decide = Repeat,
      .example = "m.repeat(2, axis=1)",
      .summary = "`repeat_interleave` does what `repeat` did on 2.0.",
@@ -329,6 +332,7 @@ constexpr Method kMethods[] = {
      .signature = "y",
      .keywords = {{{"y", "other"}}},
      .verdict = kRepair,
+     .needs = {2, 6},
      .example = "m.xlogy(y=p)"},
 };
 

@@ -157,7 +157,7 @@ Proposal OldCall::Fix(const NewCall& target, Verdict verdict) const {
   Names& names = context_.module().names();
   proposal.fix = {.edit = [&names, call = call_,
                            target](Editor& editor) { Reshape(editor, names, call, target); },
-                  .needs = has_new_keyword ? kNewKeywords : Release()};
+                  .needs = std::max(method_.needs, has_new_keyword ? kNewKeywords : Release())};
   if (Reorders(tree(), target) && tree().OriginText(call_).find('#') != std::string_view::npos) {
     proposal.Doubt(call_, "the arguments would change places, and their comments would not");
   }

@@ -63,7 +63,6 @@ Answer Repeat(const OldCall& call) {
   NewCall target = call.Renamed();
   target.name = "repeat_interleave";
   Proposal proposal = call.Fix(target);
-  if (proposal.fix) proposal.fix->needs = {};  // `repeat_interleave` always had `dim`.
   if (!is_old) {
     proposal.message =
         "`Tensor.repeat` repeated elements on 2.0; now it tiles, and raises on the CPU";

@@ -215,7 +215,7 @@ class Matcher {
               if (can_import)
                 RedirectImport(editor, names, alias, target, /*keeps_name=*/is_exported);
             },
-        .needs = first.row.needs,
+        .needs = first.needs,
         .package = first.package(),
         .is_local = false};
     for (const Site& site : sites) {

@@ -173,7 +173,6 @@ constexpr Row kMindSpore[] = {
      .now = "@mindspore._checkparam",
      .why = kNoLonger,
      .doubt = "the module is private, and some of its functions changed too",
-     .needs = {2, 0},
      .example =
          "from mindspore._checkparam import Validator\ny = m * Validator.check_positive_int(2)"},
     {.rule = "no-successor",
@@ -307,7 +306,6 @@ constexpr Row kMindSpore[] = {
      .now = "$$(p=1 - $keep_prob, ...)",
      .level = Level::kOutdated,
      .why = "takes the rate to drop now; the rate to keep is deprecated",
-     .needs = {2, 0},
      .refine = KeepRate,
      .example = "y = nn.Dropout(keep_prob=0.9)(m)"},
     {.rule = "layer-to-function",
@@ -435,7 +433,7 @@ constexpr Row kMindSpore[] = {
      .home = "mindspore",
      .level = Level::kDiffers,
      .why = "`reshape`, `asnumpy`, `Tensor(t)` and `t[0]` share their memory with the original now",
-     .era = {{2, 7}, {2, 8}},
+     .era = {{2, 0}, {2, 8}},  // The widest of unnamed_changes.cc.
      .example = "flat = m.reshape(-1)\nflat[0] = 9\ny = m"},
     Since1x(kOps, "max min", "it gave the indices first, and gives the values first now"),
     Since1x(kOps, "norm std split dropout pad meshgrid conv2d",

@@ -1,4 +1,5 @@
 // What changed between NumPy 1.19 and 2.4.
+#include "ir/analysis/syntax.h"
 #include "ir/words.h"
 #include "rewrite/passes/upgrade/row.h"
 
@@ -18,13 +19,30 @@ bool ScalesArray(Site& site) {
       .Is(sort::kArray);
 }
 
-constexpr Row Builtin(std::string_view names, std::string_view now) {
+// NumPy 2 has `bool` and `long` again, as scalar types of its own.
+bool MeansBuiltin(Site& site) {
+  constexpr Release kBack{2, 0};
+  const std::optional<Release> from = site.context.options().From("numpy");
+  if (from) return *from < kBack;
+  if (site.context.options().To("numpy") >= kBack) return false;
+  const Tree& tree = site.tree();
+  const NodeId outer =
+      tree.Is(tree.Parent(site.name), Kind::kTuple) ? tree.Parent(site.name) : site.name;
+  if (Postfix(tree, site.name, Kind::kCall) != kNoNode ||
+      Words{"isinstance issubclass"}.Contains(tree.Name(Callee(tree, CallTaking(tree, outer)))))
+    site.Doubt("on NumPy 2 this is a scalar type of NumPy's, and not the builtin");
+  return true;
+}
+
+constexpr Row Builtin(std::string_view names, std::string_view now,
+                      bool (*refine)(Site&) = nullptr) {
   return {.rule = "numpy-alias",
           .home = "numpy",
           .names = names,
           .now = now,
           .why = "no longer exists",
-          .example = "y = np.zeros(2, dtype=np.float) + np.ones(2, np.bool)",
+          .refine = refine,
+          .example = "y = np.zeros(2, dtype=np.float) + np.ones(2, np.int)",
           .declines = "where the builtin's name means something else."};
 }
 
@@ -39,8 +57,9 @@ constexpr Row InNumPy2(std::string_view names, std::string_view now) {
 }
 
 constexpr Row kNumPy[] = {
-    Builtin("bool int float complex object str", "@builtins.%"),
-    Builtin("long", "@builtins.int"),
+    Builtin("int float complex object str", "@builtins.%"),
+    Builtin("bool", "@builtins.bool", MeansBuiltin),
+    Builtin("long", "@builtins.int", MeansBuiltin),
     Builtin("unicode", "@builtins.str"),
     Builtin("typeDict", "@numpy.sctypeDict"),
     {.rule = "numpy-alias",
@@ -69,6 +88,7 @@ constexpr Row kNumPy[] = {
      .now = "@numpy.isin($ar1, $ar2, ...)",
      .wrap = "_.ravel()",
      .why = "is gone from NumPy 2.4",
+     .needs = {1, 13},
      .gone = {2, 4}},
     {.rule = "numpy-2",
      .home = "numpy",

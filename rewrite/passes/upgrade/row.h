@@ -16,6 +16,10 @@ struct Era {
   Release new_from;
 };
 
+// The oldest releases that fixes were run on. Every fix for MindSpore needs its one.
+inline constexpr Release kOldestMindSpore{2, 0};
+inline constexpr Release kOldestTorch{1, 0};
+
 struct Row {
   std::string_view rule;
   // The module, with `.*` for its submodules too. For a method: "Tensor" or "Dataset".

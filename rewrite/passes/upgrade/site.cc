@@ -31,6 +31,7 @@ Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name
       needs(row.needs),
       why(row.why),
       advice(row.advice) {
+  if (package() == "mindspore") needs = std::max(needs, kOldestMindSpore);
   if (!row.doubt.empty()) Doubt(std::string(row.doubt));
   if (row.gone != Release() && context.options().To(package()) < row.gone) level = Level::kOutdated;
 }

@@ -174,12 +174,13 @@ bool ImplicitLayerAxis(Site& site) {
   return true;
 }
 
-// Code from 1.3 on meant False, and only gets a warning.
+// Code from 1.4 on meant False, and only gets a warning. The warning itself says 1.3, wrongly.
 bool ExplicitCorners(Site& site) {
-  constexpr Era kEra{{1, 2}, {1, 3}};
+  constexpr Era kEra{{1, 3}, {1, 4}};
   if (site.context.options().From("torch") < kEra.new_from)
     return Predates(site.context, RuleOf(site.row), "torch", kEra, site.name, site.doubts);
   site.now.call = "$$(..., align_corners=False)";
+  site.needs = kEra.new_from;
   site.level = Level::kOutdated;
   site.why = "warns without `align_corners`";
   return true;

@@ -72,6 +72,7 @@ constexpr Row kTorchMethods[] = {
     {.rule = "data-item",
      .home = "Tensor",
      .why = "`.data[0]` raises for a tensor with no axis",
+     .needs = kOldestTorch,
      .example = "loss = F.mse_loss(m, m * 2)\ny = loss.data[0]",
      .declines = "unless the tensor is proven to have no axis."},
     {.rule = "reversed-axes",

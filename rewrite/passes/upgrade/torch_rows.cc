@@ -19,7 +19,7 @@ constexpr Row Six(std::string_view names, std::string_view now) {
 }
 
 constexpr Row Renamed(std::string_view home, std::string_view names, std::string_view now,
-                      Release needs = {}) {
+                      Release needs = kOldestTorch) {
   return {.rule = "torch-renamed",
           .home = home,
           .names = names,
@@ -51,7 +51,7 @@ constexpr Row Vision(std::string_view names, std::string_view signature, std::st
       .when = when,
       .now = now,
       .why = signature.empty() ? kGone : "takes `interpolation` and `fill` now",
-      .needs = signature.empty() ? Release() : Release{0, 9},
+      .needs = signature.empty() ? Release{0, 2} : Release{0, 9},
       .example =
           "from torchvision import transforms as T\npicture = T.Scale(4)(T.ToPILImage()(image))\n"
           "y = T.ToTensor()(T.RandomRotation((30, 30), resample=2)(picture))"};
@@ -268,7 +268,7 @@ constexpr Row kTorch[] = {
      .needs = {1, 3},
      .refine = ExplicitCorners,
      .example = "y = F.grid_sample(x, F.affine_grid(m[None], (1, 2, 3, 4)))",
-     .era_for_example = {1, 2}},
+     .era_for_example = {1, 3}},
     {.rule = "align-corners",
      .home = kFunctional,
      .names = "affine_grid",
@@ -285,6 +285,7 @@ constexpr Row kTorch[] = {
      .now = "@torch.nn.functional.interpolate",
      .level = kOld,
      .why = kDeprecated,
+     .needs = kOldestTorch,
      .example = "y = F.upsample(x, scale_factor=2) + F.upsample_bilinear(x, scale_factor=2)"},
     {.rule = "upsample",
      .home = kFunctional,
@@ -292,14 +293,16 @@ constexpr Row kTorch[] = {
      .signature = "...",
      .now = "@torch.nn.functional.interpolate(..., mode='bilinear', align_corners=True)",
      .level = kOld,
-     .why = kDeprecated},
+     .why = kDeprecated,
+     .needs = kOldestTorch},
     {.rule = "upsample",
      .home = kFunctional,
      .names = "upsample_nearest",
      .signature = "...",
      .now = "@torch.nn.functional.interpolate(..., mode='nearest')",
      .level = kOld,
-     .why = kDeprecated},
+     .why = kDeprecated,
+     .needs = kOldestTorch},
     {.rule = "fft",
      .home = "torch",
      .names = "fft ifft rfft irfft",
@@ -367,6 +370,7 @@ constexpr Row kTorch[] = {
      .level = kOld,
      .why = "warns of `size_average` and `reduce`",
      .advice = "write `reduction=`: 'none' if `reduce` is false, else 'mean' or 'sum'",
+     .needs = kOldestTorch,
      .refine = LegacyReduction,
      .example = "y = F.mse_loss(m, m * 2, size_average=False)"},
     {.rule = "softmax-axis",
@@ -378,6 +382,7 @@ constexpr Row kTorch[] = {
      .level = kOld,
      .why = "warns without `dim`",
      .advice = "it is 0 for an input with 0, 1 or 3 axes, and otherwise 1; -1 may differ",
+     .needs = kOldestTorch,
      .refine = ImplicitSoftmaxAxis,
      .example = "y = F.softmax(x.view(2, 3, 4))",
      .declines = "unless the input's rank is proven."},
@@ -390,6 +395,7 @@ constexpr Row kTorch[] = {
      .level = kOld,
      .why = "warns without `dim`",
      .advice = "it is 0 for an input with 0, 1 or 3 axes, and otherwise 1; -1 may differ",
+     .needs = kOldestTorch,
      .refine = ImplicitLayerAxis},
     ScalarMoves("torch", "add sub", "input alpha other * out=_",
                 "$$($input, $other, alpha=$alpha, ...)"),
@@ -487,6 +493,7 @@ constexpr Row kTorch[] = {
      .level = kOld,
      .why = kDeprecated,
      .advice = "use `torch.arange` with a float dtype, and an end just past the last value",
+     .needs = kOldestTorch,
      .refine = InclusiveRange,
      .example = "y = torch.range(1, 6, 2)",
      .declines = "unless the bounds and the step are integers."},
@@ -507,6 +514,7 @@ constexpr Row kTorch[] = {
      .now = "=",
      .why = "no longer runs a subclass through an instance",
      .advice = "make `forward` and `backward` static, keep the state on `ctx`, and call `.apply`",
+     .needs = kOldestTorch,
      .refine = InstanceFunction,
      .example = "class Twice(torch.autograd.Function):\n    def forward(self, t):\n        return "
                 "t * 2\ny = Twice()(m)",

@@ -91,7 +91,11 @@ class UnnamedChanges {
   // With no `edit`, it only reports.
   void Propose(std::string_view rule, NodeId node, std::string advice, Edit edit,
                std::string doubt = {}, Release needs = {}) {
-    const Row& row = RowOfRule(rule);
+    Propose(RowOfRule(rule), node, std::move(advice), std::move(edit), std::move(doubt), needs);
+  }
+
+  void Propose(const Row& row, NodeId node, std::string advice, Edit edit, std::string doubt,
+               Release needs = {}) {
     const Site site(context_, row, "", node, kNoNode);
     std::vector<Remark> doubts;
     if (IsGuarded(context_, node) ||
@@ -99,8 +103,10 @@ class UnnamedChanges {
          !Predates(context_, RuleOf(row), site.package(), row.era, node, doubts)))
       return;
     Proposal proposal{&RuleOf(row), node, site.level, std::string(row.why), std::move(advice)};
-    if (rule == "integer-division") proposal.message = "`/` " + proposal.message;
-    if (edit) proposal.fix = {.edit = std::move(edit), .needs = needs, .package = site.package()};
+    if (row.rule == "integer-division") proposal.message = "`/` " + proposal.message;
+    if (edit)
+      proposal.fix = {
+          .edit = std::move(edit), .needs = std::max(needs, site.needs), .package = site.package()};
     if (!doubt.empty()) doubts.push_back({node, std::move(doubt)});
     for (const Remark& each : doubts) proposal.Doubt(each.node, each.text);
     context_.Propose(std::move(proposal));
@@ -292,14 +298,35 @@ class UnnamedChanges {
         views.push_back(part);
     }
     for (const NodeId view : views) {
-      const bool may_have_shared =
-          tree_.Is(view, Kind::kCall) && tree_.Name(Callee(tree_, view)) == "asnumpy" &&
-          !tree_.Is(SoleValue(context_, Receiver(tree_, view)), Kind::kBinOp);
-      if (copied_.insert(view).second)
-        Propose(
-            "shared-memory", view, "write `.copy()` after it", Rebuild(view, {view}, "$.copy()"),
-            may_have_shared ? "a tensor that no operator made shared its memory on 2.0 too" : "");
+      if (copied_.insert(view).second) CopyView(row, view);
     }
+  }
+
+  // Views came between 2.0 and 2.7. `asnumpy` copied until 2.7.0, and shares from 2.7.1 on.
+  void CopyView(Row row, NodeId view) {
+    const bool is_array =
+        tree_.Is(view, Kind::kCall) && tree_.Name(Callee(tree_, view)) == "asnumpy";
+    row.era = is_array ? Era{{2, 7}, {2, 8}} : Era{{2, 0}, {2, 7}};
+    std::string doubt;
+    if (is_array && !tree_.Is(SoleValue(context_, Receiver(tree_, view)), Kind::kBinOp))
+      doubt = "a tensor that no operator made shared its memory on 2.0 too";
+    if (is_array && context_.options().From("mindspore") == row.era.old_until)
+      doubt = "this keeps the meaning of 2.7.0; from 2.7.1 on, the memory was shared already";
+    if (tree_.Is(view, Kind::kSubscript) && IsWrittenInto(tree_.First(tree_.Parent(view))))
+      doubt = "a write into the part reached the whole on 2.0 too, and would no longer";
+    Propose(row, view, "write `.copy()` after it", Rebuild(view, {view}, "$.copy()"), doubt);
+  }
+
+  bool IsWrittenInto(NodeId name) {
+    const Variable* variable = place_.names->VariableOf(name);
+    return variable == nullptr || std::ranges::any_of(variable->reads, [&](NodeId read) {
+             NodeId target = read;
+             while (Postfix(tree_, target, Kind::kSubscript) != kNoNode)
+               target = Postfix(tree_, target, Kind::kSubscript);
+             const NodeId user = tree_.Parent(target);
+             return tree_[target].variant == Variant::kStore ||
+                    (tree_.Is(user, Kind::kAugAssign) && tree_.First(user) == target);
+           });
   }
 
   // Whether it is plainly an array with at least one.
