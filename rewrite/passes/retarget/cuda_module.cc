@@ -9,7 +9,7 @@
 #include "ir/text.h"
 #include "ir/words.h"
 #include "rewrite/importer.h"
-#include "rewrite/passes/retarget/moves.h"
+#include "rewrite/passes/retarget/npu_releases.h"
 #include "rewrite/passes/retarget/spelling.h"
 #include "rewrite/passes/upgrade/references.h"
 
@@ -21,14 +21,14 @@ using upgrade::Reference;
 
 constexpr std::string_view kCuda = "torch.cuda";
 
-// These take the same arguments in torch_npu 2.13.
+// These take the same arguments in torch_npu.
 constexpr Words kAlike{
     "BFloat16Tensor BoolTensor ByteTensor CharTensor ExternalStream FloatTensor HalfTensor "
-    "IntTensor LongTensor MemPool ShortTensor Stream amp.autocast amp.custom_bwd amp.custom_fwd "
+    "IntTensor LongTensor ShortTensor Stream amp.autocast amp.custom_bwd amp.custom_fwd "
     "current_device current_stream default_stream device device_count device_of empty_cache "
     "get_allocator_backend get_per_process_memory_fraction get_rng_state get_rng_state_all "
     "get_sync_debug_mode graph_pool_handle init initial_seed ipc_collect is_available "
-    "is_bf16_supported is_current_stream_capturing is_initialized make_graphed_callables "
+    "is_current_stream_capturing is_initialized make_graphed_callables "
     "manual_seed manual_seed_all max_memory_allocated max_memory_cached max_memory_reserved "
     "mem_get_info memory_allocated memory_cached memory_reserved memory_stats "
     "memory_stats_as_nested_dict memory_summary reset_accumulated_memory_stats "
@@ -41,6 +41,7 @@ struct Unlike {
   std::string_view name;
   int positions;
   Words keywords;
+  Release with_arguments;  // If set, earlier releases lack some of those too.
 };
 
 constexpr Unlike kUnlike[] = {
@@ -49,7 +50,21 @@ constexpr Unlike kUnlike[] = {
     {"get_device_name", 1},
     {"get_device_properties", 1},
     {"can_device_access_peer", 2},
-    {"memory_snapshot", 1, {"mempool_id"}},
+    {"is_bf16_supported", 1, {"including_emulation"}, {2, 11}},
+    {"MemPool", 3, {"allocator use_on_oom no_split"}, {2, 13}},
+    {"memory_snapshot", 1, {"mempool_id"}, {2, 13}},
+};
+
+// The release from which every build of torch_npu has these. The others are in 1.11 already.
+constexpr std::pair<Release, Words> kLateNames[] = {
+    {{2, 0}, {"set_stream"}},
+    {{2, 1}, {"BoolTensor"}},
+    {{2, 2}, {"BFloat16Tensor get_allocator_backend is_bf16_supported mem_get_info"}},
+    {{2, 5},
+     {"MemPool graph_pool_handle is_current_stream_capturing make_graphed_callables use_mem_pool"}},
+    {{2, 7}, {"ipc_collect"}},
+    {{2, 10}, {"get_per_process_memory_fraction"}},
+    {{2, 13}, {"ExternalStream"}},
 };
 
 constexpr std::pair<std::string_view, std::string_view> kNearest[] = {
@@ -72,7 +87,8 @@ std::string_view MemberOf(std::string_view dotted) {
 }
 
 // Its edit is that of the arguments alone, and null if the name cannot move.
-Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
+Move MoveOf(RuleContext& context, const std::string& dotted, NodeId node) {
+  const Tree& tree = context.tree();
   const std::string member(MemberOf(dotted));
   Move move{"cuda-module", node, "`" + dotted + "` is CUDA's", "use `torch.npu`", [](Editor&) {}};
   const auto refuse = [&](std::string message, std::string_view advice) {
@@ -84,7 +100,16 @@ Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
   if (tree.Name(Callee(tree, taker)) == "set_default_tensor_type")
     return refuse("the default tensor type cannot be Ascend's",
                   "call `torch.set_default_device(\"npu\")`");
-  if (member.empty() || kAlike.Contains(member)) return move;
+  Release needs;
+  for (const auto& [first, names] : kLateNames) {
+    if (names.Contains(member)) needs = first;
+  }
+  const auto by_release = [&] {
+    RequireTorchNpu(context.options(), needs, move);
+    if (!move.edit) move.rule = "no-counterpart";
+    return move;
+  };
+  if (member.empty() || kAlike.Contains(member)) return by_release();
 
   const Unlike* unlike = std::ranges::find(kUnlike, member, &Unlike::name);
   if (unlike == std::end(kUnlike)) {
@@ -97,6 +122,7 @@ Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
   int position = 0;
   for (const NodeId argument : Arguments(tree, call)) {
     const bool is_keyword = tree.Is(argument, Kind::kKeyword);
+    needs = std::max(needs, unlike->with_arguments);
     if (IsUnpacking(tree, argument)) {
       move.doubt = "its parameters differ in torch_npu, and the arguments cannot be seen";
     } else if (is_keyword && tree.Name(argument) == "device" && unlike->positions == 1) {
@@ -109,7 +135,7 @@ Move MoveOf(const Tree& tree, const std::string& dotted, NodeId node) {
                     "adapt them to torch_npu's signature");
     }
   }
-  return move;
+  return by_release();
 }
 
 // Puts `head` in the place of the part of a reference that says `cuda`, or that an import hides.
@@ -157,15 +183,15 @@ void FindThrough(RuleContext& context, const Import& import, std::vector<Move>& 
     if (use.nodes.back() == kNoNode || IsHazard(use.dotted)) {
       is_whole = false;
     } else if (IsInCuda(use.dotted)) {
-      own.push_back(MoveOf(tree, use.dotted, use.nodes.back()));
+      own.push_back(MoveOf(context, use.dotted, use.nodes.back()));
       is_whole &= own.back().edit && own.back().doubt.empty();
     } else {
       FindNcclName(tree, use, moves);
     }
   }
-  Move whole = IsInCuda(import.dotted) ? MoveOf(tree, import.dotted, import.alias) : Move();
+  Move whole = IsInCuda(import.dotted) ? MoveOf(context, import.dotted, import.alias) : Move();
   if (is_whole && whole.edit) {
-    whole.doubt.clear();
+    if (MemberOf(import.dotted).empty()) whole.doubt.clear();
     for (const Move& use : own) whole.uses.push_back(use.node);
     whole.edit = [own, import, &names = context.module().names()](Editor& editor) {
       for (const Move& use : own) use.edit(editor);

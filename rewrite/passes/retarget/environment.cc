@@ -5,20 +5,44 @@
 #include "ir/python/edit_expression.h"
 #include "ir/text.h"
 #include "ir/words.h"
-#include "rewrite/passes/retarget/moves.h"
+#include "rewrite/passes/retarget/npu_releases.h"
 #include "rewrite/passes/retarget/spelling.h"
 
 namespace irtool::retarget {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> kCounterparts[] = {
+struct Counterpart {
+  std::string_view cuda;
+  std::string_view ascend;
+  Release first;  // Of torch_npu.
+};
+
+// A variable's newest name comes first. torch_npu still reads the older one, and may warn.
+constexpr Counterpart kCounterparts[] = {
     {"CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES"},
     {"CUDA_LAUNCH_BLOCKING", "ASCEND_LAUNCH_BLOCKING"},
     {"PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_NPU_ALLOC_CONF"},
-    {"TORCH_NCCL_BLOCKING_WAIT", "TORCH_HCCL_BLOCKING_WAIT"},
-    {"TORCH_NCCL_ASYNC_ERROR_HANDLING", "TORCH_HCCL_ASYNC_ERROR_HANDLING"},
-    {"TORCH_NCCL_DESYNC_DEBUG", "TORCH_HCCL_DESYNC_DEBUG"},
+    {"TORCH_NCCL_BLOCKING_WAIT", "TORCH_HCCL_BLOCKING_WAIT", {2, 11}},
+    {"TORCH_NCCL_BLOCKING_WAIT", "HCCL_BLOCKING_WAIT"},
+    {"TORCH_NCCL_ASYNC_ERROR_HANDLING", "TORCH_HCCL_ASYNC_ERROR_HANDLING", {2, 13}},
+    {"TORCH_NCCL_ASYNC_ERROR_HANDLING", "HCCL_ASYNC_ERROR_HANDLING", {2, 2}},
+    {"TORCH_NCCL_DESYNC_DEBUG", "TORCH_HCCL_DESYNC_DEBUG", {2, 13}},
+    {"TORCH_NCCL_DESYNC_DEBUG", "HCCL_DESYNC_DEBUG", {2, 2}},
 };
+
+// An option of the allocator. The releases before it raise.
+constexpr std::string_view kExpanding = "expandable_segments";
+constexpr Release kWithExpanding{2, 2};
+
+// The newest name that the release has, or else the oldest. Null if there is none.
+const Counterpart* CounterpartOf(std::string_view name, const Options& options) {
+  const Counterpart* found = nullptr;
+  for (const Counterpart& each : kCounterparts) {
+    if (each.cuda == name && (found == nullptr || !IsInTorchNpu(options, found->first)))
+      found = &each;
+  }
+  return found;
+}
 
 // The name in capitals that a text starts with, if it is one of CUDA's.
 std::string CudaVariable(const std::string& text) {
@@ -83,10 +107,8 @@ void FindEnvironment(RuleContext& context, Routes& routes, std::vector<Move>& mo
     Move move{"environment", id, "`" + name + "` has no effect on Ascend",
               "remove it, or look for its like among torch_npu's variables"};
     move.needs_import = false;
-    const auto* pair =
-        std::ranges::find(kCounterparts, name, [](const auto& each) { return each.first; });
-    if (pair != std::end(kCounterparts)) {
-      const std::string now(pair->second);
+    if (const Counterpart* counterpart = CounterpartOf(name, context.options())) {
+      const std::string now(counterpart->ascend);
       move.advice = "use `" + now + "`, in launch scripts too";
       move.doubt = is_certain ? DoubtAbout(name, Setting(tree, id))
                               : "nothing shows that this text names a variable of the environment";
@@ -95,6 +117,10 @@ void FindEnvironment(RuleContext& context, Routes& routes, std::vector<Move>& mo
       move.edit = [=](Editor& editor) {
         is_keyword ? python::Rename(editor, id, now) : Respell(editor, id, name, now);
       };
+      const bool expands =
+          name.ends_with("ALLOC_CONF") &&
+          (is_certain ? Setting(tree, id) : text).find(kExpanding) != std::string::npos;
+      RequireTorchNpu(context.options(), expands ? kWithExpanding : counterpart->first, move);
     }
     moves.push_back(std::move(move));
   }
