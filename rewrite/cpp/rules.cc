@@ -27,14 +27,13 @@ std::vector<Rule> CppTensorMethodRules() {
       {.name = "type",
        .summary = "Replaces `Tensor::type()` with what its consumer needs.",
        .example = "AT_DISPATCH_FLOATING_TYPES(x.type(), \"name\", [&] {});\n"
-                  "bool fits = x.type().is_cuda() && x.type() == y.type();\n"
-                  "auto sum = at::zeros({1}, x.type());",
+                  "bool fits = x.type().is_cuda() && x.type() == y.type();",
        .declines = "where the result is stored in a named type, returned, or passed to the "
-                   "project's own function.",
+                   "project's own function. The fix is unsafe where the result says where a tensor "
+                   "goes, since `type()` meant the current GPU.",
        .cpp = {{Level::kBreaks,
                 "AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), \"name\", [&] {});\n"
-                "bool fits = x.is_cuda() && x.options().type_equal(y.options());\n"
-                "auto sum = at::zeros({1}, x.options());"}}},
+                "bool fits = x.is_cuda() && x.options().type_equal(y.options());"}}},
       {.name = "packed-accessor",
        .summary = "Renames `Tensor::packed_accessor` and its result, and keeps the index type.",
        .example = "at::PackedTensorAccessor<float, 2> rows = x.packed_accessor<float, 2>();",

@@ -7,7 +7,7 @@
 
 namespace irtool::cpp {
 
-// No replacement but the headers' needs a later release.
+// Its headers have nearly every new spelling.
 inline constexpr Release kTensorApi{1, 5};
 // The release that dropped TH and THC, and has the headers that took over.
 inline constexpr Release kWithoutThc{1, 11};

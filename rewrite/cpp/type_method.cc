@@ -14,6 +14,7 @@ struct Member {
   std::string_view new_name;
   int arguments = 0;
   bool places = false;  // It says where a new tensor goes.
+  Release needs = kTensorApi;
 };
 
 constexpr Member kMembers[] = {
@@ -28,7 +29,7 @@ constexpr Member kMembers[] = {
     {"options", "options", 0, true},
     {"toScalarType", "options().dtype", 1, true},
     {"zeros", "new_zeros", 1, true},
-    {"ones", "new_ones", 1, true},
+    {"ones", "new_ones", 1, true, {1, 10}},
     {"tensor", "new_empty", 0, true},
     {"tensor", "new_empty", 1, true},
 };
@@ -36,9 +37,6 @@ constexpr Member kMembers[] = {
 constexpr Words kSurviving{
     "backend layout is_sparse is_sparse_csr device_type is_cuda scalarType typeMeta toString "
     "toBackend toScalarType cpu cuda hip options id copy"};
-
-constexpr std::string_view kDeviceNote =
-    "the result goes to that tensor's GPU, which is taken to be the current one";
 
 int CountArguments(const Tokens& tokens, size_t open) {
   const size_t close = tokens.Partner(open);
@@ -98,7 +96,7 @@ class TypeCall {
       Breaks("AT_DISPATCH no longer takes the result of `Tensor::type`");
     } else if (Only(Consumer::kOptions)) {
       Write("options");
-      proposal_.notes.emplace_back(kDeviceNote);
+      DoubtDevice();
     } else if (Only(Consumer::kPrinter)) {
       Write("toString");
     } else if (Only(Consumer::kCast) && partners_.size() == 1) {
@@ -126,6 +124,13 @@ class TypeCall {
     proposal_.advice = "write `" + name + "()`";
   }
 
+  // `type()` named no GPU.
+  void DoubtDevice() {
+    proposal_.notes.emplace_back(
+        "the result went to the current GPU, and would go to that tensor's");
+    proposal_.safety = Safety::kUnsafe;
+  }
+
   void Breaks(std::string message) {
     proposal_.level = Level::kBreaks;
     proposal_.message = std::move(message);
@@ -149,7 +154,8 @@ class TypeCall {
     proposal_.advice = "write `" + new_name + "` for `type()." + old_name + "`";
     if (old_name == "tensor" && arguments == 0)
       proposal_.edits.push_back(Replace(tokens_, name + 1, name + 1, "({0}"));
-    if (member->places) proposal_.notes.emplace_back(kDeviceNote);
+    proposal_.needs = member->needs;
+    if (member->places) DoubtDevice();
   }
 
   // `x.toType(y.type())`
@@ -158,7 +164,7 @@ class TypeCall {
     if (tokens_.Partner(cast + 1) == token_ + 3) {
       Write("options");
       proposal_.edits.push_back(Replace(tokens_, cast, cast, "to"));
-      proposal_.notes.emplace_back(kDeviceNote);
+      DoubtDevice();
     }
     proposal_.advice = "write `to(other.options())`";
   }
