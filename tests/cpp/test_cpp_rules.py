@@ -122,14 +122,17 @@ def program(column):
     return PROGRAM.format("\n".join([*lines, *(f"(void)({each});" for each in UNTOUCHED)]))
 
 
-def test_each_fix_is_safe_and_keeps_the_value():
+def test_each_fix_keeps_the_value():
     import torch
 
     cpp.write({"cases.cpp": program(0)})
-    report = cpp.rewrite("cases.cpp")
+    report = cpp.rewrite("cases.cpp", "--unsafe")
     expected = program(1).replace("<iostream>\n", "<iostream>\n#include <ATen/ceil_div.h>\n")
     assert cpp.read("cases.cpp") == expected
-    assert {(each["fix"], each["applied"]) for each in report.json["findings"]} == {("safe", True)}
+    assert all(each["applied"] for each in report.json["findings"])
+    unsafe = [each for each in report.json["findings"] if each["fix"] == "unsafe"]
+    # The other is `z.data`, whose type waits for one of these.
+    assert sum("current GPU" not in cpp.notes_of(each) for each in unsafe) == 1
     assert "5 C++ names left alone" in report.err
     assert cpp.rewrite("cases.cpp").json["findings"] == []
 
