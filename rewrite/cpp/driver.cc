@@ -85,7 +85,7 @@ class Review {
            (proposal.safety == Safety::kSafe || options_.unsafe());
   }
 
-  void HoldBack(Proposal& proposal, bool may_edit) const {
+  void HoldBack(Proposal& proposal, bool may_edit) {
     if (proposal.edits.empty() || !proposal.safety) return;
     const std::optional<Release> oldest = options_.To("torch");
     if (!may_edit) {
@@ -93,6 +93,7 @@ class Review {
     } else if (oldest && *oldest < proposal.needs) {
       proposal.notes.push_back(TooNew("torch", proposal.needs, *oldest));
       proposal.advice = Postponed(*oldest, proposal.advice);
+      outcome.held_back["torch"].Add({1, proposal.needs});
     } else {
       return;
     }

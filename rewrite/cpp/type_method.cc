@@ -96,7 +96,7 @@ class TypeCall {
       Breaks("AT_DISPATCH no longer takes the result of `Tensor::type`");
     } else if (Only(Consumer::kOptions)) {
       Write("options");
-      DoubtDevice();
+      KeepDevice(token_ + 2, "");
     } else if (Only(Consumer::kPrinter)) {
       Write("toString");
     } else if (Only(Consumer::kCast) && partners_.size() == 1) {
@@ -124,7 +124,22 @@ class TypeCall {
     proposal_.advice = "write `" + name + "()`";
   }
 
-  // `type()` named no GPU.
+  // `type()` named no GPU, so it meant the current one. To say that, the tensor is named again,
+  // after the token `last`. That follows `options()`, or with `start` it begins new options.
+  void KeepDevice(size_t last, const std::string& start) {
+    std::string tensor;  // With its `.` or `->`.
+    for (size_t at = StartOfReceiver(tokens_, token_); at < token_; ++at) {
+      const bool is_plain = tokens_.IsName(at) || Words{". -> ::"}.Contains(tokens_.Text(at));
+      if (!is_plain || tokens_[at].directive != kNoToken) return DoubtDevice();
+      tensor += tokens_.Text(at);
+    }
+    if (!tensor.ends_with('.') && !tensor.ends_with("->")) return DoubtDevice();
+    const uint32_t end = tokens_[last].span.end;
+    const std::string options = start.empty() ? "" : start + tensor + "options()";
+    proposal_.edits.push_back({{end, end}, options + ".device(" + tensor + "device().type())"});
+    proposal_.advice += ", on the current device";
+  }
+
   void DoubtDevice() {
     proposal_.notes.emplace_back(
         "the result went to the current GPU, and would go to that tensor's");
@@ -155,7 +170,10 @@ class TypeCall {
     if (old_name == "tensor" && arguments == 0)
       proposal_.edits.push_back(Replace(tokens_, name + 1, name + 1, "({0}"));
     proposal_.needs = member->needs;
-    if (member->places) DoubtDevice();
+    if (!member->places) return;
+    const size_t close = tokens_.Partner(name + 1);
+    if (new_name.starts_with("new_")) return KeepDevice(close - 1, ", ");
+    KeepDevice(close, "");
   }
 
   // `x.toType(y.type())`

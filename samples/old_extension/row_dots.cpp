@@ -18,7 +18,7 @@ at::Tensor row_dots(const at::Tensor& a, const at::Tensor& b) {
   CHECK_MATRIX(b);
   CHECK_ALIKE(a, b);
   AT_CHECK(a.sizes() == b.sizes(), "a and b must have one shape");
-  auto dots = at::zeros({a.size(0)}, a.options());
+  auto dots = at::zeros({a.size(0)}, a.type());
   if (a.type().is_cuda()) {
 #ifdef WITH_CUDA
     row_dots_cuda(a, b, dots);

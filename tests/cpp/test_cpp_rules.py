@@ -23,11 +23,17 @@ EQUAL = [
     ("x.type() == y.type()", "x.options().type_equal(y.options())"),
     ("all[0].type() != (*p).type()", "!all[0].options().type_equal((*p).options())"),
     ("true && x.t().type()!=y.type()", "true && !x.t().options().type_equal(y.options())"),
-    ("at::zeros({2}, x.type()).toString()", "at::zeros({2}, x.options()).toString()"),
-    ("at::zeros({2}, x.type().options()).toString()", "at::zeros({2}, x.options()).toString()"),
+    (
+        "at::zeros({2}, x.type()).toString()",
+        "at::zeros({2}, x.options().device(x.device().type())).toString()",
+    ),
+    (
+        "at::zeros({2}, x.type().options()).toString()",
+        "at::zeros({2}, x.options().device(x.device().type())).toString()",
+    ),
     (
         "at::zeros({2}, x.type().toScalarType(at::kInt)).toString()",
-        "at::zeros({2}, x.options().dtype(at::kInt)).toString()",
+        "at::zeros({2}, x.options().dtype(at::kInt).device(x.device().type())).toString()",
     ),
     ("m.data<float>()[3]", "m.data_ptr<float>()[3]"),
     ("m. template data< float >()[3]", "m. template data_ptr< float >()[3]"),
@@ -40,10 +46,26 @@ EQUAL = [
 ]
 # The old form no longer compiles. The last column is what it meant.
 REVIVED = [
-    ("m.type().zeros({2, 3}).sizes().vec()", "m.new_zeros({2, 3}).sizes().vec()", "Sizes({2, 3})"),
-    ("m.type().ones({4}).sum().item<float>()", "m.new_ones({4}).sum().item<float>()", "4"),
-    ("m.type().tensor({5}).sizes().vec()", "m.new_empty({5}).sizes().vec()", "Sizes({5})"),
-    ("m.type().tensor().numel()", "m.new_empty({0}).numel()", "0"),
+    (
+        "m.type().zeros({2, 3}).sizes().vec()",
+        "m.new_zeros({2, 3}, m.options().device(m.device().type())).sizes().vec()",
+        "Sizes({2, 3})",
+    ),
+    (
+        "m.type().ones({4}).sum().item<float>()",
+        "m.new_ones({4}, m.options().device(m.device().type())).sum().item<float>()",
+        "4",
+    ),
+    (
+        "m.type().tensor({5}).sizes().vec()",
+        "m.new_empty({5}, m.options().device(m.device().type())).sizes().vec()",
+        "Sizes({5})",
+    ),
+    (
+        "m.type().tensor().numel()",
+        "m.new_empty({0}, m.options().device(m.device().type())).numel()",
+        "0",
+    ),
     ("m.toType(d.type()).scalar_type()", "m.to(d.options()).scalar_type()", "at::kDouble"),
     ("m.sum().toCFloat()", "m.sum().item<float>()", "15"),
     ("m.toFloatData()[2]", "m.data_ptr<float>()[2]", "2"),
@@ -63,7 +85,8 @@ REVIVED = [
     # The next two have types only once their first fix is made.
     (
         "[&] { auto z = m.type().ones({1}); return *z.data<float>(); }()",
-        "[&] { auto z = m.new_ones({1}); return *z.data_ptr<float>(); }()",
+        "[&] { auto z = m.new_ones({1}, m.options().device(m.device().type())); "
+        "return *z.data_ptr<float>(); }()",
         "1",
     ),
     (
@@ -126,13 +149,11 @@ def test_each_fix_keeps_the_value():
     import torch
 
     cpp.write({"cases.cpp": program(0)})
-    report = cpp.rewrite("cases.cpp", "--unsafe")
+    findings = cpp.rewrite("cases.cpp").json["findings"]
+    assert ["toType" in each["message"] for each in findings if not each["applied"]] == [True]
+    cpp.rewrite("cases.cpp", "--unsafe")
     expected = program(1).replace("<iostream>\n", "<iostream>\n#include <ATen/ceil_div.h>\n")
     assert cpp.read("cases.cpp") == expected
-    assert all(each["applied"] for each in report.json["findings"])
-    unsafe = [each for each in report.json["findings"] if each["fix"] == "unsafe"]
-    # The other is `z.data`, whose type waits for one of these.
-    assert sum("current GPU" not in cpp.notes_of(each) for each in unsafe) == 1
     assert "5 C++ names left alone" in report.err
     assert cpp.rewrite("cases.cpp").json["findings"] == []
 
