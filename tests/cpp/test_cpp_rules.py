@@ -149,7 +149,8 @@ def test_each_fix_keeps_the_value():
     import torch
 
     cpp.write({"cases.cpp": program(0)})
-    findings = cpp.rewrite("cases.cpp").json["findings"]
+    report = cpp.rewrite("cases.cpp")
+    findings = report.json["findings"]
     assert ["toType" in each["message"] for each in findings if not each["applied"]] == [True]
     cpp.rewrite("cases.cpp", "--unsafe")
     expected = program(1).replace("<iostream>\n", "<iostream>\n#include <ATen/ceil_div.h>\n")

@@ -156,3 +156,30 @@ def test_recompute_keeps_its_options(mind, options):
         gradients.append(ms.grad(lambda x, new=new: new(x).square().sum())(x).asnumpy().tolist())
     assert gradients[0] == gradients[1]
     assert len(entered) == 2 * bool(options)
+
+
+@pytest.mark.parametrize("name", ["overridden call", "forward hook", "hook of a child"])
+def test_a_picture_says_what_it_leaves_out(pt, name):
+    module = pt.module(classes(*CASES[name][1:]))
+    for tree in (SymbolTree.create(module.Net()), SymbolTree.load(module.__file__, "Net")):
+        with pytest.warns(UserWarning, match="leaves out the hook or `__call__` at generated"):
+            tree.to_dot()
+
+
+def test_an_attribute_that_only_a_constructor_reads_cannot_be_set(fw):
+    top = "class Scaled(nn.Cell):\n    def __init__(self):\n        super().__init__()\n"
+    top += "        self.width = 4\n        self.factor = self.width**-0.5\n\n"
+    top += "    def construct(self, x):\n        return x * self.factor\n"
+    tree = SymbolTree.create(fw.build(classes(top, "self.more = Scaled()\n", "")))
+    with pytest.raises(irtool.Error, match="uses `width` when it is built"):
+        tree.get_node("more").set_attribute("width", 1)
+    before = fw.run(tree.get_network())
+    tree.get_node("more").set_attribute("factor", 1)
+    assert fw.run(tree.get_network()) != before
+
+
+@pytest.mark.parametrize(("layer", "key"), [("Dropout(p=0.5)", "p"), ("Conv1d(1, 1, 3)", "stride")])
+def test_nor_can_one_that_a_cell_passed_to_its_operator(mind, layer, key):
+    tree = SymbolTree.create(mind.build(classes("", f"self.more = nn.{layer}\n", "")))
+    with pytest.raises(irtool.Error, match="when it is built"):
+        tree.get_node("more").set_attribute(key, {"p": 0.25, "stride": (1, 2)}[key])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from irtool._attributes import require_noticed
 from irtool._core import Draft
 from irtool._core import Session as Core
 from irtool._errors import ArgumentTypeError, EditError, require, require_each, translated
@@ -244,6 +245,8 @@ class Node:
         if self._session and self._session.live is None:
             raise EditError(f"source alone does not show the attributes of {self._label()}")
         if framework and isinstance(instance, framework.base) and key in vars(instance):
+            scope = self._session and self._session.object_of(self._core.scope(self._id))
+            require_noticed(instance, key, value, framework, instance if scope is None else scope)
             if self._session is None:
                 setattr(instance, key, value)
             else:

@@ -135,6 +135,7 @@ ObjectId Tracer::CallLayer(ObjectId layer, const Passed& arguments, Ref site) {
   const ObjectId object = (*this)[layer].self;
   const Description& description = layers_.Describe(object);
   if (description.name.empty() && TensorsIn(ValuesOf(arguments)).empty()) return kUnknown;
+  NoteCodeAround(object);
   Slot* slot = slots_[layer];
   Construction made = layers_.objects().ConstructionOf(object);
   const size_t module = Add({.kind = VertexKind::kModule,
@@ -170,6 +171,23 @@ ObjectId Tracer::CallLayer(ObjectId layer, const Passed& arguments, Ref site) {
 }
 
 // Unknown, with no vertex, for a layer that is not looked into.
+// The user's own code around a layer's function is not drawn, so the reader is told.
+void Tracer::NoteCodeAround(ObjectId layer) {
+  ObjectIds around = layers_.objects().Hooks(layer);
+  if (layers_.RoleOf(layer) == Role::kNetwork) {
+    for (const ObjectId call : layers_.objects().Attribute(layer, "__call__"))
+      around.push_back(layers_.Describe(call).function);
+  }
+  std::vector<std::string>& notes = builder_.graph().notes;
+  for (const ObjectId function : around) {
+    const Description& code = layers_.Describe(function);
+    const std::string note =
+        "the graph leaves out the hook or `__call__` at " + Where(code.path, code.line);
+    if (code.line > 0 && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0)
+      notes.push_back(note);
+  }
+}
+
 ObjectId Tracer::RunLayer(ObjectId object, const Passed& arguments, Ref site) {
   const Role role = layers_.RoleOf(object);
   if (role == Role::kSequential)

@@ -34,6 +34,7 @@ Graph Tracer::Draw() {
   NamePaths();
   entry_ = network_.EntryOf(root_);
   TopLevel(network_, root_);
+  NoteCodeAround(root_.object);
   const Passed inputs = AddInputs(entry_);
   const size_t before = builder_.size();
   ObjectId result = entry_ != nullptr ? CallBody(*entry_, Import(root_.object), inputs, {})

@@ -76,6 +76,7 @@ class Tracer : private Interpreter {
   ObjectId CallForeign(ObjectId callee, const Passed& arguments, Ref site);
   ObjectId CallAny(const ObjectIds& callees, const Passed& arguments, Ref site);
   ObjectId CallLayer(ObjectId layer, const Passed& arguments, Ref site);
+  void NoteCodeAround(ObjectId layer);
   ObjectId RunLayer(ObjectId object, const Passed& arguments, Ref site);
   ObjectId CallChain(const ObjectIds& layers, Passed arguments);
   ObjectId CallBody(Body& body, ObjectId self, Passed arguments, Ref site);
