@@ -184,7 +184,12 @@ class Explorer {
                   const Item* item) {
     const std::string_view name = library::LastPart(method.name);
     const bool runs_it = name == network_.entry_name() || kCallMethods.Contains(name);
-    if (runs_it && method.self != visit.scope->object) CallLayer(visit, {method.self});
+    if (name == network_.entry_name() && item != nullptr && !item->containers.empty()) {
+      Enter(layers_.InstanceOf(method.self));
+      if (Slot* slot = HomeOf(method.self)) reach_.iterated.emplace_back(slot, visit.scope);
+    } else if (runs_it && method.self != visit.scope->object) {
+      CallLayer(visit, {method.self});
+    }
     if (!IsLayer(method.self)) holders_.push_back(method.self);
     if (Follow(visit, method.function, method.self, arguments, item)) return;
     CallUnread(visit, arguments);

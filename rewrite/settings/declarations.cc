@@ -28,8 +28,7 @@ class Reader {
   // True if one of them is a requirement.
   bool Lines(const std::string& path, const std::string& text) {
     bool found = false;
-    const std::string joined =
-        Replaced(Replaced(Replaced(text, "\r\n", "\n"), "\r", "\n"), "\\\n", "");
+    const std::string joined = Replaced(text, "\\\n", "");
     for (const std::string_view line : Split(joined, '\n')) {
       if (const std::optional<Requirement> requirement = ParseRequirement(line)) {
         declared_.Add(requirement->package, {requirement->oldest, path});

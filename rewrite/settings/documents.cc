@@ -4,6 +4,7 @@
 
 #include "ir/file.h"
 #include "ir/subprocess.h"
+#include "ir/text.h"
 
 namespace irtool {
 namespace {
@@ -41,7 +42,8 @@ std::string ReadPlainText(const std::string& path) {
   }
   // `pip freeze >` writes UTF-16 in PowerShell.
   std::erase(text, '\0');
-  return text.erase(0, text.find_first_not_of("\xEF\xBB\xBF\xFF\xFE"));
+  text.erase(0, text.find_first_not_of("\xEF\xBB\xBF\xFF\xFE"));
+  return Replaced(Replaced(text, "\r\n", "\n"), "\r", "\n");
 }
 
 void ParseDocuments(std::map<std::string, Document>& documents, const std::string& python) {

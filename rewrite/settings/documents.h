@@ -13,7 +13,7 @@ struct Document {
   std::string error;  // Why there is no data.
 };
 
-// The ASCII of a file, whatever it is saved in. Empty if it cannot be read.
+// The ASCII of a file, whatever it is saved in, with LF line endings. Empty if it cannot be read.
 std::string ReadPlainText(const std::string& path);
 
 // Fills in the data of each, by path, from its text. Python's own libraries parse them, all in one
