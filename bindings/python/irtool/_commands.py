@@ -28,12 +28,13 @@ class _Command:
         self._operands = [os.fsdecode(operand) for operand in command.operands]
         given = [(name, os.fsdecode(value)) for name, value in command.options]
         last = self._last = dict(given)
+        self._device = last.get("device", "auto")
         self._options = {
-            "input": [value for name, value in given if name == "input"],
-            **{name: last.get(name) for name in ("inputs", "weights", "mode")},
+            **{key: [value for name, value in given if name == key] for key in ("input", "inputs")},
+            **{name: last.get(name) for name in ("weights", "mode")},
             **{name: float(last[name]) if name in last else None for name in ("rtol", "atol")},
-            **{name: name in last for name in ("rewrite", "train")},
-            "device": last.get("device", "auto"),
+            **{name: name in last for name in ("rewrite", "train", "partial")},
+            "device": self._device,
             "old_mode": last.get("old-mode", "eager"),
             "seed": int(last.get("seed", 0)),
             "repeat": int(last.get("repeat", 5)),
@@ -41,10 +42,11 @@ class _Command:
         }
         self._changed: list[str] = []
 
-    def _start(self, option: str = "python") -> Worker:
+    def _start(self, device: str, option: str = "python") -> Worker:
+        """One for the CPU sees no card, so that a model which looks for one stays there."""
         python = self._last.get(option, self._last.get("python", sys.executable))
         timeout = float(self._last["timeout"]) if "timeout" in self._last else None
-        worker = Worker(self._stack, python, timeout)
+        worker = Worker(self._stack, python, timeout, sees_cards=device != "cpu")
         worker.handlers = {"rewrite": self._rewrite}
         return worker
 
@@ -71,7 +73,7 @@ class _Command:
     def _graph_of(self, named: bytes, rewrites: bool) -> str:
         compares = "diff" in self._last or "rewrite" in self._last
         options = {**self._options, "rewrite": rewrites, "compares": compares}
-        packed: str = self._start().call("graph", os.fsdecode(named), options)
+        packed: str = self._start("cpu").call("graph", os.fsdecode(named), options)
         return packed
 
     def graph(self) -> int:
@@ -82,7 +84,7 @@ class _Command:
     show = graph
 
     def run(self) -> int:
-        report = self._start().call("run", self._operands[0], self._options)
+        report = self._start(self._device).call("run", self._operands[0], self._options)
         if self._options["rewrite"]:
             self._say_what_changed()
         rows = [
@@ -111,9 +113,8 @@ class _Command:
     def verify(self) -> int:
         names = self._operands[0], self._operands[-1]
         rewrites = self._options["rewrite"] or len(self._operands) == 1
-        files = {os.path.realpath(name.partition(":")[0]) for name in names}
-        options = {**self._options, "same_file": len(files) == 1 and not rewrites}
-        old, new = self._start("old-python"), self._start()
+        options = self._options
+        old, new = self._start("cpu", "old-python"), self._start(self._device)
         new.handlers = {**new.handlers, "old": lambda request: old.call("answer", request)}
         # Both import their frameworks at once.
         reference = {"device": "cpu", "rewrite": False, "is_quiet": "old-python" not in self._last}
@@ -142,7 +143,7 @@ class _Command:
         return _DONE if report else _TROUBLE
 
     def devices(self) -> int:
-        workers = {package: self._start() for package in ("mindspore", "torch")}
+        workers = {package: self._start("auto") for package in ("mindspore", "torch")}
         for package, worker in workers.items():
             worker.send("devices", (package,))
         rows = []

@@ -5,19 +5,26 @@ from __future__ import annotations
 import itertools
 import math
 import textwrap
-from collections.abc import Mapping
+import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from irtool._errors import ArgumentTypeError, OptionError, RunError, require
+from irtool._errors import ArgumentTypeError, OptionError, RunError, require, require_each
 from irtool._table import table
 
 Mode = Literal["eager", "graph"]
 
+# A comparison sets the process's seeds, precision and mode.
+_ONE_AT_A_TIME = threading.RLock()
+
 
 @dataclass(frozen=True)
 class Check:
-    """One comparison. `max_error` is the largest absolute difference, where there is one."""
+    """One comparison. `max_error` is the largest absolute difference, where there is one.
+
+    `call` counts the given calls from 1.
+    """
 
     name: str
     mode: Mode
@@ -25,6 +32,7 @@ class Check:
     status: Literal["equal", "differs", "skipped"]
     max_error: float | None
     message: str
+    call: int = 1
 
 
 @dataclass(frozen=True)
@@ -47,41 +55,69 @@ class Report:
         return self.equal
 
     def __repr__(self) -> str:
-        columns = sorted({(check.mode, check.training) for check in self.checks})
-        rows: dict[str, list[str]] = {}
+        lines = []
+        for call, group in itertools.groupby(self.checks, lambda check: check.call):
+            lines += [f"call {call}"] * self._has_calls() + [_table_of(list(group)), ""]
         remarks: dict[tuple[str, str], list[Check]] = {}
         for check in self.checks:
-            row = rows.setdefault(check.name, [check.name] + [""] * len(columns))
-            word = check.status.upper() if check.status == "differs" else check.status
-            error = f" ({check.max_error:.2g})" if check.max_error else ""
-            row[1 + columns.index((check.mode, check.training))] = word + error
             if check.message:
                 remarks.setdefault((check.status, check.message), []).append(check)
-        lines = [table(["", *(_column(*column) for column in columns)], list(rows.values())), ""]
         for (status, message), checks in sorted(remarks.items(), key=lambda item: item[0][0]):
-            names = ", ".join(dict.fromkeys(check.name for check in checks))
-            where = "; ".join(dict.fromkeys(_column(each.mode, each.training) for each in checks))
-            text = message.replace("; ", "\n")
-            lines += [f"{status}: {names} ({where})", textwrap.indent(text, "  ")]
-        for path, places in itertools.groupby(self.unreached, lambda place: place.path):
-            numbers = ", ".join(str(place.line) for place in places)
-            lines.append(f"changed, but never reached by these inputs: {path}:{numbers}")
+            text = textwrap.indent(message.replace("; ", "\n"), "  ")
+            lines += [f"{status}: {self._names(checks)}", text]
+        if self.unreached and not self.equal and not self._count("differs"):
+            lines.append("Give more calls to reach the changed lines; --partial accepts them.")
         return "\n".join([*lines, self._verdict()])
 
+    def _has_calls(self) -> bool:
+        return any(check.call > 1 for check in self.checks)
+
+    def _count(self, status: str) -> int:
+        return sum(check.status == status for check in self.checks)
+
+    def _names(self, checks: list[Check]) -> str:
+        """As in `outputs, buffers (graph, eval; graph, train)`."""
+        columns: dict[str, list[str]] = {}
+        for check in checks:
+            call = f"call {check.call}, " * self._has_calls()
+            columns.setdefault(check.name, []).append(call + _column(check.mode, check.training))
+        names: dict[str, list[str]] = {}
+        for name, where in columns.items():
+            names.setdefault("; ".join(where), []).append(name)
+        return ", ".join(f"{', '.join(group)} ({where})" for where, group in names.items())
+
     def _verdict(self) -> str:
-        counts = {
-            s: sum(c.status == s for c in self.checks) for s in ("equal", "differs", "skipped")
-        }
-        rest = f"; {counts['skipped']} could not be compared" if counts["skipped"] else ""
-        if counts["differs"]:
-            return f"The two differ, in {counts['differs']} of {len(self.checks)} checks{rest}."
-        if not self.equal:
-            return f"Nothing is proven: no difference was found{rest}."
-        return f"The two are equal in {counts['equal']} checks{rest}."
+        if self._count("differs"):
+            text = f"The two differ, in {self._count('differs')} of {len(self.checks)} checks."
+        elif self.equal:
+            text = f"The two are equal in {self._count('equal')} checks."
+        else:
+            text = "Nothing is proven, though no difference was found."
+        skipped = [check for check in self.checks if check.status == "skipped"]
+        if skipped:
+            text += f" These could not be compared, and were skipped: {self._names(skipped)}."
+        places = [
+            f"{path}:{', '.join(str(place.line) for place in group)}"
+            for path, group in itertools.groupby(self.unreached, lambda place: place.path)
+        ]
+        if places:
+            text += f" Changed, but never reached by these inputs: {'; '.join(places)}."
+        return text
 
 
 def _column(mode: str, training: bool) -> str:
     return f"{mode}, {'train' if training else 'eval'}"
+
+
+def _table_of(checks: list[Check]) -> str:
+    columns = sorted({(check.mode, check.training) for check in checks})
+    rows: dict[str, list[str]] = {}
+    for check in checks:
+        row = rows.setdefault(check.name, [check.name] + [""] * len(columns))
+        word = check.status.upper() if check.status == "differs" else check.status
+        error = f" ({check.max_error:.2g})" if check.max_error else ""
+        row[1 + columns.index((check.mode, check.training))] = word + error
+    return table(["", *(_column(*column) for column in columns)], list(rows.values()))
 
 
 def read_report(fields: dict[str, Any]) -> Report:
@@ -98,6 +134,8 @@ def verify(
     seed: int = 0,
     rtol: float | None = None,
     atol: float | None = None,
+    calls: Sequence[tuple[Any, ...]] = (),
+    partial: bool = False,
 ) -> Report:
     """Checks that two networks compute the same, and leaves both as it found them.
 
@@ -113,6 +151,8 @@ def verify(
         seed: For dropout and other random numbers.
         rtol: The relative tolerance. By default, it follows from each dtype.
         atol: The absolute tolerance. By default, it follows from the size of each result.
+        calls: Further calls, each a tuple of arguments. `keywords` go to all of them.
+        partial: Accepts changed lines that no call reaches.
 
     Raises:
         irtool.Error: Also a `RuntimeError` if `old` does not run on these inputs, and a
@@ -120,6 +160,8 @@ def verify(
     """
     require("seed", seed, int)
     require("keywords", {} if keywords is None else keywords, Mapping)
+    require("partial", partial, bool)
+    require_each("calls", calls, tuple)
     for name, value in (("rtol", rtol or 0), ("atol", atol or 0)):
         require(name, value, int, float)
         if not 0 <= value < math.inf:
@@ -132,27 +174,35 @@ def verify(
     from irtool._runtime.compare import Tolerance
     from irtool._runtime.frameworks import adapter_of
     from irtool._runtime.side import Side
+    from irtool._runtime.tracing import Coverage
     from irtool._runtime.verifier import Verifier
 
-    sides, tensors = [], []
-    arguments = inputs, dict(keywords or {})
+    given = [inputs, *calls] if inputs or not calls else calls
+    arguments = [(call, dict(keywords or {})) for call in given]
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    # A notebook's own threads are daemons, and draw no random numbers.
+    has_rivals = mode != "graph" and not all(thread.daemon for thread in others)
+
+    def side_of(name: str, network: Any) -> tuple[Side, set[int]]:
+        adapter = None if isinstance(network, type) else adapter_of(network)
+        if adapter is None:
+            raise ArgumentTypeError(
+                f"{name} must be a Cell or a Module, not {type(network).__name__}"
+            )
+        if adapter.is_lazy(network):
+            raise Failure(f"{name} has lazy parameters: call it once first")
+        state = adapter.state(network).values()
+        first = next(iter([*state, *adapter.tensors_in(arguments).values()]), None)
+        adapter.device = adapter.device if first is None else adapter.device_of(first)
+        adapter.has_rivals = has_rivals
+        return Side(adapter, network, arguments, Coverage()), set(map(id, state))
+
     try:
-        for name, network in (("old", old), ("new", new)):
-            adapter = None if isinstance(network, type) else adapter_of(network)
-            if adapter is None:
-                raise ArgumentTypeError(
-                    f"{name} must be a Cell or a Module, not {type(network).__name__}"
-                )
-            if adapter.is_lazy(network):
-                raise Failure(f"{name} has lazy parameters: call it once first")
-            state = adapter.state(network).values()
-            first = next(iter([*state, *adapter.tensors_in(arguments).values()]), None)
-            adapter.device = adapter.device if first is None else adapter.device_of(first)
-            sides.append(Side(adapter, network, arguments))
-            tensors.append(set(map(id, state)))
-        modes = (mode,) if mode else sides[1].default_modes
-        verifier = Verifier(sides[0], sides[1], modes, "eager", seed, Tolerance(rtol, atol))
-        verifier.share("edit" if tensors[0] & tensors[1] else "caller")
-        return read_report(verifier.report())
+        with _ONE_AT_A_TIME:
+            (before, tensors), (after, new_tensors) = side_of("old", old), side_of("new", new)
+            modes = (mode,) if mode else after.default_modes
+            verifier = Verifier(before, after, modes, "eager", seed, Tolerance(rtol, atol))
+            verifier.share("edit" if tensors & new_tensors else "caller")
+            return read_report(verifier.report(partial))
     except Failure as failure:
         raise RunError(str(failure)) from None

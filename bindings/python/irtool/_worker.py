@@ -19,6 +19,7 @@ from irtool._runtime.channel import Channel
 
 _POLL_SECONDS = 0.2
 _LOG_LINES = 3
+_VISIBLE_CARDS = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES")
 
 
 class Lost(Exception):
@@ -28,7 +29,9 @@ class Lost(Exception):
 class Worker(Channel):
     """`stack` ends it and removes what it left. `timeout` counts from now."""
 
-    def __init__(self, stack: contextlib.ExitStack, python: str, timeout: float | None) -> None:
+    def __init__(
+        self, stack: contextlib.ExitStack, python: str, timeout: float | None, sees_cards: bool
+    ) -> None:
         self._timeout = timeout
         self._started = time.monotonic()
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="irtool-")))
@@ -40,6 +43,7 @@ class Worker(Channel):
         # MindSpore would write these into the working directory.
         folders = ("MS_OM_PATH", "MS_COMPILER_CACHE_PATH", "ASCEND_WORK_PATH")
         environment = {"GLOG_v": "4", **dict.fromkeys(folders, str(folder)), **os.environ}
+        environment.update(dict.fromkeys(() if sees_cards else _VISIBLE_CARDS, ""))
         try:
             self._process = subprocess.Popen(
                 [python, Path(places.__file__).with_name("boot.py"), *map(str, descriptors)],

@@ -9,13 +9,13 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
 from .channel import Failure
-from .structure import Value, walk
+from .structure import Deferred, Value, walk
 
 KINDS = ("ascend", "gpu", "cpu")  # As `auto` prefers them.
 
@@ -43,6 +43,7 @@ class Setting(NamedTuple):
     jitter: int = 0  # Other than zero, the weights and inputs are moved by a few roundings.
     redraw: bool = False  # Another seed for the generators that only this runtime has.
     masks_in_turn: bool = False  # Each call of a dropout gets its own mask, as graph mode cannot.
+    inputs: int = 0  # Which of the given calls it makes.
 
 
 class Adapter(ABC):
@@ -58,6 +59,8 @@ class Adapter(ABC):
         self.version = str(self.module.__version__)
         self.device = Device("cpu")
         self.records_gradients = False
+        self.has_rivals = False  # Whether other threads may draw from the process's generators.
+        self._undo = ExitStack()  # What `settings_kept` ends with.
 
     @abstractmethod
     def count(self, kind: str) -> int:
@@ -84,16 +87,30 @@ class Adapter(ABC):
                     continue
             raise Failure(f"IRTOOL_DEVICE_EXCEPT_FOR={passed_over} leaves {self.package} no device")
         kind, _, number = wanted.partition(":")
+        if kind == "cpu":
+            if int(number or 0):
+                raise Failure(f"there is no device {wanted}: {self.package} sees 1 of that kind")
+            return Device(kind)
         try:
-            count = 1 if kind == "cpu" else self.count(kind)
+            count = self.count(kind)
         except Failure as reason:
             raise Failure(f"there is no device {wanted}: {reason}") from None
-        if int(number or 0) >= count:
-            raise Failure(f"there is no device {wanted}: {self.package} sees {count} of that kind")
-        return Device(kind, int(number or 0))
+        device = Device(kind, int(number) if number else self.usual_card())
+        if device.number >= count and self.counts_cards():
+            raise Failure(f"there is no device {device}: {self.package} sees {count} of that kind")
+        return device
+
+    def usual_card(self) -> int:
+        return 0
+
+    def counts_cards(self) -> bool:
+        return True
 
     def select(self, device: Device) -> None:
         self.device = device
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Comes between importing a model's file and building its network."""
 
     @abstractmethod
     def place(self, network: Any) -> None:
@@ -116,16 +133,22 @@ class Adapter(ABC):
     @contextmanager
     def settings_kept(self) -> Iterator[None]:
         """Puts back the process's random state and whatever `make_comparable` changes."""
-        states = random.getstate(), np.random.get_state()
-        try:
+        with ExitStack() as self._undo:
+            self._undo.callback(random.setstate, random.getstate())
+            self._undo.callback(np.random.set_state, np.random.get_state())
             yield
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
 
     @abstractmethod
     def make_comparable(self, network: Any, setting: Setting) -> None:
         """Gives it the same dropout masks and precision on every device and in each mode."""
+
+    @abstractmethod
+    def full_precision(self) -> Any:
+        """A context in which float32 is computed with all its bits."""
+
+    @abstractmethod
+    def uncompiled(self, network: Any) -> Any:
+        """A context in which Python runs the functions that are marked for a compiler."""
 
     def raise_errors_at_once(self) -> bool:
         """Has operators raise at the line that calls them. False if they do so already."""
@@ -148,7 +171,18 @@ class Adapter(ABC):
         return {path: part for path, part, _ in walk(value, self.is_leaf) if self.is_tensor(part)}
 
     @abstractmethod
-    def read(self, tensor: Any) -> Value: ...
+    def view(self, tensor: Any) -> Value:
+        """It may share the tensor's memory."""
+
+    def read(self, tensor: Any) -> Value:
+        return self.view(tensor).copy()
+
+    def deferred(self, tensor: Any) -> Value:
+        """Whatever the tensor holds when the value is used."""
+        return Deferred(tuple(tensor.shape), self.dtype_of(tensor), lambda: self.view(tensor).array)
+
+    def dtype_of(self, tensor: Any) -> str:
+        return str(tensor.dtype).lower().rpartition(".")[2]
 
     @abstractmethod
     def tensor(self, value: Value) -> Any:
@@ -160,6 +194,10 @@ class Adapter(ABC):
     @abstractmethod
     def layers(self, network: Any) -> dict[str, Any]:
         """By path, each once. The network's own is empty."""
+
+    @abstractmethod
+    def as_written(self, layer: Any) -> tuple[type, dict[str, Any]]:
+        """A layer's class, and its attributes with its children and tensors."""
 
     @abstractmethod
     def state(self, network: Any) -> dict[str, Any]:

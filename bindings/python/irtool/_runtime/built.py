@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from typing import Any, Callable
 
 from . import inputs, places
 from .adapter import Adapter
-from .changes import Passage, methods_of, watching
+from .channel import Failure
 from .failures import explained
 from .model import Model
 from .side import Side
 from .structure import Value
+from .tracing import Coverage
 from .weights import load_weights
 
 
@@ -22,61 +22,64 @@ class Built:
         named: str,
         options: dict[str, Any],
         rewrite: Callable[[str], str | None],
-        lines: set[tuple[str, int]] | None = None,
+        coverage: Coverage | None = None,
     ) -> None:
-        """`lines` gets those that importing and building it run."""
+        """`coverage` is given for a comparison, and gets what building the network runs."""
         seed = options["seed"]
-        with explained(), contextlib.ExitStack() as stack:
-            arguments = inputs.described(options["input"], seed)
-            self.model = Model(named, seed, rewrite)
-            self.model.import_frameworks()
-            if lines is not None:
-                files = self.model.importer.files
-                stack.enter_context(watching(lambda path: path in files.values(), lines.add))
+        self._for_good = contextlib.ExitStack()
+
+        def prepare(adapter: Adapter) -> None:
+            with contextlib.suppress(Failure):  # The network may be the other framework's.
+                adapter.select(adapter.choose(options["device"]))
+            adapter.seed(seed)
+            if coverage is not None and adapter.package == "mindspore":
+                # Ascend reads the setting once, at the first operator.
+                self._for_good.enter_context(adapter.full_precision())
+
+        with explained():
+            self.calls = [inputs.described(options["input"], seed)]
+            self.model = Model(named, rewrite, prepare)
             self.model.load()
             self.adapter: Adapter
-            self.adapter, self.network = self.model.build(options["device"], seed)
+            with (
+                coverage.recording(places.is_model_code, True)
+                if coverage
+                else contextlib.ExitStack()
+            ):
+                self.adapter, self.network = self.model.build(options["device"], seed)
             if options["weights"]:
                 load_weights(self.adapter, self.network, options["weights"])
             if options["inputs"]:
                 self.adapter.seed(seed)
-                arguments = inputs.evaluated(
-                    options["inputs"], self.adapter, vars(self.model.module)
-                )
-        self.arguments = arguments
+                names = vars(self.model.module)
+                self.calls = [inputs.evaluated(e, self.adapter, names) for e in options["inputs"]]
+        self.arguments = self.calls[-1]
 
 
 class BuiltSide(Side):
     def __init__(
         self, named: str, options: dict[str, Any], rewrite: Callable[[str], str | None]
     ) -> None:
-        lines: set[tuple[str, int]] = set()
-        built = Built(named, options, rewrite, lines)
-        super().__init__(built.adapter, built.network, built.arguments)
-        self._model = built.model
-        self._reached |= lines
-        self._by_method = options["same_file"]
+        coverage = Coverage()
+        self._built = built = Built(named, options, rewrite, coverage)
+        super().__init__(built.adapter, built.network, built.calls, coverage)
         if built.adapter.is_lazy(built.network):
-            with explained(self._inputs.describe()):
-                positional, by_name = self._inputs.make({})
+            with explained(self._calls[0].describe()):
+                positional, by_name = self._calls[0].make({})
                 built.adapter.runner(built.network, "eager", False)(*positional, **by_name)
 
-    def passages(self) -> dict[Any, Passage]:
-        """The files, by where they lie from the model's own; within one file, the methods."""
-        if self._by_method:
-            return methods_of(self._adapter.layers(self._network))
-        main = str(self._model.module.__file__)
-        return {
-            "" if path == main else os.path.relpath(path, main): Passage(
-                path, 1, places.rewritten.get(path) or places.text_on_disk(path)
-            )
-            for path in self._model.importer.files.values()
-        }
+    def prepare(self, weights: dict[str, Value], inputs: list[dict[str, Value]]) -> None:
+        """Nobody needs this network's own weights back."""
+        for key, tensor in self._adapter.state(self._network).items():
+            if key in weights:
+                self._adapter.write(tensor, weights[key])
+        super().prepare({}, inputs)
 
-    def state_from_seed(self, seed: int, keys: list[str]) -> dict[str, Value]:
-        """Some tensors of the network as another seed builds it."""
+    def state_from_seed(self, seed: int, keys: list[str]) -> dict[str, str]:
+        """The digests of some tensors of the network as another seed builds it."""
         with explained():
-            adapter, network = self._model.build(str(self._adapter.device), seed)
+            adapter, network = self._built.model.build(str(self._adapter.device), seed)
             if network is self._network or adapter.is_lazy(network):
                 return {}
-            return {k: adapter.read(t) for k, t in adapter.state(network).items() if k in keys}
+            state = adapter.state(network)
+            return {key: adapter.view(state[key]).digest() for key in keys if key in state}

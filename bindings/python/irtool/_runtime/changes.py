@@ -1,116 +1,254 @@
-"""Which lines differ between two versions of a model, and which lines have run."""
+"""What differs between two networks' code and settings, and which of that has never run."""
 
 from __future__ import annotations
 
-import ast
 import difflib
-import dis
-import inspect
-import sys
-import textwrap
+import itertools
+import re
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from types import CodeType, FrameType, FunctionType
-from typing import Any, Callable, NamedTuple
+from typing import Any
 
-from . import places
+from .inventory import GLOBALS, Function, Inventory
+from .pieces import Piece, from_instructions, from_source
+from .tracing import Step
 
-
-class Passage(NamedTuple):
-    """A file or a function, which has a counterpart on the other side."""
-
-    path: str
-    first_line: int
-    text: str
+OLD, NEW = 0, 1
 
 
-def methods_of(layers: dict[str, Any]) -> dict[Any, Passage]:
-    """The methods that a call may run, by layer and name."""
-    by_class: dict[type, dict[str, Passage]] = {}
-    for cls in {type(layer) for layer in layers.values()}:
-        by_class[cls] = {}
-        for name, member in {
-            k: v for base in cls.__mro__[::-1] for k, v in vars(base).items()
-        }.items():
-            if isinstance(member, FunctionType) and name != "__init__":
-                code = inspect.unwrap(member).__code__
-                if places.installed_package(code.co_filename) is None and places.is_model_code(
-                    code.co_filename
-                ):
-                    lines, first = inspect.getsourcelines(code)
-                    by_class[cls][name] = Passage(code.co_filename, first, "".join(lines))
-    return {
-        (path, name): passage
-        for path, layer in layers.items()
-        for name, passage in by_class[type(layer)].items()
-    }
+class _Code:
+    """One function of one side."""
+
+    def __init__(self, side: Any, which: int, function: Function) -> None:
+        self.which = which
+        self.function = function
+        self.holders: set[str] = set()
+        self._side = side
+        self._steps: list[Step] | None = None
+        self._pieces: list[Piece] | None = None
+
+    @property
+    def steps(self) -> list[Step]:
+        if self._steps is None:
+            self._steps = self._side.steps(self.function)
+        return self._steps
+
+    @property
+    def pieces(self) -> list[Piece]:
+        if self._pieces is None:
+            function = self.function
+            found = from_source(function.text, function.line, function.name)
+            self._pieces = found or from_instructions(self.steps)
+        return self._pieces
+
+    @property
+    def meanings(self) -> list[str]:
+        return [piece.meaning for piece in self.pieces]
+
+    @property
+    def has_source(self) -> bool:
+        return self.pieces[0].node is not None
+
+    def forget_source(self) -> None:
+        self._pieces = from_instructions(self.steps) or self.pieces
+
+    def missed(self, pieces: list[Piece]) -> list[tuple[_Code, Piece]]:
+        return [(self, piece) for piece in pieces if not piece.has_run(self.steps)]
+
+    def unproven(self, changed: list[Piece]) -> list[tuple[_Code, Piece]]:
+        """Those that never ran, or else where the effect of one that ran would show."""
+        return self.missed(changed) or [
+            each for piece in changed for each in self.missed(piece.arms) + self._dead_ends(piece)
+        ]
+
+    def _dead_ends(self, piece: Piece) -> list[tuple[_Code, Piece]]:
+        """The uses of what it assigns, if none has run."""
+        names, uses = set(piece.binds), []
+        for later in self.pieces[self.pieces.index(piece) + 1 :]:
+            if names & later.reads and later.binds is not piece.binds:
+                if not later.has_run(self.steps):
+                    uses.append((self, later))
+                elif not later.binds:
+                    return []
+                names |= later.binds
+        return uses
 
 
-def _meanings(passage: Passage) -> dict[int, str]:
-    """What stands on each line that can run, whatever its comments and spacing."""
-    text = textwrap.dedent(passage.text)
-    try:
-        syntax = ast.parse(text)
-        codes = [compile(syntax, passage.path, "exec", dont_inherit=True)]
-    except SyntaxError:  # It is another Python's, or a method that cannot stand alone.
-        return {}
-    for code in codes:
-        codes.extend(each for each in code.co_consts if isinstance(each, CodeType))
-    runnable = {line for code in codes for _, line in dis.findlinestarts(code)}
-    meanings: dict[int, str] = {}
-    pending: list[tuple[ast.AST, int]] = [(syntax, 1)]
-    while pending:
-        node, line = pending.pop()
-        if getattr(node, "lineno", -1) in runnable:
-            line = node.lineno  # type: ignore[attr-defined]
-        plain = [v for _, v in ast.iter_fields(node) if not isinstance(v, (ast.AST, list))]
-        if not isinstance(node, ast.Module):
-            number = line + passage.first_line - 1
-            meanings[number] = meanings.get(number, "") + f"{type(node).__name__}{plain}"
-        pending += [(child, line) for child in reversed(list(ast.iter_child_nodes(node)))]
-    return dict(sorted(meanings.items()))
+class Changes:
+    """As of now. `unshared` has the holder and name of each tensor that the two run with apart."""
+
+    def __init__(self, old: Any, new: Any, unshared: set[tuple[str, str]]) -> None:
+        self._found: list[Inventory] = [old.inventory(), new.inventory()]
+        self._codes: list[dict[Function, _Code]] = [{}, {}]
+        for which, side in enumerate((old, new)):
+            for (holder, _), functions in self._found[which].functions.items():
+                for function in functions:
+                    code = self._codes[which].setdefault(function, _Code(side, which, function))
+                    code.holders.add(holder)
+        self._pairs: set[tuple[_Code, _Code]] = set()
+        self._edits: list[list[tuple[_Code, list[Piece]]]] = []  # Each on NEW's side, then OLD's.
+        self._pair_functions()
+        self._settings = self._other_settings() | unshared
+        self._layers = self._other_layers() | {holder for holder, _ in unshared}
+        self._defaults = [
+            (code, name)
+            for pair in self._pairs
+            for name in _differing(*(self._defaults_of(code) for code in pair))
+            for code in pair
+        ]
+
+    def __bool__(self) -> bool:
+        return any((self._edits, self._settings, self._layers, self._defaults))
+
+    def lines(self, which: int) -> set[tuple[str, int]]:
+        """The changed lines of one side."""
+        return {
+            (code.function.path, piece.line)
+            for edit in self._edits
+            for code, pieces in edit
+            for piece in pieces
+            if code.which == which
+        }
+
+    def unreached(self) -> set[tuple[int, str, int]]:
+        """The side, path and line of each. Of a line that both sides have, it names NEW's."""
+        if not self:
+            return set()
+        found = [
+            *(_first(code.unproven(pieces) for code, pieces in edit) for edit in self._edits),
+            *(self._missed_readers(*key) for key in self._settings),
+            *map(self._callers_of_idle, self._layers),
+            *(self._missed_variables(*pair) for pair in self._pairs),
+            *(
+                [(code, code.pieces[0])]
+                for code, name in self._defaults
+                if code.which == NEW
+                and self._defaults_of(code)[name] not in self._variables_of(code).get(name, ())
+            ),
+        ]
+        return {(c.which, c.function.path, piece.line) for group in found for c, piece in group}
+
+    def _defaults_of(self, code: _Code) -> dict[str, str]:
+        return self._found[code.which].defaults.get(code.function, {})
+
+    def _variables_of(self, code: _Code) -> dict[str, set[str]]:
+        return self._found[code.which].variables.get(code.function, {})
+
+    def _pair_functions(self) -> None:
+        """By where the network has them, and those that have moved by their name."""
+        by_name: dict[str, tuple[list[_Code], list[_Code]]] = defaultdict(lambda: ([], []))
+        groups = {
+            tuple(tuple(found.functions.get(key, ())) for found in self._found)
+            for key in {**self._found[OLD].functions, **self._found[NEW].functions}
+        }
+        single: set[_Code] = set()
+        for group in groups:
+            old, new = ([self._codes[which][f] for f in group[which]] for which in (OLD, NEW))
+            single.update(self._pair(old, new))
+        for code in sorted(single, key=lambda code: code.function[:3]):
+            others = self._codes[1 - code.which]
+            twin = others.get(code.function) or next(
+                (other for other in others.values() if other.meanings == code.meanings), None
+            )
+            if twin is None:
+                by_name[code.function.name][code.which].append(code)
+            else:
+                self._pairs.add((code, twin) if code.which == OLD else (twin, code))
+        for old, new in by_name.values():
+            self._edits += [[(code, code.pieces)] for code in self._pair(old, new)]
+
+    def _pair(self, old: list[_Code], new: list[_Code]) -> list[_Code]:
+        """Pairs the most alike, and returns the rest."""
+        for measure in (self._sameness, _likeness):
+            scored = [(measure(*pair), pair) for pair in itertools.product(old, new)]
+            for score, (before, after) in sorted(scored, key=lambda each: -each[0]):
+                if score and before in old and after in new:
+                    old = [code for code in old if code is not before]
+                    new = [code for code in new if code is not after]
+                    if measure is _likeness and (before, after) not in self._pairs:
+                        self._compare(before, after)
+                    self._pairs.add((before, after))
+        return old + new
+
+    def _sameness(self, old: _Code, new: _Code) -> float:
+        """1 if it is plain without parsing that the two are one function."""
+        before, after = old.function, new.function
+        if self._found[OLD].python != self._found[NEW].python:
+            return before[1:4] == after[1:4]
+        return before[1:] == after[1:]
+
+    def _compare(self, old: _Code, new: _Code) -> None:
+        # Other code from the same text means that the file has changed since one was imported.
+        is_stale = old.function[1:4] == new.function[1:4]
+        if is_stale or not (old.has_source and new.has_source):
+            old.forget_source()
+            new.forget_source()
+        matcher = difflib.SequenceMatcher(None, old.meanings, new.meanings, autojunk=False)
+        self._edits += [
+            [(new, new.pieces[new_begin:new_end]), (old, old.pieces[begin:end])]
+            for tag, begin, end, new_begin, new_end in matcher.get_opcodes()
+            if tag != "equal"
+        ]
+
+    def _other_settings(self) -> set[tuple[str, str]]:
+        old, new = (found.settings for found in self._found)
+        holders = {holder for holder, _ in old} & {holder for holder, _ in new} - {GLOBALS}
+        return {key for key in old.keys() ^ new.keys() if key[0] in holders} | {
+            key for key in old.keys() & new.keys() if _differing(old[key], new[key])
+        }
+
+    def _other_layers(self) -> set[str]:
+        old, new = (found.layers for found in self._found)
+        return (old.keys() ^ new.keys()) | {
+            path
+            for path in old.keys() & new.keys()
+            if _differing(old[path].settings, new[path].settings)
+        }
+
+    def _readers(self, which: int, holder: str, name: str) -> Iterator[tuple[_Code, list[Piece]]]:
+        written = re.sub(r"^_[^_]\w*?(?=__)", "", name)  # A private name lacks its class there.
+        for code in self._codes[which].values():
+            spellings = {f".{written}", ".*"}
+            if holder == GLOBALS:
+                spellings |= {name, "*"}
+            elif holder in code.holders:
+                spellings |= {f"self.{written}", "self.*"}
+            if code.function.names & {name, "getattr", "globals", "eval"}:
+                yield code, [piece for piece in code.pieces if piece.reads & spellings]
+
+    def _missed_readers(self, holder: str, name: str) -> list[tuple[_Code, Piece]]:
+        return _first(
+            [each for c, pieces in self._readers(which, holder, name) for each in c.missed(pieces)]
+            for which in (NEW, OLD)
+        )
+
+    def _callers_of_idle(self, path: str) -> list[tuple[_Code, Piece]]:
+        """For a layer that differs and was never called, the lines that could call it."""
+        for which in (NEW, OLD):
+            layer = self._found[which].layers.get(path)
+            if layer is not None and layer.site and not layer.was_called:
+                readers = list(self._readers(which, *layer.site))
+                return [each for code, pieces in readers for each in code.missed(pieces)] or [
+                    (code, piece)
+                    for code, pieces in readers
+                    for piece in pieces
+                    if layer.site[0] in code.holders
+                ]
+        return []
+
+    def _missed_variables(self, old: _Code, new: _Code) -> list[tuple[_Code, Piece]]:
+        """The reads of arguments and variables that held other constants on the two sides."""
+        names = _differing(self._variables_of(old), self._variables_of(new))
+        return new.missed([piece for piece in new.pieces if piece.reads & names]) if names else []
 
 
-def changed_lines(
-    old: dict[Any, Passage], new: dict[Any, Passage]
-) -> tuple[set[tuple[str, int]], set[tuple[str, int]]]:
-    """Those to look for on each side. A change is NEW's, unless it is a removal or in no file."""
-    old_lines: set[tuple[str, int]] = set()
-    new_lines: set[tuple[str, int]] = set()
-    for before, after in {(old[key], new[key]) for key in old.keys() & new.keys()}:
-        if before.text == after.text:
-            continue
-        first, second = _meanings(before), _meanings(after)
-        matcher = difflib.SequenceMatcher(None, [*first.values()], [*second.values()], False)
-        for tag, begin, end, new_begin, new_end in matcher.get_opcodes():
-            if tag == "delete" or (tag == "replace" and before[:2] == after[:2]):
-                old_lines.update((before.path, line) for line in [*first][begin:end])
-            if tag != "equal":
-                new_lines.update((after.path, line) for line in [*second][new_begin:new_end])
-    return old_lines, new_lines
+def _differing(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    return {name for name in old.keys() & new.keys() if old[name] != new[name]}
 
 
-@contextmanager
-def watching(
-    wanted: Callable[[str], bool], note: Callable[[tuple[str, int]], object]
-) -> Iterator[None]:
-    """Notes each line that this thread runs in the wanted files."""
-    known: dict[str, bool] = {}
+def _likeness(old: _Code, new: _Code) -> float:
+    return 1 + difflib.SequenceMatcher(None, old.meanings, new.meanings, autojunk=False).ratio()
 
-    def on_line(frame: FrameType, event: str, _: Any) -> Any:
-        if event == "line":
-            note((frame.f_code.co_filename, frame.f_lineno))
-        return on_line
 
-    def on_call(frame: FrameType, _event: str, _: Any) -> Any:
-        path = frame.f_code.co_filename
-        if path not in known:
-            known[path] = wanted(path)
-        return on_line if known[path] else None
-
-    previous = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield
-    finally:
-        sys.settrace(previous)
+def _first(groups: Iterator[list[tuple[_Code, Piece]]]) -> list[tuple[_Code, Piece]]:
+    return next(filter(None, groups), [])

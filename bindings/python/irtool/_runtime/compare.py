@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .structure import Value, generator
+from .structure import Value, generator, portions
 
 UNCHANGED = "unchanged"
 OPAQUE = "an object that cannot be compared"
@@ -23,12 +23,15 @@ def _precision(dtype: str) -> tuple[float, float]:
 
 def jittered(value: Value, name: str, jitter: int) -> Value:
     """Moved by a few roundings; `-jitter` moves it the other way. Whole numbers stay."""
-    if not jitter or not value.is_float or np.array_equal(value.array, value.array.round()):
+    if not jitter or not value.is_float:
         return value
-    signs = generator("jitter", name, abs(jitter)).randint(0, 2, value.array.shape, np.int8) * 2 - 1
-    return value.plus(
-        value.array * signs * (_precision(value.dtype)[1] * (1 if jitter > 0 else -1))
-    )
+    if all(np.array_equal(each, each.round()) for each in portions(value.array)):
+        return value
+    moved, numbers = np.array(value.array, order="C"), generator("jitter", name, abs(jitter))
+    step = _precision(value.dtype)[1] * (1 if jitter > 0 else -1)
+    for each in portions(moved):
+        each += each * (numbers.randint(0, 2, each.size, np.int8) * 2 - 1) * step
+    return Value(moved, value.dtype)
 
 
 class Tolerance(NamedTuple):
@@ -55,36 +58,52 @@ def _words(part: Any) -> str:
     return part.describe() if isinstance(part, Value) else "absent" if part is None else str(part)
 
 
-def _value_gap(name: str, old: Value, new: Value, tolerance: Tolerance) -> Gap:
-    a, b = old.array.ravel(), new.array.ravel()
-    finite = np.isfinite(a)
-    blind = ""
-    if (np.isnan(a) & np.isnan(b)).any():
-        blind = (
-            f"{name} is NaN on both sides in {(np.isnan(a) & np.isnan(b)).sum()} of {a.size} values"
-        )
-    elif a.size and not finite.any():
-        blind = f"{name} is infinite on both sides"
-    wide = np.complex128 if a.dtype.kind == "c" else np.float64
-    scale = float(abs(a[finite].astype(wide)).max(initial=0))
-    if old.is_identical(new):
-        return Gap(0.0, scale, blind=blind)
+def _largest(values: Any) -> float:
+    """Of the finite magnitudes."""
+    return float(abs(values[np.isfinite(values)]).max(initial=0))
+
+
+def _widened(values: Any) -> Any:
+    return values.astype(np.complex128 if values.dtype.kind == "c" else np.float64)
+
+
+def _errors(a: Any, b: Any) -> Any:
     with np.errstate(all="ignore"):
-        errors = abs(a.astype(wide) - b.astype(wide))
-        errors[(a == b) | (np.isnan(a) & np.isnan(b))] = 0
-        errors[np.isnan(errors)] = np.inf
-        # A huge value that both have, as in masked logits, must not excuse the others.
-        moved = float(abs(a[finite & (errors > 0)].astype(wide)).max(initial=0))
-        allowed = tolerance.allowed(np.where(finite, a, 0).astype(wide), old.dtype, moved)
-    wrong = errors > allowed if old.is_float else a != b
-    if not wrong.any():
-        return Gap(float(errors.max()), scale, blind=blind)
-    worst = int(np.argmax(np.where(wrong, errors, -1)))
+        errors = abs(_widened(a) - _widened(b))
+    errors[(a == b) | (np.isnan(a) & np.isnan(b))] = 0
+    errors[np.isnan(errors)] = np.inf
+    return errors
+
+
+def _value_gap(name: str, old: Value, new: Value, tolerance: Tolerance) -> Gap:
+    pairs = list(zip(portions(old.array), portions(new.array)))
+    blind = ""
+    undefined = sum((np.isnan(a) & np.isnan(b)).sum() for a, b in pairs)
+    if undefined:
+        blind = f"{name} is NaN on both sides in {undefined} of {old.size} values"
+    elif pairs and not any(np.isfinite(a).any() for a, _ in pairs):
+        blind = f"{name} is infinite on both sides"
+    scale = max((_largest(_widened(a)) for a, _ in pairs), default=0.0)
+    pairs = [(a, b) for a, b in pairs if a.tobytes() != b.tobytes()]
+    # A huge value that both have, as in masked logits, must not excuse the others.
+    moved = max((_largest(_widened(a[a != b])) for a, b in pairs), default=0.0)
+    error, count, worst = 0.0, 0, (-1.0, 0, 0)
+    for a, b in pairs:
+        errors = _errors(a, b)
+        error = max(error, float(errors.max()))
+        allowed = tolerance.allowed(_widened(np.where(np.isfinite(a), a, 0)), old.dtype, moved)
+        wrong = errors > allowed if old.is_float else a != b
+        count += wrong.sum()
+        at = int(np.argmax(np.where(wrong, errors, -1)))
+        if wrong[at] and errors[at] > worst[0]:
+            worst = errors[at], a[at].item(), b[at].item()
+    if not count:
+        return Gap(error, scale, blind=blind)
     fault = (
-        f"{name} differs in {wrong.sum()} of {a.size} values, "
-        f"as {a[worst].item():.7g} in OLD and {b[worst].item():.7g} in NEW"
+        f"{name} differs in {count} of {old.size} values, "
+        f"as {worst[1]:.7g} in OLD and {worst[2]:.7g} in NEW"
     )
-    return Gap(float(errors.max()), scale, fault, is_numeric=True)
+    return Gap(error, scale, fault, is_numeric=True)
 
 
 def _gap(name: str, old: Any, new: Any, tolerance: Tolerance) -> Gap:

@@ -17,6 +17,7 @@ from typing import Any, Callable
 
 from . import places
 from .channel import Failure
+from .frameworks import ADAPTERS
 
 
 class _Loader(SourceFileLoader):
@@ -29,14 +30,26 @@ class _Loader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> Any:
         path = self.path
-        self._importer.files[fullname] = path
         text = self._importer.rewrite(path)
-        if text is None:
+        if text is None and places.installed_package(path) is not None:
             return super().get_code(fullname)
+        if text is None:
+            # Cached bytecode misses an edit that keeps the file's size and second.
+            return self.source_to_code(self.get_data(path), path)
         places.rewritten[path] = text
         # Graph mode reads source through this cache, where an entry without a time never expires.
         linecache.cache[path] = (len(text), None, re.findall(r"[^\n]*\n", text + "\n"), path)
         return compile(text, path, "exec", dont_inherit=True)
+
+
+class _FrameworkLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, then: Callable[[str], None]) -> None:
+        super().__init__(name, path)
+        self._then = then
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        self._then(self.name)
 
 
 def imports_of(syntax: ast.AST) -> list[tuple[int, str]]:
@@ -54,12 +67,32 @@ def _is_taken(name: str) -> bool:
     return name in sys.modules or importlib.util.find_spec(name) is not None
 
 
-class Importer(importlib.abc.MetaPathFinder):
-    """`rewrite` gives a file's new text, or None to take it as it is."""
+def _is_settled(name: str) -> bool:
+    """Whether a module of that name is imported already, or is Python's or an installed one."""
+    spec = None if name in sys.modules else importlib.util.find_spec(name)
+    if spec is None:
+        return name in sys.modules
+    place = next(iter(spec.submodule_search_locations or ()), spec.origin or "")
+    return (
+        not os.path.exists(place) or places.installed_package(os.path.join(place, "")) is not None
+    )
 
-    def __init__(self, rewrite: Callable[[str], str | None]) -> None:
+
+def _holds(folder: Path, name: str) -> bool:
+    return (folder / f"{name}.py").exists() or any((folder / name).rglob("*.py"))
+
+
+class Importer(importlib.abc.MetaPathFinder):
+    """`rewrite` gives a file's new text, or None to take it as it is.
+
+    `on_framework` gets a framework's name as soon as it is imported, before any code can use it.
+    """
+
+    def __init__(
+        self, rewrite: Callable[[str], str | None], on_framework: Callable[[str], None]
+    ) -> None:
         self.rewrite = rewrite
-        self.files: dict[str, str] = {}  # By module name.
+        self._on_framework = on_framework
         self._package = ""  # The model's own, which may be an installed one.
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
@@ -68,7 +101,9 @@ class Importer(importlib.abc.MetaPathFinder):
         if spec is not None and spec.origin and isinstance(spec.loader, SourceFileLoader):
             package = fullname.partition(".")[0]
             is_users = package == self._package or places.installed_package(spec.origin) is None
-            if is_users and places.is_model_code(spec.origin):
+            if fullname in ADAPTERS:
+                spec.loader = _FrameworkLoader(fullname, spec.origin, self._on_framework)
+            elif is_users and places.is_model_code(spec.origin):
                 spec.loader = _Loader(fullname, spec.origin, self)
         return spec
 
@@ -99,12 +134,12 @@ class Importer(importlib.abc.MetaPathFinder):
             sys.path[:0] = [str(top.parent)]
             sys.path.insert(len(sys.path) if depth else 0, str(path.parent))
             sys.path.append(os.getcwd())
-        for level, first in imports:
-            if level == 0 and not _is_taken(first):
-                holders = (
-                    f for f in path.parents if (f / first).is_dir() or (f / f"{first}.py").exists()
-                )
-                sys.path.extend(map(str, list(holders)[:1]))
+        # A copy of a project must not import the original that the working directory holds.
+        for first in (first for level, first in imports if level == 0 and first):
+            holders = () if _is_settled(first) else (f for f in path.parents if _holds(f, first))
+            holder = next(iter(holders), None)
+            if holder is not None and not self._finds(first, holder / first):
+                sys.path.insert(1 if _is_taken(first) else len(sys.path), str(holder))
         if depth:
             self._execute(name, top / "__init__.py")
             importlib.import_module(".".join([name, *parts[1:-1]]))
@@ -120,10 +155,8 @@ class Importer(importlib.abc.MetaPathFinder):
             spec = importlib.util.find_spec(name)
         except ValueError:
             return False
-        return spec is not None and str(top) in (
-            spec.origin,
-            *(spec.submodule_search_locations or ()),
-        )
+        found = [spec.origin, *list(spec.submodule_search_locations or ())[:1]] if spec else []
+        return str(top) in found or f"{top}.py" in found
 
     def _execute(self, name: str, path: Path) -> ModuleType:
         if name not in sys.modules:

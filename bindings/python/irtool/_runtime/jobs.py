@@ -6,26 +6,11 @@ import functools
 import importlib
 import importlib.util
 import os
-import pickle
 import sys
 from typing import Any, Callable
 
-from .channel import PICKLE_PROTOCOL, Channel, Failure
+from .channel import Channel, Failure
 from .failures import bad_pairing, explain, explained, install_advice
-
-
-class _OtherSide:
-    """Stands for the Side in the other worker."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
-            request = pickle.dumps((method, arguments), PICKLE_PROTOCOL)
-            return pickle.loads(self._channel.call("old", request))
-
-        return call
 
 
 def _import(name: str) -> Any:
@@ -62,16 +47,16 @@ class _Jobs:
 
     def load(self, named: str, options: dict[str, Any]) -> None:
         self._side = self._build("BuiltSide", named, options)
+        self._served = _import("remote").Served(self._side)
 
-    def answer(self, request: bytes) -> bytes:
-        method, arguments = pickle.loads(request)
-        return pickle.dumps(getattr(self._side, method)(*arguments), PICKLE_PROTOCOL)
+    def answer(self, request: bytes) -> Any:
+        return self._served.answer(request)
 
     def verify(self, options: dict[str, Any]) -> Any:
         modes = (options["mode"],) if options["mode"] else self._side.default_modes
         tolerance = _import("compare").Tolerance(options["rtol"], options["atol"])
         verifier = _import("verifier").Verifier(
-            _OtherSide(self._channel),
+            _import("remote").OtherSide(self._channel),
             self._side,
             modes,
             options["old_mode"],
@@ -79,7 +64,7 @@ class _Jobs:
             tolerance,
         )
         verifier.share("file" if options["weights"] else "seed")
-        report = verifier.report()
+        report = verifier.report(options["partial"])
         if verifier.new_failure:
             raise Failure(f"NEW does not run: {verifier.new_failure}")
         return report

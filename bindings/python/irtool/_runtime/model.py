@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import importlib
 import inspect
 import re
 import sys
@@ -33,10 +32,12 @@ def _split(named: str) -> tuple[str, str]:
 
 
 class Model:
-    def __init__(self, named: str, seed: int, rewrite: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, named: str, rewrite: Callable[[str], str | None], prepare: Callable[[Adapter], None]
+    ) -> None:
+        """`prepare` gets each framework before the model's code can use it."""
         self.where, self._expression = _split(named)
-        self.importer = Importer(rewrite)
-        self._seed = seed
+        self.importer = Importer(rewrite, lambda package: prepare(ADAPTERS[package]()))
         self._imports: list[tuple[int, str]] = []
         sys.argv = [self.where]  # Configuration files often parse it when they are imported.
         if self.where.endswith(".py"):
@@ -50,16 +51,7 @@ class Model:
     def _path(self) -> str:
         return str(Path(self.where).resolve())
 
-    def import_frameworks(self) -> None:
-        """Ahead of the file, so that a network which it builds on import is seeded."""
-        for package in ADAPTERS:
-            if (0, package) in self._imports:
-                with contextlib.suppress(ModuleNotFoundError):
-                    importlib.import_module(package)
-
     def load(self) -> None:
-        for adapter in imported_adapters():
-            adapter.seed(self._seed)
         if self.where.endswith(".py"):
             self.module = self.importer.by_path(Path(self._path), self._imports)
         else:
@@ -67,10 +59,11 @@ class Model:
 
     def build(self, device: str, seed: int) -> tuple[Adapter, Any]:
         """A new network on that device."""
-        # MindSpore's device has to be set before a constructor runs an operator.
+        # The file may have chosen another device when it was imported.
         for each in imported_adapters():
             with contextlib.suppress(Failure):
                 each.select(each.choose(device))
+            each.warm_up()
             each.seed(seed)
         expression = self._expression or self._only_network()
         network = self._evaluate(expression)

@@ -5,18 +5,25 @@ from __future__ import annotations
 import contextlib
 import importlib
 import logging
+import os
+import threading
 import time
 from collections.abc import Iterator
 from typing import Any, Callable
 
 import numpy as np
 
+from . import precision
 from .adapter import Adapter, Card, Device, Setting
 from .channel import Failure
 from .failures import bad_pairing
 from .structure import Value
 
 _TARGETS = {"cpu": "CPU", "gpu": "GPU", "ascend": "Ascend"}
+_NEEDS = {
+    "gpu": "CUDA 11.1 or 11.6 with cuDNN 8, and NVIDIA's driver",
+    "ascend": "Huawei's CANN toolkit",
+}
 _SEEDS = ("seed", "seed2")
 _DROPOUTS = {"Dropout": 0, "Dropout2D": 2, "Dropout3D": 3}  # With the axes that share a mask.
 
@@ -41,7 +48,7 @@ class MindSpore(Adapter):
                 raise Failure(f"mindspore {self.version} does not default to {_TARGETS[kind]} here")
             return 1
         if not self.module.hal.is_available(_TARGETS[kind]):
-            needs = "a CUDA build and its driver" if kind == "gpu" else "Huawei's CANN toolkit"
+            needs = _NEEDS[kind]
             raise Failure(
                 f"mindspore cannot load its {_TARGETS[kind]} backend, which needs {needs}"
             )
@@ -60,11 +67,26 @@ class MindSpore(Adapter):
         capability = f"{found.major}.{found.minor}" if device.kind == "gpu" else None
         return Card(found.name, found.total_memory or None, capability)
 
+    def usual_card(self) -> int:
+        number = os.environ.get("DEVICE_ID", "")
+        return int(number) if number.isdigit() else 0
+
+    def counts_cards(self) -> bool:
+        return hasattr(self.module, "hal")
+
     def select(self, device: Device) -> None:
         super().select(device)
-        # `set_device` would raise if the model's file has run an operator.
-        if self.device_of(None) != device:
-            self.module.set_context(device_target=_TARGETS[device.kind], device_id=device.number)
+        # Reading `device_id` would fix it for good, and `set_device` can be called only once.
+        target = _TARGETS[device.kind]
+        number = {} if device.kind == "cpu" else {"device_id": device.number}
+        self.module.set_context(device_target=target, **number)
+        if self.module.get_context("device_target") != target:
+            raise Failure(
+                f"the model's code calls `set_device`, so it cannot run on {device}: "
+                "give --device as it does"
+            )
+
+    def warm_up(self) -> None:
         if bad_pairing():
             # Only the first such operation of a process fails.
             with contextlib.suppress(SystemError):
@@ -123,9 +145,13 @@ class MindSpore(Adapter):
         return bool(changes)
 
     def make_comparable(self, network: Any, setting: Setting) -> None:
-        seed = setting.seed
+        seed, thread = setting.seed, threading.get_ident()
+        self._undo.enter_context(self.full_precision())
+        plain = {name: getattr(self.module.ops, name).__call__ for name in _DROPOUTS}
 
         def drop(operator: Any, x: Any) -> Any:
+            if self.has_rivals and threading.get_ident() != thread:
+                return plain[operator.name](operator, x)
             self._masks_drawn += setting.masks_in_turn
             keep, axes = operator.keep_prob, _DROPOUTS[operator.name]
             return self._cells.dropped(x, keep, axes, seed + self._masks_drawn * 2**31)
@@ -150,17 +176,31 @@ class MindSpore(Adapter):
                     attributes[name] = type(held)(**{**held.init_attrs, **seeds})
                     attributes[name].add_prim_attr("random_cache", False)
 
+    def full_precision(self) -> Any:
+        return precision.full_in_mindspore()
+
+    @contextlib.contextmanager
+    def uncompiled(self, network: Any) -> Iterator[None]:
+        before = os.environ.get("MS_JIT")
+        os.environ["MS_JIT"] = "0"
+        try:
+            yield
+        finally:
+            del os.environ["MS_JIT"]
+            os.environ.update({} if before is None else {"MS_JIT": before})
+
     def raise_errors_at_once(self) -> bool:
         return self._set_context(pynative_synchronize=True)
 
-    def read(self, tensor: Any) -> Value:
-        dtype = str(tensor.dtype).lower()
+    def view(self, tensor: Any) -> Value:
+        dtype = self.dtype_of(tensor)
         if dtype == "bfloat16":
             tensor = tensor.astype(self.module.float32)
-        return Value(np.array(tensor.asnumpy()), dtype)
+        return Value(np.asarray(tensor.asnumpy()), dtype)
 
     def tensor(self, value: Value) -> Any:
-        made = self.module.Tensor(np.array(value.array))
+        storage = "float32" if value.dtype == "bfloat16" else value.dtype
+        made = self.module.Tensor(np.array(value.array, storage))
         return made.astype(self.module.bfloat16) if value.dtype == "bfloat16" else made
 
     def write(self, tensor: Any, value: Value) -> None:
@@ -169,6 +209,11 @@ class MindSpore(Adapter):
 
     def layers(self, network: Any) -> dict[str, Any]:
         return dict(network.cells_and_names())
+
+    def as_written(self, layer: Any) -> tuple[type, dict[str, Any]]:
+        tables = [vars(layer).get(name) or {} for name in ("_primitives", "_params_list", "_cells")]
+        held = {name: each for table in tables for name, each in table.items()}
+        return type(layer), {**vars(layer), **held, **self.own_tensors(layer)}
 
     def state(self, network: Any) -> dict[str, Any]:
         state: dict[str, Any] = {}
@@ -195,7 +240,7 @@ class MindSpore(Adapter):
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
         state = self.state(network)
         for key in state.keys() & weights.keys():
-            self.write(state[key], self.read(weights[key].astype(state[key].dtype)))
+            self.write(state[key], self.view(weights[key].astype(state[key].dtype)))
         return [k for k in state if k not in weights], [k for k in weights if k not in state]
 
     def _prepare(self, network: Any, mode: str, training: bool) -> None:
@@ -220,7 +265,7 @@ class MindSpore(Adapter):
     ) -> tuple[dict[tuple[Any, ...], Value], dict[str, Value]]:
         ms = self.module
         self._prepare(network, mode, training)
-        leaves = {p: t for p, t in self.tensors_in(arguments).items() if self.read(t).is_float}
+        leaves = {p: t for p, t in self.tensors_in(arguments).items() if self.deferred(t).is_float}
         parameters = {key: p for key, p in self.state(network).items() if self.is_trainable(p)}
         if not leaves and not parameters:
             return {}, {}
@@ -228,5 +273,6 @@ class MindSpore(Adapter):
         total = summed(network, arguments, leaves, {p: self.tensor(f) for p, f in factors.items()})
         positions = tuple(range(len(leaves))) or None
         found = ms.grad(total, positions, list(parameters.values()) or None)(*leaves.values())
-        gradients = [self.read(tensor) for tensor in self.tensors_in(found).values()]
+        found = list(self.tensors_in(found).values())
+        gradients = [self.read(found.pop(0)) for _ in range(len(found))]  # Each is freed at once.
         return dict(zip(leaves, gradients)), dict(zip(parameters, gradients[len(leaves) :]))

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import importlib.util
+import inspect
+import pickle
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Callable
 
 import numpy as np
 
+from . import precision, unpickling
 from .adapter import Adapter, Card, Device, Setting
 from .channel import Failure
 from .failures import explain
@@ -17,6 +22,22 @@ from .structure import Value, follow, replaced
 
 _TYPES = {"cpu": "cpu", "gpu": "cuda", "ascend": "npu"}
 _DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
+
+
+def _is_torchscript(path: str) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return any(name.endswith("/constants.pkl") for name in archive.namelist())
+
+
+def _require_npu_compiler() -> None:
+    find = importlib.util.find_spec
+    if not (find("torch_npu") and find("torch_npu._inductor") and find("triton")):
+        raise Failure(
+            "`torch.compile` on an NPU needs torch_npu 2.6 or later and triton-ascend: "
+            "install them, or use --mode eager"
+        )
 
 
 class Torch(Adapter):
@@ -30,6 +51,8 @@ class Torch(Adapter):
         self.tensor_class = self.module.Tensor
         self.dtype_class = self.module.dtype
         self._compiler_options: dict[str, Any] | None = None
+        self._modes: Any = importlib.import_module(".torch_modes", __package__)
+        self._own_generator = self.module.Generator()
 
     @property
     def _target(self) -> str:
@@ -80,38 +103,48 @@ class Torch(Adapter):
 
     def seed(self, seed: int) -> None:
         super().seed(seed)
-        self.module.manual_seed(seed)
+        # `torch.manual_seed` would also seed the cards that are not in use, when they start.
+        self.module.default_generator.manual_seed(seed)
+        self._own_generator.manual_seed(seed)
+        self.seed_own_generators(seed)
 
     def seed_own_generators(self, seed: int) -> None:
-        if self.device.kind != "cpu":
-            getattr(self.module, _TYPES[self.device.kind]).manual_seed_all(seed)
+        for backend in self._backends_in_use():
+            backend.manual_seed_all(seed)
+
+    def _backends_in_use(self) -> list[Any]:
+        backends = {kind: getattr(self.module, _TYPES[kind], None) for kind in ("gpu", "ascend")}
+        return [
+            backend
+            for kind, backend in backends.items()
+            if hasattr(backend, "get_rng_state_all")
+            and (kind == self.device.kind or backend.is_initialized())  # type: ignore[union-attr]
+        ]
 
     @contextmanager
     def settings_kept(self) -> Iterator[None]:
         torch = self.module
         functional = vars(torch.nn.functional)
-        dropouts = {name: functional[name] for name in _DROPOUTS if name in functional}
-        precisions = [(each, each.allow_tf32) for each in self._tf32_backends()]
-        state = torch.get_rng_state()
-        try:
-            with super().settings_kept():
-                yield
-        finally:
-            torch.set_rng_state(state)
-            functional.update(dropouts)
-            for backend, allowed in precisions:
-                backend.allow_tf32 = allowed
+        with super().settings_kept():
+            dropouts = {name: functional[name] for name in _DROPOUTS if name in functional}
+            self._undo.callback(functional.update, dropouts)
+            self._undo.callback(torch.set_rng_state, torch.get_rng_state())
+            for backend in self._backends_in_use():
+                self._undo.callback(backend.set_rng_state_all, backend.get_rng_state_all())
+            yield
 
-    def _tf32_backends(self) -> list[Any]:
-        backends = self.module.backends
-        return [backends.cudnn, backends.cuda.matmul] if self.device.kind == "gpu" else []
+    def full_precision(self) -> Any:
+        return precision.full_in_torch(self.module, self.device.kind)
+
+    def uncompiled(self, network: Any) -> Any:
+        return self._modes.uncompiled(list(self.layers(network).values()))
 
     def make_comparable(self, network: Any, setting: Setting) -> None:
-        torch = self.module
         self._compiler_options = {"fallback_random": True}
-        for backend in self._tf32_backends():
-            backend.allow_tf32 = False
-        functional = vars(torch.nn.functional)
+        self._undo.enter_context(self.full_precision())
+        if self.has_rivals and hasattr(self.module, "Tag"):
+            self._undo.enter_context(self._modes.drawing_from(self._own_generator))
+        functional = vars(self.module.nn.functional)
         for name in _DROPOUTS if self.device.kind != "cpu" else ():
             if name in functional:
                 functional[name] = self._with_cpu_mask(functional[name])
@@ -127,8 +160,8 @@ class Torch(Adapter):
 
         return masked
 
-    def read(self, tensor: Any) -> Value:
-        dtype = str(tensor.dtype).replace("torch.", "")
+    def view(self, tensor: Any) -> Value:
+        dtype = self.dtype_of(tensor)
         tensor = tensor.detach().cpu()
         if tensor.is_quantized:
             tensor = tensor.dequantize()
@@ -136,9 +169,9 @@ class Torch(Adapter):
             tensor = tensor.to_dense()
         if tensor.is_floating_point() and not hasattr(np, dtype):
             tensor = tensor.float()
-        return Value(
-            np.array((tensor.resolve_conj() if tensor.is_complex() else tensor).numpy()), dtype
-        )
+        if hasattr(tensor, "resolve_conj"):
+            tensor = tensor.resolve_conj().resolve_neg()
+        return Value(tensor.numpy(), dtype)
 
     def tensor(self, value: Value) -> Any:
         made = self.module.from_numpy(np.array(value.array))
@@ -153,6 +186,16 @@ class Torch(Adapter):
 
     def layers(self, network: Any) -> dict[str, Any]:
         return dict(network.named_modules())
+
+    def as_written(self, layer: Any) -> tuple[type, dict[str, Any]]:
+        attributes = {**vars(layer), **dict(layer._modules.items()), **self.own_tensors(layer)}
+        if not isinstance(layer, self.module.jit.ScriptModule):
+            return type(layer), attributes
+        cls = self._modes.scripted_class(layer)
+        if cls is None:
+            return type(layer), {**attributes, "forward": getattr(layer, "forward", None)}
+        names = [*layer._concrete_type.get_attributes(), *layer._concrete_type.get_constants()]
+        return cls, {name: getattr(layer, name) for name in (*names, *layer._modules.keys())}
 
     def state(self, network: Any) -> dict[str, Any]:
         entries = network.state_dict(keep_vars=True).items()
@@ -173,19 +216,15 @@ class Torch(Adapter):
     def read_checkpoint(self, path: str) -> Any:
         if path.endswith(".safetensors"):
             return importlib.import_module("safetensors.torch").load_file(path)
+        load = functools.partial(self.module.load, path, map_location="cpu")
+        if _is_torchscript(path):
+            raise Failure("it is a TorchScript program, which is not run: save its `state_dict()`")
+        if "weights_only" not in inspect.signature(self.module.load).parameters:
+            return load(pickle_module=unpickling)
         try:
-            weights = self.module.load(path, map_location="cpu", weights_only=True)
-        except Exception as error:
-            if "weights_only" not in str(error):
-                raise
-            raise Failure(
-                "it is not a PyTorch file of weights alone, and nothing else is unpickled: "
-                "save the model's `state_dict()`"
-            ) from None
-        for key in ("state_dict", "model_state_dict", "model"):
-            if isinstance(weights, dict) and isinstance(weights.get(key), dict):
-                weights = weights[key]
-        return weights
+            return load(weights_only=True)
+        except pickle.UnpicklingError:
+            return load(pickle_module=unpickling, weights_only=False)
 
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
         missing, unexpected = network.load_state_dict(weights, strict=False)
@@ -195,6 +234,8 @@ class Torch(Adapter):
         network.train(training)
         if mode == "eager":
             return network
+        if self.device.kind == "ascend":
+            _require_npu_compiler()
         return self.module.compile(network, options=self._compiler_options)
 
     def runner(self, network: Any, mode: str, training: bool) -> Callable[..., Any]:
@@ -233,7 +274,7 @@ class Torch(Adapter):
         parameters = {key: p for key, p in self.state(network).items() if self.is_trainable(p)}
 
         def gradient(tensor: Any) -> Value:
-            return self.read(torch.zeros_like(tensor) if tensor.grad is None else tensor.grad)
+            return self.view(torch.zeros_like(tensor) if tensor.grad is None else tensor.grad)
 
         with torch.enable_grad():
             result = self._callable(network, mode, training)(*positional, **named)

@@ -34,6 +34,11 @@ def is_model_code(path: str) -> bool:
     )
 
 
+def is_typed_in(path: str) -> bool:
+    """Whether code with this file name came from a prompt, or from `exec`."""
+    return path in ("<stdin>", "<string>")
+
+
 def innermost(frames: Iterable[tuple[str, int]]) -> tuple[str, int] | None:
     """Of frames from the outermost inwards, the last that is the user's own, or else a model's."""
     found = [frame for frame in frames if is_model_code(frame[0])]
@@ -51,7 +56,7 @@ def short_path(path: str) -> str:
     return path if relative.startswith(os.pardir) else relative
 
 
-def _line_on_disk(path: str, line: int) -> int:
+def line_on_disk(path: str, line: int) -> int:
     if path not in rewritten:
         return line
     matcher = difflib.SequenceMatcher(
@@ -65,7 +70,7 @@ def _line_on_disk(path: str, line: int) -> int:
 
 def name_of(path: str, line: int) -> str:
     """`model.py:12`, counted in the file that the user can open."""
-    return f"{short_path(path)}:{_line_on_disk(path, line)}"
+    return f"{short_path(path)}:{line_on_disk(path, line)}"
 
 
 def quote(place: tuple[str, int] | None, message: str) -> str:

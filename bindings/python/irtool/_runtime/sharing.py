@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from .compare import Tolerance, gaps
 from .side import Summary
-from .structure import Value, generator
+from .structure import Deferred, Value, generator, portions, sampled
 from .weights import some_of
 
 _STIR = 0.05
@@ -56,22 +57,29 @@ def not_random(keys: list[str], sides: list[tuple[Any, Summary]], seed: int) -> 
     """Of these keys, those that another seed leaves as they are on both sides."""
     for side, summary in sides:
         again = side.state_from_seed(seed + 1, keys) if keys else {}
-        keys = [key for key in keys if key in again and again[key].is_identical(summary.state[key])]
+        keys = [key for key in keys if key in again and again[key] == summary.state[key].digest()]
     return keys
 
 
+def _spread(value: Value) -> float:
+    return float(sampled({"": value})[""].array.astype(complex).std())
+
+
 def rescaled(keys: list[str], old: Summary, new: Summary) -> list[str]:
-    """Of these keys, the random constants whose spread chance cannot explain."""
+    """Of these keys, the random ones whose spread chance cannot explain."""
+    # Another release may start a layer's weights otherwise, which is no change to the model.
+    judged = old.state if old.release == new.release else old.constants
     spreads = {
-        key: sorted(float(side.state[key].array.std()) for side in (old, new))
+        key: sorted(_spread(side.state[key]) for side in (old, new))
         for key in keys
-        if key in old.constants and old.state[key].array.size >= _ENOUGH
+        if key in judged and old.state[key].size >= _ENOUGH
     }
     return [key for key, (less, more) in spreads.items() if more > less * 3]
 
 
 def _is_filled(value: Value) -> bool:
-    return bool(value.array.size > 1 and np.all(value.array == value.array.flat[0]))
+    parts = portions(value.array) if value.size > 1 else []
+    return bool(parts) and all(np.all(part == parts[0][0]) for part in parts)
 
 
 def filled(keys: list[str], old: Summary, new: Summary) -> list[str]:
@@ -82,9 +90,9 @@ def filled(keys: list[str], old: Summary, new: Summary) -> list[str]:
 def stirred(old: Summary, seed: int) -> dict[str, Value]:
     """Noise for each parameter that starts as a constant, since a zero hides what precedes it."""
     return {
-        key: value.plus(generator("stir", seed, key).standard_normal(value.array.shape) * _STIR)
+        key: value.plus(generator("stir", seed, key).standard_normal(value.shape) * _STIR)
         for key, value in old.state.items()
-        if key in old.trainable and (_is_filled(value) or not value.array.any())
+        if key in old.trainable and (_is_filled(value) if value.size > 1 else not value.array.any())
     }
 
 
@@ -93,10 +101,6 @@ def for_new(weights: dict[str, Value], new: Summary, pairs: dict[str, str]) -> d
     given = {}
     for key, old_key in pairs.items():
         own, value = new.state[key], weights.get(old_key)
-        if (
-            value is not None
-            and value.array.shape == own.array.shape
-            and not value.is_identical(own)
-        ):
-            given[key] = Value(value.array.astype(own.array.dtype), own.dtype)
+        if value is not None and value.shape == own.shape and not value.is_identical(own):
+            given[key] = Deferred(own.shape, own.dtype, functools.partial(getattr, value, "array"))
     return given

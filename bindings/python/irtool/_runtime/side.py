@@ -13,30 +13,30 @@ import numpy as np
 
 from . import places
 from .adapter import Adapter, Setting
-from .changes import Passage, methods_of, watching
 from .channel import Failure
 from .compare import OPAQUE, UNCHANGED, Tolerance, differ, jittered
 from .failures import explained
 from .inputs import Inputs
+from .inventory import Function, Inventory, Survey
 from .snapshot import restored
-from .structure import Attribute, Value, generator, replaced, spell, walk
+from .structure import Attribute, Value, generator, portions, replaced, sampled, spell, walk
+from .tracing import Coverage, Step, watching
 
-FORWARD_CHECKS = ("outputs", "second call", "inputs after the call", "buffers")
+RESULTS = ("outputs", "second call")
+FORWARD_CHECKS = (*RESULTS, "inputs after the call", "buffers")
 GRADIENT_CHECKS = ("input gradients", "parameter gradients")
-
-_MAX_SAMPLE = 2**16
 
 
 class Summary(NamedTuple):
     """What a side is, before anything has run."""
 
-    runtime: str
+    release: str
+    device: str
     state: dict[str, Value]
     trainable: set[str]
     constants: set[str]  # What the user's own layers hold and do not train.
-    owners: dict[str, str]  # The layer that holds each key.
-    inputs: dict[str, Value]
-    passages: dict[Any, Passage]
+    owners: dict[str, tuple[str, str]]  # The layer that holds each key, and its name there.
+    inputs: list[dict[str, Value]]  # For each call.
 
 
 class Event(NamedTuple):
@@ -52,67 +52,81 @@ class Event(NamedTuple):
 
 
 class Side:
-    def __init__(self, adapter: Adapter, network: Any, arguments: Any) -> None:
+    def __init__(
+        self, adapter: Adapter, network: Any, calls: list[Any], coverage: Coverage
+    ) -> None:
+        """`calls` has the arguments of each, by position and by name."""
         self._adapter = adapter
         self._network = network
         self.default_modes = adapter.default_modes
-        self._inputs = Inputs(adapter, network, arguments)
+        self._calls = [Inputs(adapter, network, arguments) for arguments in calls]
+        self._coverage = coverage
         self._weights: dict[str, Value] = {}
-        self._input_values: dict[str, Value] = {}
-        self._watched: set[tuple[str, int]] = set()
-        self._reached: set[tuple[str, int]] = set()
+        self._input_values: list[dict[str, Value]] = [{} for _ in calls]
         self._layer_inputs: dict[tuple[str, int], Any] = {}
-
-    def passages(self) -> dict[Any, Passage]:
-        return methods_of(self._adapter.layers(self._network))
 
     def summary(self) -> Summary:
         adapter = self._adapter
         state = adapter.state(self._network)
         holders = {
-            id(tensor): (path, layer)
+            id(tensor): (path, name, layer)
             for path, layer in reversed([*adapter.layers(self._network).items()])
-            for tensor in adapter.own_tensors(layer).values()
+            for name, tensor in adapter.own_tensors(layer).items()
         }
-        held = {key: holders.get(id(tensor), ("", self._network)) for key, tensor in state.items()}
+        held = {
+            key: holders.get(id(tensor), ("", key, self._network)) for key, tensor in state.items()
+        }
         trainable = {key for key, tensor in state.items() if adapter.is_trainable(tensor)}
         return Summary(
-            f"{adapter.package} {adapter.version} on {adapter.device}",
-            {key: adapter.read(tensor) for key, tensor in state.items()},
+            f"{adapter.package} {adapter.version}",
+            str(adapter.device),
+            {key: adapter.deferred(tensor) for key, tensor in state.items()},
             trainable,
             {
                 key
-                for key, (_, layer) in held.items()
+                for key, (_, _, layer) in held.items()
                 if key not in trainable
                 and not type(layer).__module__.startswith(adapter.package + ".")
             },
-            {key: path for key, (path, _) in held.items()},
-            self._inputs.values,
-            self.passages(),
+            {key: (path, name) for key, (path, name, _) in held.items()},
+            [inputs.values for inputs in self._calls],
         )
 
-    def prepare(
-        self, weights: dict[str, Value], inputs: dict[str, Value], changed: set[tuple[str, int]]
-    ) -> None:
-        """What each experiment starts from, and the lines to watch."""
-        self._weights, self._input_values, self._watched = weights, inputs, changed
+    def prepare(self, weights: dict[str, Value], inputs: list[dict[str, Value]]) -> None:
+        """What each experiment starts from."""
+        self._weights, self._input_values = weights, inputs
 
-    def unreached(self) -> list[tuple[str, int]]:
-        missed = sorted(self._watched - self._reached)
-        return [
-            (places.short_path(path), line) for path, line in missed if path not in places.rewritten
-        ]
+    def inventory(self) -> Inventory:
+        self._survey = Survey(self._adapter, self._network, self._coverage)
+        return self._survey.take()
+
+    def steps(self, function: Function) -> list[Step]:
+        """Of a function of the last inventory."""
+        return self._coverage.steps(self._survey.codes[function])
+
+    def follow(self, setting: Setting, backwards: bool) -> None:
+        """Records what Python runs in this experiment, when no compiler does it."""
+        adapter, network = self._adapter, self._network
+        with contextlib.suppress(Failure), self._experiment(setting) as fresh_arguments:
+            call = adapter.runner(network, "eager", setting.training)
+            with adapter.uncompiled(network), self._coverage.recording(places.is_model_code):
+                for _ in range(1 if backwards else 2):
+                    arguments = fresh_arguments()
+                    outputs = adapter.tensors_in(call(*arguments[0], **arguments[1]))
+                if backwards:
+                    factors = _factors({path: adapter.view(t) for path, t in outputs.items()})
+                    adapter.gradients(
+                        network, "eager", setting.training, fresh_arguments(), factors
+                    )
 
     @contextlib.contextmanager
-    def _experiment(
-        self, setting: Setting, note: Callable[[tuple[str, int]], object] | None = None
-    ) -> Iterator[Callable[[], Any]]:
+    def _experiment(self, setting: Setting) -> Iterator[Callable[[], Any]]:
         """Gives a function that seeds the generators, and makes the arguments for one call."""
         adapter, network = self._adapter, self._network
-        files = {path for path, _ in self._watched} if setting.mode == "eager" else set()
+        self._inputs = self._calls[setting.inputs]
         inputs = {
             name: jittered(value, name, setting.jitter)
-            for name, value in self._input_values.items()
+            for name, value in self._input_values[setting.inputs].items()
         }
 
         def fresh_arguments() -> Any:
@@ -129,11 +143,9 @@ class Side:
                 if key in self._weights:
                     adapter.write(tensor, self._weights[key])
                 if setting.jitter and adapter.is_trainable(tensor):
-                    adapter.write(tensor, jittered(adapter.read(tensor), key, setting.jitter))
+                    adapter.write(tensor, jittered(adapter.view(tensor), key, setting.jitter))
             adapter.raise_errors_at_once()
             adapter.make_comparable(network, setting)
-            if files:
-                stack.enter_context(watching(files.__contains__, note or self._reached.add))
             yield fresh_arguments
 
     def _copy(self, root: str, result: Any) -> dict[str, Any]:
@@ -156,7 +168,9 @@ class Side:
             elif is_entered:
                 fields = ", ".join(part._fields) if hasattr(part, "_make") else ""
                 parts[name] = f"a {type(part).__name__}" + (fields and f"({fields})")
-            elif not any(isinstance(step, Attribute) for step in path):
+            elif type(part).__name__ in ("device", "Decimal", "Fraction", "range", "slice"):
+                parts[name] = "a device" if type(part).__name__ == "device" else repr(part)
+            elif not callable(part) or not any(isinstance(step, Attribute) for step in path):
                 parts[name] = OPAQUE
         return parts
 
@@ -198,10 +212,14 @@ class Side:
         return seen
 
     def _forward(self, setting: Setting, seen: dict[str, Any]) -> dict[tuple[Any, ...], Value]:
-        """Returns a factor for each float output, so that a gradient shows any mix-up."""
+        """Returns the factors for the gradients."""
         adapter = self._adapter
         with self._experiment(setting) as fresh_arguments:
-            before = {key: adapter.read(tensor) for key, tensor in self._held().items()}
+            saved = adapter.state(self._network)
+            before = {
+                key: adapter.view(tensor).digest() if key in saved else adapter.read(tensor)
+                for key, tensor in self._held().items()
+            }
             call = adapter.runner(self._network, setting.mode, setting.training)
             arguments = fresh_arguments()
             given = self._copy_arguments(arguments)
@@ -213,24 +231,16 @@ class Side:
                 name: _change(left.get(name, "removed"), given.get(name))
                 for name in {**given, **left}
             }
-            saved = adapter.state(self._network)
             seen["buffers"] = {
-                key: (_change if key in saved else _beyond_rounding)(
-                    adapter.read(tensor), before.get(key)
-                )
+                key: _updated(adapter.view(tensor), before.get(key))
                 for key, tensor in self._held().items()
             }
+            del result
             arguments = fresh_arguments()
             seen["second call"] = self._copy("output", call(*arguments[0], **arguments[1]))
-        return {
-            path: Value(np.zeros_like(value.array), value.dtype).plus(
-                generator("factor", spell("", path)).standard_normal(value.array.shape)
-            )
-            for path, value in outputs.items()
-            if value.is_float
-        }
+        return _factors(outputs)
 
-    def trace(self, setting: Setting, calls: int) -> list[Event]:
+    def trace(self, setting: Setting, calls: int, changed: set[tuple[str, int]]) -> list[Event]:
         """What goes into and out of every layer in the last of some eager calls."""
         events: list[Event] = []
         changes: list[str] = []
@@ -238,8 +248,7 @@ class Side:
         adapter = self._adapter
 
         def note(place: tuple[str, int]) -> None:
-            if place in self._watched:
-                changes.append(places.name_of(*place))
+            changes.append(places.name_of(*place))
 
         def record(path: str, layer: Any, leaves: bool) -> Callable[..., None]:
             code = getattr(getattr(layer, adapter.entry), "__code__", None)
@@ -261,7 +270,7 @@ class Side:
                         {p: values[spell("value", p)] for p, _ in tensors},
                     )
                 where = places.name_of(*place) if place else ""
-                samples = {name: _sample(part) for name, part in values.items()}
+                samples = sampled(values)
                 name = type(layer).__name__
                 events.append(
                     Event(leaves, path, counts[leaves, path], name, where, samples, changes[:])
@@ -271,7 +280,10 @@ class Side:
             return hook
 
         eager = setting._replace(mode="eager")
-        with self._experiment(eager, note) as fresh_arguments, contextlib.ExitStack() as hooks:
+        with self._experiment(eager) as fresh_arguments, contextlib.ExitStack() as hooks:
+            if changed:
+                hooks.enter_context(adapter.uncompiled(self._network))
+                hooks.enter_context(watching(changed, note))
             call = adapter.runner(self._network, "eager", setting.training)
             for path, layer in adapter.layers(self._network).items():
                 hooks.callback(layer.register_forward_pre_hook(record(path, layer, False)).remove)
@@ -286,7 +298,7 @@ class Side:
     def running_variances(self, setting: Setting) -> dict[str, tuple[Any, int]]:
         """For each batch norm of MindSpore: what one call leaves of its variance, and the batch."""
         adapter = self._adapter
-        self.trace(setting, 1)
+        self.trace(setting, 1, set())
         found = {}
         with self._experiment(setting):
             keys = {id(tensor): key for key, tensor in adapter.state(self._network).items()}
@@ -309,7 +321,7 @@ class Side:
                 adapter.layers(self._network)[path], setting.mode, setting.training
             )
             result = function(*replaced(passed, {p: adapter.tensor(v) for p, v in values.items()}))
-            return {name: _sample(part) for name, part in self._copy("value", result).items()}
+            return sampled(self._copy("value", result))
 
 
 def _change(now: Any, before: Any) -> Any:
@@ -317,13 +329,23 @@ def _change(now: Any, before: Any) -> Any:
     return UNCHANGED if (now.is_identical(before) if are_values else now == before) else now
 
 
-def _beyond_rounding(now: Any, before: Any) -> Any:
-    """For a cache, such as the weight that `weight_norm` computes again at each call."""
-    return now if differ({"": before}, {"": now}, Tolerance()) else UNCHANGED
+def _updated(now: Value, before: Value | str | None) -> Any:
+    """`before` is a digest, or the value of a cache, which may be computed again with rounding."""
+    if isinstance(before, str):
+        return UNCHANGED if now.digest() == before else now.copy()
+    return now.copy() if differ({"": before}, {"": now}, Tolerance()) else UNCHANGED
 
 
-def _sample(part: Any) -> Any:
-    """Evenly spaced elements, so that a trace of a large network stays small."""
-    if not isinstance(part, Value) or part.array.size <= _MAX_SAMPLE:
-        return part
-    return Value(part.array.ravel()[:: part.array.size // _MAX_SAMPLE | 1].copy(), part.dtype)
+def _factors(outputs: dict[tuple[Any, ...], Value]) -> dict[tuple[Any, ...], Value]:
+    """One for each float output, so that a gradient shows any mix-up."""
+    factors = {}
+    for path, value in outputs.items():
+        if value.is_float:
+            array, numbers = (
+                np.empty(value.shape, value.array.dtype),
+                generator("factor", spell("", path)),
+            )
+            for portion in portions(array):
+                portion[:] = numbers.standard_normal(portion.size)
+            factors[path] = Value(array, value.dtype)
+    return factors

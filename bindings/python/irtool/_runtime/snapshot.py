@@ -60,7 +60,7 @@ def restored(adapter: Adapter, network: Any) -> Iterator[None]:
         for undo in undoing:
             undo()
         for tensor, value in tensors.values():
-            if not adapter.read(tensor).is_identical(value):
+            if not adapter.view(tensor).is_identical(value):
                 adapter.write(tensor, value)
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import hashlib
 import zlib
+from collections import deque
 from collections.abc import Iterator, Mapping
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, Callable
@@ -12,24 +14,47 @@ from typing import Any, Callable
 import numpy as np
 
 _MAX_DEPTH = 12
+_PORTION = 2**18  # Elements.
+_MAX_SAMPLE = 2**16
 
 
 class Value:
-    """A copy of a tensor. `dtype` is the tensor's, which NumPy may not have."""
+    """What a tensor holds. `dtype` is the tensor's, which NumPy may not have."""
 
     def __init__(self, array: Any, dtype: str = "") -> None:
-        self.array = array
+        self._array = array
+        self.shape: tuple[int, ...] = array.shape
         self.dtype = dtype or array.dtype.name
+
+    @property
+    def array(self) -> Any:
+        return self._array
+
+    @property
+    def size(self) -> int:
+        return int(np.prod(self.shape))
 
     @property
     def is_float(self) -> bool:
         return "float" in self.dtype or "complex" in self.dtype
 
     def describe(self) -> str:
-        return f"{'x'.join(map(str, self.array.shape)) or 'scalar'} {self.dtype}"
+        return f"{'x'.join(map(str, self.shape)) or 'scalar'} {self.dtype}"
 
     def is_identical(self, other: Value) -> bool:
-        return self.describe() == other.describe() and self.array.tobytes() == other.array.tobytes()
+        return self.describe() == other.describe() and all(
+            a.tobytes() == b.tobytes() for a, b in zip(portions(self.array), portions(other.array))
+        )
+
+    def digest(self) -> str:
+        """Short words that differ for any other value."""
+        hashed = hashlib.sha1()
+        for portion in portions(self.array):
+            hashed.update(portion.tobytes())
+        return f"{self.describe()} {hashed.hexdigest()}"
+
+    def copy(self) -> Value:
+        return Value(np.array(self.array), self.dtype)
 
     def plus(self, change: Any) -> Value:
         return Value(np.asarray(self.array + change, self.array.dtype), self.dtype)
@@ -38,6 +63,33 @@ class Value:
         # NumPy 1 cannot open the pickles of NumPy 2.
         array = self.array
         return _unpickle, (array.tobytes(), array.dtype.str, array.shape, self.dtype)
+
+
+class Deferred(Value):
+    """One that takes no memory: its array is loaded for each use."""
+
+    def __init__(self, shape: tuple[int, ...], dtype: str, load: Callable[[], Any]) -> None:
+        self.shape, self.dtype, self._load = shape, dtype, load
+
+    @property
+    def array(self) -> Any:
+        return self._load()
+
+
+def portions(array: Any) -> list[Any]:
+    """Flat views, so that work on a large array needs little memory."""
+    flat = array.reshape(-1)
+    return [flat[start : start + _PORTION] for start in range(0, flat.size, _PORTION)]
+
+
+def sampled(parts: dict[str, Any]) -> dict[str, Any]:
+    """Each large Value as evenly spaced elements of it."""
+    return {
+        name: Value(part.array.ravel()[:: part.size // _MAX_SAMPLE | 1].copy(), part.dtype)
+        if isinstance(part, Value) and part.size > _MAX_SAMPLE
+        else part
+        for name, part in parts.items()
+    }
 
 
 def _unpickle(data: bytes, storage: str, shape: tuple[int, ...], dtype: str) -> Value:
@@ -67,11 +119,15 @@ def follow(value: Any, path: tuple[Any, ...]) -> Any:
 def _parts(value: Any) -> list[tuple[Any, Any]] | None:
     if isinstance(value, Mapping):
         return list(value.items())
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple, deque)):
         return list(enumerate(value))
     if isinstance(value, (type, ModuleType, FunctionType, MethodType)):
         return None
     names = list(getattr(value, "__dict__", ()))
+    for cls in type(value).__mro__:
+        slots = vars(cls).get("__slots__", ())
+        named = [slots] if isinstance(slots, str) else slots
+        names += [name for name in named if name[:2] != "__" and hasattr(value, name)]
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
     return [(Attribute(name), getattr(value, name)) for name in names] or None

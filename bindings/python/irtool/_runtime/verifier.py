@@ -8,15 +8,22 @@ from typing import Any
 
 from . import locate, releases, sharing
 from .adapter import Setting
-from .changes import changed_lines
+from .changes import NEW, OLD, Changes
 from .channel import Failure
 from .compare import OPAQUE, UNCHANGED, Gap, Tolerance, differ, gaps
 from .doubts import Doubts
-from .side import FORWARD_CHECKS, GRADIENT_CHECKS, Event, Side, Summary
-from .structure import Value
+from .reach import unreached_lines
+from .side import FORWARD_CHECKS, GRADIENT_CHECKS, RESULTS, Event, Side, Summary
+from .structure import Value, sampled
 from .weights import some_of
 
 _SEQUENCES = {"a list": "a tuple"}  # Compilers turn one into the other.
+
+
+def _is_all_zero(found: dict[str, dict[str, Gap]]) -> bool:
+    """Whether the results and their gradients are, which would hide any change before them."""
+    checks = RESULTS + GRADIENT_CHECKS
+    return not any(gap.scale for check in checks for gap in found.get(check, {}).values())
 
 
 class Verifier:
@@ -38,6 +45,7 @@ class Verifier:
         self._pairs = sharing.pair_keys(self._before, self._after)
         self._checks: list[dict[str, Any]] = []
         self._traces: dict[Any, list[Event]] = {}
+        self._unshared: set[tuple[str, str]] = set()  # Tensors that differ in the experiments.
         self._is_blind = False
         self.new_failure = ""  # What NEW raised, if it has not run at all.
         self._has_run = False
@@ -48,7 +56,9 @@ class Verifier:
         first = Setting(self._modes[0], False, self._seed)
         own = sharing.stirred(before, self._seed) if weights == "seed" else {}
         shared = {} if weights == "edit" else {**before.state, **own}
-        apart = sharing.starting_apart(before, after) if weights in ("seed", "caller") else {}
+        apart = sharing.starting_apart(before, after) if weights != "file" else {}
+        if weights == "edit":
+            self._unshared, apart = {after.owners[key] for key in apart}, {}
         if weights == "seed":
             sides = [(self._old, before), (self._new, after)]
             fixed = sharing.not_random(list(apart), sides, self._seed)
@@ -61,45 +71,53 @@ class Verifier:
         self._add("state keys", first, "differs" if faults else "equal", faults or note)
         if fixed:
             self._add("initial values", first, "differs", apart[fixed[0]])
-        old_lines, new_lines = changed_lines(before.passages, after.passages)
-        self._old.prepare(own, before.inputs, old_lines)
-        self._new.prepare(sharing.for_new(shared, after, self._pairs), before.inputs, new_lines)
+        inputs = [{name: value.copy() for name, value in call.items()} for call in before.inputs]
+        given = sharing.for_new(shared, after, self._pairs)
+        self._old.prepare(own, inputs)
+        self._new.prepare(given, inputs)
 
     def _never_updated(self, keys: list[str]) -> list[str]:
         """Leaves out running statistics, which differ between any two networks that have run."""
         seen = self._old.observe(Setting("eager", True, self._seed))["buffers"] if keys else {}
         return [k for k in keys if isinstance(seen, str) or seen.get(k, UNCHANGED) == UNCHANGED]
 
-    def report(self) -> dict[str, Any]:
-        """Raises if OLD cannot run at all."""
-        references: dict[Setting, Doubts] = {}
-        for training, mode in itertools.product((False, True), self._modes):
-            in_turn = training and mode == self._old_mode == "eager"
-            setting = Setting(mode, training, self._seed, masks_in_turn=in_turn)
-            old = setting._replace(mode=self._old_mode)
-            if old not in references:
-                references[old] = Doubts(self._old, old, self._tolerance)
-            self._compare(setting, references[old])
-        results = [doubts.reference["outputs"] for doubts in references.values()]
-        if all(isinstance(result, str) for result in results):
-            raise Failure(f"OLD does not run: {results[0]}")
-        if "eager" not in self._modes and self._new.unreached():
-            self._follow_eagerly(self._new)
-        if self._old_mode != "eager" and self._old.unreached():
-            self._follow_eagerly(self._old)
-        statuses = {(check["name"], check["status"]) for check in self._checks}
-        is_proven = ("outputs", "equal") in statuses and not self._is_blind
-        unreached = sorted({*self._new.unreached(), *self._old.unreached()})
+    def report(self, partial: bool) -> dict[str, Any]:
+        """Raises if OLD cannot make one of the calls. `partial` accepts unreached changes."""
+        calls = range(len(self._before.inputs))
+        for inputs in calls:
+            self._compare_call(inputs)
+        # Lines are followed eagerly, and count for any mode in which the two were compared.
+        compared: dict[Setting, bool] = {}
+        for check in self._checks:
+            training = check["training"]
+            setting = Setting("eager", training, self._seed, 0, False, training, check["call"] - 1)
+            if check["status"] != "skipped" and check["name"] == "outputs":
+                compared.setdefault(setting, False)
+            elif check["status"] != "skipped" and check["name"] in GRADIENT_CHECKS:
+                compared.update({setting: True} if setting in compared else {})
+        unreached = unreached_lines(self._old, self._new, compared, self._unshared)
+        is_proven = {setting.inputs for setting in compared} == set(calls) and not self._is_blind
+        differs = any(check["status"] == "differs" for check in self._checks)
         return {
             "schema": 1,
-            "equal": is_proven and all(status != "differs" for _, status in statuses),
+            "equal": is_proven and not differs and (partial or not unreached),
             "checks": self._checks,
             "unreached": [{"path": path, "line": line} for path, line in unreached],
         }
 
-    def _follow_eagerly(self, side: Any) -> None:
-        for training in (False, True):
-            side.observe(Setting("eager", training, self._seed))
+    def _compare_call(self, inputs: int) -> None:
+        results, doubts = [], None
+        for training, mode in itertools.product((False, True), self._modes):
+            in_turn = training and mode == self._old_mode == "eager"
+            setting = Setting(mode, training, self._seed, masks_in_turn=in_turn, inputs=inputs)
+            old = setting._replace(mode=self._old_mode)
+            if doubts is None or doubts.setting != old:
+                doubts = None  # Its gradients are freed before the next are made.
+                doubts = Doubts(self._old, old, self._tolerance)
+            self._compare(setting, doubts)
+            results.append(doubts.failure)
+        if all(results):
+            raise Failure(f"OLD does not run: {results[0]}")
 
     def _add(
         self, name: str, setting: Setting, status: str, message: str, error: float | None = None
@@ -109,6 +127,7 @@ class Verifier:
                 "name": name,
                 "mode": setting.mode,
                 "training": setting.training,
+                "call": setting.inputs + 1,
                 "status": status,
                 "max_error": error if error is not None and math.isfinite(error) else None,
                 "message": message,
@@ -120,6 +139,13 @@ class Verifier:
         seen = {} if isinstance(reference["outputs"], str) else self._new.observe(setting)
         if isinstance(seen.get("outputs"), dict):
             self._has_run, self.new_failure = True, ""
+        found = {
+            check: self._gaps(check, setting, reference.get(check, {}), seen.get(check, {}))
+            for check in FORWARD_CHECKS + GRADIENT_CHECKS
+            if not any(isinstance(side.get(check), str) for side in (reference, seen))
+        }
+        # Further experiments need the memory.
+        seen = {check: sampled(p) if isinstance(p, dict) else p for check, p in seen.items()}
         old_in_this_mode = None
         for check in FORWARD_CHECKS + GRADIENT_CHECKS:
             old, new = reference.get(check, {}), seen.get(check, {})
@@ -134,8 +160,8 @@ class Verifier:
                     self._add(check, setting, "skipped", f"both raise in this mode: {new}")
                 else:
                     self._add(check, setting, "differs", f"NEW raises: {new}")
-            elif old or new:
-                self._judge(check, setting, doubts, seen)
+            elif found[check]:
+                self._judge(check, setting, doubts, seen, found)
 
     def _gaps(self, check: str, setting: Setting, old: Any, new: Any) -> dict[str, Gap]:
         if check in ("buffers", "parameter gradients"):
@@ -147,11 +173,15 @@ class Verifier:
             old, new = ({k: _SEQUENCES.get(v, v) for k, v in side.items()} for side in (old, new))
         return gaps(old, new, self._tolerance)
 
-    def _judge(self, check: str, setting: Setting, doubts: Doubts, seen: dict[str, Any]) -> None:
-        old = doubts.reference.get(check, {})
-        found = self._gaps(check, setting, old, seen.get(check, {}))
-        if not found:
-            return
+    def _judge(
+        self,
+        check: str,
+        setting: Setting,
+        doubts: Doubts,
+        seen: dict[str, Any],
+        all_found: dict[str, dict[str, Gap]],
+    ) -> None:
+        old, found = doubts.reference.get(check, {}), all_found[check]
         error = max(gap.error for gap in found.values())
         faulty = {name for name, gap in found.items() if gap.fault}
         is_numeric = all(found[name].is_numeric for name in faulty)
@@ -159,7 +189,7 @@ class Verifier:
         if faulty and is_numeric:
             faulty, excuse, note = self._doubt(check, setting, doubts, seen, found, faulty)
         blind = next((gap.blind for gap in found.values() if gap.blind), "")
-        values = [part for part in old.values() if isinstance(part, Value) and part.array.size]
+        values = [part for part in old.values() if isinstance(part, Value) and part.size]
         if faulty:
             names = [name for name in found if name in faulty]
             more = f" (and {len(names) - 1} more)" if len(names) > 1 else ""
@@ -169,11 +199,11 @@ class Verifier:
         elif blind or excuse:
             self._is_blind |= bool(blind) and not blind.endswith(OPAQUE)
             self._add(check, setting, "skipped", blind or excuse, error)
-        elif check in ("outputs", "second call") and not values:
+        elif check in RESULTS and not values:
             self._add(check, setting, "skipped", "the result holds no values")
+        elif check in RESULTS and _is_all_zero(all_found):
+            self._add(check, setting, "skipped", "every value is zero on both sides", error)
         else:
-            if check == "outputs" and not any(value.array.any() for value in values):
-                note = "every value is zero on both sides, which shows little"
             self._add(check, setting, "equal", note, error)
 
     def _doubt(
@@ -190,7 +220,7 @@ class Verifier:
         random = doubts.unrepeatable(check, faulty)
         if random:
             excuse = "OLD does not repeat its own result from the same seed"
-        elif (setting.mode, self._after.runtime) != (self._old_mode, self._before.runtime):
+        elif (setting.mode, *self._after[:2]) != (self._old_mode, *self._before[:2]):
             random = doubts.drawn_apart(check, faulty, self._new, setting, seen)
             excuse = "the two runtimes draw different random numbers" if random else ""
         if check == "buffers" and self._crosses_mindspore_2_0():
@@ -208,14 +238,17 @@ class Verifier:
 
     def _crosses_mindspore_2_0(self) -> bool:
         old, new = (
-            side.runtime.startswith("mindspore 2.0.") for side in (self._before, self._after)
+            side.release.startswith("mindspore 2.0.") for side in (self._before, self._after)
         )
         return old and not new
 
     def _trace(self, side: Any, setting: Setting, calls: int) -> list[Event]:
         key = id(side), setting._replace(mode="eager"), calls
         if key not in self._traces:
-            self._traces[key] = side.trace(setting, calls)
+            changes = Changes(self._old, self._new, set())
+            self._traces[key] = side.trace(
+                setting, calls, changes.lines(NEW if side is self._new else OLD)
+            )
         return self._traces[key]
 
     def _locate(self, check: str, setting: Setting, faulty: set[str]) -> str:
@@ -223,13 +256,14 @@ class Verifier:
             each["name"]
             for each in self._checks
             if (each["mode"], each["training"], each["status"]) == (*setting[:2], "differs")
+            and each["call"] == setting.inputs + 1
         ]
         if "outputs" in earlier or check == "inputs after the call":
             return ""
         try:
             calls = 2 if check == "second call" else 1
             new = self._trace(self._new, setting, calls)
-            if check in ("outputs", "second call"):
+            if check in RESULTS:
                 place = locate.in_values(
                     self._trace(self._old, setting, calls), new, self._tolerance
                 )
@@ -238,7 +272,7 @@ class Verifier:
                 return locate.in_layer_alone(new, lambda event: self._parts_alone(setting, event))
         except Failure:
             return ""
-        owners = {self._after.owners[k] for k, old in self._pairs.items() if old in faulty}
+        owners = {self._after.owners[k][0] for k, old in self._pairs.items() if old in faulty}
         if check == "input gradients" and self._after.trainable:
             return ""  # The parameters say more.
         return (locate.in_buffers if check == "buffers" else locate.in_gradients)(new, owners)

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-import os
+import json
 import re
+from pathlib import Path
 from typing import Any
 
 from .adapter import Adapter
 from .channel import Failure
 from .failures import explain
+from .unpickling import Unread
 
 # What a MindSpore training run saves beside the weights.
 _TRAINING_STATE = re.compile(
     r"(moments?\d?|accum|adam_[mv]|lamb_[mv]|vhat|mean_square|mean_grad|stat|ema)\..*"
     r"|global_step|learning_rate|momentum|beta\d_power|epoch_num|step_num|scale_sense|loss_scale"
+)
+_HOLDERS = ("state_dict", "model_state_dict", "model")
+_IN_A_FOLDER = (
+    "*.safetensors.index.json",
+    "*.safetensors",
+    "*.bin.index.json",
+    "pytorch_model.bin",
 )
 
 
@@ -22,20 +31,63 @@ def some_of(names: list[str]) -> str:
     return ", ".join(names[:3]) + more
 
 
+def _file_in(folder: Path) -> Path:
+    for pattern in _IN_A_FOLDER:
+        found = sorted(folder.glob(pattern))
+        if len(found) > 1:
+            raise Failure(f"name one of {some_of([path.name for path in found])}")
+        if found:
+            return found[0]
+    raise Failure("the folder has no .safetensors file, and no index of shards")
+
+
+def _read(adapter: Adapter, path: Path) -> Any:
+    if path.is_dir():
+        path = _file_in(path)
+    if not path.is_file():
+        raise Failure("there is no such file")
+    if path.suffix != ".json":
+        return adapter.read_checkpoint(str(path))
+    index = json.loads(path.read_bytes())
+    if not isinstance(index, dict) or "weight_map" not in index:
+        raise Failure("an index of shards has a `weight_map`")
+    weights = {}
+    for name in sorted(set(index["weight_map"].values())):
+        if not path.with_name(name).is_file():
+            raise Failure(f"the shard {name} is missing")
+        shard = adapter.read_checkpoint(str(path.with_name(name)))
+        weights.update({k: v for k, v in shard.items() if index["weight_map"].get(k, name) == name})
+    return weights
+
+
+def _without_prefix(weights: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    """Drops the path under which a wrapper held the model, such as `module.` or `model.`."""
+    if not keys or weights.keys() & set(keys):
+        return weights
+    weights = {re.sub(r"^(module\.|_orig_mod\.)+", "", str(k)): v for k, v in weights.items()}
+    prefixes = [key[: -len(keys[0])] for key in weights if key.endswith(f".{keys[0]}")]
+    prefix = min(prefixes, key=len) if prefixes and not weights.keys() & set(keys) else ""
+    return {key[len(prefix) :] if key.startswith(prefix) else key: v for key, v in weights.items()}
+
+
 def load_weights(adapter: Adapter, network: Any, path: str) -> None:
-    if not os.path.isfile(path):
-        raise Failure(f"cannot read the weights {path}: there is no such file")
     try:
-        weights = adapter.read_checkpoint(path)
+        weights = _read(adapter, Path(path))
     except Exception as error:
         raise Failure(f"cannot read the weights {path}: {explain(error)}") from None
+    for key in _HOLDERS:
+        if isinstance(weights, dict) and isinstance(weights.get(key), dict):
+            weights = weights[key]
+    if isinstance(weights.get("model") if isinstance(weights, dict) else weights, Unread):
+        raise Failure(
+            f"{path} holds a whole model. Weights are read from it, and nothing else is "
+            "unpickled: save the model's `state_dict()`"
+        )
     if not isinstance(weights, dict):
         raise Failure(f"{path} holds a {type(weights).__name__}, not weights by name")
 
     state = adapter.state(network)
-    if not state.keys() & weights.keys():
-        # As DataParallel and torch.compile save them.
-        weights = {re.sub(r"^(module\.|_orig_mod\.)+", "", str(k)): v for k, v in weights.items()}
+    weights = _without_prefix(weights, list(state))
     problems = [
         f"{key} is {list(getattr(weights[key], 'shape', ()))} in the file "
         f"and {list(tensor.shape)} in the model"
