@@ -3,8 +3,11 @@
 It needs a process of its own, since a backend cannot be unregistered.
 """
 
+from types import SimpleNamespace
+
 import torch
 from irtool._runtime.adapter import Setting
+from irtool._runtime.channel import Failure
 from irtool._runtime.inputs import Inputs
 from irtool._runtime.on_torch import Torch
 from torch._subclasses.fake_tensor import FakeTensorMode
@@ -14,6 +17,20 @@ selected = []
 
 
 class Npu(backend_registration._DummyBackendModule):
+    conv, matmul = SimpleNamespace(allow_hf32=True), SimpleNamespace(allow_hf32=False)
+    generator = 1
+
+    def manual_seed_all(self, seed):
+        self.generator = seed
+
+    set_rng_state_all = manual_seed_all
+
+    def get_rng_state_all(self):
+        return self.generator
+
+    def settings(self):
+        return [self.conv.allow_hf32, self.matmul.allow_hf32], self.generator
+
     def device_count(self):
         return 2
 
@@ -53,3 +70,10 @@ with Faking(allow_non_fake_inputs=True), adapter.settings_kept():
     adapter.make_comparable(network, Setting("eager", True, 0))
     result = adapter.runner(network, "eager", True)(*positional, **named)
     print("placed:", selected, result.device, adapter.device_of(result))
+    adapter.seed(7)
+    print("inside:", *torch.npu.settings())
+print("after:", *torch.npu.settings())
+try:
+    adapter.runner(network, "graph", False)
+except Failure as failure:
+    print("compile:", "torch_npu 2.6 or later and triton-ascend" in str(failure))

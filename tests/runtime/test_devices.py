@@ -52,6 +52,18 @@ def test_an_absent_device_is_an_error(on_cpu):
     assert "there is no device gpu:99" in result.err
 
 
+def test_mindspore_gets_its_device_before_the_file_runs(mind):
+    Path("net.py").write_text("from block import Net as Block\nclass Net(Block): pass\n")
+    mind.write("block.py", "return x + NOISE")
+    with open("block.py", "a") as file:
+        file.write(
+            "import mindspore\nprint('seed', mindspore.get_seed())\nNOISE = ops.ones(2) * 2\n"
+        )
+    environment = {**os.environ, "DEVICE_ID": "3"}
+    result = mind.irtool("run", "net.py", "--input", "2", "--seed", "5", env=environment)
+    assert (result.status, "seed 5" in result.err) == (0, True), result.err
+
+
 def test_auto_passes_over_excluded_devices(pt):
     pt.write("net.py", "return x")
     for excluded, status, words in (
@@ -74,4 +86,7 @@ def test_everything_is_placed_on_a_backend_named_npu(pt):
         "auto: ascend:0",
         "left on the CPU: True",
         "placed: [1] npu:1 ascend:1",
+        "inside: [False, False] 7",
+        "after: [True, False] 1",
+        "compile: True",
     ]

@@ -2,6 +2,7 @@
 
 import importlib
 import random
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import irtool
@@ -209,6 +210,40 @@ def test_nan_on_both_sides_proves_nothing(build, x):
     assert not report
     assert {c.status for c in report.checks if c.name == "outputs"} == {"skipped"}
     assert "NaN on both sides" in str(report)
+
+
+def test_zeros_on_both_sides_prove_nothing(build, x):
+    old, new = (build(f"return self.{layer}(x) * 0") for layer in ("relu", "tanh"))
+    report = irtool.verify(old, new, x, mode="eager")
+    assert not report
+    assert "every value is zero" in str(report)
+
+
+def test_every_part_of_a_result_is_compared(build, x):
+    init = "self.box = type('Box', (), {'__slots__': ('items',)})"
+    body = "box = self.box()\nbox.items = __import__('collections').deque([x * {}])\nreturn x, box"
+    old, new = (build(body.format(k), init) for k in (2, 3))
+    assert differing(irtool.verify(old, new, x, mode="eager"), "outputs")
+    hidden = build("return __import__('types').SimpleNamespace(x=x, rest=iter([x]))")
+    assert not irtool.verify(hidden, hidden, x, mode="eager")
+
+
+def test_a_difference_far_into_a_large_tensor_is_found(build, x):
+    body = "y = x.reshape(-1).tile((30000,))\ny[-1] = {}\nreturn y"
+    report = irtool.verify(build(body.format(1)), build(body.format(2)), x, mode="eager")
+    assert "in 1 of 720000 values, as 1 in OLD and 2 in NEW" in message_of(report, "outputs")
+
+
+def test_threads_that_build_and_verify_at_once(build, x):
+    layers = "self.drop = nn.Dropout(p=0.5)"
+    classes = [type(build("return self.drop(self.b(self.drop(self.a(x))))", layers)) for _ in "ab"]
+
+    def check(_):
+        return irtool.verify(*(cls() for cls in classes), x, mode="eager")
+
+    with ThreadPoolExecutor(4) as pool:
+        reports = list(pool.map(check, range(8)))
+    assert {check.status for report in reports for check in report.checks} == {"equal"}
 
 
 def test_what_old_cannot_do_is_skipped(build, x):

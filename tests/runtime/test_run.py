@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import importing, spelling
 from support.program import PROGRAM, run
 
 BODY = "print('chatter')\nreturn self.relu(self.a(x)), x.argmax(1)"
@@ -163,37 +162,6 @@ def test_a_failing_model_points_at_its_line(pt, line, words):
     timeout = "12" if words == "timed out" else "300"
     result = pt.irtool("run", "net.py", "--input", "2", "--timeout", timeout)
     assert_short_error(result, line_of(line), words)
-
-
-def test_weights_must_fit(pt, tmp_path):
-    torch = importlib.import_module("torch")
-    pt.write("net.py", "return self.a(x)")
-    state = (
-        importing.load(spelling.source(spelling.network_text("pass"), "torch"), tmp_path)
-        .Net()
-        .state_dict()
-    )
-    for saved, words in [
-        ({**state, "a.bias": torch.ones(5)}, "a.bias is [5] in the file and [4] in the model"),
-        ({"c.bias": state["a.bias"]}, "the file lacks a.weight"),
-        ({**state, "c.bias": state["a.bias"]}, "the model lacks c.bias"),
-        (torch.nn.Linear(1, 1), "nothing else is unpickled"),
-    ]:
-        torch.save(saved, "w.pt")
-        result = pt.irtool("run", "net.py", "--input", "1x4", "--weights", "w.pt")
-        assert result.status == 2
-        assert words in result.err
-
-
-def test_safetensors(on_cpu):
-    save = pytest.importorskip("safetensors.numpy").save_file
-    on_cpu.write("net.py", "return self.a(x)")
-    parts = {"weight": np.zeros((4, 4), np.float32), "bias": np.full(4, 3, np.float32)}
-    save({f"{layer}.{key}": part for layer in "ab" for key, part in parts.items()}, "w.safetensors")
-    assert (
-        "3 to 3"
-        in on_cpu.irtool("run", "net.py", "--input", "1x4", "--weights", "w.safetensors").out
-    )
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

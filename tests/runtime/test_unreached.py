@@ -11,7 +11,9 @@ import pytest
 from support import importing, spelling
 
 X = np.random.default_rng(0).standard_normal((3, 4)).astype(np.float32)
-_, *PARTS = re.split(r"^== (.*)\n", Path(__file__).with_name("hidden_changes.txt").read_text("utf-8"), flags=re.M)
+_, *PARTS = re.split(
+    r"^== (.*)\n", Path(__file__).with_name("hidden_changes.txt").read_text("utf-8"), flags=re.M
+)
 CASES = dict(zip(PARTS[::2], PARTS[1::2]))
 
 
@@ -71,7 +73,10 @@ def test_calls_pool_their_lines_and_partial_accepts_the_rest(pt, pair):
         assert not irtool.verify(old, new, *call)
     accepted = irtool.verify(old, new, x, partial=True)
     assert (accepted.equal, reported(accepted)) == (True, ["            return x * 2"])
-    assert f"never reached by these inputs: {accepted.unreached[0].path}:15." in str(accepted).splitlines()[-1]
+    assert (
+        f"never reached by these inputs: {accepted.unreached[0].path}:15."
+        in str(accepted).splitlines()[-1]
+    )
     for report in (
         irtool.verify(old, new, calls=[(x,), (x, True)]),
         irtool.verify(old, new, x, calls=[(x, True)]),

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -36,8 +37,13 @@ def test_the_hook_sample_differs_until_it_is_rewritten(mind):
 
 
 def test_a_device_agrees_with_the_cpu(target):
-    target.write("net.py", DROPPED, LAYERS)
-    status, report = verify(target, "net.py", "net.py", "--input", "16x4")
+    """The reference sees no card."""
+    seen = "import os; print('sees', [os.getenv(k + '_VISIBLE_DEVICES') for k in {}])"
+    seen = seen.format(("CUDA", "ASCEND_RT"))
+    target.write("net.py", DROPPED, f"{LAYERS}\n{seen}")
+    result = target.irtool("verify", "net.py", "net.py", "--input", "16x4", "--format", "json")
+    status, report = result.status, result.json
+    assert "sees ['', '']" in result.err
     assert (status, report["schema"], with_status(report, "skipped")) == (0, 1, set()), report
 
 
@@ -71,10 +77,55 @@ def test_each_side_has_its_own_neighbours(pt):
     assert "never reached by these inputs: new/block.py:15" in result.out
 
 
-def test_a_rewritten_line_that_never_ran_is_listed(mind):
-    mind.write("net.py", "if x.ndim > 2:\n    x = x.sum(axis=1)\nreturn x.mean(axis=1)")
+def test_a_rewritten_line_must_be_reached(mind):
+    body = "if x.ndim > 2:\n    x = x.sum(axis=1)\nreturn self.pooled(x)"
+    mind.write("net.py", body)
+    with open("net.py", "a") as file:
+        file.write("\n    @__import__('mindspore').jit\n    def pooled(self, x):\n")
+        file.write("        return self.a(x).mean(axis=1)\n")
     status, report = verify(mind, "net.py", "--input", "2x4", "--mode", "eager")
-    assert (status, report["unreached"]) == (0, [{"path": "net.py", "line": 14}])
+    assert (status, report["equal"]) == (2, False)
+    assert report["unreached"] == [{"path": "net.py", "line": 14}]
+
+
+PROJECT_FILES = {
+    "models/net.py": """
+        from torch import nn
+        from src import data, ops
+
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.a = nn.Linear(128, 128)
+
+            def forward(self, x, flag=False):
+                if flag:
+                    from src.late import act
+                    x = act(ops.twice(x))
+                return self.a(data.normalised(x))
+
+        if __name__ == "__main__":
+            print({k}, data.load())
+    """,
+    "src/ops.py": "def twice(x):\n    return {twice}",
+    "src/late.py": "def act(x):\n    return {twice}",
+    "src/data.py": "def normalised(x):\n    return x / 2\ndef load():\n    return {k}",
+}
+
+
+def test_changes_in_a_project_need_calls_that_reach_them(pt, monkeypatch):
+    for folder, k, twice in (("old", 1, "x + x"), ("new", 2, "x * 2")):
+        for name, text in PROJECT_FILES.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(textwrap.dedent(text).format(k=k, twice=twice))
+    monkeypatch.chdir("new")  # OLD must not take its `src` from here.
+    sides, plain = ("../old/models/net.py", "models/net.py"), ("--inputs", "torch.randn(2, 128)")
+    result = pt.irtool("verify", *sides, *plain, "--partial")
+    assert result.status == 0, result.err
+    assert result.out.endswith("never reached by these inputs: src/late.py:2; src/ops.py:2.\n")
+    status, report = verify(pt, *sides, *plain, "--inputs", "(torch.randn(3, 128), True)")
+    assert (status, report["unreached"]) == (0, [])
+    assert {check["call"] for check in report["checks"]} == {1, 2}
 
 
 def test_a_layer_that_differs_only_in_graph_mode_is_named(mind):
@@ -96,6 +147,15 @@ def test_zero_weights_and_changed_constants_hide_nothing(pt):
         pt.write(f"{name}.py", f"return self.b(self.{layer}(x))", init)
     _, report = verify(pt, "old.py", "new.py", "--input", "2x4")
     assert with_status(report, "differs") >= {("outputs", "eager"), ("initial values", "eager")}
+
+
+def test_another_spread_of_weights_and_a_constructors_branch_are_seen(pt):
+    for name, k in (("old", 1), ("new", 9)):
+        init = f"nn.init.normal_(self.a.weight, std={k})\nif self.a is None:\n    self.k = {k}"
+        pt.write(f"{name}.py", "return self.a(x)", init)
+    _, report = verify(pt, "old.py", "new.py", "--input", "2x4")
+    assert with_status(report, "differs") == {("initial values", "eager")}
+    assert report["unreached"] == [{"path": "new.py", "line": 14}]
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,48 @@ def test_shapes_and_parameters(write):
     assert [path.name for path in Path().iterdir()] == ["net.py"]
 
 
+DRAWN_TWICE = """\
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(4, 8), nn.Linear(8, 2))
+
+    def forward(self, x, flip=False):
+        if flip:
+            return self.once(-x)
+        if x.sum() > 1e9:
+            y = self.once(x[:1])
+        elif x.sum() < 1e9:
+            y = self.once(x[:2]) if x.max() > 1e9 else self.once(x[:3])
+        else:
+            y = self.once(x[:4])
+        return y, self.once(x)
+
+    def once(self, x):
+        for layer in self.layers:
+            x = layer(x)
+        return x
+"""
+
+
+@pytest.mark.parametrize(
+    ("option", "rows"),
+    [
+        (("--input", "5x4"), [None, None, None, 3, None, 5]),
+        (("--inputs", "(torch.ones(6, 4), True)"), [6, None, None, None, None, None]),
+    ],
+)
+def test_a_layer_that_is_drawn_in_several_arms_has_shapes_where_it_ran(write, option, rows):
+    fields = graph_of(write(DRAWN_TWICE), *option).fields
+    shapes = {edge["from"]: edge["shape"] for edge in fields["edges"]}
+    for attribute, width in (("layers.0", 8), ("layers.1", 2)):
+        drawn = [shapes[node["id"]] for node in fields["nodes"] if node["attribute"] == attribute]
+        assert drawn == [count and [count, width] for count in rows]
+    assert [shapes[node["id"]] for node in fields["nodes"] if node["op"] == "flip"] == [None]
+
+
 def test_mindspore_shapes_after_the_passes():
     graph = graph_of(PROJECT / "samples/model.py", "--input", "2x5x8", "--rewrite")
     assert graph.edges["permute", "@"]["shape"] == [2, 8, 5]

@@ -7,9 +7,10 @@ import importlib
 import importlib.util
 import inspect
 import pickle
+import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Callable
 
 import numpy as np
@@ -216,15 +217,16 @@ class Torch(Adapter):
     def read_checkpoint(self, path: str) -> Any:
         if path.endswith(".safetensors"):
             return importlib.import_module("safetensors.torch").load_file(path)
-        load = functools.partial(self.module.load, path, map_location="cpu")
         if _is_torchscript(path):
             raise Failure("it is a TorchScript program, which is not run: save its `state_dict()`")
-        if "weights_only" not in inspect.signature(self.module.load).parameters:
+        load = functools.partial(self.module.load, path, map_location="cpu")
+        if "weights_only" in inspect.signature(self.module.load).parameters:
+            with suppress(pickle.UnpicklingError):
+                return load(weights_only=True)
+            load = functools.partial(load, weights_only=False)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They are about classes that are not loaded.
             return load(pickle_module=unpickling)
-        try:
-            return load(weights_only=True)
-        except pickle.UnpicklingError:
-            return load(pickle_module=unpickling, weights_only=False)
 
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
         missing, unexpected = network.load_state_dict(weights, strict=False)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from .adapter import Adapter
 from .failures import explained
 from .inputs import Inputs
+from .probes import Probes, squeezed
 
 # As in ir/network/graph.h.
 _INPUT, _MODULE, _BRANCH, _LOOP = 0, 2, 5, 6
@@ -31,33 +32,16 @@ class _Event(NamedTuple):
 
     shapes: dict[int, tuple[list[int], str]]  # Of the whole, or of its parts by position.
     inside: dict[Any, list[_Event]]  # By site and layer, either of which may be None.
+    choice: tuple[tuple[str, ...], int] | None = None  # A branch's tests, and which of them held.
 
 
-class _Instrumenter(ast.NodeTransformer):
-    def __init__(self, file: int, sites: set[Any]) -> None:
-        self._file = file
-        self._sites = sites
-
-    def visit(self, node: Any) -> Any:
-        fields = ("lineno", "col_offset", "end_lineno", "end_col_offset")
-        site = (self._file, *(getattr(node, field, None) for field in fields))
-        self.generic_visit(node)
-        if site not in self._sites:
-            return node
-
-        def noted(value: str) -> Any:
-            statement = ast.parse(f"_irtool_leave(_irtool_enter({site}), {value})").body[0]
-            for part in ast.walk(statement):
-                ast.copy_location(part, node)
-            return statement
-
-        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            return [node, noted(node.target.id)]
-        if not isinstance(node, ast.expr) or isinstance(getattr(node, "ctx", None), ast.Store):
-            return node
-        call = noted("None").value
-        call.args[1] = node
-        return call
+def _arm_of(labels: list[str], choice: tuple[tuple[str, ...], int]) -> int | None:
+    """The arm that ran. The graph leaves out those that cannot, so it is found by its label."""
+    tests, held = choice
+    texts = [squeezed(label.partition(" ")[2]) for label in labels if label != "else"]
+    if not set(texts) <= set(tests):
+        return None
+    return texts.index(tests[held]) if held < len(tests) and tests[held] in texts else len(texts)
 
 
 class Recording:
@@ -93,15 +77,19 @@ class Recording:
             owner = owners.get(vertex["parent"])
             is_control = vertex["kind"] in (_BRANCH, _LOOP)
             owners[index] = owner if is_control else index
-            members[owner] += [] if is_control else [index]
+            members[owner].append(index)
         found: dict[int, list[_Event]] = defaultdict(list)
         self._match(members, None, self._events[None, id(network)][-1:], found)
 
         positional, named = inputs.make({})
         entry = inspect.signature(getattr(network, self._adapter.entry))
         given = entry.bind(*positional, **named).arguments
-        for index in (i for i in members[None] if vertices[i]["kind"] == _INPUT):
-            value = given.get(vertices[index]["op"], positional[0] if len(given) == 1 else None)
+        drawn = [index for index in members[None] if vertices[index]["kind"] == _INPUT]
+        for index in drawn:
+            # A framework's container has another name for its one input.
+            only = positional[0] if len(drawn) == len(positional) == 1 else None
+            name = vertices[index]["op"]
+            value = given.get(name) if name in entry.parameters else only
             found[index] = [_Event(self._shapes_of(value), {})]
         for link in self._graph["links"]:
             seen = [event.shapes.get(link["part"]) for event in found[link["from"]]]
@@ -109,18 +97,62 @@ class Recording:
                 link["shape"], link["dtype"] = seen[0]
 
     def _match(self, members: Any, owner: Any, calls: list[_Event], found: Any) -> None:
+        """Gives each vertex of a module its events in these calls of the module."""
+        vertices = self._graph["vertices"]
         alike = defaultdict(list)
         for index in members[owner]:
-            vertex = self._graph["vertices"][index]
+            vertex = vertices[index]
             layer = id(self._objects[vertex["object"]]) if vertex["kind"] == _MODULE else None
-            alike[_site_of(vertex), layer].append(index)
+            if vertex["kind"] not in (_BRANCH, _LOOP):
+                alike[_site_of(vertex), layer].append(index)
+        for call in calls:
+            arms = self._arms_taken(
+                [i for i in members[owner] if vertices[i]["kind"] == _BRANCH], call
+            )
+            for key, indices in alike.items():
+                for index, events in self._share(call.inside.get(key, []), indices, arms).items():
+                    found[index] += events
+        for index in (index for indices in alike.values() for index in indices):
+            self._match(members, index, found[index], found)
+
+    def _arms_taken(self, branches: list[int], call: _Event) -> dict[int, set[int]]:
+        """For each branch of which that is known."""
+        vertices = self._graph["vertices"]
+        alike = defaultdict(list)
+        for index in branches:
+            vertex = vertices[index]
+            own = vertex["file"], vertex["line"], vertex["column"]
+            alike[own if (own, None) in call.inside else (*own[:2], None)].append(index)
+        arms: dict[int, set[int]] = {}
         for key, indices in alike.items():
-            for events in (call.inside.get(key, []) for call in calls):
-                for position, index in enumerate(indices if len(events) >= len(indices) else ()):
-                    # A loop that is drawn once has a shape only where all its passes agree.
-                    found[index] += [events[position]] if len(events) == len(indices) else events
-            for index in indices:
-                self._match(members, index, found[index], found)
+            for index, events in self._share(
+                call.inside.get((key, None), []), indices, arms
+            ).items():
+                taken = [_arm_of(vertices[index]["arms"], e.choice) for e in events if e.choice]
+                if taken and None not in taken:
+                    arms[index] = {arm for arm in taken if arm is not None}
+        return arms
+
+    def _share(
+        self, events: list[_Event], indices: list[int], arms: dict[int, set[int]]
+    ) -> dict[int, list[_Event]]:
+        """Divides the events of one expression among the vertices that stand for it."""
+
+        def choices_above(index: int) -> list[bool]:
+            vertex = self._graph["vertices"][index]
+            parent = vertex["parent"]
+            if parent >= len(self._graph["vertices"]):
+                return []
+            own = [vertex["arm"] in arms[parent]] if parent in arms else []
+            return own + choices_above(parent)
+
+        possible = [index for index in indices if all(choices_above(index))]
+        if len(events) < len(possible):  # An arm has returned before the rest.
+            possible = [index for index in possible if choices_above(index)]
+        if len(events) == len(possible):
+            return {index: [event] for index, event in zip(possible, events)}
+        # A loop that is drawn once has a shape only where all its passes agree.
+        return dict.fromkeys(possible, events) if len(events) > len(possible) else {}
 
     def _shapes_of(self, value: Any) -> dict[int, tuple[list[int], str]]:
         parts = enumerate(value) if isinstance(value, (tuple, list)) else [(_WHOLE, value)]
@@ -139,12 +171,23 @@ class Recording:
         del self._sites[depth:]
         return value
 
+    def _choose(self, key: Any, tests: tuple[str, ...], index: int, test: Any) -> bool:
+        holds = bool(test)
+        if holds or index == len(tests) - 1:
+            self._events[key, None].append(_Event({}, {}, (tests, index + (not holds))))
+        return holds
+
     def _instrument_functions(self) -> None:
-        vars(builtins).update(_irtool_enter=self._enter, _irtool_leave=self._leave)
-        sites = set(map(_site_of, self._graph["vertices"]))
+        vars(builtins).update(
+            _irtool_enter=self._enter, _irtool_leave=self._leave, _irtool_choose=self._choose
+        )
+        vertices = self._graph["vertices"]
+        sites: set[Any] = {_site_of(vertex) for vertex in vertices}
+        sites |= {(each["file"], each["line"]) for each in vertices if each["kind"] == _BRANCH}
         compiled = {}
         for index, file in enumerate(self._graph["files"]):
-            syntax = _Instrumenter(index, sites).visit(ast.parse(file["text"].lstrip("\ufeff")))
+            text = file["text"].lstrip("\ufeff")
+            syntax = Probes(index, text, sites).visit(ast.parse(text))
             codes = [compile(syntax, file["path"], "exec", dont_inherit=True)]
             for code in codes:
                 codes.extend(each for each in code.co_consts if isinstance(each, CodeType))
