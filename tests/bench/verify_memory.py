@@ -1,8 +1,8 @@
 """Peak memory of `verify`, against that of two models' forward and backward passes.
 
-    python tests/bench/verify_memory.py torch|mindspore [WIDTH LAYERS]
+    python tests/bench/verify_memory.py torch|mindspore [WIDTH LAYERS ROWS]
 
-The model is LAYERS square dense layers. NEW rounds otherwise in one case and is wrong in another,
+The model is LAYERS square dense layers, on ROWS rows. NEW rounds otherwise in one case and is wrong in another,
 which costs further experiments. Each figure is the peak resident memory above what the same
 processes take for a tiny model, so the framework's own size excuses nothing. For the command, it is
 the largest sum over its three processes, sampled every 5 ms.
@@ -45,7 +45,7 @@ BUILD = """
 import numpy, irtool, old, new
 framework = old.framework
 networks = old.Net(), new.Net()
-x = framework.Tensor(numpy.random.rand(8, {width}).astype("float32"))
+x = framework.Tensor(numpy.random.rand({rows}, {width}).astype("float32"))
 """
 PASSES = {
     "torch": "for network in networks: network(x).sum().backward()",
@@ -70,7 +70,7 @@ def peak_of(command, folder):
         time.sleep(0.005)
 
 
-def measure(framework, width, layers, job, case):
+def measure(framework, width, layers, rows, job, case):
     with tempfile.TemporaryDirectory() as folder:
         for name, x in (("old", "x"), ("new", CASES[case])):
             text = MODEL.format(
@@ -79,19 +79,21 @@ def measure(framework, width, layers, job, case):
             Path(folder, f"{name}.py").write_text(text)
         if job == "irtool verify":
             program = Path(sysconfig.get_path("scripts"), "irtool")
-            return peak_of([program, "verify", "old.py", "new.py", "--input", f"8x{width}"], folder)
+            return peak_of(
+                [program, "verify", "old.py", "new.py", "--input", f"{rows}x{width}"], folder
+            )
         work = PASSES[framework] if job == "both models" else "irtool.verify(*networks, x)"
-        return peak_of([sys.executable, "-c", BUILD.format(width=width) + work], folder)
+        return peak_of([sys.executable, "-c", BUILD.format(width=width, rows=rows) + work], folder)
 
 
-def main(framework, width="2048", layers="16"):
+def main(framework, width="2048", layers="16", rows="8"):
     width, layers = int(width), int(layers)
     print(f"{width * (width + 1) * layers * 4 / 2**20:.0f} MB of weights in each model")
     reference = None
     for job in ("both models", "irtool.verify", "irtool verify"):
-        idle = measure(framework, 8, layers, job, "same")
+        idle = measure(framework, 8, layers, 8, job, "same")
         for case in CASES if reference else ["same"]:
-            above = measure(framework, width, layers, job, case) - idle
+            above = measure(framework, width, layers, rows, job, case) - idle
             reference = reference or above
             print(
                 f"{job:14} {case:9} {idle:4.0f} + {above:4.0f} MB, {above / reference:.2f} times",

@@ -192,6 +192,11 @@ def test_across_mindspore_2_0_and_today(mind):
     assert (status, with_status(report, "skipped")) == (0, set()), report
     assert verify(mind, "old.py", "wrong.py", *options)[0] == 1
 
+    mind.write("old.py", "return x * 2 if x.ndim > 2 else x")
+    mind.write("new.py", "return x")
+    status, report = verify(mind, "old.py", "new.py", *options)
+    assert (status, report["unreached"]) == (2, [{"path": "old.py", "line": 13}]), report
+
     mind.write("norm.py", "return self.bn(x.reshape(4, 4, 2, 2))", "self.bn = nn.BatchNorm2d(4)")
     status, report = verify(mind, "norm.py", "norm.py", *options)
     assert (status, "the unbiased one" in str(report)) == (0, True), report

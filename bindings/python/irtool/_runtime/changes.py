@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from . import places
 from .inventory import GLOBALS, Function, Inventory
 from .pieces import Piece, from_instructions, from_source
 from .tracing import Step
@@ -78,7 +79,7 @@ class Changes:
     """As of now. `unshared` has the holder and name of each tensor that the two run with apart."""
 
     def __init__(self, old: Any, new: Any, unshared: set[tuple[str, str]]) -> None:
-        self._found: list[Inventory] = [old.inventory(), new.inventory()]
+        self._found: list[Inventory] = _inventories(old, new)
         self._codes: list[dict[Function, _Code]] = [{}, {}]
         for which, side in enumerate((old, new)):
             for (holder, _), functions in self._found[which].functions.items():
@@ -145,6 +146,7 @@ class Changes:
         for group in groups:
             old, new = ([self._codes[which][f] for f in group[which]] for which in (OLD, NEW))
             single.update(self._pair(old, new))
+        single.difference_update(*self._pairs)
         for code in sorted(single, key=lambda code: code.function[:3]):
             others = self._codes[1 - code.which]
             twin = others.get(code.function) or next(
@@ -208,7 +210,8 @@ class Changes:
     def _readers(self, which: int, holder: str, name: str) -> Iterator[tuple[_Code, list[Piece]]]:
         written = re.sub(r"^_[^_]\w*?(?=__)", "", name)  # A private name lacks its class there.
         for code in self._codes[which].values():
-            spellings = {f".{written}", ".*"}
+            is_users = places.installed_package(code.function.path) is None
+            spellings = {f".{written}", ".*"} if is_users else {f".{written}"}
             if holder == GLOBALS:
                 spellings |= {name, "*"}
             elif holder in code.holders:
@@ -238,8 +241,20 @@ class Changes:
 
     def _missed_variables(self, old: _Code, new: _Code) -> list[tuple[_Code, Piece]]:
         """The reads of arguments and variables that held other constants on the two sides."""
-        names = _differing(self._variables_of(old), self._variables_of(new))
+        before, after = self._variables_of(old), self._variables_of(new)
+        names = _differing(before, after)
+        if places.installed_package(new.function.path) is not None:
+            # A library's wrapper runs once more for each subclass, with other flags.
+            names = {name for name in names if before[name].isdisjoint(after[name])}
         return new.missed([piece for piece in new.pieces if piece.reads & names]) if names else []
+
+
+def _inventories(old: Any, new: Any) -> list[Inventory]:
+    """Of an installed package that both use alike, only the layers' own files can matter."""
+    before, after = old.installed_files(), new.installed_files()
+    unlike = {package for package in {*before, *after} if before.get(package) != after.get(package)}
+    files = {path for paths in before.values() for path in paths}
+    return [side.inventory(files, unlike) for side in (old, new)]
 
 
 def _differing(old: dict[str, Any], new: dict[str, Any]) -> set[str]:

@@ -14,6 +14,7 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from contextlib import suppress
+from enum import Enum
 from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -22,19 +23,28 @@ import numpy as np
 
 from . import places
 from .adapter import Adapter
+from .objects import (
+    CONTAINERS,
+    DESCRIPTORS,
+    OwnCode,
+    attributes_of,
+    cells_of,
+    contents_of,
+    defaults_of,
+    wrapped_by,
+)
 from .references import imported_by, references
 from .structure import Value
 from .tracing import Coverage, codes_in, is_plain
 
 GLOBALS = "<globals>"
 _MAX_DEPTH = 8
-_WRAPPED = ("__wrapped__", "_torchdynamo_inline", "__func__", "fget", "fset", "func")
 # What the frameworks call, beside the methods of their own classes.
 _CALLED_BY_FRAMEWORKS = {"forward", "construct", "bprop", "backward", "setup_context"}
 _CONSTRUCTORS = {"__init__", "__new__", "__post_init__"}
 _NO_PART_OF_A_CALL = {
     *("__repr__", "__str__", "extra_repr", "extend_repr", "__eq__", "__hash__", "__del__"),
-    *("__getstate__", "__setstate__", "__reduce__", "__copy__", "__deepcopy__"),
+    *("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__", "__copy__", "__deepcopy__"),
     *("state_dict", "load_state_dict", "_load_from_state_dict"),
     *("__init_subclass__", "reset_parameters"),
 }
@@ -76,7 +86,7 @@ class _Holder(NamedTuple):
 class Survey:
     """Takes an inventory. `codes` has the code behind each function of it."""
 
-    def __init__(self, adapter: Adapter, network: Any, coverage: Coverage) -> None:
+    def __init__(self, adapter: Adapter, network: Any, coverage: Coverage, own: OwnCode) -> None:
         self.codes: dict[Function, list[CodeType]] = defaultdict(list)
         self._adapter = adapter
         self._coverage = coverage
@@ -86,7 +96,7 @@ class Survey:
         self._bookkeeping = {*vars(adapter.layer_class()), "cell_init_args"}
         classes = {adapter.as_written(layer)[0] for layer in self._layers.values()}
         self._instantiated = {base for cls in classes for base in cls.__mro__}
-        self._packages = {places.installed_package(_file_of(cls)) for cls in self._instantiated}
+        self._own = own
         self._found = Inventory(sys.version, defaultdict(list), {}, {}, {}, {})
         self._functions: dict[int, Function] = {}
         self._names = set(_CALLED_BY_FRAMEWORKS)
@@ -94,8 +104,6 @@ class Survey:
         self._holders: list[_Holder] = []
         self._seen: dict[int, Any] = {}
         self._pending: deque[tuple[CodeType, dict[str, Any], Any]] = deque()
-        self._is_own_file = functools.lru_cache(None)(self._is_own_file)  # type: ignore[method-assign]
-        self._is_own_class = functools.lru_cache(None)(self._is_own_class)  # type: ignore[method-assign]
         self._text = functools.lru_cache(None)(_text_of)
 
     def take(self) -> Inventory:
@@ -118,30 +126,10 @@ class Survey:
                     seen[name] |= values
         return self._found
 
-    def _is_own_file(self, path: str) -> bool:
-        """An installed package is the model's if one of the layers comes from it."""
-        package = places.installed_package(path)
-        return places.is_model_code(path) and (package is None or package in self._packages)
-
-    def _is_own_function(self, value: Any) -> bool:
-        if not isinstance(value, FunctionType):
-            return False
-        path = value.__code__.co_filename
-        return self._is_own_file(path) or (
-            places.is_typed_in(path) and "__file__" not in value.__globals__
-        )
-
-    def _is_own_class(self, cls: type) -> bool:
-        return (
-            cls.__module__ == "__main__"
-            or self._is_own_file(_file_of(cls))
-            or any(map(self._is_own_function, vars(cls).values()))
-        )
-
     def _add_layer(self, path: str, layer: Any) -> None:
         cls, attributes = self._adapter.as_written(layer)
         self._add_holder(path, layer)
-        base = next(each for each in cls.__mro__ if not self._is_own_class(each))
+        base = next(each for each in cls.__mro__ if not self._own.has_class(each))
         key = path, "<layer>"
         self._note(key, "", base.__name__)
         if base is not self._adapter.layer_class:
@@ -159,7 +147,7 @@ class Survey:
             path, _, name = path.rpartition(".")
             cls = self._adapter.as_written(self._layers[path])[0] if path in self._layers else list
             if not _is_container(cls):
-                return (path, name) if any(map(self._is_own_class, cls.__mro__)) else None
+                return (path, name) if any(map(self._own.has_class, cls.__mro__)) else None
         return None
 
     def _add_holder(self, label: str, value: Any) -> None:
@@ -169,7 +157,7 @@ class Survey:
         if isinstance(value, ModuleType):
             self._holders.append(_Holder(GLOBALS, value, dict(vars(value)), []))
             return
-        cls, attributes = type(value), getattr(value, "__dict__", {})
+        cls, attributes = type(value), attributes_of(value)
         if isinstance(value, self._adapter.layer_class):
             cls, attributes = self._adapter.as_written(value)
             for name, hooks in attributes.items():
@@ -181,10 +169,14 @@ class Survey:
             cls, attributes = value, {}
         else:
             self._instantiated.update(cls.__mro__)
-        own = [base for base in cls.__mro__ if self._is_own_class(base)]
+        own = [base for base in cls.__mro__ if self._own.has_class(base)]
         if own or not isinstance(value, self._adapter.layer_class):
             members = {name: member for base in own[::-1] for name, member in vars(base).items()}
-            slots = {k: getattr(value, k, None) for k, v in members.items() if _is_slot(v)}
+            slots = {
+                k: getattr(value, k, None)
+                for k, v in members.items()
+                if inspect.ismemberdescriptor(v)
+            }
             holder = _Holder(label, value, {**members, **slots, **attributes}, [])
             self._holders.append(holder)
             foreign = [base for base in cls.__mro__ if base not in own]
@@ -220,13 +212,13 @@ class Survey:
             found = references(method.__code__)
             if "self" in found.searched:
                 holder.is_open.append(True)
-            owner = _cells(method).get("__class__")
+            owner = cells_of(method).get("__class__")
             if "super" not in found.globals or owner not in cls.__mro__:
                 continue
             for each in sorted(found.names - _CONSTRUCTORS):
                 later = cls.__mro__[cls.__mro__.index(owner) + 1 :]
                 base = next((base for base in later if each in vars(base)), None)
-                if base and self._is_own_class(base) and (base, each) not in inherited:
+                if base and self._own.has_class(base) and (base, each) not in inherited:
                     inherited.add((base, each))
                     more = self._visit(vars(base)[each], (holder.label, each))
                     methods += [(each, function) for function in more]
@@ -242,17 +234,20 @@ class Survey:
             return []
         above = (*above, id(value))
         label = f"{key[0]}.{key[1]}{part}"
-        words, parts = self._look_into(value, label)
+        try:
+            words, parts = self._look_into(value, label)
+        except Exception:  # A proxy, or a tensor without data.
+            words, parts = type(value).__name__, []
         if words:
             self._note(key, part, words)
         functions = []
-        if self._is_own_function(value):
+        if self._own.has_function(value):
             self._add_function((key[0], key[1] + part), value.__code__, value.__globals__, value)
             functions.append(value)
-        elif type(value).__name__ in ("ScriptFunction", "ScriptMethod") and not _wrapped(value):
+        elif type(value).__name__ in ("ScriptFunction", "ScriptMethod") and not wrapped_by(value):
             script = Function("<TorchScript>", 1, value.name, value.code, "", frozenset())
             self._found.functions[key[0], key[1] + part].append(script)
-        for each in _wrapped(value) if callable(value) or hasattr(type(value), "__get__") else ():
+        for each in wrapped_by(value):
             functions += self._visit(each, key, part, above)
         for name, each in parts:
             self._visit(each, key, f"{part}.{name}", above)
@@ -271,32 +266,33 @@ class Survey:
         if id(value) in self._paths:
             return f"the layer {self._paths[id(value)]}", []
         if isinstance(value, ModuleType):
-            if not self._is_own_file(vars(value).get("__file__") or _folder_of(value)):
+            if not self._own.has_module(value):
                 return value.__name__, []
             self._add_holder(GLOBALS, value)
             return "", []
-        if self._is_own_function(value) or isinstance(value, (property, staticmethod, classmethod)):
+        if self._own.has_function(value) or isinstance(value, DESCRIPTORS):
             return "", []
         if isinstance(value, MethodType):
             return "", [("self", value.__self__)]
         if isinstance(value, functools.partial):
             return "", [("arguments", value.args), ("keywords", value.keywords)]
         classes = value.__mro__ if isinstance(value, type) else cls.__mro__
-        is_own = any(map(self._is_own_class, classes))
+        is_own = any(map(self._own.has_class, classes))
         if is_own or cls in (SimpleNamespace, argparse.Namespace):
             self._add_holder(label, value)
-        if isinstance(value, (dict, list, tuple, set, frozenset, deque)):
-            return _contents(value)
+        if isinstance(value, CONTAINERS):
+            return contents_of(value)
         if isinstance(value, type) or inspect.isroutine(value):
             name = getattr(value, "__name__", "")
-            return "" if is_own or _wrapped(value) else name, []
+            return "" if is_own or wrapped_by(value) else name, []
+        if isinstance(value, Enum):
+            return value.name, []
         if is_own or cls in (SimpleNamespace, argparse.Namespace):
-            return getattr(value, "_name_", "an object"), []  # An Enum has that name.
-        if not hasattr(value, "__dict__") or hasattr(value, "_name_"):
+            return "an object", []
+        attributes = attributes_of(value)
+        if not attributes:
             return cls.__name__ if " at 0x" in repr(value) else repr(value), []
-        public = {
-            k: v for k, v in vars(value).items() if k[0] != "_" and k not in self._bookkeeping
-        }
+        public = {k: v for k, v in attributes.items() if k[0] != "_" and k not in self._bookkeeping}
         layers = adapter.layers(value) if isinstance(value, adapter.layer_class) else {}
         wanted = {k: v for k, v in public.items() if _is_setting(v) or adapter.is_leaf(v)}
         return cls.__name__, [*wanted.items(), *((k, v) for k, v in layers.items() if k)]
@@ -332,11 +328,11 @@ class Survey:
             n: v for n, v in names.items() if n in found.globals or (is_open and n[:2] != "__")
         }
         if function is not None:
-            defaults = _defaults(function)
+            defaults = defaults_of(function)
             plain = {name: repr(value) for name, value in defaults.items() if is_plain(value)}
             self._found.defaults[self._functions[id(code)]] = plain
             given.update({name: value for name, value in defaults.items() if name not in plain})
-            given.update({k: v for k, v in _cells(function).items() if k != "__class__"})
+            given.update({k: v for k, v in cells_of(function).items() if k != "__class__"})
         for name, value in given.items():
             if not name.startswith("__"):
                 self._visit(value, (GLOBALS, name))
@@ -347,7 +343,7 @@ class Survey:
     def _add_import(self, module: Any) -> None:
         if isinstance(module, ModuleType):
             self._look_into(module, GLOBALS)
-        elif isinstance(module, ModuleSpec) and self._is_own_file(module.origin or ""):
+        elif isinstance(module, ModuleSpec) and self._own.has_file(module.origin or ""):
             key = "<not imported>", module.name.rpartition(".")[2]
             loader: Any = module.loader
             if all(each.path != module.origin for each in self._found.functions[key]):
@@ -361,7 +357,7 @@ class Survey:
             record
             for record in self._coverage.records.values()
             if record.code.co_flags & inspect.CO_OPTIMIZED
-            and self._is_own_file(record.code.co_filename)
+            and self._own.has_file(record.code.co_filename)
         ]
         known = [code for codes in self.codes.values() for code in codes]
         inner = {id(each) for code in known for each in codes_in(code)}
@@ -369,14 +365,6 @@ class Survey:
         for record in (record for record in records if id(record.code) not in inner):
             names = None if record.only_built else record.globals
             self._add_function(("<ran>", record.code.co_name), record.code, names)
-
-
-def _file_of(cls: type) -> str:
-    return getattr(sys.modules.get(cls.__module__), "__dict__", {}).get("__file__") or ""
-
-
-def _folder_of(module: ModuleType) -> str:
-    return str(next(iter(vars(module).get("__path__", ())), ""))
 
 
 def _text_of(path: str) -> str:
@@ -388,48 +376,5 @@ def _is_container(cls: type) -> bool:
     return hasattr(cls, "__len__") and hasattr(cls, "__getitem__")
 
 
-def _is_slot(member: Any) -> bool:
-    return inspect.ismemberdescriptor(member)
-
-
 def _is_setting(value: Any) -> bool:
     return is_plain(value) or inspect.isroutine(value) or type(value) is list
-
-
-def _cells(function: FunctionType) -> dict[str, Any]:
-    cells = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        with suppress(ValueError):  # It is empty.
-            cells[name] = cell.cell_contents
-    return cells
-
-
-def _defaults(function: FunctionType) -> dict[str, Any]:
-    code = function.__code__
-    names = reversed(code.co_varnames[: code.co_argcount])
-    by_position = dict(zip(names, reversed(function.__defaults__ or ())))
-    return {**by_position, **(function.__kwdefaults__ or {})}
-
-
-def _wrapped(value: Any) -> list[Any]:
-    """The functions inside a decorator's result, a method or a property."""
-    if isinstance(value, type):
-        return []
-    is_builtin = isinstance(
-        value, (MethodType, property, staticmethod, classmethod, functools.partial)
-    )
-    inner = [
-        getattr(value, name, None) if is_builtin else getattr(value, "__dict__", {}).get(name)
-        for name in _WRAPPED
-    ]
-    inner += _cells(value).values() if isinstance(value, FunctionType) else ()
-    return [each for each in inner if callable(each) and not isinstance(each, type)]
-
-
-def _contents(container: Any) -> tuple[str, list[tuple[Any, Any]]]:
-    if isinstance(container, (set, frozenset)):
-        container = sorted(container, key=repr)
-    items = list(container.items() if isinstance(container, dict) else enumerate(container))
-    parts = [(key if is_plain(key) else index, item) for index, (key, item) in enumerate(items)]
-    plain = [(key, item if is_plain(item) else ...) for key, item in parts]
-    return repr(plain), [(key, item) for key, item in parts if not is_plain(item)]

@@ -24,6 +24,7 @@ _NEEDS = {
     "gpu": "CUDA 11.1 or 11.6 with cuDNN 8, and NVIDIA's driver",
     "ascend": "Huawei's CANN toolkit",
 }
+_TABLES = ("_cells", "_params_list", "_primitives", "_tensor_list")  # Of a cell's attributes.
 _SEEDS = ("seed", "seed2")
 _DROPOUTS = {"Dropout": 0, "Dropout2D": 2, "Dropout3D": 3}  # With the axes that share a mask.
 
@@ -211,7 +212,7 @@ class MindSpore(Adapter):
         return dict(network.cells_and_names())
 
     def as_written(self, layer: Any) -> tuple[type, dict[str, Any]]:
-        tables = [vars(layer).get(name) or {} for name in ("_primitives", "_params_list", "_cells")]
+        tables = [vars(layer).get(name) or {} for name in _TABLES]
         held = {name: each for table in tables for name, each in table.items()}
         return type(layer), {**vars(layer), **held, **self.own_tensors(layer)}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import itertools
+from collections import Counter
 from typing import Any
 
 from .tracing import Step
@@ -56,9 +57,12 @@ class Piece:
             whole = whole.parent
         lines = _lines(whole.node)
         loads = [s for s in steps if s.line in lines and s.operation.startswith("LOAD")]
+        present = Counter(step.operand for step in loads)
+        idle = Counter(step.operand for step in loads if not step.ran)
+        # Had it not run, all of its own loads would be among the idle ones.
         return _all_ran(loads) or any(
-            _all_ran([step for step in loads if step.operand == operand])
-            for operand in _operands(self.node)
+            idle[operand] < count <= present[operand]
+            for operand, count in Counter(_operands(self.node)).items()
         )
 
 
@@ -72,14 +76,14 @@ def _lines(node: ast.AST) -> range:
     return range(min(numbers), max(numbers) + 1)
 
 
-def _operands(node: ast.AST) -> set[str]:
-    """Names and constants that it must load. The compiler may fold others away."""
-    found, pending = set(), [node]
+def _operands(node: ast.AST) -> list[str]:
+    """Names and constants that it loads. The compiler may fold others away."""
+    found, pending = [], [node]
     for each in pending:
         if isinstance(each, (ast.Name, ast.Attribute)) and isinstance(each.ctx, ast.Load):
-            found.add(each.id if isinstance(each, ast.Name) else each.attr)
+            found.append(each.id if isinstance(each, ast.Name) else each.attr)
         elif _is_constant(each):
-            found.add(repr(ast.literal_eval(each)))
+            found.append(repr(ast.literal_eval(each)))
         if any(isinstance(part, ast.Name) for part in ast.walk(each)):
             pending.extend(ast.iter_child_nodes(each))
     return found
@@ -150,7 +154,8 @@ def _divide(root: Any) -> list[Piece]:
             piece.meaning = nesting
         piece.meaning += f" {type(node).__name__}("
         piece.reads |= _reads(node)
-        children, arms = [], []
+        children = []
+        arms: list[Piece] = []
         for field, value in ast.iter_fields(node):
             # A function's own name, and the defaults that it was made with, are not its doing.
             is_given = node is root and field == "name"

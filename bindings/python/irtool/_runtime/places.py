@@ -34,11 +34,6 @@ def is_model_code(path: str) -> bool:
     )
 
 
-def is_typed_in(path: str) -> bool:
-    """Whether code with this file name came from a prompt, or from `exec`."""
-    return path in ("<stdin>", "<string>")
-
-
 def innermost(frames: Iterable[tuple[str, int]]) -> tuple[str, int] | None:
     """Of frames from the outermost inwards, the last that is the user's own, or else a model's."""
     found = [frame for frame in frames if is_model_code(frame[0])]

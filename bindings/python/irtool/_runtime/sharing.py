@@ -98,7 +98,7 @@ def stirred(old: Summary, seed: int) -> dict[str, Value]:
 
 def for_new(weights: dict[str, Value], new: Summary, pairs: dict[str, str]) -> dict[str, Value]:
     """OLD's weights under NEW's keys and in its dtypes, where it does not have them already."""
-    given = {}
+    given: dict[str, Value] = {}
     for key, old_key in pairs.items():
         own, value = new.state[key], weights.get(old_key)
         if value is not None and value.shape == own.shape and not value.is_identical(own):

@@ -18,6 +18,7 @@ from .compare import OPAQUE, UNCHANGED, Tolerance, differ, jittered
 from .failures import explained
 from .inputs import Inputs
 from .inventory import Function, Inventory, Survey
+from .objects import OwnCode, installed_files
 from .snapshot import restored
 from .structure import Attribute, Value, generator, portions, replaced, sampled, spell, walk
 from .tracing import Coverage, Step, watching
@@ -96,8 +97,13 @@ class Side:
         """What each experiment starts from."""
         self._weights, self._input_values = weights, inputs
 
-    def inventory(self) -> Inventory:
-        self._survey = Survey(self._adapter, self._network, self._coverage)
+    def installed_files(self) -> dict[str, set[str]]:
+        return installed_files(self._adapter.layers(self._network).values())
+
+    def inventory(self, files: set[str], packages: set[str]) -> Inventory:
+        """Of installed code, it looks only into these."""
+        own = OwnCode(files, packages)
+        self._survey = Survey(self._adapter, self._network, self._coverage, own)
         return self._survey.take()
 
     def steps(self, function: Function) -> list[Step]:
@@ -240,7 +246,9 @@ class Side:
             seen["second call"] = self._copy("output", call(*arguments[0], **arguments[1]))
         return _factors(outputs)
 
-    def trace(self, setting: Setting, calls: int, changed: set[tuple[str, int]]) -> list[Event]:
+    def trace(
+        self, setting: Setting, calls: int, changed: set[tuple[str, int]], keeps_inputs: bool
+    ) -> list[Event]:
         """What goes into and out of every layer in the last of some eager calls."""
         events: list[Event] = []
         changes: list[str] = []
@@ -263,11 +271,11 @@ class Side:
                     place = code.co_filename, code.co_firstlineno
                 counts[leaves, path] += 1
                 values = self._copy("value", passed[-1])
-                if not leaves:
-                    tensors = adapter.tensors_in(passed[0]).items()
+                if keeps_inputs and not leaves:
+                    tensors = adapter.tensors_in(passed[0])
                     self._layer_inputs[path, counts[leaves, path]] = (
-                        passed[0],
-                        {p: values[spell("value", p)] for p, _ in tensors},
+                        replaced(passed[0], dict.fromkeys(tensors)),
+                        {p: values[spell("value", p)] for p in tensors},
                     )
                 where = places.name_of(*place) if place else ""
                 samples = sampled(values)
@@ -298,7 +306,7 @@ class Side:
     def running_variances(self, setting: Setting) -> dict[str, tuple[Any, int]]:
         """For each batch norm of MindSpore: what one call leaves of its variance, and the batch."""
         adapter = self._adapter
-        self.trace(setting, 1, set())
+        self.trace(setting, 1, set(), True)
         found = {}
         with self._experiment(setting):
             keys = {id(tensor): key for key, tensor in adapter.state(self._network).items()}

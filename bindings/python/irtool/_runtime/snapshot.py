@@ -4,21 +4,46 @@ from __future__ import annotations
 
 import functools
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, Callable
 
+import numpy as np
+
 from . import places
 from .adapter import Adapter
+from .structure import Deferred, Value, portions
 
 _MAX_DEPTH = 5
+_IN_MEMORY = 2**22  # Bytes. The tensors of a larger network wait in a file that has no name.
 
 
 @contextmanager
 def restored(adapter: Adapter, network: Any) -> Iterator[None]:
     """Covers each layer's attributes, and the containers, objects and tensors among them."""
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY) as file:
+        yield from _restored(adapter, network, file)
+
+
+def _stored(value: Value, file: Any) -> Value:
+    """A copy at the end of the file."""
+    array = value.array
+    start, shape, storage = file.tell(), array.shape, array.dtype
+    for portion in portions(array):
+        file.write(portion.tobytes())
+    length = file.tell() - start
+
+    def load() -> Any:
+        file.seek(start)
+        return np.frombuffer(file.read(length), storage).reshape(shape)
+
+    return Deferred(shape, value.dtype, load)
+
+
+def _restored(adapter: Adapter, network: Any, file: Any) -> Iterator[None]:
     containers: dict[int, tuple[Any, Any]] = {}
     tensors: dict[int, tuple[Any, Any]] = {}
     undoing: list[Callable[[], object]] = []
@@ -26,7 +51,7 @@ def restored(adapter: Adapter, network: Any) -> Iterator[None]:
     def keep(value: Any, depth: int) -> None:
         if adapter.is_tensor(value):
             if id(value) not in tensors:
-                tensors[id(value)] = value, adapter.read(value)
+                tensors[id(value)] = value, _stored(adapter.view(value), file)
                 keep(getattr(value, "_backward_hooks", None), 1)
                 undoing.append(adapter.set_gradient_aside(value))
         elif isinstance(value, adapter.layer_class):

@@ -243,12 +243,12 @@ class Verifier:
         return old and not new
 
     def _trace(self, side: Any, setting: Setting, calls: int) -> list[Event]:
-        key = id(side), setting._replace(mode="eager"), calls
+        is_new = side is self._new
+        replays = is_new and setting.mode != "eager"
+        key = is_new, setting._replace(mode="eager"), calls, replays
         if key not in self._traces:
-            changes = Changes(self._old, self._new, set())
-            self._traces[key] = side.trace(
-                setting, calls, changes.lines(NEW if side is self._new else OLD)
-            )
+            changed = Changes(self._old, self._new, set()).lines(NEW if is_new else OLD)
+            self._traces[key] = side.trace(setting, calls, changed, replays)
         return self._traces[key]
 
     def _locate(self, check: str, setting: Setting, faulty: set[str]) -> str:
