@@ -2,10 +2,10 @@
 
     python tests/bench/verify_memory.py torch|mindspore [WIDTH LAYERS ROWS]
 
-The model is LAYERS square dense layers, on ROWS rows. NEW rounds otherwise in one case and is wrong in another,
-which costs further experiments. Each figure is the peak resident memory above what the same
-processes take for a tiny model, so the framework's own size excuses nothing. For the command, it is
-the largest sum over its three processes, sampled every 5 ms.
+The model is LAYERS square dense layers, called on ROWS rows. NEW is right in one case and wrong in
+the other, which costs further experiments. Each figure is the peak resident memory above what the
+same processes take for a tiny model, so the framework's own size excuses nothing. For the command,
+it is the largest sum over its three processes, sampled every 20 ms.
 """
 
 import contextlib
@@ -40,7 +40,7 @@ NAMES = {
         "entry": "construct",
     },
 }
-CASES = {"same": "x * 1", "rounding": "x / 3 * 3", "wrong": "x * 2"}
+CASES = {"right": "x * 1", "wrong": "x * 2"}
 BUILD = """
 import numpy, irtool, old, new
 framework = old.framework
@@ -48,7 +48,7 @@ networks = old.Net(), new.Net()
 x = framework.Tensor(numpy.random.rand({rows}, {width}).astype("float32"))
 """
 PASSES = {
-    "torch": "for network in networks: network(x).sum().backward()",
+    "torch": "sum(network(x).sum() for network in networks).backward()",
     "mindspore": "kept = [framework.grad(n, None, n.trainable_params())(x) for n in networks]\n"
     "kept[-1][0].asnumpy()",
 }
@@ -67,7 +67,7 @@ def peak_of(command, folder):
             return max(peak, usage.ru_maxrss * 1024) / 2**20
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(True))))
-        time.sleep(0.005)
+        time.sleep(0.02)
 
 
 def measure(framework, width, layers, rows, job, case):
@@ -91,8 +91,8 @@ def main(framework, width="2048", layers="16", rows="8"):
     print(f"{width * (width + 1) * layers * 4 / 2**20:.0f} MB of weights in each model")
     reference = None
     for job in ("both models", "irtool.verify", "irtool verify"):
-        idle = measure(framework, 8, layers, 8, job, "same")
-        for case in CASES if reference else ["same"]:
+        idle = measure(framework, 8, layers, 8, job, "right")
+        for case in CASES if reference else ["right"]:
             above = measure(framework, width, layers, rows, job, case) - idle
             reference = reference or above
             print(

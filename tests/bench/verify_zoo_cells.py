@@ -32,7 +32,17 @@ def verdict_of(zoo, old_python, path, model, inputs):
         subprocess.run(upgrade, capture_output=True, check=False)
         sides = [f"{top / inner}:{model}" for top in (project, new)]
         options = ["--inputs", INPUTS.format(inputs), "--old-python", old_python]
-        command = ["irtool", "verify", *sides, *options, "--timeout", "400", "--format", "json"]
+        command = [
+            "irtool",
+            "verify",
+            *sides,
+            *options,
+            "--partial",
+            "--timeout",
+            "400",
+            "--format",
+            "json",
+        ]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return "pass", []

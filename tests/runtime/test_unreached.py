@@ -173,6 +173,16 @@ def test_other_weights_in_an_idle_layer_of_an_edited_network(pt, pair):
     assert reported(irtool.verify(old, new, x)) == ["            x = self.relu(self.b(x))"]
 
 
+def test_an_edited_model_of_transformers(pt):
+    torch, transformers = importlib.import_module("torch"), pytest.importorskip("transformers")
+    config = transformers.GPT2Config(n_layer=2, n_embd=8, n_head=2, vocab_size=16)
+    network = transformers.GPT2Model(config)
+    tree = irtool.SymbolTree.create(network)
+    for node in tree.find(torch.nn.LayerNorm)[:3]:
+        tree.wrap(node, "nn.Identity()")
+    assert_proven(network, tree.get_network(), torch.arange(6).reshape(2, 3))
+
+
 def test_an_installed_package(pt, tmp_path):
     folder = tmp_path / "site-packages" / "zoo"
     folder.mkdir(parents=True)

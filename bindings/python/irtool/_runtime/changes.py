@@ -15,6 +15,7 @@ from .pieces import Piece, from_instructions, from_source
 from .tracing import Step
 
 OLD, NEW = 0, 1
+_CHILDREN = ("children", "named_children", "_modules", "cells", "name_cells", "_cells")
 
 
 class _Code:
@@ -49,6 +50,11 @@ class _Code:
     @property
     def has_source(self) -> bool:
         return self.pieces[0].node is not None
+
+    @property
+    def is_unbound(self) -> bool:
+        """Whether it is reached only as a global, or through its class, so with any `self`."""
+        return all(holder.startswith(GLOBALS) for holder in self.holders)
 
     def forget_source(self) -> None:
         self._pieces = from_instructions(self.steps) or self.pieces
@@ -214,7 +220,7 @@ class Changes:
             spellings = {f".{written}", ".*"} if is_users else {f".{written}"}
             if holder == GLOBALS:
                 spellings |= {name, "*"}
-            elif holder in code.holders:
+            elif holder in code.holders or code.is_unbound:
                 spellings |= {f"self.{written}", "self.*"}
             if code.function.names & {name, "getattr", "globals", "eval"}:
                 yield code, [piece for piece in code.pieces if piece.reads & spellings]
@@ -230,12 +236,15 @@ class Changes:
         for which in (NEW, OLD):
             layer = self._found[which].layers.get(path)
             if layer is not None and layer.site and not layer.was_called:
-                readers = list(self._readers(which, *layer.site))
+                holder, name = layer.site
+                readers = [
+                    r for each in (name, *_CHILDREN) for r in self._readers(which, holder, each)
+                ]
                 return [each for code, pieces in readers for each in code.missed(pieces)] or [
                     (code, piece)
                     for code, pieces in readers
                     for piece in pieces
-                    if layer.site[0] in code.holders
+                    if holder in code.holders or code.is_unbound
                 ]
         return []
 

@@ -38,7 +38,7 @@ from .structure import Value
 from .tracing import Coverage, codes_in, is_plain
 
 GLOBALS = "<globals>"
-_MAX_DEPTH = 8
+_MAX_DEPTH = 16
 # What the frameworks call, beside the methods of their own classes.
 _CALLED_BY_FRAMEWORKS = {"forward", "construct", "bprop", "backward", "setup_context"}
 _CONSTRUCTORS = {"__init__", "__new__", "__post_init__"}

@@ -21,7 +21,7 @@ _WRAPPED = ("__wrapped__", "_torchdynamo_inline", "__func__", "fget", "fset", "f
 def installed_files(layers: Iterable[Any]) -> dict[str, set[str]]:
     """By package, those that define the layers' classes, and those that the passes changed."""
     classes = {base for cls in set(map(type, layers)) for base in cls.__mro__}
-    files = defaultdict(set)
+    files: dict[str, set[str]] = defaultdict(set)
     for path in filter(places.is_model_code, {*map(_file_of, classes), *places.rewritten}):
         package = places.installed_package(path)
         if package:

@@ -206,7 +206,17 @@ class MindSpore(Adapter):
 
     def write(self, tensor: Any, value: Value) -> None:
         is_parameter = isinstance(tensor, self.module.Parameter)
-        (tensor.set_data if is_parameter else tensor.assign_value)(self.tensor(value))
+        if is_parameter and self._copies_in_place(tensor, value):
+            # Each compiled graph would keep the storage that `set_data` replaces.
+            with self.module._no_grad():
+                tensor.copy_(self.tensor(value))
+        else:
+            (tensor.set_data if is_parameter else tensor.assign_value)(self.tensor(value))
+
+    def _copies_in_place(self, tensor: Any, value: Value) -> bool:
+        release = tuple(map(int, self.version.split(".")[:2]))
+        fits = self.deferred(tensor).describe() == value.describe()
+        return release >= (2, 8) and self.device.kind == "cpu" and value.dtype == "float32" and fits
 
     def layers(self, network: Any) -> dict[str, Any]:
         return dict(network.cells_and_names())

@@ -71,8 +71,8 @@ class Torch(Adapter):
                 importlib.import_module("torch_npu")
             except Exception as error:
                 raise Failure(f"torch_npu cannot be imported: {explain(error)}") from None
-        backend = getattr(torch, _TYPES[kind])
-        if not backend.is_available():
+        backend = getattr(torch, _TYPES[kind], None)  # None while torch_npu is being imported.
+        if backend is None or not backend.is_available():
             raise Failure(f"torch.{_TYPES[kind]} finds no device, or no working driver")
         return int(backend.device_count())
 

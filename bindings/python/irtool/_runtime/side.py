@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import sys
 import traceback
 from collections import Counter
@@ -142,6 +143,8 @@ class Side:
             return self._inputs.make(inputs)
 
         with contextlib.ExitStack() as stack:
+            _return_freed_memory()
+            stack.callback(_return_freed_memory)
             stack.enter_context(explained(self._inputs.describe()))
             stack.enter_context(adapter.settings_kept())
             stack.enter_context(restored(adapter, network))
@@ -330,6 +333,11 @@ class Side:
             )
             result = function(*replaced(passed, {p: adapter.tensor(v) for p, v in values.items()}))
             return sampled(self._copy("value", result))
+
+
+def _return_freed_memory() -> None:
+    """The C library would keep it, in pieces that the next experiment or process cannot use."""
+    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def _change(now: Any, before: Any) -> Any:

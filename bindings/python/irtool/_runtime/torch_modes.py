@@ -35,7 +35,9 @@ def uncompiled(layers: list[Any]) -> Iterator[None]:
     with ExitStack() as stack:
         stack.callback(setattr, script, "__call__", compiled)
         script.__call__ = call
-        if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
+        if "torch._dynamo" in sys.modules and hasattr(
+            getattr(torch, "compiler", None), "set_stance"
+        ):
             stack.enter_context(torch.compiler.set_stance("force_eager"))
         if hasattr(torch.autograd, "set_multithreading_enabled"):
             # A card's backward pass would run in a thread that is not traced.
