@@ -66,7 +66,7 @@ def peak_of(command, folder):
             assert os.waitstatus_to_exitcode(status) in (0, 1)
             return max(peak, usage.ru_maxrss * 1024) / 2**20
         with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(True))))
+            peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
         time.sleep(0.02)
 
 

@@ -284,6 +284,8 @@ class MindSpore(Adapter):
         total = summed(network, arguments, leaves, {p: self.tensor(f) for p, f in factors.items()})
         positions = tuple(range(len(leaves))) or None
         found = ms.grad(total, positions, list(parameters.values()) or None)(*leaves.values())
-        found = list(self.tensors_in(found).values())
-        gradients = [self.read(found.pop(0)) for _ in range(len(found))]  # Each is freed at once.
+        # A copy would not free the tensor's memory, which stays in MindSpore's pool.
+        gradients = [self.deferred(tensor) for tensor in self.tensors_in(found).values()]
+        for gradient in gradients:
+            gradient.array  # noqa: B018  An operator that ran in the background raises here.
         return dict(zip(leaves, gradients)), dict(zip(parameters, gradients[len(leaves) :]))
