@@ -51,7 +51,7 @@ def short_path(path: str) -> str:
     return path if relative.startswith(os.pardir) else relative
 
 
-def _line_on_disk(path: str, line: int) -> int:
+def line_on_disk(path: str, line: int) -> int:
     if path not in rewritten:
         return line
     matcher = difflib.SequenceMatcher(
@@ -65,7 +65,7 @@ def _line_on_disk(path: str, line: int) -> int:
 
 def name_of(path: str, line: int) -> str:
     """`model.py:12`, counted in the file that the user can open."""
-    return f"{short_path(path)}:{_line_on_disk(path, line)}"
+    return f"{short_path(path)}:{line_on_disk(path, line)}"
 
 
 def quote(place: tuple[str, int] | None, message: str) -> str:
