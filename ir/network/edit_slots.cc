@@ -14,8 +14,8 @@ Body& NewMaker(Network& network, const Item& item) {
   return network.NewBody(*item.slot->owner, *item.scope, item.body, "def _(): pass\n");
 }
 
-std::string SuperCall(const Network& network) {
-  return "super()." + network.entry_name() + "(*args, **kwargs)";
+std::string SuperCall(std::string_view method) {
+  return "super()." + std::string(method) + "(*args, **kwargs)";
 }
 
 void SetInner(Network& network, Slot& slot, const std::string& text) {
@@ -35,7 +35,7 @@ void Fill(Network& network, const Item& near, Slot& slot, const Supplied& layer)
   }
   network.Set(slot.object, maker.held[0].object);
   network.Set(slot.maker, &maker);
-  if (slot.bypassed != kNoObject) SetInner(network, slot, SuperCall(network));
+  if (slot.bypassed != kNoObject) SetInner(network, slot, SuperCall(slot.wrapper->name()));
   network.Set(slot.bypassed, kNoObject);
 }
 
@@ -147,9 +147,10 @@ Body& WrapperOf(Network& network, Item& item) {
     Fill(network, item, slot, FromText("nn.Identity()"));
     network.Set(item.callees[0].found, slot.object);
   }
+  const std::string method = child.is_run_directly ? "__call__" : entry;
   Body& wrapper = network.NewBody(
       network.layers().InstanceOf(slot.object), *item.scope, item.body,
-      "def " + entry + "(self, *args, **kwargs):\n    return " + SuperCall(network) + "\n");
+      "def " + method + "(self, *args, **kwargs):\n    return " + SuperCall(method) + "\n");
   wrapper.bound = true;
   // Its own call and parameters are not nodes.
   network.Set(slot.inner, wrapper.tree().First(wrapper.tree().First(wrapper.block())));

@@ -41,6 +41,8 @@ struct Instance {
   bool indexed = false;                   // Code depends on the positions of its children.
   bool iterated = false;                  // Code would see one more child.
   bool escapes = false;                   // Code that was not followed may call its children.
+  // Code calls this container's `forward`. Like a loop over it, that calls only its children.
+  bool is_run_directly = false;
 
   // The functions, by path and line, that it also runs from code that cannot be edited.
   std::set<std::pair<std::string, int>> run_unedited;

@@ -107,6 +107,7 @@ struct Body {
 
   const Tree& tree() const { return *code->tree; }
   Resolver& resolver() const { return code->resolver; }
+  std::string_view name() const { return tree().Name(code->function); }
   NodeId block() const { return tree().Last(code->function); }
   // The function's current lines, as indented in its file. Verified.
   std::string Text() const;

@@ -184,9 +184,10 @@ class Explorer {
                   const Item* item) {
     const std::string_view name = library::LastPart(method.name);
     const bool runs_it = name == network_.entry_name() || kCallMethods.Contains(name);
-    if (name == network_.entry_name() && item != nullptr && !item->containers.empty()) {
-      Enter(layers_.InstanceOf(method.self));
-      if (Slot* slot = HomeOf(method.self)) reach_.iterated.emplace_back(slot, visit.scope);
+    if (name == "forward" && item != nullptr && !item->containers.empty()) {
+      Instance& container = layers_.InstanceOf(method.self);
+      container.is_run_directly = true;
+      Enter(container);
     } else if (runs_it && method.self != visit.scope->object) {
       CallLayer(visit, {method.self});
     }

@@ -14,9 +14,6 @@ struct Reach {
   std::vector<Body*> fixed;    // Those that a new network would run as they are.
   // Layers that are called where no node stands for the call, each with the instance that does so.
   std::vector<std::pair<Slot*, Instance*>> hidden;
-  // Containers whose function is called directly. Like a loop over one, that calls its children,
-  // and no hook of its own.
-  std::vector<std::pair<Slot*, Instance*>> iterated;
 };
 
 Reach Explore(Network& network, Instance& from);

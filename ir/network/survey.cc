@@ -50,14 +50,11 @@ class Surveyor {
   Survey Run(Instance& from) {
     Enter(from);
     Drain();
-    Reach reach = Explore(network_, from);
+    const Reach reach = Explore(network_, from);
     for (Body* method : reach.methods) {
       if (!seen_.contains(method)) Push(TopLevel(network_, *method));
       Drain();
     }
-    // One that is called as a layer too gets its edits in both cases.
-    std::ranges::copy_if(reach.iterated, std::back_inserter(reach.hidden),
-                         [&](const auto& each) { return seen_.contains(each.first); });
     for (const auto& [slot, scope] : reach.hidden) {
       if (!listed_.contains(slot)) Push({&ItemFor(network_, *scope, *slot, nullptr)});
       Drain();

@@ -158,13 +158,15 @@ std::string ChooseSites(DraftFiles& files, const Origins& origins,
 std::optional<Wrapping> WrappingFor(DraftFiles& files, const std::string& path,
                                     const SlotChange& change) {
   const Slot& slot = *change.slot;
-  Wrapping wrapping{.value = "super()." + files.network().entry_name() + "(*args, **kwargs)"};
+  const std::string entry = files.network().entry_name();
+  Wrapping wrapping{.method = entry, .value = "super()." + entry + "(*args, **kwargs)"};
   const auto add = [&](Body& body) {
     files.ProvideNames(path, body);
     std::ranges::copy(body.held, std::back_inserter(wrapping.held));
   };
   if (slot.wrapper != nullptr && !slot.erased) {
     add(*slot.wrapper);
+    wrapping.method = slot.wrapper->name();
     const Tree& tree = slot.wrapper->tree();
     const NodeId last = tree.Last(slot.wrapper->block());
     for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {

@@ -130,7 +130,7 @@ std::string DefineEditedSubclass(DraftFiles& files, Ref base, const std::vector<
 
 std::string WrapperMethod(DraftFiles& files, const Wrapping& wrapping, const std::string& indent,
                           const std::string& unit, const std::string& class_name) {
-  std::string text = indent + "def " + files.network().entry_name() + "(self, *args, **kwargs):\n";
+  std::string text = indent + "def " + wrapping.method + "(self, *args, **kwargs):\n";
   for (const std::string& step : wrapping.steps) text.append(indent + unit).append(step + "\n");
   text += indent + unit + "return " + wrapping.value + "\n";
   // Graph mode takes a bare `super()` for that of the instance's own class.

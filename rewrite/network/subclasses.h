@@ -22,6 +22,7 @@ void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
                const std::vector<Held>& additions);
 
 struct Wrapping {
+  std::string method;
   std::vector<Held> held;
   std::string value;               // What the layer is to return, in terms of `super()`.
   std::vector<std::string> steps;  // The statements that come first.

@@ -58,7 +58,7 @@ def main(folder, old_python, new_python, torchfix):
             for label, new in ("untouched", old), ("irtool", ours), ("TorchFix", theirs):
                 sides = f"{old}/{model}", f"{new}/{model}"
                 pythons = "--old-python", old_python, "--python", new_python
-                result = run("irtool", "verify", *sides, "--inputs", inputs, *pythons)
+                result = run("irtool", "verify", *sides, "--inputs", inputs, "--partial", *pythons)
                 print(f"  {label}: status {result.returncode}", flush=True)
                 if result.returncode:
                     print((result.stdout + result.stderr)[-600:])

@@ -183,3 +183,15 @@ def test_nor_can_one_that_a_cell_passed_to_its_operator(mind, layer, key):
     tree = SymbolTree.create(mind.build(classes("", f"self.more = nn.{layer}\n", "")))
     with pytest.raises(irtool.Error, match="when it is built"):
         tree.get_node("more").set_attribute(key, {"p": 0.25, "stride": (1, 2)}[key])
+
+
+def test_the_forward_of_a_sequence_calls_only_its_children(pt):
+    init = "self.all = nn.ModuleList([nn.Sequential(nn.Identity()) for _ in range(2)])\n"
+    methods = (
+        "def forward(self, x):\n    return [f(x) for f in self.all][0] + self.all[1].forward(x)\n"
+    )
+    network = pt.build(classes("", init, methods.replace("def forward", "def construct")))
+    tree = SymbolTree.create(network)
+    for node in tree.find(pt.nn.Sequential):
+        tree.wrap(node, "$X + 1")
+    assert float(tree.get_network()(pt.tensor(0.0))) == 1
