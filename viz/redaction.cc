@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/analysis/syntax.h"
 #include "ir/cpp/helper.h"
 #include "ir/cpp/tokens.h"
 #include "ir/python/lexer.h"
 #include "ir/python/parser.h"
+#include "ir/text.h"
 #include "ir/words.h"
 
 namespace irtool::viz {
@@ -22,6 +24,11 @@ class Shown {
   const Source& source() const { return source_; }
   void Set(Span span, bool shown) {
     std::fill(shown_.begin() + span.begin, shown_.begin() + span.end, shown);
+  }
+  void Elide(Span span) {
+    if (!shown_[span.begin]) return;
+    Set(span, false);
+    elided_.insert(span.begin);
   }
   Span LineSpan(int number) const {
     const auto size = static_cast<uint32_t>(source_.text().size());
@@ -40,7 +47,11 @@ class Shown {
       std::string line;
       for (size_t at = span.begin; at < span.end; ++at) {
         if (shown_[at] || at < indented) line += whole[at];
-        if (!shown_[at] && at > indented && shown_[at - 1] && whole[at] != '=') line += ' ';
+        if (elided_.contains(at)) {
+          line += "\"…\"";
+        } else if (!shown_[at] && at > indented && shown_[at - 1] && whole[at] != '=') {
+          line += ' ';
+        }
       }
       text.append(line, 0, line.find_last_not_of(" \t") + 1).append("\n");
     }
@@ -50,6 +61,7 @@ class Shown {
  private:
   Source source_;
   std::vector<bool> shown_;
+  std::set<size_t> elided_;
 };
 
 // The innermost statement or clause around a byte. A branch is placed at the start of its arm.
@@ -86,6 +98,26 @@ void ShowStatement(const Tree& tree, NodeId statement, Shown& shown) {
   }
 }
 
+bool NamesSecret(std::string_view name) {
+  const std::string lowered = Lowered(name);
+  constexpr std::string_view kWords[] = {"token", "secret", "pass",      "pwd",
+                                         "key",   "auth",   "credential"};
+  return std::ranges::any_of(
+      kWords, [&](std::string_view word) { return lowered.find(word) != lowered.npos; });
+}
+
+// A constructor's strings say where its parts come from, and with which rights.
+void HideStrings(const Tree& tree, NodeId statement, bool is_constructor, Shown& shown) {
+  for (const NodeId id : tree.Subtree(statement)) {
+    const bool is_string = tree.Is(id, Kind::kJoinedStr) || IsLiteral(tree, id, Variant::kStr) ||
+                           IsLiteral(tree, id, Variant::kBytes);
+    if (!is_string) continue;
+    const NodeId parent = tree.Parent(id);
+    const NodeId named = tree.Is(parent, Kind::kAssign) ? tree.First(parent) : parent;
+    if (is_constructor || NamesSecret(tree.Name(named))) shown.Elide(tree[id].origin);
+  }
+}
+
 std::string DrawnText(const network::GraphFile& file, const std::vector<const Vertex*>& vertices) {
   Shown shown(file.text);
   const std::string& text = shown.source().text();
@@ -99,14 +131,20 @@ std::string DrawnText(const network::GraphFile& file, const std::vector<const Ve
   } else {
     const auto tree = python::Parse(shown.source());
     std::set<NodeId> statements;
+    std::set<NodeId> computing;  // The others build a layer that no call shows.
     for (const Vertex* vertex : vertices) {
       const Span line = shown.LineSpan(vertex->line);
       const size_t start = text.find_first_not_of(" \t", line.begin + vertex->column);
-      statements.insert(StatementAt(*tree, static_cast<uint32_t>(start),
-                                    vertex->kind == network::VertexKind::kBranch));
+      const NodeId statement = StatementAt(*tree, static_cast<uint32_t>(start),
+                                           vertex->kind == network::VertexKind::kBranch);
+      statements.insert(statement);
+      if (vertex->end_column > 0 || vertex->object == network::kNoObject)
+        computing.insert(statement);
     }
     statements.erase(kNoNode);
     for (const NodeId statement : statements) ShowStatement(*tree, statement, shown);
+    for (const NodeId statement : statements)
+      HideStrings(*tree, statement, !computing.contains(statement), shown);
     comments = python::FindComments(text);
   }
   for (const Span comment : comments) shown.Set(comment, false);
@@ -148,8 +186,12 @@ network::Graph Redacted(network::Graph graph) {
   const auto redact = [&](std::string& text) { text = WithoutOtherStrings(text, drawn); };
   for (Vertex& vertex : graph.vertices) {
     constexpr Words kFrameworks{"torch.nn. mindspore.nn. mindspore.ops. mindspore.mint. Tensor."};
-    if (kFrameworks.HasPrefixOf(vertex.op)) continue;
-    std::ranges::for_each(vertex.arguments, redact);
+    for (std::string& argument : vertex.arguments) {
+      const bool is_constant = argument.find_first_of("([{") == argument.npos;
+      if (!is_constant || !kFrameworks.HasPrefixOf(vertex.op)) redact(argument);
+    }
+    std::ranges::for_each(vertex.arms, redact);
+    redact(vertex.op);
     redact(vertex.before);
   }
   std::ranges::for_each(graph.compared, redact);

@@ -72,6 +72,10 @@ class Explorer {
     const Passing itself{{{{{instance.object}}}}};
     const Description& description = layers_.Describe(instance.object);
     for (const ObjectId hook : objects_.Hooks(instance.object)) Call(outside, {hook}, itself);
+    if (description.is_holder) {
+      holders_.push_back(instance.object);
+      for (const ObjectId held : layers_.HeldBy(instance.object)) HandOver(outside, {{held}});
+    }
     if (description.role == Role::kSequential) {
       for (Slot* slot : instance.Slots()) CallLayer(outside, {slot->object, slot});
     }
@@ -126,6 +130,9 @@ class Explorer {
 
   void RunSpecial(Visit& visit, const Meaning& owner, const std::string& name) {
     for (const Referent& each : owner.referents) {
+      // Such as a set of layers, or a dict that has them as its keys.
+      if (name == "__iter__" && layers_.RoleOf(each.object()) == Role::kOther)
+        HandOver(visit, {each});
       if (!layers_.Describe(each.object()).is_holder &&
           layers_.RoleOf(each.object()) != Role::kNetwork)
         continue;

@@ -151,7 +151,10 @@ Items LayerCalls(Network& network, const Survey& survey) {
   Items calls;
   for (Item* item : survey.items) {
     const Role role = network.layers().RoleOf(ObjectOf(*item));
-    if (!IsCallableLayer(role) && TypeOf(network, *item) != NodeType::kCallPrimitive) continue;
+    const bool is_built_here = role == Role::kClass && item->callees[0].built;
+    if (!IsCallableLayer(role) && !is_built_here &&
+        TypeOf(network, *item) != NodeType::kCallPrimitive)
+      continue;
     // Libraries also wrap plain functions in modules.
     const std::string& name = network.layers().Describe(ObjectOf(*item)).name;
     if (item->outside && !name.starts_with(network.package() + ".")) continue;

@@ -1,74 +1,18 @@
 #include "rewrite/network/constructors.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
-#include "ir/printer.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
+#include "rewrite/network/afterwards.h"
 #include "rewrite/network/file_edits.h"
 #include "rewrite/network/origins.h"
 #include "rewrite/network/subclasses.h"
 
 namespace irtool::network {
 namespace {
-
-// What is to become of the layer in one slot.
-struct SlotChange {
-  Slot* slot = nullptr;
-  std::vector<Body*> methods;
-  std::vector<Slot*>
-      followers;  // Inserted after it. Giving them positions would change later keys.
-  std::string signature;
-};
-
-std::string PathOf(const Slot& slot) { return "`" + slot.key + "`"; }
-
-std::map<Slot*, SlotChange> CollectChanges(Network& network,
-                                           const std::map<Instance*, std::vector<Body*>>& forks,
-                                           const std::vector<Slot*>& slots) {
-  std::map<Slot*, SlotChange> changes;
-  for (Slot* slot : slots) {
-    if (slot->original == kNoObject && slot->erased) continue;
-    const std::vector<Slot*>& all = slot->owner->slots;
-    auto host = std::ranges::find(all, slot);
-    while (host != all.begin() && (*host)->original == kNoObject) --host;
-    SlotChange& change = changes[*host];
-    if (slot->original != kNoObject) continue;
-    if ((*host)->original == kNoObject || slot->wrapper != nullptr ||
-        network.layers().RoleOf((*host)->object) >= Role::kSequential) {
-      throw EditError("a layer at the position of " + PathOf(*slot) +
-                      " would renumber the keys of the others: `wrap` the layer before it instead");
-    }
-    change.followers.push_back(slot);
-  }
-  for (const auto& [instance, methods] : forks) {
-    bool found = false;
-    for (size_t i = 0; i < network.layers().instances().size(); ++i) {
-      for (Slot* slot : network.layers().instances()[i].slots) {
-        if (slot->original != instance->object || slot->maker != nullptr) continue;
-        changes[slot].methods = methods;
-        found = true;
-      }
-    }
-    if (found) continue;
-    throw EditError("only some instances have the edit to the function at " +
-                    Where(methods[0]->path, methods[0]->line) +
-                    ", and no constructor call builds this one");
-  }
-  for (auto& [slot, change] : changes) {
-    change.slot = slot;
-    std::vector<const Body*> parts{slot->maker, slot->erased ? nullptr : slot->wrapper};
-    parts.insert(parts.end(), change.methods.begin(), change.methods.end());
-    for (const Body* part : parts)
-      change.signature += (part != nullptr ? Signature(*part) : "") + "|";
-    for (const Slot* follower : change.followers)
-      change.signature += follower->key + Signature(*follower->maker);
-  }
-  return changes;
-}
 
 // Whether the call names its class, which no argument of the code around it can change.
 bool NamesItsClass(Interpreter& things, ObjectId thing) {
@@ -155,38 +99,6 @@ std::string ChooseSites(DraftFiles& files, const Origins& origins,
   return {};
 }
 
-std::optional<Wrapping> WrappingFor(DraftFiles& files, const std::string& path,
-                                    const SlotChange& change) {
-  const Slot& slot = *change.slot;
-  const std::string entry = files.network().entry_name();
-  Wrapping wrapping{.method = entry, .value = "super()." + entry + "(*args, **kwargs)"};
-  const auto add = [&](Body& body) {
-    files.ProvideNames(path, body);
-    std::ranges::copy(body.held, std::back_inserter(wrapping.held));
-  };
-  if (slot.wrapper != nullptr && !slot.erased) {
-    add(*slot.wrapper);
-    wrapping.method = slot.wrapper->name();
-    const Tree& tree = slot.wrapper->tree();
-    const NodeId last = tree.Last(slot.wrapper->block());
-    for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {
-      const std::string lines = Print(tree, id);
-      const size_t begin = lines.find_first_not_of(' ');
-      wrapping.steps.push_back(lines.substr(begin, lines.find_last_not_of('\n') + 1 - begin));
-    }
-    wrapping.value = Print(tree, tree.First(last));
-  } else if (change.followers.empty()) {
-    return std::nullopt;
-  }
-  for (const Slot* follower : change.followers) {
-    add(*follower->maker);
-    wrapping.held.back().name = follower->key;
-    wrapping.held.back().target = "." + follower->key;
-    wrapping.value = "self." + follower->key + "(" + wrapping.value + ")";
-  }
-  return wrapping;
-}
-
 void Apply(DraftFiles& files, Ref site, const Choice& choice) {
   Interpreter& things = files.source().interpreter();
   const std::string& path = site.module->path();
@@ -212,68 +124,6 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
 
   if (const std::optional<Wrapping> wrapping = WrappingFor(files, path, change))
     UseWrappingSubclass(files, path, call, is_named, *wrapping);
-}
-
-// How the root's constructor names each slot, after `self`. Each owner's slots are together.
-std::vector<std::pair<Slot*, std::string>> Addresses(Network& network) {
-  Layers& layers = network.layers();
-  std::vector<std::pair<Slot*, std::string>> addresses;
-  std::set<ObjectId> seen{network.root().object};
-  const auto add = [&](ObjectId object, const std::string& prefix) {
-    const Description& owner = layers.Describe(object);
-    size_t index = 0;
-    for (Slot* slot : layers.InstanceOf(object).slots) {
-      if (slot->original == kNoObject) continue;
-      if (slot->key == "*") return;
-      const std::string position = owner.keyed ? "\"" + slot->key + "\"" : std::to_string(index++);
-      addresses.emplace_back(slot,
-                             prefix + (owner.container ? "[" + position + "]" : "." + slot->key));
-    }
-  };
-  add(network.root().object, "");
-  for (size_t i = 0; i < addresses.size(); ++i) {
-    const auto [slot, address] = addresses[i];
-    if (HasChildren(layers.RoleOf(slot->original)) && seen.insert(slot->original).second)
-      add(slot->original, address);
-  }
-  return addresses;
-}
-
-// The statements with which the root's constructor makes the changes, to the innermost layers
-// first.
-std::vector<Held> ChangesAfterwards(DraftFiles& files, Ref root,
-                                    std::map<Slot*, SlotChange> changes) {
-  const std::string& path = root.module->path();
-  std::vector<Held> statements;
-  const auto addresses = Addresses(files.network());
-  for (const auto& [slot, address] : std::views::reverse(addresses)) {
-    const auto found = changes.extract(slot);
-    if (!found) continue;
-    const SlotChange& change = found.mapped();
-    if (slot->maker != nullptr) {
-      files.ProvideNames(path, *slot->maker);
-      statements.push_back({.target = address, .constructor = slot->maker->held[0].constructor});
-    } else if (!change.methods.empty()) {
-      const Ref base = files.sharing().ClassOf(slot->original);
-      statements.push_back(
-          {.target = address + ".__class__",
-           .constructor = ProvideEditedSubclass(files, path, base, change.methods)});
-      for (Body* method : change.methods) {
-        if (!method->held.empty()) files.ProvideNames(path, *method);
-        for (const Held& held : method->held)
-          statements.push_back({.target = address + held.target, .constructor = held.constructor});
-      }
-    }
-    if (const std::optional<Wrapping> wrapping = WrappingFor(files, path, change)) {
-      const std::string wrap =
-          ProvideWrappingFunction(files, path, root.tree().Last(root.node), *wrapping);
-      statements.push_back({.target = address, .constructor = wrap + "(self" + address + ")"});
-    }
-  }
-  if (!changes.empty())
-    throw EditError("the source does not show where the layer " + PathOf(*changes.begin()->first) +
-                    " is kept");
-  return statements;
 }
 
 // Whether other networks keep the changes from being made where the layers are built.
@@ -320,12 +170,6 @@ std::string EditCalls(DraftFiles& files, const std::map<Slot*, SlotChange>& chan
 }
 
 }  // namespace
-
-std::string Signature(const Body& body) {
-  std::string signature = body.touched ? body.Text() : body.original;
-  for (const Held& held : body.held) signature += held.target + "=" + held.constructor + "\n";
-  return signature;
-}
 
 void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>> forks,
                       const std::vector<Slot*>& slots) {

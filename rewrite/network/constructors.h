@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "rewrite/network/draft_files.h"
+#include "rewrite/network/slot_changes.h"
 
 namespace irtool::network {
 
@@ -14,8 +14,5 @@ namespace irtool::network {
 // where no call builds exactly the layers that one edit is for.
 void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>> forks,
                       const std::vector<Slot*>& slots);
-
-// Equal for two bodies if source would say the same of them.
-std::string Signature(const Body& body);
 
 }  // namespace irtool::network

@@ -24,7 +24,8 @@ std::string ModuleName(Interpreter& things, Module& importer, const std::string&
        slash = stem.rfind('/', slash - 1))
     names.push_back(Replaced(stem.substr(slash + 1), "/", "."));
   for (const std::string& name : names) {
-    if (things.project().Locate(importer, name) == stem) return name;
+    const bool is_spellable = name.find_first_of("- ") == name.npos;
+    if (is_spellable && things.project().Locate(importer, name) == stem) return name;
   }
   throw EditError("nothing shows how " + importer.path() + " would import " + home);
 }

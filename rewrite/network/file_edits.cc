@@ -49,6 +49,16 @@ NodeId PlaceInInit(const Tree& tree, NodeId init, const std::set<std::string_vie
   return previous;
 }
 
+std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
+                           const std::string& unit) {
+  std::string text;
+  for (const std::string& head : held.heads) {
+    text += indent + head + ":\n";
+    indent += unit;
+  }
+  return text + indent + self + held.target + " = " + held.constructor + "\n";
+}
+
 }  // namespace
 
 NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
@@ -76,8 +86,7 @@ std::string InitText(const std::vector<Held>& held, const std::string& indent,
                      const std::string& unit) {
   std::string text = indent + "def __init__(self, *args, **kwargs):\n" + indent + unit +
                      "super().__init__(*args, **kwargs)\n";
-  for (const Held& each : held)
-    text += indent + unit + "self" + each.target + " = " + each.constructor + "\n";
+  for (const Held& each : held) text += AssignmentText(each, "self", indent + unit, unit);
   return text;
 }
 
@@ -92,9 +101,12 @@ void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
     if (first_method == kNoNode) first_method = statement;
     if (tree.Name(statement) == "__init__") init = statement;
   }
+  const std::string unit = python::IndentUnit(editor, block);
   if (init == kNoNode) {
-    const std::string text = InitText(held, {}, python::IndentUnit(editor, block));
-    python::InsertBefore(editor, first_method, python::ParseStatement(editor, text));
+    const NodeId added = python::ParseStatement(editor, InitText(held, {}, unit));
+    if (first_method == kNoNode)
+      return python::InsertStatement(editor, block, tree.Last(block), added);
+    python::InsertBefore(editor, first_method, added);
     return editor.SetGap(block, first_method, std::string(tree.source().newline()));
   }
 
@@ -109,8 +121,7 @@ void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
                         each.constructor + "` cannot stand there");
       }
     }
-    const NodeId statement =
-        python::ParseStatement(editor, self + each.target + " = " + each.constructor);
+    const NodeId statement = python::ParseStatement(editor, AssignmentText(each, self, "", unit));
     python::InsertStatement(editor, tree.Last(init), previous, statement);
     previous = statement;
   }

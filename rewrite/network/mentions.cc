@@ -74,19 +74,29 @@ void Mentions::ReadProject() {
   }
 }
 
+bool Mentions::AreOneProject(Ref mention, Ref definition) const {
+  return project_.is_marked ||
+         mention.module->path().starts_with(FolderOf(definition.module->path()) + "/");
+}
+
 // What an import brings in counts unless it is seen to be something else.
 bool Mentions::MayMean(Ref mention, Ref definition) {
   const Tree& tree = mention.tree();
   const NodeId base = BaseOfAttributes(tree, mention.node);
-  if (!tree.Is(base, Kind::kName) || tree[mention.node].variant != Variant::kPlain) return false;
+  if (tree[mention.node].variant != Variant::kPlain) return false;
+  // As in `import_module(name).Block`.
+  const bool may_be_of_module = base != mention.node &&
+                                definition.tree().Is(definition.node, Kind::kClassDef) &&
+                                AreOneProject(mention, definition);
+  if (!tree.Is(base, Kind::kName)) return may_be_of_module;
   const Variable* variable = mention.module->names().VariableOf(base);
   const bool is_imported =
       variable == nullptr || std::ranges::any_of(variable->bindings, [&](NodeId id) {
         return tree.Is(tree.Parent(id), Kind::kAlias);
       });
   if (!is_imported)
-    return base == mention.node && mention.module == definition.module &&
-           variable->scope == tree.root();
+    return may_be_of_module || (base == mention.node && mention.module == definition.module &&
+                                variable->scope == tree.root());
 
   Interpreter& things = source_.interpreter();
   things.Refuel();
@@ -101,6 +111,44 @@ bool Mentions::MayMean(Ref mention, Ref definition) {
   if (project_.is_marked || tree.source().text().find("sys.path") != stem.npos)
     return stem.find(package) != stem.npos;
   return stem.starts_with(project_.folder + package);
+}
+
+void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
+  Interpreter& things = source_.interpreter();
+  const std::string name(definition.tree().Name(definition.node));
+  const std::string quoted[] = {'"' + name + '"', '\'' + name + '\'', "eval(", "globals(",
+                                "getattr("};
+  for (const auto& [path, text] : texts_) {
+    const auto has = [&text = text](const std::string& word) {
+      return text.find(word) != text.npos;
+    };
+    Module* module = std::ranges::any_of(quoted, has) ? source_.ModuleAt(path) : nullptr;
+    if (module == nullptr) continue;
+    const Tree& tree = module->tree();
+    for (const NodeId id : has(quoted[0]) || has(quoted[1]) ? tree.Subtree(tree.root()).ToVector()
+                                                            : std::vector<NodeId>()) {
+      if (StringLiteral(tree, id) == name && tree.Is(TopOf({module, id}).node, Kind::kClassDef) &&
+          AreOneProject({module, id}, definition))
+        mentions.push_back({module, id});
+    }
+    for (const std::string_view builtin : {"eval", "globals", "getattr"}) {
+      for (const NodeId id : module->names().Occurrences(builtin)) {
+        const NodeId call = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : kNoNode;
+        if (call == kNoNode) continue;
+        things.Refuel();
+        ObjectId reached = kNoObject;
+        if (builtin != "getattr") {
+          reached = things.Global(*module, name);
+        } else if (const std::vector<NodeId> given = Arguments(tree, call).ToVector();
+                   given.size() > 1 && StringLiteral(tree, given[1]).value_or(name) == name) {
+          const ObjectId owner =
+              things.Evaluate(std::make_shared<Frame>(Frame{module, module}), given[0]);
+          if (things[owner].sort == Thing::Sort::kModule) reached = things.Attribute(owner, name);
+        }
+        if (things[reached].definition == definition) mentions.push_back({module, call});
+      }
+    }
+  }
 }
 
 const std::vector<Ref>& Mentions::Of(Ref definition) {
@@ -127,6 +175,8 @@ const std::vector<Ref>& Mentions::Of(Ref definition) {
       }
     }
   }
+  if (definition.tree().Is(definition.node, Kind::kClassDef))
+    AddReflective(definition, entry->second);
   return entry->second;
 }
 

@@ -17,7 +17,8 @@ class Mentions {
   // The project is the one around `source`'s own file.
   explicit Mentions(SourceObjects& source) : source_(source) {}
 
-  // Each name or attribute that may mean what a top-level statement defines.
+  // Each name or attribute that may mean what a top-level statement defines. For a class, also its
+  // name as a string in another class, and each `eval`, `globals` or `getattr` that can reach it.
   const std::vector<Ref>& Of(Ref definition);
   // Whether the project was too large to read whole.
   bool is_incomplete() const { return is_incomplete_; }
@@ -30,7 +31,9 @@ class Mentions {
 
   static Extent ProjectAround(const std::string& file);
   void ReadProject();
+  bool AreOneProject(Ref mention, Ref definition) const;
   bool MayMean(Ref mention, Ref definition);
+  void AddReflective(Ref definition, std::vector<Ref>& mentions);
 
   SourceObjects& source_;
   Extent project_;

@@ -20,6 +20,8 @@ class Pairing {
     Instance& instance = layers_.InstanceOf(object);
     std::vector<Objects::Child> children = things[thing].attributes;
     const bool is_same_world = &layers_.objects() == &source_;
+    for (const ObjectId held : is_same_world ? layers_.HeldBy(object) : ObjectIds())
+      children.emplace_back("*", held);
     size_t count = 0;
     for (Slot* slot : instance.slots) {
       if (slot->original == kNoObject) continue;

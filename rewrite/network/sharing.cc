@@ -9,6 +9,11 @@
 namespace irtool::network {
 namespace {
 
+std::string PlaceOf(Ref node) {
+  return Where(node.module->path(),
+               node.tree().source().PositionOf(node.tree()[node.node].origin.begin).line);
+}
+
 bool IsTypeTest(Ref mention) {
   const Tree& tree = mention.tree();
   const NodeId outer =
@@ -19,11 +24,16 @@ bool IsTypeTest(Ref mention) {
 }
 
 // Not a test of a type, an annotation, or a look at a class's constant.
-bool MayBuild(Ref mention) {
+bool MayBuild(Ref mention, Ref definition) {
   const Tree& tree = mention.tree();
   const NodeId attribute = Postfix(tree, mention.node, Kind::kAttribute);
+  const auto is_method = [&](NodeId id) {
+    return definition.tree().Is(id, Kind::kFunctionDef) &&
+           definition.tree().Name(id) == tree.Name(attribute);
+  };
   if (IsTypeTest(mention) ||
-      (attribute != kNoNode && Postfix(tree, attribute, Kind::kCall) == kNoNode))
+      (attribute != kNoNode && Postfix(tree, attribute, Kind::kCall) == kNoNode &&
+       std::ranges::none_of(definition.tree().Subtree(definition.node).ToVector(), is_method)))
     return false;
   for (NodeId id = mention.node; !IsStatement(tree[id].kind); id = tree.Parent(id)) {
     if (tree[id].field == Field::kAnnotation) return false;
@@ -91,7 +101,8 @@ std::set<Ref> Sharing::Builders(Ref definition) {
     pending.pop_back();
     if (next.module == nullptr || !builders.insert(next).second) continue;
     for (const Ref mention : mentions_.Of(next)) {
-      if (MayBuild(mention) && !IsLayerClass(TopOf(mention))) pending.push_back(TopOf(mention));
+      if (MayBuild(mention, next) && !IsLayerClass(TopOf(mention)))
+        pending.push_back(TopOf(mention));
     }
   }
   return builders;
@@ -133,7 +144,7 @@ bool Sharing::IsShared(Ref definition) {
     bool is_end = !builders.contains(next) && !IsLayerClass(next) && next != definition;
     for (const Ref mention : mentions_.Of(next)) {
       const Ref user = TopOf(mention);
-      if (user == next || !MayBuild(mention)) continue;
+      if (user == next || !MayBuild(mention, next)) continue;
       if (IsOther(user) || (builders.contains(user) && !IsLayerClass(user) && BuildsApart(mention)))
         return true;
       is_end = false;
@@ -154,20 +165,37 @@ bool Sharing::IsShared(const std::string& path, NodeId place) {
   return entry->second;
 }
 
+void Sharing::RequireNoExactTest(Ref layer_class) {
+  for (const Ref mention : mentions_.Of(layer_class)) {
+    const Tree& tree = mention.tree();
+    const bool is_key =
+        tree.Is(tree.Parent(mention.node), Kind::kDict) || tree[mention.node].field == Field::kKey;
+    const std::string_view text = tree.OriginText(tree.StatementOf(mention.node));
+    const std::string_view line = text.substr(0, text.find(":\n"));
+    if ((is_key || tree.Is(tree.Parent(mention.node), Kind::kCompare)) &&
+        own_classes_.contains(TopOf(mention)) &&
+        (line.find("type(") != line.npos || line.find("__class__") != line.npos)) {
+      throw EditError("the edited instances need a subclass, which the code at " +
+                      PlaceOf(mention) + " would not take for their class");
+    }
+  }
+}
+
 std::vector<Ref> Sharing::OthersUsesOfRoot() {
   std::vector<Ref> uses;
   for (const Ref mention : mentions_.Of(root_)) {
     const Ref user = TopOf(mention);
-    if (user == root_ || !(MayBuild(mention) || IsTypeTest(mention))) continue;
-    if (!IsTypeTest(mention) && IsOther(user)) {
+    if (user == root_ || !(MayBuild(mention, root_) || IsTypeTest(mention))) continue;
+    const Tree& tree = mention.tree();
+    const bool is_name =
+        tree.Is(mention.node, Kind::kName) || tree.Is(mention.node, Kind::kAttribute);
+    if (is_name && !IsTypeTest(mention) && IsOther(user)) {
       uses.push_back(mention);
-    } else if (IsTypeTest(mention) || IsShared(user)) {
-      const Tree& tree = mention.tree();
+    } else if (IsTypeTest(mention) || IsOther(user) || IsShared(user)) {
       const std::string name(root_.tree().Name(root_.node));
       throw EditError("other networks are built from `" + name + "` too, and the code at " +
-                      Where(mention.module->path(),
-                            tree.source().PositionOf(tree[mention.node].origin.begin).line) +
-                      " serves both: to change them all, edit `definition(\"" + name + "\")`");
+                      PlaceOf(mention) + " serves both: to change them all, edit `definition(\"" +
+                      name + "\")`");
     }
   }
   return uses;

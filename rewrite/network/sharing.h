@@ -21,6 +21,8 @@ class Sharing {
   bool IsShared(const std::string& path, NodeId place);
   // The class of an object. It has no module if that is not in a source file.
   Ref ClassOf(ObjectId object);
+  // Throws EditError if the network's code tells that class from its subclasses.
+  void RequireNoExactTest(Ref layer_class);
   // Where other networks name the root's class. Throws EditError if they also get it in other ways.
   std::vector<Ref> OthersUsesOfRoot();
 

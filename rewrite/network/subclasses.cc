@@ -69,9 +69,8 @@ void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref
       return python::Rename(file.editor, callee, name);
     }
   }
-  throw EditError("the call at " +
-                  Where(path, tree.source().PositionOf(tree[callee].origin.begin).line) +
-                  " does not get its class straight from the file that defines it");
+  files.Import(path, base.module->path(), name);
+  python::Replace(file.editor, callee, python::ParseExpression(file.editor, name));
 }
 
 // The body of a subclass: the methods, and a constructor that ends with `additions`.
@@ -123,6 +122,7 @@ std::string MembersText(DraftFiles& files, Ref base, const std::vector<Body*>& m
 
 std::string DefineEditedSubclass(DraftFiles& files, Ref base, const std::vector<Body*>& methods) {
   const std::string members = MembersText(files, base, methods, {});
+  files.sharing().RequireNoExactTest(base);
   const std::string base_name(base.tree().Name(base.node));
   return Define(files, base.module->path(), base.node, false, base_name + "Opt",
                 "class " + std::string(kOwnName) + "(" + base_name + "):\n" + members);

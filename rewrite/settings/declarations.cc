@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/analysis/syntax.h"
 #include "ir/file.h"
 #include "ir/python/parser.h"
 #include "ir/text.h"
@@ -15,6 +16,17 @@ namespace {
 constexpr std::string_view kDeclarable[] = {"mindspore", "torch", "torchvision", "numpy"};
 
 bool IsList(std::string_view name) { return name.ends_with(".txt") || name.ends_with(".in"); }
+
+// The strings of `join(here, "deps", "base.txt")` or `here / "deps" / "base.txt"`, as one path.
+std::string PathEndingAt(const Tree& tree, NodeId last) {
+  std::string path;
+  for (const NodeId id : tree.Subtree(tree.Parent(last))) {
+    if (const auto part = StringLiteral(tree, id))
+      path.append(path.empty() ? "" : "/").append(*part);
+    if (id == last) break;
+  }
+  return path;
+}
 
 class Reader {
  public:
@@ -82,9 +94,9 @@ class Reader {
 DeclaringFile KindOfFile(std::string_view name) {
   using enum DeclaringFile;
   if (name.ends_with(".py")) return name == "setup.py" ? kSetupScript : kNone;
-  if (IsList(name)) return name.find("requirement") != name.npos ? kRequirements : kNone;
-  const bool is_conda =
-      name.starts_with("environment") && (name.ends_with(".yml") || name.ends_with(".yaml"));
+  if (IsList(name)) return Lowered(name).find("requirement") != name.npos ? kRequirements : kNone;
+  const bool is_conda = (name.ends_with(".yml") || name.ends_with(".yaml")) &&
+                        (name.starts_with("env") || name.find("conda") != name.npos);
   return is_conda || Words{"pyproject.toml setup.cfg Pipfile"}.Contains(name) ? kDocument : kNone;
 }
 
@@ -113,6 +125,7 @@ void ReadSetupScript(const std::string& path, Declarations& declared) {
       // Prose such as "PyTorch 1.0 port" has no sign.
       const bool has_bound = lines.find_first_of("<>=") != lines.npos;
       if (has_bound || lines.find(".txt") != lines.npos) reader.Lines(path, lines);
+      if (lines.find(".txt") != lines.npos) reader.Include(path, PathEndingAt(*tree, id));
     }
   } catch (const InputError&) {
     reader.Unreadable(path, text);

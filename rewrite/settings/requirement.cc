@@ -15,14 +15,14 @@ struct Distribution {
   Release last_before_2;
 };
 
-// torch_npu takes the number of the torch that it needs.
+// torch_npu and torchaudio take the number of the torch that they need.
 constexpr Distribution kDistributions[] = {
     {"mindspore",
      {"mindspore mindspore-gpu mindspore-cpu mindspore-ascend mindspore-dev mindspore-ascend-dev "
       "mindspore-cuda11-dev"},
      {1, 10}},
     {"torch",
-     {"torch pytorch pytorch-cpu pytorch-gpu pytorch-nightly torch-nightly torch-npu"},
+     {"torch pytorch pytorch-cpu pytorch-gpu pytorch-nightly torch-nightly torch-npu torchaudio"},
      {1, 13}},
     {"torchvision", {"torchvision torchvision-cpu torchvision-nightly"}},
     {"numpy", {"numpy numpy-base"}, {1, 26}},
@@ -107,7 +107,10 @@ std::optional<Requirement> ParseRequirement(std::string_view text) {
   if (known == std::end(kDistributions)) return std::nullopt;
   TakeRun(rest, " \t");
   if (rest.starts_with('[')) rest.remove_prefix(std::min(rest.find(']'), rest.size() - 1) + 1);
-  const std::optional<Release> oldest = OldestIn(rest, *known);
+  std::optional<Release> oldest = OldestIn(rest, *known);
+  // torchaudio 0.9 goes with torch 1.9.
+  if (oldest && name == "torchaudio" && *oldest != Release())
+    oldest->major = std::max(oldest->major, 1);
   return oldest ? std::optional(Requirement{known->package, *oldest}) : std::nullopt;
 }
 

@@ -40,6 +40,12 @@ OLD = {
         "setup.py": "setup(install_requires=read('a.txt'))",
         "a.txt": "mindspore==2.0",
     },
+    "setup.py's list in a folder": {
+        "setup.py": "setup(install_requires=read(os.path.join(HERE, 'deps', 'a.txt')))",
+        "deps/a.txt": "mindspore==2.0",
+    },
+    "capitals": {"Requirements.txt": "mindspore==2.0"},
+    "conda by another name": {"my_conda.yml": "dependencies:\n  - mindspore=2.0.0\n"},
     "a bound that is computed": {"setup.py": "setup(install_requires=[f'mindspore>={OLDEST}'])"},
     "conda": {"environment.yml": "dependencies:\n  - mindspore::mindspore-ascend=2.0.0=py39_0\n"},
     "pip in conda": {"environment.yaml": "dependencies:\n- pip:\n  - mindspore==2.0.0\n"},
@@ -83,6 +89,7 @@ def test_other_declarations_do_not(name):
         ("torch>=1.6", SOLVE),
         ("pytorch 1.6.*", SOLVE),
         ("torchvision==0.7", SOLVE),
+        ("torchaudio==0.6.0", SOLVE),
         ("torch==1.6", PRETRAINED),
     ],
 )

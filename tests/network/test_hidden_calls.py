@@ -195,3 +195,11 @@ def test_the_forward_of_a_sequence_calls_only_its_children(pt):
     for node in tree.find(pt.nn.Sequential):
         tree.wrap(node, "$X + 1")
     assert float(tree.get_network()(pt.tensor(0.0))) == 1
+
+
+def test_a_graph_that_the_original_compiled_is_not_reused(mind):
+    init = "import mindspore\nself.more = mindspore.vmap(self.act)\n"
+    network = mind.build(classes("", init, ""))
+    x = mind.tensor([[1.0]])
+    assert float(network(x)) == 2
+    assert float(shift(SymbolTree.create(network)).get_network()(x)) == 8

@@ -55,6 +55,28 @@ PROJECTS = {
     "a factory": {
         "student.py": BLOCK + STUDENT + "def Teacher():\n    return nn.SequentialCell(Block())\n"
     },
+    "a class by its name": {
+        "blocks.py": BLOCK,
+        "student.py": "from blocks import Block\n" + STUDENT,
+        "teacher.py": "import blocks\nKIND = 'block'\n"
+        + TEACHER.replace("Block", "getattr(blocks, KIND.title())"),
+    },
+    "a module by its name": {
+        "student.py": BLOCK + STUDENT,
+        "teacher.py": "import importlib\n"
+        + TEACHER.replace("Block", "importlib.import_module('student').Block"),
+    },
+    "a borrowed method": {
+        "student.py": BLOCK
+        + STUDENT
+        + layer("Teacher", "self.act = nn.ReLU()", "")
+        + "    construct = Block.construct\n"
+    },
+    "a root without methods": {
+        "student.py": STACK
+        + TEACHER.replace("Teacher", "Base")
+        + "class Student(Base):\n    size = 1\n\n\nclass Teacher(Base):\n    pass\n"
+    },
     "a subclass of the part": {"student.py": BLOCK + STUDENT + layer("Teacher", "", "", "Block")},
     "a common base": {
         "student.py": BLOCK + layer("Student", "", "", "Block") + layer("Teacher", "", "", "Block")
@@ -177,3 +199,30 @@ def test_a_save_that_fails_writes_nothing(project, folder):
     assert isinstance(raised.value, irtool.Error)
     assert {name: Path(name).read_text() for name in os.listdir()} == before
     assert len(tree.save(folder)) == 2
+
+
+REFUSED = {
+    "built once": "ACT = nn.ReLU()\n" + STACK.replace("nn.ReLU()", "ACT") + STUDENT + TEACHER,
+    "take for their class": BLOCK
+    + layer("Student", "self.part = Block(); self.k = type(self.part) is Block", "self.part(x)")
+    + TEACHER,
+}
+
+
+@pytest.mark.parametrize("words", REFUSED)
+def test_what_a_subclass_cannot_do_is_refused(project, words):
+    build = project({"student.py": REFUSED[words]})
+    with pytest.raises(irtool.Error, match=words):
+        edit(SymbolTree.create(build("Student"))).save()
+
+
+def test_the_saved_root_still_takes_other_arguments(fw, project):
+    def with_size(text):
+        return text.replace("(self):", "(self, n=2):").replace("range(2)", "range(n)")
+
+    users = with_size(STUDENT + TEACHER).replace("Block()", "Stage(n)")
+    build = project({"student.py": BLOCK + with_size(STAGE) + users})
+    student = type(build("Student"))
+    expected = [fw.run(edit(SymbolTree.create(student(n))).get_network()) for n in (1, 3)]
+    edit(SymbolTree.create(student())).save()
+    assert [fw.run(type(build("Student"))(n)) for n in (1, 3)] == expected

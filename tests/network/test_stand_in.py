@@ -93,7 +93,11 @@ class Settings:
     pass
 
 
-FAST = Settings()
+class Mode:
+    pass
+
+
+FAST = Mode()
 KNOWN = {}
 
 

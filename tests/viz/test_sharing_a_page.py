@@ -9,6 +9,7 @@ from support.program import run, write_files
 
 SOURCE = '''\
 """SECRET in a docstring."""
+import hub
 import torch
 from torch import nn
 
@@ -28,6 +29,7 @@ class Block(nn.Module):
         self.conv = nn.Conv1d(4, 4, 3, padding="same")
 
     def forward(self, x):
+        x = hub.send(x, api_key="SECRET-passed")
         return self.conv(x)
 
 
@@ -38,6 +40,8 @@ class Net(nn.Module):
         self.rest = nn.Sequential(  # SECRET beside a bracket
             # SECRET inside a statement
             Block(KEY),
+            hub.load("SECRET-source", token=f"SECRET-{KEY}"),
+            nn.Linear(hub.size("SECRET-nested"), 4),
         )
 
     @timed("SECRET-decorator")
@@ -75,7 +79,9 @@ def test_from_the_command_line(newline):
 
 
 def test_from_an_edited_tree(tmp_path):
-    module = load(SOURCE.replace("from settings import KEY", "KEY = 'SECRET-key'"), tmp_path)
+    hub = "class hub: load = lambda *_, **__: nn.Tanh(); size = lambda _: 4\nKEY = 'SECRET-key'"
+    text = SOURCE.replace("import hub\n", "").replace("from settings import KEY", hub)
+    module = load(text, tmp_path)
     for tree in (SymbolTree.load("net.py"), SymbolTree.create(module.Net())):
         tree.wrap("first", "nn.Tanh()")
         tree.render("net.html")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import copy
 import functools
-import sys
+import re
+import time
+import weakref
 from collections import deque
 from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
@@ -19,10 +21,25 @@ from irtool._functions import (
     undecorated,
     with_closure,
 )
-from irtool._holders import CONTAINERS, fields_of
+from irtool._holders import CONTAINERS, fields_of, unproxied
 from irtool._live import LiveObjects
 
 _CODE = (MethodType, functools.partial, FunctionType)
+_SETTINGS = re.compile(
+    "conf|cfg|args|arguments|opt(s|ions)?$|params|setting|namespace", re.IGNORECASE
+)
+
+
+def _shallow_copy(value: Any) -> Any:
+    """`copy.copy` looks for methods, and a dict whose keys are attributes may raise then."""
+    kind = type(value)
+    if kind.__base__ is not dict or kind.__module__ == "collections":
+        return copy.copy(value)
+    made: Any = dict.__new__(kind)
+    dict.update(made, dict.items(value))
+    if kind.__dictoffset__:
+        object.__setattr__(made, "__dict__", made if vars(value) is value else dict(vars(value)))
+    return made
 
 
 class Carrier:
@@ -41,6 +58,8 @@ class Carrier:
         kind = type(value)
         if kind in self.constants:
             return value
+        if kind is weakref.ref or kind in weakref.ProxyTypes:
+            return self._weak(value)
         if isinstance(value, self._live.framework.base):
             return self._new_layer(value)
         if id(value) in self._copies:
@@ -51,30 +70,40 @@ class Carrier:
         if not isinstance(value, CONTAINERS) and not self._holders.is_record(value):
             self.constants.add(kind)
             return value
-        if isinstance(value, (tuple, frozenset)):
+        if isinstance(value, (tuple, frozenset, set)):
             items = list(map(self.carry, value))
             is_same = all(new is old for new, old in zip(items, value))
-            return value if is_same else getattr(value, "_make", kind)(items)
-        return value if self._is_marker(value) else self._mutable(value)
+            is_kept = is_same and not isinstance(value, set)
+            return self._note(value, value if is_kept else getattr(value, "_make", kind)(items))
+        return self._mutable(value) if self._is_copied(value) else value
 
     def _note(self, value: Any, made: Any) -> Any:
         self._copies[id(value)] = value, made
         return made
 
-    def _is_marker(self, value: Any) -> bool:
-        """Whether it is a module's constant, which code may tell by its identity."""
-        if isinstance(value, CONTAINERS):
-            return False
-        modules = (sys.modules.get(each) for each in (type(value).__module__, *self._live.modules))
-        return (
-            type(value).__hash__ is not None
-            and any(value is each for m in modules if m for each in vars(m).values())
-            and not self._holders.leads_to_layer(value)
-        )
+    def _weak(self, value: Any) -> Any:
+        is_proxy = type(value) is not weakref.ref
+        layer = unproxied(value) if is_proxy else value()
+        if not isinstance(layer, self._live.framework.base):
+            return value
+        return (weakref.proxy if is_proxy else weakref.ref)(self._new_layer(layer))
+
+    def _is_copied(self, value: Any) -> bool:
+        """Settings are. Other objects may be told by their identity, or own a file."""
+        kind: Any = type(value)
+        if isinstance(value, CONTAINERS) or self._holders.leads_to_layer(value):
+            return True
+        is_settings = bool(_SETTINGS.search(kind.__name__) or kind.__eq__ is not object.__eq__)
+        return (is_settings or id(value) in self._named_settings) and not hasattr(kind, "__del__")
+
+    @functools.cached_property
+    def _named_settings(self) -> set[int]:
+        states = map(vars, self._live.framework.layers(self._live.root))
+        return {id(v) for state in states for name, v in state.items() if _SETTINGS.search(name)}
 
     def _mutable(self, value: Any) -> Any:
         try:
-            made = self._note(value, copy.copy(value))
+            made = self._note(value, _shallow_copy(value))
         except Exception as error:
             if not self._holders.leads_to_layer(value):
                 return self._note(value, value)
@@ -85,6 +114,9 @@ class Carrier:
         if isinstance(value, dict):
             for key, item in list(dict.items(value)):
                 dict.__setitem__(made, key, self.carry(item))
+            if any(isinstance(key, self._live.framework.base) for key in dict.keys(value)):
+                for key in list(value):
+                    made[self.carry(key)] = made.pop(key)
         elif isinstance(value, (list, deque)) and not self.constants.issuperset(map(type, value)):
             for index, item in enumerate(value):
                 made[index] = self.carry(item)
@@ -124,6 +156,8 @@ class Carrier:
         for name, cell in cells.items():
             if (new := self._captured(contents(cell))) is not contents(cell):
                 cells[name] = CellType(new)
+        if "__wrapped_by_jit__" in vars(value) and "hash_obj" in cells:
+            cells["hash_obj"] = CellType(time.time_ns())  # MindSpore's key to its compiled graph.
         function = with_closure(value, value.__code__, cells)
         function.__defaults__ = value.__defaults__ and tuple(
             map(self._captured, value.__defaults__)
@@ -131,6 +165,8 @@ class Carrier:
         function.__kwdefaults__ = {
             name: self._captured(each) for name, each in (value.__kwdefaults__ or {}).items()
         }
+        if "__wrapped__" in vars(value):  # MindSpore compiles that one.
+            vars(function)["__wrapped__"] = self._captured(vars(value)["__wrapped__"])
         return function
 
     def _method(self, method: MethodType) -> Any:

@@ -64,8 +64,8 @@ class Framework:
 
     def children(self, layer: Any) -> dict[str, Any]:
         """The layer's own table of children, in which one may be None or stand twice."""
-        children: dict[str, Any] = vars(layer)[self.registry]
-        return children
+        children = vars(layer)[self.registry]
+        return children if isinstance(children, dict) else {}  # TorchScript's are its own.
 
     def layers(self, root: Any) -> Iterator[Any]:
         """The layer and all below it, each once."""
@@ -105,6 +105,10 @@ class Framework:
     def has_state(self, layer: Any) -> bool:
         """Whether it has tensors or children of its own."""
         return any(vars(layer).get(table) for table in (*_TENSORS, self.registry))
+
+    def is_scripted(self, layer: Any) -> bool:
+        """Whether its state and its code are TorchScript's, which a copy cannot take apart."""
+        return not isinstance(vars(layer)[self.registry], dict)
 
     def new_shell(self, cls: Any) -> Any:
         return cls.__new__(cls)

@@ -38,7 +38,10 @@ def undecorated(value: Any, name: str = "", depth: int = 16) -> Any:
     """The function that was written under `name`, or `value` if there is none inside it."""
     if isinstance(value, Bare):
         return value.function
-    inner = getattr(value, "__func__", None) or getattr(value, "__dict__", {}).get("__wrapped__")
+    if isinstance(value, (MethodType, staticmethod, classmethod)):
+        inner: Any = value.__func__
+    else:  # The `__getattr__` of a dict of settings may raise anything.
+        inner = getattr(value, "__dict__", {}).get("__wrapped__") if callable(value) else None
     if inner is not None and depth:
         return undecorated(inner, name, depth - 1)
     # A decorator that does not use `functools.wraps` has the function in its closure.

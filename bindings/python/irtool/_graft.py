@@ -4,7 +4,9 @@ from __future__ import annotations
 import __future__
 
 import ast
+import functools
 import importlib
+import itertools
 import types
 from types import CellType, FunctionType
 from typing import Any, TypedDict
@@ -18,6 +20,7 @@ from irtool._supers import Supers, methods_with_super
 _NO_ORIGINAL = FunctionType(
     (lambda: None).__code__, {"__name__": __name__, "__builtins__": __builtins__}
 )
+_SERIAL = itertools.count()
 
 
 class Patch(TypedDict):
@@ -108,7 +111,8 @@ def _subclass(bases: tuple[type, ...], like: type, members: dict[str, Any]) -> t
     """It has the name of `like`, since libraries look a model's settings up by that."""
     members = {"__module__": like.__module__, "__doc__": like.__doc__, **members}
     # A registry that `__init_subclass__` fills by name must keep the original.
-    cls = types.new_class(f"{like.__name__}Opt", bases, exec_body=lambda n: n.update(members))
+    name = f"{like.__name__}Opt{next(_SERIAL) or ''}"
+    cls = types.new_class(name, bases, exec_body=lambda n: n.update(members))
     cls.__name__, cls.__qualname__ = like.__name__, like.__qualname__
     return cls
 
@@ -140,6 +144,17 @@ def _with_supers(
                 )
             )
     return patches, originals
+
+
+def _rebound(base: type, replaced: dict[FunctionType, FunctionType]) -> dict[str, Any]:
+    """New members for those that hold an edited function, such as `property(method)`."""
+    members: dict[str, Any] = {}
+    for key, old in {k: v for cls in base.__mro__[::-1] for k, v in vars(cls).items()}.items():
+        if isinstance(old, functools.partialmethod) and old.func in replaced:
+            members[key] = functools.partialmethod(replaced[old.func], *old.args, **old.keywords)
+        elif isinstance(old, property) and old.fget in replaced:
+            members[key] = old.getter(replaced[old.fget])
+    return members
 
 
 def build_class(
@@ -183,6 +198,7 @@ def build_class(
             place[key] = redecorated(vars(owner)[key], like, function)
 
     between = [_subclass((cls,), cls, inherited[cls]) for cls in base.__mro__ if cls in inherited]
+    members.update(_rebound(base, replaced))
     members.update(extra, _irtool_functions=replaced, _irtool_base=base)
     bases = (base, *between)
     if is_cell:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import functools
 import inspect
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from types import FunctionType, MethodType, SimpleNamespace
@@ -26,6 +27,11 @@ def fields_of(value: Any) -> dict[str, Any]:
     return fields
 
 
+def unproxied(value: Any) -> Any:
+    """What a weak proxy stands for. It passes for that even with `isinstance`."""
+    return value.__dir__.__self__ if type(value) in weakref.ProxyTypes else value
+
+
 class Holders:
     def __init__(self, layer_class: type, is_users: Callable[[type], bool]) -> None:
         self._layer_class = layer_class
@@ -45,9 +51,13 @@ class Holders:
             return [*map(contents, closure_of(value).values()), *defaults_of(value)]
         if isinstance(value, MethodType):
             return [value.__self__]
+        if isinstance(value, weakref.ref):
+            return [value()]
         items: list[Any] = []
         if isinstance(value, CONTAINERS):
-            items = list(dict.values(value) if isinstance(value, dict) else value)
+            items = (
+                [*dict.keys(value), *dict.values(value)] if isinstance(value, dict) else [*value]
+            )
         if self.is_record(value):
             items += fields_of(value).values()
             # A registry often keeps its table in its class.

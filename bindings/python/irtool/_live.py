@@ -29,7 +29,7 @@ from irtool._functions import (
     wrappers_of,
 )
 from irtool._generated import is_generated
-from irtool._holders import Holders
+from irtool._holders import Holders, unproxied
 
 _MISSING = object()
 
@@ -118,6 +118,7 @@ class LiveObjects:
         self.holders = Holders(framework.base, self._is_users_class)
 
     def key(self, value: Any) -> int:
+        value = unproxied(value)
         is_method = isinstance(value, MethodType)
         identity = (id(value.__self__), id(value.__func__)) if is_method else id(value)
         if identity not in self._keys:
@@ -299,9 +300,16 @@ class LiveObjects:
 
     def getters(self, key: int, name: str) -> list[int]:
         value = self.objects[key]
-        getter = self._getter(value, name)
-        is_followed = getter is not None and self._is_followed(undecorated(getter))
-        return [self.key(MethodType(getter, value))] if is_followed else []
+        member = inspect.getattr_static(type(value), name, None)
+        if isinstance(member, functools.singledispatchmethod):
+            functions = list(member.dispatcher.registry.values())
+        else:
+            functions = [self._getter(value, name)]
+        return [
+            self.key(MethodType(each, value))
+            for each in functions
+            if self._is_followed(undecorated(each))
+        ]
 
     def methods(self, key: int) -> list[int]:
         layer = self.objects[key]

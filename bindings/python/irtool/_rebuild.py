@@ -108,7 +108,11 @@ class Rebuild:
                 and not any(each in self._original or each in self._changed for each in inside)
             ):
                 return layer
+            if wrapper < 0 and self._framework.is_scripted(layer) and not self._holds_edit(layer):
+                return layer
             indices = self._by_instance.get(id(layer), [])
+            if self._framework.is_scripted(layer):
+                raise EditError("TorchScript runs a layer that was edited, and would skip the edit")
             cls = type(layer)
             if is_root or indices:
                 cls = self._class_for(cls, indices)

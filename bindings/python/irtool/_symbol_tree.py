@@ -443,7 +443,9 @@ class SymbolTree:
         if isinstance(cls, str) or self._view.session.live is None:
             return self._core.is_instance(key, cls if isinstance(cls, str) else qualified(cls))
         value = self._view.session.object_of(key)
-        return isinstance(value, cls) or (isinstance(value, type) and issubclass(value, cls))
+        if isinstance(value, type):  # Built where it is called, and so not one of "all layers".
+            return issubclass(value, cls) and cls is not self._view.session.live.framework.base
+        return isinstance(value, cls)
 
     def _search(self, scope: int, what: Any) -> list[int]:
         core = self._core

@@ -194,7 +194,8 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
   if (last == "__init__") return CallMethod(arguments.At(0), "__init__", rest);
   const std::string_view package = library::Package(name);
   if (Words{"math numpy torch"}.Contains(package) &&
-      name.size() == package.size() + 1 + last.size() && !library::IsClassName(name)) {
+      name.size() == package.size() + 1 + last.size() && !library::IsClassName(name) &&
+      last != "compile") {
     if (last == "linspace") return Linspace(arguments);
     if (last != "arange") return CallNumeric(last, arguments.At(0), rest);
     const Thing& range = (*this)[arguments.positional.empty() ? kUnknown : Range(arguments)];

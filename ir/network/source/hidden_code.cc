@@ -76,11 +76,13 @@ ObjectIds SourceObjects::Held(ObjectId object) {
     pending.pop_back();
     const Thing& thing = interpreter_[next];
     const bool is_code = thing.sort == Sort::kFunction || thing.sort == Sort::kMethod;
-    if (is_code || (thing.sort == Sort::kInstance && HasChildren(RoleOfInstance(next)))) {
+    const bool is_layer = thing.sort == Sort::kInstance && HasChildren(RoleOfInstance(next));
+    if (is_code || (is_layer && next != object)) {
       if (next != object) held.push_back(next);
       continue;
     }
     ObjectIds parts = thing.items;
+    parts.insert(parts.end(), thing.keys.begin(), thing.keys.end());
     if (thing.sort == Sort::kPartial) parts.push_back(thing.callee);
     parts.insert(parts.end(), thing.bound.positional.begin(), thing.bound.positional.end());
     for (const auto& [name, value] : thing.bound.keywords) parts.push_back(value);

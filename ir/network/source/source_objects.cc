@@ -177,6 +177,9 @@ Description SourceObjects::Describe(ObjectId object) {
   }
   description.is_holder = (description.role == Role::kOther || thing.closure) &&
                           (thing.sort == Sort::kInstance || !Held(object).empty());
+  // What a library makes of a layer, as in `DataParallel(block)`, calls it in unread code.
+  if (description.role == Role::kLayer && description.path.empty())
+    description.is_holder = !Held(object).empty();
   return description;
 }
 

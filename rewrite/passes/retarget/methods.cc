@@ -90,9 +90,13 @@ void FindMethods(RuleContext& context, Routes& routes, std::vector<Move>& moves)
   }
   for (const NodeId id : module.names().Occurrences("getattr")) {
     const NodeId name = tree.Next(tree.Next(id));
-    if (StringLiteral(tree, name) != "is_cuda" || kSettings.Contains(tree.Name(tree.Next(id))) ||
-        routes.Stores("is_cuda"))
-      continue;
+    if (kSettings.Contains(tree.Name(tree.Next(id)))) continue;
+    if (StringLiteral(tree, name) == "cuda" && !routes.Stores("cuda")) {
+      moves.push_back({"method", name, "`cuda` is for CUDA", "use `npu`",
+                       [name](Editor& editor) { Respell(editor, name, "cuda", "npu"); }});
+      moves.back().doubt = "the attribute may be a setting, and not the method";
+    }
+    if (StringLiteral(tree, name) != "is_cuda" || routes.Stores("is_cuda")) continue;
     moves.push_back({"method", name, "`is_cuda` is for CUDA", "use `is_npu`",
                      [name](Editor& editor) { Respell(editor, name, "cuda", "npu"); }});
   }
