@@ -127,7 +127,8 @@ def test_what_does_not_compile_is_unresolved_and_said():
         warnings.simplefilter("always")
         assert json.loads(SymbolTree.load("a net.cc").to_json())["root"] == "Net"
     assert "does not compile" in str(caught[0].message)
-    assert "// 网络" in run("graph", "a net.cc", "--format", "html").out
+    page = run("graph", "a net.cc", "--format", "html").out
+    assert "return 层(x);" in page and "// 网络" not in page
     assert "its networks are Net" in run("show", "a net.cc:Absent").err
     assert "is a template" in run("show", "a net.cc:Generic").err
     assert "only Python" in run("show", "a net.cc", "--live").err

@@ -78,6 +78,20 @@ def qualified(definition: Any) -> str:
     return f"{getattr(definition, '__module__', '')}.{getattr(definition, '__name__', '')}"
 
 
+def file_of(cls: type) -> str | None:
+    """Its methods say it best: a file that was run by its path is not in `sys.modules`."""
+    for name, member in vars(cls).items():
+        function = undecorated(member, name) if isinstance(member, FunctionType) else None
+        if (
+            isinstance(function, FunctionType)
+            and function.__qualname__ == f"{cls.__qualname__}.{name}"
+        ):
+            path = function.__code__.co_filename
+            if os.path.isfile(path):
+                return path
+    return getattr(sys.modules.get(cls.__module__), "__file__", None)
+
+
 def is_installed(path: str) -> bool:
     """Whether a file belongs to Python itself or to an installed package."""
     parts = os.path.realpath(path).split(os.sep)
@@ -190,11 +204,7 @@ class LiveObjects:
                 role = Role.SEQUENTIAL
             elif not framework.runs_own_code(cls):
                 role = Role.COLLECTION
-        path = (
-            None
-            if framework.owns(cls)
-            else getattr(sys.modules.get(cls.__module__), "__file__", None)
-        )
+        path = None if framework.owns(cls) else file_of(cls)
         return Description(
             role,
             qualified(cls),
