@@ -83,7 +83,7 @@ def scan(top):
 
 
 def irtool(*arguments):
-    command = ["irtool", *arguments, "--format", "json"]
+    command = ["irtool", *arguments, "--to", "mindspore=2.10", "--format", "json"]
     return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
 
 

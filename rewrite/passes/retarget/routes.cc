@@ -339,7 +339,8 @@ void Routes::FormatByName(NodeId call, NodeId format) {
 void Routes::Format(NodeId part, NodeId whole, NodeId format, bool is_first) {
   const std::string text = TextOf(tree_, format);
   const size_t rest = text.starts_with('{') ? text.find('}') + 1 : 0;
-  const bool leads = IsCudaDevice(TextOf(tree_, part)) && TextOf(tree_, part) != "cuda";
+  const bool is_hub = static_cast<size_t>(part) >= tree_.size();
+  const bool leads = !is_hub && IsCudaDevice(TextOf(tree_, part)) && TextOf(tree_, part) != "cuda";
   const bool is_device = leads || (is_first && text.compare(rest, 1, ":") == 0 && !text.empty() &&
                                    text.find(' ') == text.npos);
   graph_.Connect(part, whole, is_device ? Link::kSame : Link::kPart);
