@@ -62,43 +62,84 @@ class Pairing {
   std::set<std::pair<ObjectId, ObjectId>> seen_;
 };
 
+// Calls `accept` with the origins of each root in `built`, until it returns true.
+bool Offer(Network& network, SourceObjects& source, ObjectId built, bool must_fit,
+           const std::function<bool(const Origins&)>& accept) {
+  const ObjectId root = network.root().object;
+  const std::string_view name = library::LastPart(network.layers().Describe(root).name);
+  for (const ObjectId thing : source.interpreter().Alternatives(built)) {
+    if (library::LastPart(source.Describe(thing).name) != name) continue;
+    Pairing pairing(network, source);
+    pairing.Pair(root, thing);
+    // The framework's own layers have children that its source is not read for.
+    const auto is_missed = [&](const auto& entry) {
+      return entry.second.empty() &&
+             network.layers().RoleOf(entry.first->owner->object) != Role::kLayer;
+    };
+    const bool fits = pairing.sizes_fit && std::ranges::none_of(pairing.origins, is_missed);
+    if ((fits || !must_fit) && accept(pairing.origins)) return true;
+  }
+  return false;
+}
+
+ObjectIds RootClasses(Network& network, SourceObjects& source) {
+  const std::string& name = network.layers().Describe(network.root().object).name;
+  return source.Global(kNoObject, std::string(library::LastPart(name)));
+}
+
+std::vector<Ref> FunctionsOf(Module& module) {
+  std::vector<Ref> functions;
+  for (const NodeId id : module.tree().Children(module.tree().root())) {
+    if (module.tree().Is(id, Kind::kFunctionDef)) functions.push_back({&module, id});
+  }
+  return functions;
+}
+
+bool NeedsArguments(Ref function) {
+  const Tree& tree = function.tree();
+  return std::ranges::any_of(tree.Children(function.node).ToVector(), [&](NodeId id) {
+    return tree.Is(id, Kind::kParameter) && tree.Child(id, Field::kDefault) == kNoNode &&
+           tree[id].variant != Variant::kStar && tree[id].variant != Variant::kDoubleStar;
+  });
+}
+
 }  // namespace
 
 void ForEachOrigins(Network& network, SourceObjects& source,
                     const std::function<bool(const Origins&)>& accept) {
-  const ObjectId root = network.root().object;
-  const std::string name(library::LastPart(network.layers().Describe(root).name));
-  const auto offer = [&](ObjectId built, bool must_fit) {
-    for (const ObjectId thing : source.interpreter().Alternatives(built)) {
-      if (library::LastPart(source.Describe(thing).name) != name) continue;
-      Pairing pairing(network, source);
-      pairing.Pair(root, thing);
-      // The framework's own layers have children that its source is not read for.
-      const auto is_missed = [&](const auto& entry) {
-        return entry.second.empty() &&
-               network.layers().RoleOf(entry.first->owner->object) != Role::kLayer;
-      };
-      const bool fits = pairing.sizes_fit && std::ranges::none_of(pairing.origins, is_missed);
-      if ((fits || !must_fit) && accept(pairing.origins)) return true;
-    }
-    return false;
+  const auto offer = [&](ObjectId callee, bool defaults) {
+    return Offer(network, source, source.CallBlindly(callee, defaults), defaults, accept);
   };
   if (&network.layers().objects() == &source) {
-    offer(root, false);
+    Offer(network, source, network.root().object, false, accept);
     return;
   }
-  for (const ObjectId own : source.Global(kNoObject, name)) {
-    if (offer(source.CallBlindly(own, false), false) || offer(source.CallBlindly(own, true), true))
-      return;
+  for (const ObjectId own : RootClasses(network, source)) {
+    if (offer(own, false) || offer(own, true)) return;
   }
-  const Tree& file = source.module().tree();
-  for (const NodeId id : file.Children(file.root())) {
-    if (!file.Is(id, Kind::kFunctionDef)) continue;
-    if (offer(
-            source.CallBlindly(source.interpreter().Define({&source.module(), id}, nullptr), true),
-            true))
-      return;
+  for (const Ref function : FunctionsOf(source.module())) {
+    if (offer(source.interpreter().Define(function, nullptr), true)) return;
   }
+}
+
+Ref FactoryOf(Network& network, SourceObjects& source) {
+  if (&network.layers().objects() == &source) return source.factory();
+  const auto builds = [&](ObjectId callee, bool must_fit) {
+    return Offer(network, source, source.CallBlindly(callee, true), must_fit,
+                 [](const Origins&) { return true; });
+  };
+  std::vector<Ref> fitting;
+  size_t others = 0;
+  for (const Ref function : FunctionsOf(source.module())) {
+    const ObjectId factory = source.interpreter().Define(function, nullptr);
+    if (NeedsArguments(function) || !builds(factory, false)) continue;
+    if (builds(factory, true)) {
+      fitting.push_back(function);
+    } else {
+      ++others;
+    }
+  }
+  return fitting.size() == 1 && others > 0 ? fitting[0] : Ref();
 }
 
 }  // namespace irtool::network

@@ -18,4 +18,8 @@ using Origins = std::map<Slot*, ObjectIds>;
 void ForEachOrigins(Network& network, SourceObjects& source,
                     const std::function<bool(const Origins&)>& accept);
 
+// The factory that the network was loaded from. For a live one, the only one of several in the
+// root's file that gives this very structure. It has no module if there is none.
+Ref FactoryOf(Network& network, SourceObjects& source);
+
 }  // namespace irtool::network

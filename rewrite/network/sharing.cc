@@ -5,6 +5,7 @@
 #include "ir/analysis/library.h"
 #include "ir/analysis/syntax.h"
 #include "ir/words.h"
+#include "rewrite/network/origins.h"
 
 namespace irtool::network {
 namespace {
@@ -56,7 +57,9 @@ Sharing::Sharing(Network& network, SourceObjects& source)
     : network_(network), source_(source), mentions_(source), root_(ClassOf(network.root().object)) {
   Interpreter& things = source.interpreter();
   if (root_.module != nullptr) root_ = TopOf(root_);
-  if (source.factory().module != nullptr) factory_ = TopOf(source.factory());
+  if (root_.module == nullptr || !IsInstalled(root_.module->path()))
+    factory_ = FactoryOf(network, source);
+  if (factory_.module != nullptr) factory_ = TopOf(factory_);
   for (const Instance& instance : network.layers().instances()) {
     const Ref own =
         HasChildren(network.layers().RoleOf(instance.object)) ? ClassOf(instance.object) : Ref();

@@ -1,5 +1,5 @@
 // Which of a network's classes and functions the project's other networks use too. The network is
-// its root's class with any arguments, or the one factory that it was loaded from.
+// its root's class with any arguments, or the one factory that is seen to build it.
 #pragma once
 
 #include <map>

@@ -77,6 +77,11 @@ PROJECTS = {
         + TEACHER.replace("Teacher", "Base")
         + "class Student(Base):\n    size = 1\n\n\nclass Teacher(Base):\n    pass\n"
     },
+    "two sizes of one class": {
+        "student.py": BLOCK
+        + STAGE.replace("(self):", "(self, n):").replace("range(2)", "range(n)")
+        + "def Student():\n    return Stage(1)\n\n\ndef Teacher():\n    return Stage(2)\n"
+    },
     "a subclass of the part": {"student.py": BLOCK + STUDENT + layer("Teacher", "", "", "Block")},
     "a common base": {
         "student.py": BLOCK + layer("Student", "", "", "Block") + layer("Teacher", "", "", "Block")
