@@ -22,6 +22,14 @@ bool RunsAtImport(Ref site) {
   return true;
 }
 
+bool TakesArguments(Ref builder) {
+  const Tree& tree = builder.tree();
+  if (tree.Is(builder.node, Kind::kFunctionDef))
+    return tree.OriginText(builder.node).find(std::string(tree.Name(builder.node)) + "()") ==
+           std::string::npos;
+  return tree.OriginText(builder.node).find("def __init__(self):") == std::string::npos;
+}
+
 Statements Readdressed(Statements statements, const std::string& from, const std::string& to) {
   for (Held& each : statements) {
     each.target = to + each.target.substr(from.size());
@@ -33,10 +41,13 @@ Statements Readdressed(Statements statements, const std::string& from, const std
 
 class Writer {
  public:
-  Writer(DraftFiles& files, Ref root, std::map<Slot*, SlotChange> changes)
-      : files_(files), root_(root), path_(root.module->path()), changes_(std::move(changes)) {}
+  Writer(DraftFiles& files, Ref builder, std::map<Slot*, SlotChange> changes)
+      : files_(files),
+        builder_(builder),
+        path_(builder.module->path()),
+        changes_(std::move(changes)) {}
 
-  Statements Run() {
+  Statements Run(const std::vector<Body*>& root_methods) {
     Interpreter& things = files_.source().interpreter();
     ForEachOrigins(files_.network(), files_.source(), [&](const Origins& origins) {
       for (const auto& [slot, candidates] : origins) {
@@ -46,7 +57,9 @@ class Writer {
       }
       return false;
     });
-    Statements statements = Inside(files_.network().root().object, "", 0);
+    const ObjectId root = files_.network().root().object;
+    Statements statements = Inside(root, "", 0);
+    if (!root_methods.empty()) ChangeClass(root, root_methods, "", statements);
     if (changes_.empty()) return statements;
     throw EditError("the source does not show where the layer " + PathOf(*changes_.begin()->first) +
                     " is kept");
@@ -97,24 +110,25 @@ class Writer {
       files_.ProvideNames(path_, *slot.maker);
       statements.push_back({.target = address, .constructor = slot.maker->held[0].constructor});
     } else if (!change.methods.empty()) {
-      ChangeClass(change, address, statements);
+      ChangeClass(slot.original, change.methods, address, statements);
     }
     if (const std::optional<Wrapping> wrapping = WrappingFor(files_, path_, change)) {
       const std::string wrap =
-          ProvideWrappingFunction(files_, path_, root_.tree().Last(root_.node), *wrapping);
+          ProvideWrappingFunction(files_, path_, builder_.tree().Last(builder_.node), *wrapping);
       statements.push_back({.target = address, .constructor = wrap + "(self" + address + ")"});
     }
     return statements;
   }
 
-  void ChangeClass(const SlotChange& change, const std::string& address, Statements& statements) {
-    const Ref base = files_.sharing().ClassOf(change.slot->original);
-    const std::string name = ProvideEditedSubclass(files_, path_, base, change.methods);
+  void ChangeClass(ObjectId layer, const std::vector<Body*>& methods, const std::string& address,
+                   Statements& statements) {
+    const Ref base = files_.sharing().ClassOf(layer);
+    const std::string name = ProvideEditedSubclass(files_, path_, base, methods);
     std::vector<std::string> heads;
     // Other arguments may put another class there.
-    if (root_.tree().OriginText(root_.node).find("def __init__(self):") == std::string::npos)
+    if (TakesArguments(builder_))
       heads.push_back("if type(self" + address + ") is " + name + ".__base__");
-    for (Body* method : change.methods) {
+    for (Body* method : methods) {
       if (!method->held.empty()) files_.ProvideNames(path_, *method);
       for (const Held& held : method->held) {
         statements.push_back(
@@ -125,7 +139,7 @@ class Writer {
   }
 
   DraftFiles& files_;
-  Ref root_;
+  Ref builder_;
   std::string path_;
   std::map<Slot*, SlotChange> changes_;
   std::set<Slot*> common_;  // Their layers are not the network's alone.
@@ -134,9 +148,10 @@ class Writer {
 
 }  // namespace
 
-std::vector<Held> ChangesAfterwards(DraftFiles& files, Ref root,
-                                    std::map<Slot*, SlotChange> changes) {
-  return Writer(files, root, std::move(changes)).Run();
+std::vector<Held> ChangesAfterwards(DraftFiles& files, Ref builder,
+                                    std::map<Slot*, SlotChange> changes,
+                                    const std::vector<Body*>& root_methods) {
+  return Writer(files, builder, std::move(changes)).Run(root_methods);
 }
 
 }  // namespace irtool::network

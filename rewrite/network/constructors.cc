@@ -176,16 +176,27 @@ void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>>
   Network& network = files.network();
   const std::vector<Body*> root_methods = std::move(forks[&network.root()]);
   forks.erase(&network.root());
-  const std::map<Slot*, SlotChange> changes = CollectChanges(network, forks, slots);
+  std::map<Slot*, SlotChange> changes = CollectChanges(network, forks, slots);
   const Ref root = files.sharing().ClassOf(network.root().object);
-  std::vector<Held> additions;
-  if (const std::string problem = EditCalls(files, changes); !problem.empty()) {
-    if (root.module == nullptr || !MeetsOtherNetworks(files, changes)) throw EditError(problem);
-    additions = ChangesAfterwards(files, root, changes);
-  }
-  if (root_methods.empty() && additions.empty()) return;
-  if (!root_methods.empty() || files.sharing().IsShared(root.module->path(), root.node))
-    return SplitRoot(files, root_methods, additions);
+  const std::string problem = EditCalls(files, changes);
+  if (problem.empty()) changes.clear();
+  const Ref factory = files.sharing().factory();
+  const bool has_factory =
+      factory.module != nullptr && factory.tree().Is(factory.node, Kind::kFunctionDef);
+  if (!changes.empty() &&
+      ((root.module == nullptr && !has_factory) || !MeetsOtherNetworks(files, changes)))
+    throw EditError(problem);
+  if (root_methods.empty() && changes.empty()) return;
+  const bool is_root_shared = !root_methods.empty() || root.module == nullptr ||
+                              files.sharing().IsShared(root.module->path(), root.node);
+  // A live network may not have come from its factory, so its class keeps the edit if it can.
+  if (is_root_shared && has_factory &&
+      !(network.layers().objects().IsLive() && CanSplitRoot(files)))
+    return ChangeInFactory(files, factory,
+                           ChangesAfterwards(files, factory, changes, root_methods));
+  const std::vector<Held> additions =
+      changes.empty() ? std::vector<Held>() : ChangesAfterwards(files, root, changes);
+  if (is_root_shared) return SplitRoot(files, root_methods, additions);
   AddToInit(files.At(root.module->path()).editor, root.node, network.entry_name(), additions);
 }
 

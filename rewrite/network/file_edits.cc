@@ -49,16 +49,6 @@ NodeId PlaceInInit(const Tree& tree, NodeId init, const std::set<std::string_vie
   return previous;
 }
 
-std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
-                           const std::string& unit) {
-  std::string text;
-  for (const std::string& head : held.heads) {
-    text += indent + head + ":\n";
-    indent += unit;
-  }
-  return text + indent + self + held.target + " = " + held.constructor + "\n";
-}
-
 }  // namespace
 
 NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
@@ -80,6 +70,16 @@ void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::str
   }
   const NodeId second = before ? neighbour : added;
   editor.SetGap(tree.root(), second, editor.Gap(tree.root(), second) + newline + newline);
+}
+
+std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
+                           const std::string& unit) {
+  std::string text;
+  for (const std::string& head : held.heads) {
+    text += indent + head + ":\n";
+    indent += unit;
+  }
+  return text + indent + self + held.target + " = " + held.constructor + "\n";
 }
 
 std::string InitText(const std::vector<Held>& held, const std::string& indent,

@@ -16,6 +16,9 @@ void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::str
 // They come before any call of the method that uses them. Throws EditError.
 void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
                const std::vector<Held>& held);
+// One such line, below those around it.
+std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
+                           const std::string& unit);
 // An `__init__` that passes its arguments on and then adds those lines. `unit` indents one level.
 std::string InitText(const std::vector<Held>& held, const std::string& indent,
                      const std::string& unit);

@@ -95,9 +95,9 @@ std::vector<Ref> FunctionsOf(Module& module) {
   return functions;
 }
 
-bool NeedsArguments(Ref function) {
+ptrdiff_t RequiredBy(Ref function) {
   const Tree& tree = function.tree();
-  return std::ranges::any_of(tree.Children(function.node).ToVector(), [&](NodeId id) {
+  return std::ranges::count_if(tree.Children(function.node).ToVector(), [&](NodeId id) {
     return tree.Is(id, Kind::kParameter) && tree.Child(id, Field::kDefault) == kNoNode &&
            tree[id].variant != Variant::kStar && tree[id].variant != Variant::kDoubleStar;
   });
@@ -128,11 +128,16 @@ Ref FactoryOf(Network& network, SourceObjects& source) {
     return Offer(network, source, source.CallBlindly(callee, true), must_fit,
                  [](const Origins&) { return true; });
   };
+  for (const ObjectId own : RootClasses(network, source)) {
+    const Thing& init = source.interpreter()[source.interpreter().Attribute(own, "__init__")];
+    if (init.definition.module != nullptr && RequiredBy(init.definition) <= 1 && builds(own, true))
+      return {};
+  }
   std::vector<Ref> fitting;
   size_t others = 0;
   for (const Ref function : FunctionsOf(source.module())) {
     const ObjectId factory = source.interpreter().Define(function, nullptr);
-    if (NeedsArguments(function) || !builds(factory, false)) continue;
+    if (RequiredBy(function) > 0 || !builds(factory, false)) continue;
     if (builds(factory, true)) {
       fitting.push_back(function);
     } else {

@@ -19,7 +19,8 @@ void ForEachOrigins(Network& network, SourceObjects& source,
                     const std::function<bool(const Origins&)>& accept);
 
 // The factory that the network was loaded from. For a live one, the only one of several in the
-// root's file that gives this very structure. It has no module if there is none.
+// root's file that gives this very structure, unless the class's defaults do. It has no module if
+// there is none.
 Ref FactoryOf(Network& network, SourceObjects& source);
 
 }  // namespace irtool::network

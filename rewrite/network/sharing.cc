@@ -15,6 +15,10 @@ std::string PlaceOf(Ref node) {
                node.tree().source().PositionOf(node.tree()[node.node].origin.begin).line);
 }
 
+bool IsDefinition(Ref top) {
+  return top.tree().Is(top.node, Kind::kFunctionDef) || top.tree().Is(top.node, Kind::kClassDef);
+}
+
 bool IsTypeTest(Ref mention) {
   const Tree& tree = mention.tree();
   const NodeId outer =
@@ -60,6 +64,14 @@ Sharing::Sharing(Network& network, SourceObjects& source)
   if (root_.module == nullptr || !IsInstalled(root_.module->path()))
     factory_ = FactoryOf(network, source);
   if (factory_.module != nullptr) factory_ = TopOf(factory_);
+  // Where the class is also built by hand, a live network may be that one.
+  const auto is_by_hand = [&](Ref mention) {
+    return MayBuild(mention, root_) &&
+           (mention.module != root_.module || !IsDefinition(TopOf(mention)));
+  };
+  if (factory_.module != nullptr && network.layers().objects().IsLive() &&
+      (root_.module == nullptr || std::ranges::any_of(mentions_.Of(root_), is_by_hand)))
+    factory_ = {};
   for (const Instance& instance : network.layers().instances()) {
     const Ref own =
         HasChildren(network.layers().RoleOf(instance.object)) ? ClassOf(instance.object) : Ref();

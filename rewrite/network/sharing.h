@@ -19,6 +19,8 @@ class Sharing {
   // Whether changing the code at that place would change another network. It never does in a class
   // that a script edited through `definition`.
   bool IsShared(const std::string& path, NodeId place);
+  // The function that builds this network and no other, if it has one. Else it has no module.
+  Ref factory() const { return factory_; }
   // The class of an object. It has no module if that is not in a source file.
   Ref ClassOf(ObjectId object);
   // Throws EditError if the network's code tells that class from its subclasses.

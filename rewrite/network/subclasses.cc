@@ -32,6 +32,11 @@ std::string Define(DraftFiles& files, const std::string& path, NodeId neighbour,
   return name;
 }
 
+bool IsPlainClass(Ref root) {
+  return root.module != nullptr && TopOf(root) == root &&
+         root.tree()[root.tree().First(root.node)].field != Field::kDecorator;
+}
+
 NodeId ClassNamed(const Tree& tree, const std::string& name) {
   NodeId found = kNoNode;
   for (const NodeId id : tree.Children(tree.root())) {
@@ -147,11 +152,19 @@ std::string ProvideEditedSubclass(DraftFiles& files, const std::string& path, Re
   return name;
 }
 
+bool CanSplitRoot(DraftFiles& files) {
+  try {
+    files.sharing().OthersUsesOfRoot();
+  } catch (const EditError&) {
+    return false;
+  }
+  return IsPlainClass(files.sharing().ClassOf(files.network().root().object));
+}
+
 void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
                const std::vector<Held>& additions) {
   const Ref root = files.sharing().ClassOf(files.network().root().object);
-  if (root.module == nullptr || TopOf(root) != root ||
-      root.tree()[root.tree().First(root.node)].field == Field::kDecorator) {
+  if (!IsPlainClass(root)) {
     throw EditError(
         "other networks use the edited code too, and the root's class is not a plain one at the "
         "top of a file: to change them all, edit a `definition`");
@@ -175,6 +188,22 @@ void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
     }
   }
   AddDefinition(editor, root.node, false, "class " + name + "(" + old_name + "):\n" + members);
+}
+
+void ChangeInFactory(DraftFiles& files, Ref factory, const std::vector<Held>& statements) {
+  const std::string& path = factory.module->path();
+  Editor& editor = files.At(path).editor;
+  const Tree& tree = factory.tree();
+  const std::string unit = python::IndentUnit(editor, tree.Last(factory.node));
+  std::string text = "def " + std::string(kOwnName) + "(self):\n";
+  for (const Held& each : statements) text += AssignmentText(each, "self", unit, unit);
+  const std::string name =
+      Define(files, path, factory.node, true, "edit_" + std::string(tree.Name(factory.node)),
+             text + unit + "return self\n");
+  for (const NodeId id : OwnNodes(tree, factory.node)) {
+    if (tree.Is(id, Kind::kReturn) && tree.First(id) != kNoNode)
+      python::Wrap(editor, editor.tree().First(id), name + "(_)");
+  }
 }
 
 void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, Ref base,

@@ -16,10 +16,14 @@ void UseEditedSubclass(DraftFiles& files, const std::string& path, NodeId call, 
 // Defines that subclass, and returns the name that it has in the file at `path`.
 std::string ProvideEditedSubclass(DraftFiles& files, const std::string& path, Ref base,
                                   const std::vector<Body*>& methods);
+bool CanSplitRoot(DraftFiles& files);
 // The root's class keeps its name, as a subclass that has the changes. The class as it was gets a
 // new name, under which other networks go on using it. `additions` end its constructor.
 void SplitRoot(DraftFiles& files, const std::vector<Body*>& methods,
                const std::vector<Held>& additions);
+
+// The factory hands what it returns to a new function, which runs the statements on that.
+void ChangeInFactory(DraftFiles& files, Ref factory, const std::vector<Held>& statements);
 
 struct Wrapping {
   std::string method;

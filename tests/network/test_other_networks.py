@@ -77,6 +77,12 @@ PROJECTS = {
         + TEACHER.replace("Teacher", "Base")
         + "class Student(Base):\n    size = 1\n\n\nclass Teacher(Base):\n    pass\n"
     },
+    "two sizes from one helper": {
+        "student.py": STACK
+        + STAGE.replace("(self):", "(self, n):").replace("range(2)", "range(n)")
+        + "def make(n):\n    return Stage(n)\n\n\n"
+        + "def Student(check=True):\n    return make(2)\n\n\ndef Teacher():\n    return make(3)\n"
+    },
     "two sizes of one class": {
         "student.py": BLOCK
         + STAGE.replace("(self):", "(self, n):").replace("range(2)", "range(n)")
@@ -163,11 +169,9 @@ def test_a_factory_is_a_network_of_its_own(fw, project):
 
 
 def test_code_that_serves_both_is_named(project):
-    factories = "".join(
-        f"def {name}():\n    return make()\n\n\n" for name in ("Student", "Teacher")
-    )
-    project({"student.py": BLOCK + "def make():\n    return Block()\n\n\n" + factories})
-    with pytest.raises(irtool.Error, match=r'serves both.*definition\("Block"\)'):
+    maker = "def make():\n    return Student()\n\n\n"
+    project({"student.py": ALONE + maker + TEACHER.replace("Block", "make")})
+    with pytest.raises(irtool.Error, match=r'serves both.*definition\("Student"\)'):
         edit(SymbolTree.load("student.py", "Student")).diff()
 
 
@@ -231,3 +235,13 @@ def test_the_saved_root_still_takes_other_arguments(fw, project):
     expected = [fw.run(edit(SymbolTree.create(student(n))).get_network()) for n in (1, 3)]
     edit(SymbolTree.create(student())).save()
     assert [fw.run(type(build("Student"))(n)) for n in (1, 3)] == expected
+
+
+@pytest.mark.parametrize("default", ["", "=1"])
+def test_a_network_that_was_built_by_hand_keeps_its_edit(fw, project, default):
+    text = PROJECTS["two sizes of one class"]["student.py"].replace("self, n", "self, n" + default)
+    build = project({"student.py": text})
+    tree = edit(SymbolTree.create(type(build("Student"))(1)))
+    expected = fw.run(tree.get_network())
+    tree.save()
+    assert fw.run(type(build("Student"))(1)) == expected
