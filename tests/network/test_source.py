@@ -6,6 +6,7 @@ from pathlib import Path
 
 import irtool
 import mindspore as ms
+import numpy as np
 import pytest
 from irtool import SymbolTree
 from support.frameworks import changed_lines
@@ -208,6 +209,18 @@ def test_a_mindspore_constructor_is_recovered(mind, text):
     tree = SymbolTree.create(mind.with_body("return x"))
     tree.wrap("input_x", eval(text, {"nn": ms.nn, "ops": ms.ops}))
     assert changed_lines(tree.diff())[0].partition(" = ")[2] == text
+
+
+@pytest.mark.parametrize("text", ["nn.Dropout(p=0.1)", "nn.GRUCell(4, 4)"])
+def test_recovering_a_constructor_in_a_seeded_program_draws_no_numbers(mind, monkeypatch, text):
+    seeds = sys.modules["mindspore.common.seed"]
+    monkeypatch.setattr(seeds, "_GLOBAL_SEED", 1)
+    monkeypatch.setattr(seeds, "_KERNEL_SEED", {})
+    tree = SymbolTree.create(mind.with_body("return x"))
+    tree.wrap("input_x", eval(text, {"nn": ms.nn}))
+    before = dict(seeds._KERNEL_SEED), np.random.get_state()[2]
+    assert changed_lines(tree.diff())[0].partition(" = ")[2] == text
+    assert (seeds._KERNEL_SEED, np.random.get_state()[2]) == before
 
 
 def test_a_class_of_ones_own_is_saved_only_without_arguments(pt):

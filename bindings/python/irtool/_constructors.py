@@ -151,11 +151,11 @@ def _guesses(layer: Any, parameter: inspect.Parameter, framework: Framework) -> 
 def _settings(value: Any, framework: Framework) -> Any:
     """All that a layer's behaviour depends on, other than the values of its tensors."""
     if isinstance(value, framework.operator):
-        attributes = {**vars(value), **value.attrs}
+        attributes = {**vars(value), **value.init_attrs, **value.attrs}
         return type(value), {
             k: _settings(v, framework)
             for k, v in attributes.items()
-            if not k.startswith(("_", "seed", "Seed", "instance"))
+            if not k.startswith(("_", "seed", "Seed", "instance", "attrs", "init_attrs"))
         }
     if not isinstance(value, framework.base):
         return value if literal(value) else None

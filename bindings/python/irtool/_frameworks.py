@@ -241,8 +241,16 @@ class MindSpore(Framework):
             if id(parameter) not in shared:
                 parameter.name = name
 
-    def without_memory(self) -> Any:
-        return contextlib.nullcontext()  # Parameters are filled in when first used.
+    @contextlib.contextmanager
+    def without_memory(self) -> Iterator[None]:
+        # Most parameters are filled in when first used, but some layers take seeds or draw numbers.
+        seeds, random = vars(sys.modules["mindspore.common.seed"]), sys.modules["numpy"].random
+        taken, state = dict(seeds["_KERNEL_SEED"]), random.get_state()
+        try:
+            yield
+        finally:
+            seeds["_KERNEL_SEED"] = taken
+            random.set_state(state)
 
 
 def framework_of(value: object) -> Framework | None:
