@@ -102,7 +102,7 @@ endfunction()
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 list(FILTER cold_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
 # The folders in which `irtool rewrite` spends its time get options of their own in profile.cmake.
-set(hot_folders "/(ir|ir/python|ir/analysis|rewrite|rewrite/catalogue|passes|passes/upgrade|passes/tensor_methods)/[^/]+$")
+set(hot_folders "/(ir/(tree|support|python|flow|project|operators|values)|rewrite(/(calls|catalogue|report))?|passes(/tensor_methods|/upgrade(/[a-z]+)?)?)/[^/]+$")
 set(hot_sources ${cold_sources})
 list(FILTER hot_sources INCLUDE REGEX ${hot_folders})
 list(FILTER cold_sources EXCLUDE REGEX ${hot_folders})

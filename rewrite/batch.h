@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/analysis/project.h"
-#include "ir/memo.h"
+#include "ir/project/project.h"
+#include "ir/support/memo.h"
 #include "rewrite/neighbours.h"
 
 namespace irtool {

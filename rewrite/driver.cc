@@ -5,10 +5,10 @@
 #include <map>
 #include <tuple>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/user_rule.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/tree.h"
+#include "ir/tree/tree.h"
 #include "rewrite/finding.h"
 #include "rewrite/options.h"
 

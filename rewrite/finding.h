@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/source.h"
+#include "ir/tree/source.h"
 
 namespace irtool {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/values/library.h"
 
 namespace irtool {
 namespace {

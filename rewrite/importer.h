@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/analysis/names.h"
-#include "ir/editor.h"
+#include "ir/flow/names.h"
+#include "ir/tree/editor.h"
 
 namespace irtool {
 

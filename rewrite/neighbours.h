@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "ir/file.h"
-#include "ir/symbol.h"
+#include "ir/support/file.h"
+#include "ir/tree/symbol.h"
 
 namespace irtool {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <tuple>
 
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/pattern.h"
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/analysis/values.h"
-#include "ir/editor.h"
+#include "ir/tree/editor.h"
+#include "ir/values/values.h"
 #include "rewrite/batch.h"
 #include "rewrite/finding.h"
 #include "rewrite/options.h"

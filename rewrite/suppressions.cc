@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/byte_masks.h"
 #include "ir/python/characters.h"
 #include "ir/python/lexer.h"
+#include "ir/support/byte_masks.h"
 
 namespace irtool {
 namespace {

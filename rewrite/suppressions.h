@@ -4,7 +4,7 @@
 #include <map>
 #include <string_view>
 
-#include "ir/source.h"
+#include "ir/tree/source.h"
 #include "rewrite/rule.h"
 
 namespace irtool {

@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "ir/analysis/library.h"
-#include "rewrite/diff.h"
+#include "ir/values/library.h"
+#include "rewrite/report/diff.h"
 #include "viz/caption.h"
 
 namespace irtool::viz {

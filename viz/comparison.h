@@ -1,7 +1,7 @@
 // Two graphs in one.
 #pragma once
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 
 namespace irtool::viz {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "ir/text.h"
+#include "ir/support/text.h"
 #include "viz/caption.h"
 
 namespace irtool::viz {

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <filesystem>
 
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/options.h"
 #include "viz/dot.h"
 #include "viz/excerpt.h"

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "ir/analysis/library.h"
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 #include "viz/outline.h"
 
 namespace irtool::viz {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ir/file.h"
+#include "ir/support/file.h"
 
 namespace irtool::network {
 

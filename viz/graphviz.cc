@@ -1,7 +1,7 @@
 #include "viz/graphviz.h"
 
-#include "ir/source.h"
-#include "ir/subprocess.h"
+#include "ir/support/subprocess.h"
+#include "ir/tree/source.h"
 
 namespace irtool::viz {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 
 namespace irtool::viz {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ir/file.h"
+#include "ir/support/file.h"
 #include "viz/caption.h"
 #include "viz/levels.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ir/analysis/library.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::viz {
 namespace {

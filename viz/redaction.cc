@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/analysis/syntax.h"
 #include "ir/cpp/helper.h"
 #include "ir/cpp/tokens.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/lexer.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 
 namespace irtool::viz {
 namespace {

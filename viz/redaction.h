@@ -1,7 +1,7 @@
 // People share a page, and the files behind it may hold tokens and passwords.
 #pragma once
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 
 namespace irtool::viz {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "ir/printer.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
+#include "ir/tree/printer.h"
 #include "viz/caption.h"
 
 namespace irtool::viz {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/tree.h"
+#include "ir/tree/tree.h"
 
 namespace irtool {
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "ir/file.h"
-#include "ir/source.h"
-#include "rewrite/writer.h"
+#include "ir/support/file.h"
+#include "ir/tree/source.h"
+#include "rewrite/files/writer.h"
 
 namespace irtool::cli {
 

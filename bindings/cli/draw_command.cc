@@ -4,7 +4,7 @@
 
 #include "bindings/cli/console.h"
 #include "bindings/cli/model_source.h"
-#include "rewrite/writer.h"
+#include "rewrite/files/writer.h"
 #include "viz/comparison.h"
 #include "viz/drawing.h"
 #include "viz/excerpt.h"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bindings/cli/arguments.h"
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 
 namespace irtool::cli {
 

@@ -5,8 +5,8 @@
 #include <unordered_set>
 
 #include "ir/cpp/helper.h"
-#include "ir/file.h"
-#include "rewrite/globs.h"
+#include "ir/support/file.h"
+#include "rewrite/files/globs.h"
 
 namespace irtool::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bindings/cli/git_ignores.h"
-#include "ir/file.h"
+#include "ir/support/file.h"
 
 namespace irtool::cli {
 

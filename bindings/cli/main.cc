@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "bindings/cli/program.h"
-#include "ir/file.h"
+#include "ir/support/file.h"
 
 namespace {
 

@@ -4,12 +4,12 @@
 #include <filesystem>
 
 #include "bindings/cli/console.h"
-#include "ir/analysis/library.h"
 #include "ir/network/source/cpp_objects.h"
 #include "ir/network/trace/trace.h"
 #include "ir/python/parser.h"
-#include "ir/subprocess.h"
-#include "ir/words.h"
+#include "ir/support/subprocess.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/cpp/driver.h"
 #include "rewrite/in_memory.h"
 #include "rewrite/settings/settings.h"

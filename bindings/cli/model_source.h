@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 #include "rewrite/options.h"
 
 namespace irtool::cli {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <limits>
 
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "viz/drawing.h"
 
 namespace irtool::cli {

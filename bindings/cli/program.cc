@@ -6,7 +6,7 @@
 #include "bindings/cli/console.h"
 #include "bindings/cli/draw_command.h"
 #include "bindings/cli/rewrite_command.h"
-#include "rewrite/reference.h"
+#include "rewrite/report/reference.h"
 
 namespace irtool::cli {
 namespace {

@@ -10,17 +10,17 @@
 #include "bindings/cli/inputs.h"
 #include "bindings/cli/program.h"
 #include "ir/cpp/helper.h"
-#include "ir/file.h"
-#include "ir/parallel.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
+#include "ir/support/file.h"
+#include "ir/support/parallel.h"
+#include "ir/support/text.h"
 #include "rewrite/batch.h"
 #include "rewrite/cpp/driver.h"
-#include "rewrite/diff.h"
+#include "rewrite/files/writer.h"
 #include "rewrite/passes/retarget/programs.h"
-#include "rewrite/report.h"
+#include "rewrite/report/diff.h"
+#include "rewrite/report/report.h"
 #include "rewrite/settings/settings.h"
-#include "rewrite/writer.h"
 
 namespace irtool::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "bindings/python/network.h"
 #include "ir/python/parser.h"
 #include "rewrite/in_memory.h"
-#include "rewrite/report.h"
+#include "rewrite/report/report.h"
 #include "viz/drawing.h"
 #include "viz/graph_json.h"
 

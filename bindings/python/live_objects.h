@@ -4,8 +4,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "ir/file.h"
 #include "ir/network/objects.h"
+#include "ir/support/file.h"
 
 // Python sees an id as a plain int.
 template <>

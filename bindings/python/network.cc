@@ -2,15 +2,15 @@
 #include "bindings/python/network.h"
 
 #include "bindings/python/live_objects.h"
-#include "ir/network/edges.h"
-#include "ir/network/edits.h"
+#include "ir/network/edit/edits.h"
+#include "ir/network/graph/edges.h"
 #include "ir/network/source/cpp_objects.h"
 #include "ir/network/trace/trace.h"
-#include "rewrite/diff.h"
+#include "rewrite/files/writer.h"
 #include "rewrite/network/plan.h"
 #include "rewrite/network/source_output.h"
 #include "rewrite/network/transforms.h"
-#include "rewrite/writer.h"
+#include "rewrite/report/diff.h"
 #include "viz/graph_json.h"
 
 namespace irtool {

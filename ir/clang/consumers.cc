@@ -3,7 +3,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "ir/clang/syntax.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

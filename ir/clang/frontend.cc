@@ -10,7 +10,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <sys/file.h>
 
-#include "ir/file.h"
+#include "ir/support/file.h"
 
 namespace irtool::helper {
 namespace {

@@ -3,7 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 

@@ -5,7 +5,7 @@
 
 #include "ir/clang/consumers.h"
 #include "ir/clang/syntax.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "ir/cpp/tokens.h"
-#include "ir/file.h"
-#include "ir/subprocess.h"
-#include "ir/words.h"
+#include "ir/support/file.h"
+#include "ir/support/subprocess.h"
+#include "ir/support/words.h"
 
 namespace irtool::cpp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ir/encoding.h"
+#include "ir/tree/encoding.h"
 
 namespace irtool {
 

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <string>
 
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::cpp {
 namespace {

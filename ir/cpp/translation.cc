@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "ir/cpp/tokens.h"
-#include "ir/file.h"
+#include "ir/support/file.h"
 
 namespace irtool::cpp {
 namespace {

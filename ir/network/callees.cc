@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -54,7 +54,7 @@ std::string FollowCall(Network& network, Item& item) {
       tree.Is(callee, Kind::kName) || tree.Is(callee, Kind::kAttribute) ? tree.Name(callee) : "");
   if (!resolver.BuiltinCalled(item.node).empty()) return stem;
 
-  const Meaning meaning = resolver.Of(callee);
+  const Referents meaning = resolver.Of(callee);
   item.callees = meaning.All();
   // A slot that holds None or a constant in this instance is not called.
   std::erase_if(item.callees,

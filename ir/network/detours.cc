@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 
 namespace irtool::network {
 namespace {

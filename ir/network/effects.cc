@@ -1,9 +1,9 @@
 // The part of Resolver that says what running code may do. What it cannot follow has any effect.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/resolver.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "ir/network/namer.h"
 #include "ir/network/objects.h"
-#include "ir/tree.h"
+#include "ir/tree/tree.h"
 
 namespace irtool::network {
 

@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "ir/editor.h"
 #include "ir/network/resolver.h"
+#include "ir/tree/editor.h"
 
 namespace irtool::network {
 

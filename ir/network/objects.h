@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "ir/source.h"
+#include "ir/tree/source.h"
 
 namespace irtool::network {
 

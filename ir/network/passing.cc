@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 
 namespace irtool::network {
 namespace {
@@ -26,7 +26,7 @@ Passing Passing::After(size_t count) const {
 }
 
 std::vector<Referent> Passing::All() const {
-  Meaning all{.parts = positional};
+  Referents all{.parts = positional};
   for (const auto& [name, value] : keywords) all.parts.push_back(value);
   all.parts.push_back(scattered);
   return all.All();
@@ -38,7 +38,7 @@ Passing PassedBy(Resolver& resolver, NodeId call) {
   bool has_positions = true;
   for (const NodeId argument : Arguments(tree, call)) {
     const bool is_keyword = tree.Is(argument, Kind::kKeyword);
-    const Meaning value = resolver.Of(is_keyword ? tree.First(argument) : argument);
+    const Referents value = resolver.Of(is_keyword ? tree.First(argument) : argument);
     has_positions &= !tree.Is(argument, Kind::kStarred);
     if (is_keyword && !IsUnpacking(tree, argument)) {
       passing.keywords.emplace(tree.Name(argument), value);
@@ -57,7 +57,7 @@ bool Bind(const Tree& tree, NodeId function, const Passing& arguments, Assumptio
   for (const NodeId parameter : tree.Children(function)) {
     if (!tree.Is(parameter, Kind::kParameter)) continue;
     const Variant variant = tree[parameter].variant;
-    Meaning value = arguments.scattered;
+    Referents value = arguments.scattered;
     if (variant == Variant::kStar || variant == Variant::kDoubleStar) {
       Passing rest =
           arguments.After(variant == Variant::kStar ? position : arguments.positional.size());
@@ -69,7 +69,7 @@ bool Bind(const Tree& tree, NodeId function, const Passing& arguments, Assumptio
     } else if (variant != Variant::kKeywordOnly && position < arguments.positional.size()) {
       value = arguments.positional[position++];
     }
-    Meaning& known = assumed.parameters[parameter];
+    Referents& known = assumed.parameters[parameter];
     const size_t before = known.All().size();
     known.Join(value);
     grew |= known.All().size() > before;

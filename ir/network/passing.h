@@ -11,11 +11,11 @@ namespace irtool::network {
 
 // The arguments of a call.
 struct Passing {
-  std::vector<Meaning> positional;
-  std::map<std::string, Meaning, std::less<>> keywords;
-  Meaning scattered;  // What any other parameter may get.
+  std::vector<Referents> positional;
+  std::map<std::string, Referents, std::less<>> keywords;
+  Referents scattered;  // What any other parameter may get.
 
-  void Prepend(Meaning first) { positional.insert(positional.begin(), std::move(first)); }
+  void Prepend(Referents first) { positional.insert(positional.begin(), std::move(first)); }
   // Without the first `count` positions.
   Passing After(size_t count) const;
   std::vector<Referent> All() const;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/detours.h"
-#include "ir/network/listing.h"
+#include "ir/network/graph/listing.h"
 #include "ir/network/passing.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -121,14 +121,14 @@ class Explorer {
     }
   }
 
-  void RunGetters(Visit& visit, const Meaning& owner, const std::string& name) {
+  void RunGetters(Visit& visit, const Referents& owner, const std::string& name) {
     for (const Referent& each : owner.referents) {
       if (!IsLayer(each.object()) && !layers_.Describe(each.object()).is_holder) continue;
       for (const ObjectId getter : objects_.Getters(each.object(), name)) Call(visit, {getter}, {});
     }
   }
 
-  void RunSpecial(Visit& visit, const Meaning& owner, const std::string& name) {
+  void RunSpecial(Visit& visit, const Referents& owner, const std::string& name) {
     for (const Referent& each : owner.referents) {
       // Such as a set of layers, or a dict that has them as its keys.
       if (name == "__iter__" && layers_.RoleOf(each.object()) == Role::kOther)
@@ -354,7 +354,7 @@ class Explorer {
   std::set<ObjectId> opened_;
   std::set<std::pair<ObjectId, ObjectId>> handed_;
   ObjectIds holders_;
-  Meaning escaped_;
+  Referents escaped_;
 };
 
 }  // namespace

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -12,14 +12,14 @@ namespace {
 // No layer is reached through a longer chain of names, attributes and calls.
 constexpr int kMaxDepth = 24;
 
-Meaning MeaningOf(const ObjectIds& objects) {
-  Meaning meaning;
+Referents MeaningOf(const ObjectIds& objects) {
+  Referents meaning;
   for (const ObjectId object : objects) meaning.referents.push_back({object});
   return meaning;
 }
 
-Meaning Many(Meaning item) { return {.parts = {std::move(item)}}; }
-Meaning Tuple(std::vector<Meaning> parts) {
+Referents Many(Referents item) { return {.parts = {std::move(item)}}; }
+Referents Tuple(std::vector<Referents> parts) {
   return {.parts = std::move(parts), .positional = true};
 }
 
@@ -50,7 +50,7 @@ std::string DottedName(const Tree& tree, NodeId id) {
   return dotted;
 }
 
-void Meaning::Join(const Meaning& other) {
+void Referents::Join(const Referents& other) {
   for (const Referent& referent : other.referents) {
     if (std::ranges::find(referents, referent) == referents.end()) referents.push_back(referent);
   }
@@ -60,17 +60,17 @@ void Meaning::Join(const Meaning& other) {
   } else if (positional == other.positional && parts.size() == other.parts.size()) {
     for (size_t i = 0; i < parts.size(); ++i) parts[i].Join(other.parts[i]);
   } else if (!other.parts.empty()) {
-    Meaning item;
-    for (const Meaning& part : parts) item.Join(part);
-    for (const Meaning& part : other.parts) item.Join(part);
+    Referents item;
+    for (const Referents& part : parts) item.Join(part);
+    for (const Referents& part : other.parts) item.Join(part);
     parts = {item};
     positional = false;
   }
 }
 
-std::vector<Referent> Meaning::All() const {
-  Meaning all{referents};
-  for (const Meaning& part : parts) all.Join({part.All()});
+std::vector<Referent> Referents::All() const {
+  Referents all{referents};
+  for (const Referents& part : parts) all.Join({part.All()});
   return all.referents;
 }
 
@@ -107,7 +107,7 @@ std::string_view Resolver::BuiltinCalled(NodeId call) {
   return is_builtin ? name : std::string_view();
 }
 
-Meaning Resolver::Of(NodeId expression) {
+Referents Resolver::Of(NodeId expression) {
   if (depth_ >= kMaxDepth) return {};
   struct Deeper {
     int& depth;
@@ -116,14 +116,14 @@ Meaning Resolver::Of(NodeId expression) {
   return Evaluate(tree_.Unwrap(expression));
 }
 
-Meaning Resolver::OwnerOf(NodeId expression) {
-  Meaning owner = Of(expression);
+Referents Resolver::OwnerOf(NodeId expression) {
+  Referents owner = Of(expression);
   return assumed_ != nullptr && owner.referents.empty() && owner.parts.empty() ? assumed_->escaped
                                                                                : owner;
 }
 
-Meaning Resolver::Evaluate(NodeId expression) {
-  Meaning meaning;
+Referents Resolver::Evaluate(NodeId expression) {
+  Referents meaning;
   switch (tree_[expression].kind) {
     case Kind::kName:
       return IsSelf(expression) ? MeaningOf({context_.self}) : Variable(expression);
@@ -159,13 +159,13 @@ Meaning Resolver::Evaluate(NodeId expression) {
   }
 }
 
-Meaning Resolver::Variable(NodeId read) {
+Referents Resolver::Variable(NodeId read) {
   const Dataflow::Providers providers = dataflow_.ProvidersOf(read);
   const std::string name(tree_.Name(read));
   if (!providers.local) return MeaningOf(Global(name));
   if (revision_ != tree_.revision()) bound_.clear();
   revision_ = tree_.revision();
-  Meaning meaning;
+  Referents meaning;
   for (const NodeId binding : providers.bindings) {
     // The empty entry ends a cycle through a loop.
     const auto [entry, is_new] = bound_.try_emplace(binding);
@@ -175,7 +175,7 @@ Meaning Resolver::Variable(NodeId read) {
   return meaning;
 }
 
-Meaning Resolver::Bound(NodeId target) {
+Referents Resolver::Bound(NodeId target) {
   if (assumed_ != nullptr && assumed_->parameters.contains(target))
     return assumed_->parameters.at(target);
   const NodeId parent = tree_.Parent(target);
@@ -191,7 +191,7 @@ Meaning Resolver::Bound(NodeId target) {
       return Bound(parent);
     case Kind::kTuple:
     case Kind::kList: {
-      const Meaning whole = Bound(parent);
+      const Referents whole = Bound(parent);
       const std::vector<NodeId> targets = tree_.Children(parent).ToVector();
       if (!whole.positional || whole.parts.size() != targets.size()) return ItemOf(whole);
       return whole.parts[static_cast<size_t>(std::ranges::find(targets, target) - targets.begin())];
@@ -202,15 +202,15 @@ Meaning Resolver::Bound(NodeId target) {
       if (tree_.Is(statement, Kind::kImportFrom)) {
         dotted = std::string(tree_.Name(statement)) + "." + dotted;
       }
-      return dotted.starts_with('.') ? Meaning() : MeaningOf(layers_.Locate(dotted));
+      return dotted.starts_with('.') ? Referents() : MeaningOf(layers_.Locate(dotted));
     }
     default:
       return {};
   }
 }
 
-Meaning Resolver::Member(const Meaning& owner, const std::string& name) {
-  Meaning member;
+Referents Resolver::Member(const Referents& owner, const std::string& name) {
+  Referents member;
   for (const Referent& referent : owner.referents) {
     const ObjectId object = referent.object();
     const Role role = layers_.RoleOf(object);
@@ -223,7 +223,7 @@ Meaning Resolver::Member(const Meaning& owner, const std::string& name) {
       // Settings and tensors: reading their attributes could run anything, and finds no layer.
       continue;
     }
-    Meaning found;
+    Referents found;
     if (HasChildren(role) && role != Role::kList) {
       Instance& instance = layers_.InstanceOf(object);
       if (name == "_modules" || name == "_cells") Note(instance, &Instance::iterated);
@@ -246,9 +246,9 @@ Meaning Resolver::Member(const Meaning& owner, const std::string& name) {
   return member;
 }
 
-Meaning Resolver::ChildrenOf(const Meaning& owner, bool Instance::* note) {
-  Meaning children = HeldIn(owner);
-  for (const Meaning& part : owner.parts) children.Join(part);
+Referents Resolver::ChildrenOf(const Referents& owner, bool Instance::* note) {
+  Referents children = HeldIn(owner);
+  for (const Referents& part : owner.parts) children.Join(part);
   for (const Referent& referent : owner.referents) {
     if (!HasChildren(layers_.RoleOf(referent.object()))) continue;
     Instance& instance = layers_.InstanceOf(referent.object());
@@ -258,16 +258,16 @@ Meaning Resolver::ChildrenOf(const Meaning& owner, bool Instance::* note) {
   return children;
 }
 
-Meaning Resolver::HeldIn(const Meaning& holders) {
-  Meaning held;
+Referents Resolver::HeldIn(const Referents& holders) {
+  Referents held;
   if (assumed_ == nullptr) return held;
   for (const Referent& holder : holders.referents)
     held.Join(MeaningOf(layers_.HeldBy(holder.object())));
   return held;
 }
 
-Meaning Resolver::DescendantsOf(Meaning layers) {
-  Meaning all;
+Referents Resolver::DescendantsOf(Referents layers) {
+  Referents all;
   for (size_t known = 0;; known = all.referents.size()) {
     layers = ChildrenOf(layers, &Instance::iterated);
     all.Join(layers);
@@ -275,8 +275,8 @@ Meaning Resolver::DescendantsOf(Meaning layers) {
   }
 }
 
-Meaning Resolver::ItemOf(const Meaning& iterable) {
-  Meaning listed = iterable;
+Referents Resolver::ItemOf(const Referents& iterable) {
+  Referents listed = iterable;
   std::erase_if(listed.referents, [&](const Referent& referent) {
     const Description& description = layers_.Describe(referent.object());
     if (assumed_ != nullptr && description.is_holder) return false;
@@ -285,10 +285,10 @@ Meaning Resolver::ItemOf(const Meaning& iterable) {
   return ChildrenOf(listed, &Instance::iterated);
 }
 
-Meaning Resolver::Subscript(NodeId subscript) {
-  const Meaning owner = Of(tree_.First(subscript));
+Referents Resolver::Subscript(NodeId subscript) {
+  const Referents owner = Of(tree_.First(subscript));
   const NodeId index = tree_.Unwrap(tree_.Last(subscript));
-  Meaning any = ChildrenOf(owner, &Instance::indexed);
+  Referents any = ChildrenOf(owner, &Instance::indexed);
   if (tree_.Is(index, Kind::kSlice)) return Many(std::move(any));
   if (owner.referents.size() != 1 || !owner.parts.empty()) return any;
 
@@ -309,13 +309,13 @@ Meaning Resolver::Subscript(NodeId subscript) {
 }
 
 // `getattr(owner, name)`
-Meaning Resolver::DynamicMember(NodeId call) {
+Referents Resolver::DynamicMember(NodeId call) {
   const NodeId first = tree_.Next(tree_.First(call));
   const NodeId name = tree_.Unwrap(tree_.Next(first));
   if (const auto literal = StringLiteral(tree_, name)) {
     return Member(OwnerOf(first), std::string(*literal));
   }
-  Meaning children = ChildrenOf({OwnerOf(first).referents}, &Instance::indexed);
+  Referents children = ChildrenOf({OwnerOf(first).referents}, &Instance::indexed);
   const std::string_view prefix = FixedPrefix(tree_, name);
   std::erase_if(children.referents, [&](const Referent& child) {
     return child.slot != nullptr && child.slot->key != "*" && !child.slot->key.starts_with(prefix);
@@ -323,7 +323,7 @@ Meaning Resolver::DynamicMember(NodeId call) {
   return children;
 }
 
-Meaning Resolver::Call(NodeId call) {
+Referents Resolver::Call(NodeId call) {
   const NodeId callee = Callee(tree_, call);
   const NodeId first = tree_.Next(tree_.First(call));
   const std::string_view builtin = BuiltinCalled(call);
@@ -331,10 +331,10 @@ Meaning Resolver::Call(NodeId call) {
   if (Words{"list tuple reversed sorted iter"}.Contains(builtin)) return Many(ItemOf(Of(first)));
   if (builtin == "next") return ItemOf(Of(first));
   if (builtin == "enumerate" || builtin == "zip") {
-    std::vector<Meaning> parts(builtin == "zip" ? 0 : 1);
+    std::vector<Referents> parts(builtin == "zip" ? 0 : 1);
     for (const NodeId argument : Arguments(tree_, call)) {
       if (builtin == "enumerate" && argument != first) break;
-      const Meaning iterable = Of(argument);
+      const Referents iterable = Of(argument);
       ChildrenOf(iterable, &Instance::indexed);
       parts.push_back(ItemOf(iterable));
     }
@@ -345,18 +345,18 @@ Meaning Resolver::Call(NodeId call) {
     const bool of_layer = Words{"children cells named_children name_cells"}.Contains(method);
     if (of_layer || Words{"values items get"}.Contains(method)) {
       const NodeId owner = tree_.First(callee);
-      Meaning child = ChildrenOf(of_layer ? OwnerOf(owner) : Of(owner), &Instance::iterated);
+      Referents child = ChildrenOf(of_layer ? OwnerOf(owner) : Of(owner), &Instance::iterated);
       if (method == "get") return child;
       return Many(method == "items" || method == "named_children" ? Tuple({{}, child}) : child);
     }
     if (assumed_ != nullptr) {
       if (Words{"modules named_modules cells_and_names get_submodule"}.Contains(method)) {
-        Meaning inner = DescendantsOf(OwnerOf(tree_.First(callee)));
+        Referents inner = DescendantsOf(OwnerOf(tree_.First(callee)));
         if (method == "get_submodule") return inner;
         return Many(method == "modules" ? inner : Tuple({{}, inner}));
       }
       // A registry gives one of its functions, or one that it is given as a default.
-      Meaning chosen = HeldIn(Of(tree_.First(callee)));
+      Referents chosen = HeldIn(Of(tree_.First(callee)));
       std::erase_if(chosen.referents, [&](const Referent& each) {
         return layers_.RoleOf(each.found) != Role::kFunction;
       });
@@ -365,7 +365,7 @@ Meaning Resolver::Call(NodeId call) {
       if (!chosen.referents.empty()) return chosen;
     }
   }
-  Meaning built;
+  Referents built;
   for (const Referent& referent : Of(callee).referents) {
     if (layers_.RoleOf(referent.found) != Role::kClass || referent.built) continue;
     built.referents.push_back({.found = referent.found, .built = true});

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/analysis/dataflow.h"
+#include "ir/flow/dataflow.h"
 #include "ir/network/layers.h"
 
 namespace irtool::network {
@@ -21,13 +21,13 @@ struct Referent {
 };
 
 // What an expression may be.
-struct Meaning {
+struct Referents {
   std::vector<Referent> referents;
   // For a value made of others: one for each position of a tuple, else one for all its items.
-  std::vector<Meaning> parts;
+  std::vector<Referents> parts;
   bool positional = false;
 
-  void Join(const Meaning& other);
+  void Join(const Referents& other);
   // Its referents and those of all its parts.
   std::vector<Referent> All() const;
 };
@@ -50,8 +50,8 @@ struct Context {
 
 // What is known of a function from the code that runs it.
 struct Assumptions {
-  std::map<NodeId, Meaning> parameters;
-  Meaning escaped;  // What a value of unknown origin may be.
+  std::map<NodeId, Referents> parameters;
+  Referents escaped;  // What a value of unknown origin may be.
 };
 
 class Resolver {
@@ -68,9 +68,9 @@ class Resolver {
   const Context& context() const { return context_; }
 
   // Also notes on each container whether the code depends on its positions.
-  Meaning Of(NodeId expression);
+  Referents Of(NodeId expression);
   // For the owner of an attribute: if nothing is known of it, whatever has escaped.
-  Meaning OwnerOf(NodeId expression);
+  Referents OwnerOf(NodeId expression);
   ObjectIds Global(const std::string& name);
   // What a user means by a dotted name here: `F.relu` works in a file that has no `F`.
   ObjectIds Named(const std::string& dotted);
@@ -82,17 +82,17 @@ class Resolver {
   Effect EffectOf(NodeId id);
 
  private:
-  Meaning Evaluate(NodeId expression);
-  Meaning Variable(NodeId read);
-  Meaning Bound(NodeId target);
-  Meaning Member(const Meaning& owner, const std::string& name);
-  Meaning Subscript(NodeId subscript);
-  Meaning Call(NodeId call);
-  Meaning DynamicMember(NodeId call);
-  Meaning ItemOf(const Meaning& iterable);
-  Meaning ChildrenOf(const Meaning& owner, bool Instance::* note);
-  Meaning DescendantsOf(Meaning layers);
-  Meaning HeldIn(const Meaning& holders);
+  Referents Evaluate(NodeId expression);
+  Referents Variable(NodeId read);
+  Referents Bound(NodeId target);
+  Referents Member(const Referents& owner, const std::string& name);
+  Referents Subscript(NodeId subscript);
+  Referents Call(NodeId call);
+  Referents DynamicMember(NodeId call);
+  Referents ItemOf(const Referents& iterable);
+  Referents ChildrenOf(const Referents& owner, bool Instance::* note);
+  Referents DescendantsOf(Referents layers);
+  Referents HeldIn(const Referents& holders);
   void Note(Instance& instance, bool Instance::* note) const {
     if (assumed_ == nullptr) instance.*note = true;
   }
@@ -104,7 +104,7 @@ class Resolver {
   Dataflow& dataflow_;
   const Context& context_;
   const Assumptions* assumed_;
-  std::map<NodeId, Meaning> bound_;
+  std::map<NodeId, Referents> bound_;
   size_t revision_ = 0;
   int depth_ = 0;
 };

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/analysis/library.h"
 #include "ir/network/detours.h"
 #include "ir/network/reach.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/network/listing.h"
+#include "ir/network/graph/listing.h"
 
 namespace irtool::network {
 

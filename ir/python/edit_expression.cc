@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ir/printer.h"
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::python {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/editor.h"
+#include "ir/tree/editor.h"
 
 namespace irtool::python {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/printer.h"
 #include "ir/python/lexer.h"
 #include "ir/python/parser.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::python {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/editor.h"
+#include "ir/tree/editor.h"
 
 namespace irtool::python {
 

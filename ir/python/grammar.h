@@ -6,7 +6,7 @@
 
 #include "ir/python/lexer.h"
 #include "ir/python/precedence.h"
-#include "ir/tree_builder.h"
+#include "ir/tree/tree_builder.h"
 
 namespace irtool::python {
 

@@ -26,7 +26,7 @@ enum : uint8_t {
 };
 
 // What a byte says as the first of a token, and as the one after a token.
-struct alignas(8) Meaning {
+struct alignas(8) Referents {
   TokenKind kind = TokenKind::kError;
   uint8_t unless_before = kAnyByte;
   uint8_t sets = kAnyByte;
@@ -38,9 +38,9 @@ struct alignas(8) Meaning {
 
 constexpr auto kMeanings = [] {
   using enum TokenKind;
-  std::array<Meaning, 256> table{};
+  std::array<Referents, 256> table{};
   table.fill({});  // GCC 12 leaves zeros otherwise.
-  const auto of = [&](char c) -> Meaning& { return table[static_cast<uint8_t>(c)]; };
+  const auto of = [&](char c) -> Referents& { return table[static_cast<uint8_t>(c)]; };
   const auto token = [&](char c, TokenKind kind, int unless_before = 0) {
     of(c).kind = kind;
     of(c).unless_before = static_cast<uint8_t>(unless_before);
@@ -87,7 +87,7 @@ constexpr auto kMeanings = [] {
   return table;
 }();
 
-const Meaning& MeaningOf(char c) { return kMeanings[static_cast<uint8_t>(c)]; }
+const Referents& MeaningOf(char c) { return kMeanings[static_cast<uint8_t>(c)]; }
 
 }  // namespace
 
@@ -131,7 +131,7 @@ void Scanner::ScanCommonTokens() {
     for (; starts != 0; starts &= starts - 1) {
       const int place = std::countr_zero(starts);
       const size_t begin = window + static_cast<size_t>(place);
-      const Meaning& first = MeaningOf(text[begin]);
+      const Referents& first = MeaningOf(text[begin]);
       const size_t length = 1 + (std::countr_one(names >> place >> 1) & first.name_mask);
       const int goes_on = first.unless_before & MeaningOf(text[begin + length]).sets;
       const int mismatches = (*brackets_[depth] ^ first.opener) & first.opener_mask;

@@ -6,7 +6,7 @@
 #include "ir/python/characters.h"
 #include "ir/python/runs.h"
 #include "ir/python/scanner.h"
-#include "ir/source.h"
+#include "ir/tree/source.h"
 
 namespace irtool::python {
 namespace {

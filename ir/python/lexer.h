@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ir/python/token.h"
-#include "ir/source.h"
+#include "ir/tree/source.h"
 
 namespace irtool::python {
 

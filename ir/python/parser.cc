@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "ir/printer.h"
 #include "ir/python/grammar.h"
-#include "ir/verifier.h"
+#include "ir/tree/printer.h"
+#include "ir/tree/verifier.h"
 
 namespace irtool::python {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "ir/editor.h"
-#include "ir/tree.h"
+#include "ir/tree/editor.h"
+#include "ir/tree/tree.h"
 
 namespace irtool::python {
 

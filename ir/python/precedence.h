@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "ir/tree.h"
+#include "ir/tree/tree.h"
 
 namespace irtool::python {
 

@@ -1,7 +1,7 @@
 // The ends of runs of like bytes. The text ends in a NUL at `end`, which belongs to no run.
 #pragma once
 
-#include "ir/byte_masks.h"
+#include "ir/support/byte_masks.h"
 
 namespace irtool::python {
 

@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/memo.h"
-#include "ir/text.h"
+#include "ir/support/memo.h"
+#include "ir/support/text.h"
 
 namespace irtool {
 namespace {

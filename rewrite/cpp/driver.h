@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rewrite/report.h"
+#include "rewrite/report/report.h"
 
 namespace irtool::cpp {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/parallel.h"
-#include "ir/words.h"
+#include "ir/support/parallel.h"
+#include "ir/support/words.h"
 
 namespace irtool::cpp {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ir/cpp/helper.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/cpp/rules.h"
 
 namespace irtool::cpp {

@@ -1,6 +1,6 @@
 // What `retarget` has to say of CUDA source. It needs no types.
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/cpp/rules.h"
 #include "rewrite/passes/retarget/spelling.h"
 

@@ -1,5 +1,5 @@
 // `remap-tensor-methods` for C++: the Tensor methods and types that are only renamed.
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/cpp/rules.h"
 
 namespace irtool::cpp {

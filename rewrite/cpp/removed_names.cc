@@ -1,7 +1,7 @@
 // `upgrade-apis` for C++: the macros and functions that torch no longer declares.
 #include <algorithm>
 
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/cpp/rules.h"
 
 namespace irtool::cpp {

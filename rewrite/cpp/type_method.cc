@@ -2,7 +2,7 @@
 // them is meant.
 #include <algorithm>
 
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/cpp/rules.h"
 
 namespace irtool::cpp {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/text.h"
+#include "ir/support/text.h"
 #include "rewrite/network/origins.h"
 
 namespace irtool::network {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
+#include "ir/values/library.h"
 #include "rewrite/network/afterwards.h"
 #include "rewrite/network/file_edits.h"
 #include "rewrite/network/origins.h"
@@ -16,7 +16,8 @@ namespace {
 
 // Whether the call names its class, which no argument of the code around it can change.
 bool NamesItsClass(Interpreter& things, ObjectId thing) {
-  if (things[thing].sort != Thing::Sort::kInstance || things[thing].sites[0].module == nullptr)
+  if (things[thing].sort != SourceObject::Sort::kInstance ||
+      things[thing].sites[0].module == nullptr)
     return false;
   const Ref site = things[thing].sites[0];
   const NodeId callee = Callee(site.tree(), site.node);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/network/supply.h"
+#include "ir/network/edit/supply.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
 
 namespace irtool::network {
 namespace {
@@ -91,8 +91,8 @@ void DraftFiles::ProvideNames(const std::string& path, Body& body) {
         is_bound ? (located.empty() ? kNoObject : located[0]) : global(home, name);
     const ObjectId present = global(path, name);
     if (wanted == present && (!is_bound || present != kNoObject)) continue;
-    const Thing& thing = source_.interpreter()[wanted];
-    if (present != kNoObject || (!is_bound && thing.sort != Thing::Sort::kLibrary)) {
+    const SourceObject& thing = source_.interpreter()[wanted];
+    if (present != kNoObject || (!is_bound && thing.sort != SourceObject::Sort::kLibrary)) {
       throw EditError("`" + name + "` does not mean the same in " + path);
     }
     const std::string dotted = is_bound ? binding->dotted : thing.text;

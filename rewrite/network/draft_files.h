@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "ir/editor.h"
 #include "ir/network/network.h"
 #include "ir/network/source/source_objects.h"
+#include "ir/tree/editor.h"
 #include "rewrite/network/sharing.h"
 
 namespace irtool::network {

@@ -1,7 +1,7 @@
 #include "rewrite/network/file_edits.h"
 
-#include "ir/analysis/syntax.h"
-#include "ir/network/supply.h"
+#include "ir/flow/syntax.h"
+#include "ir/network/edit/supply.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 

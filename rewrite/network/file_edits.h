@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "ir/editor.h"
 #include "ir/network/network.h"
+#include "ir/tree/editor.h"
 
 namespace irtool::network {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/resolver.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -100,10 +100,10 @@ bool Mentions::MayMean(Ref mention, Ref definition) {
 
   Interpreter& things = source_.interpreter();
   things.Refuel();
-  const Thing& meant = things[things.Evaluate(
+  const SourceObject& meant = things[things.Evaluate(
       std::make_shared<Frame>(Frame{mention.module, mention.module}), mention.node)];
   if (meant.definition.module != nullptr) return TopOf(meant.definition) == definition;
-  if (meant.sort != Thing::Sort::kLibrary) return true;
+  if (meant.sort != SourceObject::Sort::kLibrary) return true;
   // `sys.path` may lead to the file in a way that the import does not show. Folders that nothing
   // marks as one project may be several, and then it takes more than a like name.
   const std::string stem = Project::StemOf(definition.module->path()) + "/";
@@ -143,7 +143,8 @@ void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
                    given.size() > 1 && StringLiteral(tree, given[1]).value_or(name) == name) {
           const ObjectId owner =
               things.Evaluate(std::make_shared<Frame>(Frame{module, module}), given[0]);
-          if (things[owner].sort == Thing::Sort::kModule) reached = things.Attribute(owner, name);
+          if (things[owner].sort == SourceObject::Sort::kModule)
+            reached = things.Attribute(owner, name);
         }
         if (things[reached].definition == definition) mentions.push_back({module, call});
       }

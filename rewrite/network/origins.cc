@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
 
-using Sort = Thing::Sort;
+using Sort = SourceObject::Sort;
 
 // Walks the network and the interpreter's picture of it side by side.
 class Pairing {
@@ -129,7 +129,8 @@ Ref FactoryOf(Network& network, SourceObjects& source) {
                  [](const Origins&) { return true; });
   };
   for (const ObjectId own : RootClasses(network, source)) {
-    const Thing& init = source.interpreter()[source.interpreter().Attribute(own, "__init__")];
+    const SourceObject& init =
+        source.interpreter()[source.interpreter().Attribute(own, "__init__")];
     if (init.definition.module != nullptr && RequiredBy(init.definition) <= 1 && builds(own, true))
       return {};
   }

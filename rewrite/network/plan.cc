@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/network/edits.h"
+#include "ir/network/edit/edits.h"
 #include "ir/python/parser.h"
+#include "ir/values/library.h"
 #include "rewrite/network/file_edits.h"
 
 namespace irtool::network {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/network/origins.h"
 
 namespace irtool::network {
@@ -104,8 +104,8 @@ bool Sharing::IsLayerClass(Ref definition) {
   if (own_classes_.contains(definition)) return true;
   if (!definition.tree().Is(definition.node, Kind::kClassDef)) return false;
   Interpreter& things = source_.interpreter();
-  const ObjectId bare =
-      things.New({.sort = Thing::Sort::kInstance, .callee = things.Define(definition, nullptr)});
+  const ObjectId bare = things.New(
+      {.sort = SourceObject::Sort::kInstance, .callee = things.Define(definition, nullptr)});
   return HasChildren(source_.Describe(bare).role);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::network {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/survey.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 #include "rewrite/importer.h"
 #include "rewrite/network/constructors.h"
 #include "rewrite/network/file_edits.h"

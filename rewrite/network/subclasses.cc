@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
+#include "ir/values/library.h"
 #include "rewrite/network/file_edits.h"
 
 namespace irtool::network {
@@ -53,7 +53,7 @@ void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref
   Module& module = *files.source().ModuleAt(path);
   Interpreter& things = files.source().interpreter();
   const auto is_home = [&](ObjectId owner) {
-    return things[owner].sort == Thing::Sort::kModule &&
+    return things[owner].sort == SourceObject::Sort::kModule &&
            things.project().Load(things[owner].text) == base.module;
   };
   if (tree.Is(callee, Kind::kAttribute)) {

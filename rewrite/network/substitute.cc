@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ir/network/edits.h"
-#include "ir/network/shape.h"
+#include "ir/network/edit/edits.h"
+#include "ir/network/graph/division.h"
 #include "rewrite/network/transforms.h"
 #include "rewrite/pattern/match.h"
 

@@ -5,7 +5,7 @@
 
 #include "ir/network/survey.h"
 #include "rewrite/pattern/pattern.h"
-#include "rewrite/report.h"
+#include "rewrite/report/report.h"
 
 namespace irtool::network {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
-#include "ir/network/hoist.h"
-#include "ir/printer.h"
+#include "ir/flow/syntax.h"
+#include "ir/network/edit/hoist.h"
+#include "ir/tree/printer.h"
 
 namespace irtool {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/editor.h"
 #include "ir/network/resolver.h"
+#include "ir/tree/editor.h"
 #include "rewrite/pattern/pattern.h"
 
 namespace irtool {

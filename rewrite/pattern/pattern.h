@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/tree.h"
+#include "ir/tree/tree.h"
 
 namespace irtool {
 

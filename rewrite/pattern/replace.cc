@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/analysis/syntax.h"
-#include "ir/network/hoist.h"
-#include "ir/printer.h"
+#include "ir/flow/syntax.h"
+#include "ir/network/edit/hoist.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/tree/printer.h"
 #include "rewrite/pattern/match.h"
 
 namespace irtool {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/source/source_objects.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/pattern/match.h"
 

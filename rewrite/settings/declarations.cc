@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/analysis/syntax.h"
-#include "ir/file.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/file.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/settings/requirement.h"
 
 namespace irtool {

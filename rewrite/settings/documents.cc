@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "ir/file.h"
-#include "ir/subprocess.h"
-#include "ir/text.h"
+#include "ir/support/file.h"
+#include "ir/support/subprocess.h"
+#include "ir/support/text.h"
 
 namespace irtool {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 
 namespace irtool {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/words.h"
-#include "rewrite/globs.h"
+#include "ir/support/words.h"
+#include "rewrite/files/globs.h"
 #include "rewrite/settings/declarations.h"
 #include "rewrite/settings/tool_table.h"
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "ir/file.h"
+#include "ir/support/file.h"
 #include "rewrite/options.h"
 
 namespace irtool {

@@ -1,8 +1,8 @@
 // A line with two bytes for each edit, then a file with a network `Net`. An edit is made or
 // refused, and the network can then be drawn and written as source.
-#include "ir/network/edits.h"
+#include "ir/network/edit/edits.h"
 
-#include "ir/network/edges.h"
+#include "ir/network/graph/edges.h"
 #include "ir/network/source/source_objects.h"
 #include "ir/network/survey.h"
 #include "ir/network/trace/trace.h"

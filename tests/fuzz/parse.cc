@@ -1,5 +1,5 @@
 // Any bytes are refused, or give a tree that prints them back with every node opened.
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace irtool::fuzz {

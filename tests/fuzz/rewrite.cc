@@ -1,6 +1,6 @@
 // A line of option letters, then a file. The result parses, and a second run changes nothing.
-#include "rewrite/diff.h"
 #include "rewrite/driver.h"
+#include "rewrite/report/diff.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace irtool::fuzz {

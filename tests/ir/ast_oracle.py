@@ -81,7 +81,7 @@ def constant_variant(value):
 
 
 class Converter:
-    """Gives an `ast` tree the shape that ir/node.h describes, less its groups."""
+    """Gives an `ast` tree the shape that ir/tree/node.h describes, less its groups."""
 
     def __init__(self, text):
         self.text = text

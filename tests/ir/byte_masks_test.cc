@@ -1,4 +1,4 @@
-#include "ir/byte_masks.h"
+#include "ir/support/byte_masks.h"
 
 #include <gtest/gtest.h>
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <random>
 
-#include "ir/printer.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
+#include "ir/tree/printer.h"
 #include "tests/support/parse.h"
 #include "viz/tree_text.h"
 

@@ -3,9 +3,9 @@
 #include <iostream>
 #include <string>
 
-#include "ir/editor.h"
-#include "ir/printer.h"
 #include "ir/python/parser.h"
+#include "ir/tree/editor.h"
+#include "ir/tree/printer.h"
 #include "viz/tree_text.h"
 
 namespace {

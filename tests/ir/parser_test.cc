@@ -1,7 +1,7 @@
 // What ast_oracle.py cannot show under one Python: newer syntax, messages and limits.
 #include <gtest/gtest.h>
 
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
 #include "tests/support/parse.h"
 #include "viz/tree_text.h"
 

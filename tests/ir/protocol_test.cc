@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "ir/source.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
+#include "ir/tree/source.h"
 
 namespace irtool::cpp {
 namespace {

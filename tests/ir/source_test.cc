@@ -1,4 +1,4 @@
-#include "ir/source.h"
+#include "ir/tree/source.h"
 
 #include <gtest/gtest.h>
 

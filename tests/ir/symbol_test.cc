@@ -1,4 +1,4 @@
-#include "ir/symbol.h"
+#include "ir/tree/symbol.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 #include <gtest/gtest.h>
 

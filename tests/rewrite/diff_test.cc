@@ -1,4 +1,4 @@
-#include "rewrite/diff.h"
+#include "rewrite/report/diff.h"
 
 #include <gtest/gtest.h>
 

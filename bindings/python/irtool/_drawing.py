@@ -27,7 +27,7 @@ def _count(tensors: Iterable[Any]) -> int:
 
 
 def with_parameters(packed: str, live: LiveObjects, scope: int) -> Any:
-    """The graph, with the fields of `ir/network/graph.h`. A tied tensor counts once."""
+    """The graph, with the fields of `ir/network/graph/graph.h`. A tied tensor counts once."""
     graph = json.loads(packed)
 
     def tensors_of(key: int) -> dict[int, Any]:

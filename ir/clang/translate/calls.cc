@@ -1,6 +1,6 @@
 // Calls: the project's own as they are, and the libraries' as PyTorch or Python spells them.
 #include "ir/clang/translate/translator.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "ir/clang/translate/translator.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

@@ -1,6 +1,6 @@
 // Iterators of a vector, as indices and slices of a list.
 #include "ir/clang/translate/translator.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 

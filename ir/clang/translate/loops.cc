@@ -1,6 +1,6 @@
 // Loops. One that counts or iterates becomes a `for`, whose passes the tracer can tell apart.
 #include "ir/clang/translate/translator.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "ir/clang/translate/types.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

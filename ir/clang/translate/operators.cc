@@ -3,7 +3,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "ir/clang/translate/translator.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 namespace {

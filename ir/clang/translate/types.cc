@@ -4,7 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "ir/clang/syntax.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::helper {
 

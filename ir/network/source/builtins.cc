@@ -3,9 +3,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "ir/analysis/library.h"
 #include "ir/network/source/interpreter.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -14,7 +14,7 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
   if (arguments.positional.empty()) return name == "list" || name == "tuple" ? List({}) : kUnknown;
   if (arguments.open) return kUnknown;
   const ObjectId first = arguments.positional[0];
-  const Thing& thing = (*this)[first];
+  const SourceObject& thing = (*this)[first];
   const std::optional<std::string> attribute = TextOf(arguments.At(1));
 
   if (name == "setattr" && arguments.positional.size() == 3) {
@@ -68,10 +68,10 @@ ObjectId Interpreter::CallBuiltin(std::string_view name, const Passed& arguments
 }
 
 bool Interpreter::HasOnlyKnownAttributes(ObjectId owner) {
-  const Thing& thing = (*this)[owner];
+  const SourceObject& thing = (*this)[owner];
   if (thing.sort != Sort::kInstance || thing.open || gave_up_) return false;
   return std::ranges::all_of(Lineage(thing.callee), [&](ObjectId base) {
-    const Thing& each = (*this)[base];
+    const SourceObject& each = (*this)[base];
     if (each.sort != Sort::kClass)
       return Words{"object Module Cell Sequential SequentialCell"}.Contains(
           library::LastPart(each.text));
@@ -101,7 +101,7 @@ std::optional<bool> Interpreter::IsInstanceOfClass(ObjectId instance, ObjectId t
   const bool is_leaf =
       is_framework(wanted) && !last.starts_with('_') && !Words{"Hardtanh object"}.Contains(last);
   const auto is_plain = [&](ObjectId base) {
-    const Thing& each = (*this)[base];
+    const SourceObject& each = (*this)[base];
     return each.sort == Sort::kClass ||
            (is_framework(each.text) && each.text.find("Lazy") == std::string::npos);
   };
@@ -186,7 +186,7 @@ ObjectId Interpreter::CallOnEach(std::string_view name, const Passed& arguments)
   const bool calls = name == "map" || name == "filter";
   if (arguments.positional.size() != (calls ? 2 : 1) || !arguments.keywords.empty())
     return kUnknown;
-  Thing list = ItemsOf(arguments.positional.back());
+  SourceObject list = ItemsOf(arguments.positional.back());
   if (name == "any" || name == "all") {
     for (const ObjectId item : list.open ? ObjectIds() : list.items) {
       if (Truth(item) == (name == "any")) return Boolean(name == "any");
@@ -212,7 +212,7 @@ ObjectId Interpreter::CallOnEach(std::string_view name, const Passed& arguments)
 }
 
 ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments) {
-  Thing list = ItemsOf(arguments.positional[0]);
+  SourceObject list = ItemsOf(arguments.positional[0]);
   if (name == "reversed") std::ranges::reverse(list.items);
   if (name == "list" || name == "tuple" || name == "reversed") {
     return List(list.items, list.open, name == "tuple" ? Sort::kTuple : Sort::kList);
@@ -220,7 +220,7 @@ ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments
   if (name == "len") return list.open ? kUnknown : Number(static_cast<double>(list.items.size()));
 
   if (name == "enumerate" || name == "zip") {
-    std::vector<Thing> columns;
+    std::vector<SourceObject> columns;
     if (name == "enumerate") {
       ObjectId start = arguments.keywords.empty() ? arguments.At(1) : arguments.keywords[0].second;
       if (start == kNoObject) start = Number(0);
@@ -230,12 +230,12 @@ ObjectId Interpreter::CallOnItems(std::string_view name, const Passed& arguments
     for (const ObjectId each : name == "zip" ? arguments.positional : ObjectIds()) {
       columns.push_back(ItemsOf(each));
     }
-    const bool open = std::ranges::any_of(columns, &Thing::open);
-    const auto size = [](const Thing& column) { return column.items.size(); };
+    const bool open = std::ranges::any_of(columns, &SourceObject::open);
+    const auto size = [](const SourceObject& column) { return column.items.size(); };
     ObjectIds rows;
     while (rows.size() < (open ? 1 : size(*std::ranges::min_element(columns, {}, size)))) {
       ObjectIds row;
-      for (const Thing& column : columns)
+      for (const SourceObject& column : columns)
         row.push_back(open ? AnyOf(column.items) : column.items[rows.size()]);
       rows.push_back(List(row, false, Sort::kTuple));
     }

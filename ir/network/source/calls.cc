@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/analysis/library.h"
 #include "ir/network/source/interpreter.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -81,7 +81,7 @@ ObjectId Interpreter::Construct(ObjectId class_id, const Passed& arguments, Ref 
 }
 
 ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
-  const Thing& thing = (*this)[callee];
+  const SourceObject& thing = (*this)[callee];
   constexpr size_t kMaxCallees = 4;
   const size_t born = things_.size();
   ObjectId result = kNoObject;
@@ -119,7 +119,7 @@ ObjectId Interpreter::Call(ObjectId callee, const Passed& arguments, Ref site) {
       return New({.sort = Sort::kOpaque, .sites = {site}});
   }
   for (const ObjectId each : Alternatives(result)) {
-    Thing& made = (*this)[each];
+    SourceObject& made = (*this)[each];
     if (static_cast<size_t>(each) >= born && made.sort >= Sort::kInstance)
       made.sites.push_back(site);
   }
@@ -152,7 +152,7 @@ ObjectId Interpreter::SetFields(ObjectId instance, ObjectId dataclass, const Pas
 // What the constructor of a library container does with its arguments.
 void Interpreter::Adopt(ObjectId container, const Passed& arguments) {
   if (LibraryRole(container) < Role::kSequential) return;
-  const Thing& first = (*this)[arguments.At(0)];
+  const SourceObject& first = (*this)[arguments.At(0)];
   const bool is_alone = arguments.positional.size() == 1 && !arguments.scattered;
   if (is_alone && (first.sort == Sort::kDict || IsKeyed(container))) {
     CallMethod(container, "update", arguments);
@@ -167,7 +167,7 @@ void Interpreter::Adopt(ObjectId container, const Passed& arguments) {
 
 ObjectId Interpreter::Copy(ObjectId id, int depth) {
   constexpr int kMaxNesting = 16;
-  Thing copy = (*this)[id];
+  SourceObject copy = (*this)[id];
   if (copy.sort < Sort::kInstance || depth > kMaxNesting || --fuel_ < 0) return id;
   for (auto& [name, value] : copy.attributes) value = Copy(value, depth + 1);
   return New(std::move(copy));
@@ -198,7 +198,7 @@ ObjectId Interpreter::CallLibrary(ObjectId callee, const Passed& arguments, Ref 
       last != "compile") {
     if (last == "linspace") return Linspace(arguments);
     if (last != "arange") return CallNumeric(last, arguments.At(0), rest);
-    const Thing& range = (*this)[arguments.positional.empty() ? kUnknown : Range(arguments)];
+    const SourceObject& range = (*this)[arguments.positional.empty() ? kUnknown : Range(arguments)];
     return range.open || range.sort != Sort::kList || !arguments.keywords.empty()
                ? kUnknown
                : Array(range.items);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/cpp/translation.h"
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 #include "ir/network/source/source_objects.h"
 
 namespace irtool::network {

@@ -1,7 +1,7 @@
 // The value of an expression.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/source/interpreter.h"
 
 namespace irtool::network {
@@ -87,7 +87,7 @@ ObjectId Interpreter::Display(const FramePointer& frame, NodeId id) {
 
 void Interpreter::Comprehend(const FramePointer& frame, NodeId clause, ObjectId result) {
   const Tree& tree = frame->code->tree();
-  const Thing items = ItemsOf(Evaluate(frame, tree.Child(clause, Field::kIter)));
+  const SourceObject items = ItemsOf(Evaluate(frame, tree.Child(clause, Field::kIter)));
   const int doubt = doubt_;
   for (const ObjectId item : items.open ? ObjectIds{AnyOf(items.items)} : items.items) {
     doubt_ = doubt + (items.open ? 1 : 0);
@@ -115,7 +115,7 @@ void Interpreter::Comprehend(const FramePointer& frame, NodeId clause, ObjectId 
 
 // PyTorch keeps the children's keys, and MindSpore numbers them anew.
 ObjectId Interpreter::SliceOfLayers(ObjectId whole, const ObjectIds& layers, Ref site) {
-  Thing part{.sort = Sort::kInstance, .callee = (*this)[whole].callee, .sites = {site}};
+  SourceObject part{.sort = Sort::kInstance, .callee = (*this)[whole].callee, .sites = {site}};
   const bool keeps_keys = (*this)[Lineage(part.callee).back()].text.starts_with("torch.");
   for (const ObjectId layer : layers) {
     const std::string& key =
@@ -127,19 +127,19 @@ ObjectId Interpreter::SliceOfLayers(ObjectId whole, const ObjectIds& layers, Ref
 
 ObjectId Interpreter::Slice(const FramePointer& frame, ObjectId owner, NodeId slice) {
   const Tree& tree = frame->code->tree();
-  Thing list = ItemsOf(owner);
+  SourceObject list = ItemsOf(owner);
   const auto size = static_cast<double>(list.items.size());
   const auto bound = [&](Field field, double otherwise) {
     const NodeId given = tree.Child(slice, field);
     if (given == kNoNode) return otherwise;
-    const Thing& thing = (*this)[Evaluate(frame, given)];
+    const SourceObject& thing = (*this)[Evaluate(frame, given)];
     list.open |= thing.sort != Sort::kInt;
     return std::clamp(thing.number + (thing.number < 0 ? size : 0), 0.0, size);
   };
   const auto begin = static_cast<ptrdiff_t>(bound(Field::kLower, 0));
   const auto end = static_cast<ptrdiff_t>(bound(Field::kUpper, size));
   const NodeId stepping = tree.Child(slice, Field::kStep);
-  const Thing& step = (*this)[stepping == kNoNode ? Number(1) : Evaluate(frame, stepping)];
+  const SourceObject& step = (*this)[stepping == kNoNode ? Number(1) : Evaluate(frame, stepping)];
   const bool reverses = step.number == -1 && tree.First(slice) == stepping;
   if (list.open || step.sort != Sort::kInt || (step.number < 1 && !reverses))
     return List(list.items, true);
@@ -147,7 +147,7 @@ ObjectId Interpreter::Slice(const FramePointer& frame, ObjectId owner, NodeId sl
   for (ptrdiff_t i = begin; i < end; i += static_cast<ptrdiff_t>(std::abs(step.number)))
     items.push_back(list.items[static_cast<size_t>(i)]);
   if (reverses) std::ranges::reverse(items);
-  const Thing& whole = (*this)[owner];
+  const SourceObject& whole = (*this)[owner];
   if (whole.sort == Sort::kStr) {
     std::string text;
     for (const ObjectId item : items) text += (*this)[item].text;
@@ -172,7 +172,7 @@ Passed Interpreter::ArgumentsOf(const FramePointer& frame, NodeId call) {
       if (!is_keyword) arguments.positional.push_back(value);
       continue;
     }
-    const Thing items = ItemsOf(value);
+    const SourceObject items = ItemsOf(value);
     arguments.open |= items.open && !(is_keyword && (*this)[value].has_no_other_keys);
     for (const ObjectId item : items.items) {
       if (!is_keyword) arguments.positional.push_back(item);

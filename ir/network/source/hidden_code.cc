@@ -1,5 +1,5 @@
 // What source shows of the code around a network's functions.
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/source/source_objects.h"
 
 namespace irtool::network {
@@ -74,7 +74,7 @@ ObjectIds SourceObjects::Held(ObjectId object) {
   while (!pending.empty()) {
     const ObjectId next = pending.back();
     pending.pop_back();
-    const Thing& thing = interpreter_[next];
+    const SourceObject& thing = interpreter_[next];
     const bool is_code = thing.sort == Sort::kFunction || thing.sort == Sort::kMethod;
     const bool is_layer = thing.sort == Sort::kInstance && HasChildren(RoleOfInstance(next));
     if (is_code || (is_layer && next != object)) {

@@ -8,27 +8,27 @@
 #include <optional>
 #include <set>
 
-#include "ir/analysis/project.h"
-#include "ir/network/source/thing.h"
+#include "ir/network/source/source_object.h"
+#include "ir/project/project.h"
 
 namespace irtool::network {
 
 class Interpreter {
  public:
-  using Sort = Thing::Sort;
+  using Sort = SourceObject::Sort;
   using FramePointer = std::shared_ptr<Frame>;
 
   Interpreter() : things_(2) {}
   virtual ~Interpreter() = default;
 
-  Thing& operator[](ObjectId id) { return things_[static_cast<size_t>(id)]; }
+  SourceObject& operator[](ObjectId id) { return things_[static_cast<size_t>(id)]; }
   static constexpr auto kUnknown = static_cast<ObjectId>(1);
   Project& project() { return project_; }
   // Each question from outside gets a budget of steps; past it, everything is unknown.
   void Refuel();
 
   // values.cc
-  ObjectId New(Thing thing);
+  ObjectId New(SourceObject thing);
   ObjectId Library(const std::string& dotted);
   virtual ObjectId Join(ObjectId a, ObjectId b);
   ObjectIds Alternatives(ObjectId id);
@@ -64,7 +64,7 @@ class Interpreter {
   ObjectId List(ObjectIds items, bool open = false, Sort sort = Sort::kList);
   virtual std::optional<bool> Equal(ObjectId a, ObjectId b);
   // The result of iterating, as a list.
-  virtual Thing ItemsOf(ObjectId id);
+  virtual SourceObject ItemsOf(ObjectId id);
   ObjectId AnyOf(const ObjectIds& items);
   ObjectId Arithmetic(ObjectId left, Variant operation, ObjectId right);
   ObjectId Unary(Variant operation, ObjectId operand);
@@ -143,7 +143,7 @@ class Interpreter {
   ObjectId Range(const Passed& arguments);
 
   Project project_;
-  std::deque<Thing> things_;
+  std::deque<SourceObject> things_;
   std::map<std::string, ObjectId> named_;  // Libraries and modules.
   std::map<std::pair<Ref, const Frame*>, ObjectId> definitions_;
   std::map<const Variable*, ObjectId> globals_;

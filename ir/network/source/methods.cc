@@ -3,19 +3,19 @@
 #include <cctype>
 
 #include "ir/network/source/interpreter.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::network {
 
 ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const Passed& arguments) {
-  const Thing& thing = (*this)[self];
+  const SourceObject& thing = (*this)[self];
   const ObjectId first = arguments.positional.empty() ? kUnknown : arguments.positional[0];
   const ObjectId second = arguments.positional.size() < 2 ? kUnknown : arguments.positional[1];
   if (thing.sort == Sort::kStr) return CallTextMethod(thing.text, name, arguments);
   if (thing.IsNumber() || thing.IsArray()) return CallNumeric(name, self, arguments);
   if (name == "update") {
     const bool is_dict = (*this)[first].sort == Sort::kDict;
-    const Thing entries = arguments.positional.empty() ? Thing() : ItemsOf(first);
+    const SourceObject entries = arguments.positional.empty() ? SourceObject() : ItemsOf(first);
     (*this)[self].open |= entries.open || arguments.open;
     (*this)[self].has_no_other_keys &= !entries.open && !arguments.open;
     for (const ObjectId entry : entries.items) {
@@ -35,7 +35,7 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
   } else if (name == "insert") {
     Insert(self, first, second);
   } else if (name == "extend") {
-    const Thing items = ItemsOf(first);
+    const SourceObject items = ItemsOf(first);
     for (const ObjectId item : items.items) Append(self, item, !items.open);
     (*this)[self].open |= items.open;
   } else if (Words{"add_module register_module insert_child_to_cell __setattr__"}.Contains(name)) {
@@ -68,7 +68,7 @@ ObjectId Interpreter::CallMethod(ObjectId self, const std::string& name, const P
 }
 
 ObjectId Interpreter::ChildrenOf(ObjectId layer) {
-  Thing children{.sort = Sort::kDict, .open = (*this)[layer].open, .self = layer};
+  SourceObject children{.sort = Sort::kDict, .open = (*this)[layer].open, .self = layer};
   const bool is_container = LibraryRole(layer) >= Role::kSequential;
   for (const auto& [key, value] : (*this)[layer].attributes) {
     const auto is_layer = [&](ObjectId each) { return LibraryRole(each) >= Role::kLayer; };
@@ -85,7 +85,7 @@ ObjectId Interpreter::ChildrenOf(ObjectId layer) {
 }
 
 void Interpreter::Insert(ObjectId container, ObjectId position, ObjectId item) {
-  Thing& thing = (*this)[container];
+  SourceObject& thing = (*this)[container];
   const auto size = static_cast<double>(ItemsOf(container).items.size());
   const double index = (*this)[position].number;
   const auto at = static_cast<ptrdiff_t>(std::clamp(index < 0 ? index + size : index, 0.0, size));
@@ -137,7 +137,7 @@ ObjectIds Interpreter::Descendants(ObjectId layer) {
 }
 
 void Interpreter::Remove(ObjectId container, ObjectId key) {
-  Thing& thing = (*this)[container];
+  SourceObject& thing = (*this)[container];
   if (thing.sort == Sort::kInstance) return RemoveAttribute(container, key);
   if (thing.sort != Sort::kList && thing.sort != Sort::kDict) return;
   thing.has_no_other_keys &= !IsDoubtful(container) && !(*this)[key].IsVague();
@@ -159,7 +159,7 @@ void Interpreter::Remove(ObjectId container, ObjectId key) {
 
 ObjectId Interpreter::CallListMethod(ObjectId self, const std::string& name,
                                      const Passed& arguments) {
-  Thing& list = (*this)[self];
+  SourceObject& list = (*this)[self];
   if (name == "copy") return List(list.items, list.open);
   if (name == "pop") {
     const ObjectId position = arguments.positional.empty() ? Number(-1) : arguments.At(0);
@@ -175,7 +175,7 @@ ObjectId Interpreter::CallListMethod(ObjectId self, const std::string& name,
 
 ObjectId Interpreter::CallTextMethod(std::string text, const std::string& name,
                                      const Passed& arguments) {
-  const Thing& first = (*this)[arguments.At(0)];
+  const SourceObject& first = (*this)[arguments.At(0)];
   if (!arguments.keywords.empty() || arguments.open) return kUnknown;
   if (name == "lower" || name == "upper") {
     for (char& c : text)
@@ -206,7 +206,7 @@ ObjectId Interpreter::CallTextMethod(std::string text, const std::string& name,
 
 ObjectId Interpreter::CallDictMethod(ObjectId self, const std::string& name,
                                      const Passed& arguments) {
-  Thing& dict = (*this)[self];
+  SourceObject& dict = (*this)[self];
   if (name == "copy") return New(dict);
   if (name == "keys" || name == "values")
     return List(name == "keys" ? dict.keys : dict.items, dict.open);

@@ -1,10 +1,10 @@
 // Variables, imports, classes and attributes.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/source/interpreter.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -142,7 +142,7 @@ ObjectId Interpreter::Lookup(const Frame& frame, std::string_view name) {
 
 ObjectIds Interpreter::Lineage(ObjectId class_id) {
   const auto [entry, is_new] = lineages_.try_emplace(class_id, ObjectIds{class_id});
-  const Thing& thing = (*this)[class_id];
+  const SourceObject& thing = (*this)[class_id];
   if (!is_new || thing.sort != Sort::kClass) return entry->second;
   const Ref definition = thing.definition;
   const auto frame =
@@ -188,7 +188,7 @@ bool Interpreter::IsKeyed(ObjectId instance) {
 ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self,
                                      const std::string& name) {
   for (const ObjectId owner : lineage) {
-    const Thing& thing = (*this)[owner];
+    const SourceObject& thing = (*this)[owner];
     if (thing.sort != Sort::kClass) continue;
     Module& module = *thing.definition.module;
     const Variable* variable = module.names().Own(name, thing.definition.node);
@@ -213,7 +213,7 @@ ObjectId Interpreter::ClassAttribute(const ObjectIds& lineage, ObjectId self,
 }
 
 ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
-  const Thing& thing = (*this)[owner];
+  const SourceObject& thing = (*this)[owner];
   const auto built_in = [&](ObjectId self) {
     return New({.sort = Sort::kMethod, .text = name, .self = self});
   };

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "ir/network/source/interpreter.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
 
 namespace irtool::network {
 namespace {
@@ -33,9 +33,9 @@ ObjectId Interpreter::Array(ObjectIds items) {
 }
 
 ObjectId Interpreter::Elementwise(ObjectId left, Variant operation, ObjectId right) {
-  const Thing& a = (*this)[left];
-  const Thing& b = (*this)[right];
-  const auto fits = [](const Thing& thing) {
+  const SourceObject& a = (*this)[left];
+  const SourceObject& b = (*this)[right];
+  const auto fits = [](const SourceObject& thing) {
     return thing.IsNumber() || (thing.IsArray() && !thing.open);
   };
   if (!fits(a) || !fits(b) || (a.IsArray() && b.IsArray() && a.items.size() != b.items.size()))
@@ -50,7 +50,7 @@ ObjectId Interpreter::Elementwise(ObjectId left, Variant operation, ObjectId rig
 
 ObjectId Interpreter::Linspace(const Passed& arguments) {
   constexpr double kLongest = 4096;
-  const Thing& count = (*this)[arguments.At(2)];
+  const SourceObject& count = (*this)[arguments.At(2)];
   if (count.sort != Sort::kInt || count.number > kLongest) return kUnknown;
   const ObjectId span = Arithmetic(arguments.At(1), Variant::kSub, arguments.At(0));
   ObjectIds items;
@@ -64,7 +64,7 @@ ObjectId Interpreter::Linspace(const Passed& arguments) {
 
 // `rest` are the arguments after the first, or those of a method.
 ObjectId Interpreter::CallNumeric(std::string_view name, ObjectId first, const Passed& rest) {
-  const Thing& thing = (*this)[first];
+  const SourceObject& thing = (*this)[first];
   if (rest.open || thing.open || (!thing.IsNumber() && !thing.IsSequence())) return kUnknown;
   if (Words{"pow power divide"}.Contains(name))
     return Arithmetic(first, name == "divide" ? Variant::kDiv : Variant::kPow, rest.At(0));

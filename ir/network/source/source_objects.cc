@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/printer.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/parser.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -73,7 +73,7 @@ ObjectId SourceObjects::Build(const std::string& name) {
   const size_t bracket = name.find('(');
   const bool calls_name =
       bracket != name.npos && bracket > 0 && name.find_first_of("[{'\":") > bracket;
-  const Thing& callee =
+  const SourceObject& callee =
       interpreter_[calls_name ? Evaluate(kNoObject, kNoObject, name.substr(0, bracket), {})
                               : built];
   if (callee.sort == Sort::kFunction) factory_ = callee.definition;
@@ -90,7 +90,7 @@ ObjectId SourceObjects::Build(const std::string& name) {
 }
 
 std::string SourceObjects::NameOf(ObjectId definition) {
-  const Thing& thing = interpreter_[definition];
+  const SourceObject& thing = interpreter_[definition];
   if (thing.definition.module == nullptr) return thing.text;
   const std::string file = std::filesystem::path(thing.definition.module->path()).stem().string();
   return file + "." + std::string(thing.definition.tree().Name(thing.definition.node));
@@ -105,7 +105,7 @@ Role SourceObjects::RoleOfInstance(ObjectId instance) {
   });
   if (is_plain || role == Role::kOperator) return role;
   for (const char* entry : {"construct", "forward"}) {
-    const Thing& method = interpreter_[interpreter_.Attribute(instance, entry)];
+    const SourceObject& method = interpreter_[interpreter_.Attribute(instance, entry)];
     if (method.sort != Sort::kMethod || method.callee == kNoObject) continue;
     // With a base that cannot be followed, the file's imports decide.
     const Module& module = *interpreter_[method.callee].definition.module;
@@ -125,7 +125,7 @@ bool SourceObjects::HoldsInstances(ObjectId list, int nesting) {
 
 Description SourceObjects::Describe(ObjectId object) {
   interpreter_.Refuel();
-  const Thing& thing = interpreter_[object];
+  const SourceObject& thing = interpreter_[object];
   Description description{.name = NameOf(object)};
   switch (thing.sort) {
     case Sort::kLibrary:
@@ -184,7 +184,7 @@ Description SourceObjects::Describe(ObjectId object) {
 }
 
 std::vector<std::string> SourceObjects::Lineage(ObjectId object) {
-  const Thing& thing = interpreter_[object];
+  const SourceObject& thing = interpreter_[object];
   if (thing.sort != Sort::kInstance) return {thing.text};
   std::vector<std::string> names;
   for (const ObjectId base : interpreter_.Lineage(thing.callee)) names.push_back(NameOf(base));
@@ -199,7 +199,7 @@ std::vector<std::string> SourceObjects::Lineage(ObjectId object) {
 }
 
 std::vector<Objects::Child> SourceObjects::Children(ObjectId object) {
-  const Thing& thing = interpreter_[object];
+  const SourceObject& thing = interpreter_[object];
   std::vector<Child> entries = thing.attributes;
   for (const ObjectId item : thing.items) {
     const std::string key = thing.keys.empty()
@@ -240,7 +240,7 @@ ObjectIds SourceObjects::Inherited(ObjectId function, ObjectId self, const std::
 }
 
 Frame SourceObjects::FrameOf(ObjectId function) {
-  const Thing& thing = interpreter_[function];
+  const SourceObject& thing = interpreter_[function];
   Module* module = thing.definition.module != nullptr ? thing.definition.module : main_;
   return {module, module, thing.closure, function};
 }
@@ -258,7 +258,7 @@ ObjectIds SourceObjects::Import(const std::string& module) {
 }
 
 Construction SourceObjects::ConstructionOf(ObjectId object) {
-  const Thing& thing = interpreter_[object];
+  const SourceObject& thing = interpreter_[object];
   const Ref site = thing.sites.empty() ? Ref() : thing.sites[0];
   if (site.module == nullptr) return {};
   const Tree& tree = site.tree();

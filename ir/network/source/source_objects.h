@@ -49,7 +49,7 @@ class SourceObjects : public Objects {
   bool IsLive() const override { return false; }
 
  private:
-  using Sort = Thing::Sort;
+  using Sort = SourceObject::Sort;
 
   Frame FrameOf(ObjectId function);
   std::string NameOf(ObjectId definition);

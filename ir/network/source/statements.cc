@@ -66,7 +66,8 @@ Interpreter::Exit Interpreter::Loop(const FramePointer& frame, NodeId loop) {
   const bool is_for = tree.Is(loop, Kind::kFor);
   const int doubt = doubt_;
   if (const std::optional<Exit> exit = is_for ? std::nullopt : Repeat(frame, loop)) return *exit;
-  const Thing items = ItemsOf(is_for ? Evaluate(frame, tree.Child(loop, Field::kIter)) : kUnknown);
+  const SourceObject items =
+      ItemsOf(is_for ? Evaluate(frame, tree.Child(loop, Field::kIter)) : kUnknown);
   const NodeId body = tree.Child(loop, Field::kBody);
   if (!items.open) {
     for (const ObjectId item : items.items) {
@@ -115,7 +116,7 @@ void Interpreter::Assign(const FramePointer& frame, NodeId target, ObjectId valu
     for (size_t i = 0; i < parts.size(); ++i) {
       ObjectId part = kNoObject;
       for (const ObjectId whole : Alternatives(value)) {
-        const Thing items = ItemsOf(whole);
+        const SourceObject items = ItemsOf(whole);
         const bool fits = !items.open && items.items.size() == parts.size() &&
                           !tree.Is(parts[i], Kind::kStarred) && node.kind != Kind::kStarred;
         part = Join(part, fits ? items.items[i] : kUnknown);

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/analysis/library.h"
 #include "ir/network/source/interpreter.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -20,7 +20,7 @@ void Interpreter::Refuel() {
   doubt_ = 0;
 }
 
-ObjectId Interpreter::New(Thing thing) {
+ObjectId Interpreter::New(SourceObject thing) {
   thing.doubt = doubt_;
   fuel_ -= static_cast<int>(thing.items.size() / 8);
   things_.push_back(std::move(thing));
@@ -81,7 +81,7 @@ ObjectId Interpreter::AnyOf(const ObjectIds& items) {
 }
 
 std::optional<bool> Interpreter::Truth(ObjectId id) {
-  const Thing& thing = (*this)[id];
+  const SourceObject& thing = (*this)[id];
   if (thing.IsVague() || thing.open || thing.IsArray()) return std::nullopt;
   if (thing.sort == Sort::kNone || thing.IsNumber()) return thing.number != 0;
   if (thing.sort == Sort::kStr) return !thing.text.empty();
@@ -95,14 +95,14 @@ std::optional<bool> Interpreter::Truth(ObjectId id) {
 }
 
 std::optional<std::string> Interpreter::TextOf(ObjectId id) {
-  const Thing& thing = (*this)[id];
+  const SourceObject& thing = (*this)[id];
   if (thing.sort == Sort::kInt) return std::to_string(static_cast<int64_t>(thing.number));
   return thing.sort == Sort::kStr ? std::optional(thing.text) : std::nullopt;
 }
 
 std::string Interpreter::Literal(ObjectId id, int nesting) {
   constexpr size_t kLongest = 4096;
-  const Thing& thing = (*this)[id];
+  const SourceObject& thing = (*this)[id];
   if (thing.sort == Sort::kNone) return "None";
   if (thing.sort == Sort::kBool) return thing.number != 0 ? "True" : "False";
   if (thing.sort == Sort::kInt) return TextOf(id).value_or("");
@@ -132,13 +132,13 @@ std::string Interpreter::Literal(ObjectId id, int nesting) {
 }
 
 std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
-  const Thing& x = (*this)[a];
-  const Thing& y = (*this)[b];
+  const SourceObject& x = (*this)[a];
+  const SourceObject& y = (*this)[b];
   if (x.IsVague() || y.IsVague()) return std::nullopt;
   if (a == b) return true;
   if (x.IsNumber() && y.IsNumber()) return x.number == y.number;
   if (x.sort == Sort::kLibrary || y.sort == Sort::kLibrary) {
-    const auto is_class = [](const Thing& thing) {
+    const auto is_class = [](const SourceObject& thing) {
       return thing.sort != Sort::kLibrary || thing.text.starts_with("builtins.") ||
              (library::IsKnownPackage(library::Package(thing.text)) &&
               library::IsClassName(thing.text));
@@ -151,9 +151,9 @@ std::optional<bool> Interpreter::Equal(ObjectId a, ObjectId b) {
   return x.sort == Sort::kClass ? std::optional(false) : std::nullopt;
 }
 
-Thing Interpreter::ItemsOf(ObjectId id) {
-  const Thing& thing = (*this)[id];
-  Thing list{.sort = Sort::kList, .open = thing.open};
+SourceObject Interpreter::ItemsOf(ObjectId id) {
+  const SourceObject& thing = (*this)[id];
+  SourceObject list{.sort = Sort::kList, .open = thing.open};
   if (thing.IsSequence() || thing.sort == Sort::kDict) {
     list.items = thing.sort == Sort::kDict ? thing.keys : thing.items;
   } else if (thing.sort == Sort::kInstance && LibraryRole(id) >= Role::kSequential &&
@@ -181,18 +181,18 @@ Thing Interpreter::ItemsOf(ObjectId id) {
 }
 
 ObjectId Interpreter::Arithmetic(ObjectId left, Variant operation, ObjectId right) {
-  const Thing& a = (*this)[left];
-  const Thing& b = (*this)[right];
+  const SourceObject& a = (*this)[left];
+  const SourceObject& b = (*this)[right];
   if (a.IsArray() || b.IsArray()) return Elementwise(left, operation, right);
   if (operation == Variant::kAdd && (a.IsSequence() || b.IsSequence())) {
-    Thing sum = ItemsOf(left);
-    const Thing more = ItemsOf(right);
+    SourceObject sum = ItemsOf(left);
+    const SourceObject more = ItemsOf(right);
     std::ranges::copy(more.items, std::back_inserter(sum.items));
     return List(sum.items, sum.open || more.open, a.IsSequence() ? a.sort : b.sort);
   }
   if (operation == Variant::kMult && (a.IsSequence() || b.IsSequence())) {
-    const Thing& list = a.IsSequence() ? a : b;
-    const Thing& count = a.IsSequence() ? b : a;
+    const SourceObject& list = a.IsSequence() ? a : b;
+    const SourceObject& count = a.IsSequence() ? b : a;
     if (count.sort != Sort::kInt || count.number > kMaxItems)
       return List(list.items, true, list.sort);
     ObjectIds items;
@@ -261,7 +261,7 @@ ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) 
     return either_way(Equal(left, right), operation == Variant::kEq || operation == Variant::kIs);
   }
   if (operation >= Variant::kIn) {
-    const Thing items = ItemsOf(right);
+    const SourceObject items = ItemsOf(right);
     std::optional<bool> found = items.open ? std::nullopt : std::optional(false);
     for (const ObjectId item : items.open ? ObjectIds() : items.items) {
       const std::optional<bool> equal = Equal(left, item);
@@ -270,8 +270,8 @@ ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) 
     }
     return either_way(found, operation == Variant::kIn);
   }
-  const Thing& a = (*this)[left];
-  const Thing& b = (*this)[right];
+  const SourceObject& a = (*this)[left];
+  const SourceObject& b = (*this)[right];
   if (!a.IsNumber() || !b.IsNumber()) return kUnknown;
   if (operation == Variant::kLt || operation == Variant::kGtE) {
     return either_way(a.number < b.number, operation == Variant::kLt);
@@ -280,7 +280,7 @@ ObjectId Interpreter::Compare(ObjectId left, Variant operation, ObjectId right) 
 }
 
 ObjectId Interpreter::Index(ObjectId owner, ObjectId key) {
-  const Thing& thing = (*this)[owner];
+  const SourceObject& thing = (*this)[owner];
   if (thing.sort == Sort::kChoice) {
     ObjectId any = kNoObject;
     for (const ObjectId each : thing.items) {
@@ -298,7 +298,7 @@ ObjectId Interpreter::Index(ObjectId owner, ObjectId key) {
   if (thing.sort == Sort::kInstance && (*this)[key].sort == Sort::kStr) {
     return Attribute(owner, (*this)[key].text);
   }
-  const Thing list = ItemsOf(owner);
+  const SourceObject list = ItemsOf(owner);
   if (list.open || (*this)[key].sort != Sort::kInt) return AnyOf(list.items);
   const double size = static_cast<double>(list.items.size());
   const double index = (*this)[key].number + ((*this)[key].number < 0 ? size : 0);
@@ -306,7 +306,7 @@ ObjectId Interpreter::Index(ObjectId owner, ObjectId key) {
 }
 
 void Interpreter::Append(ObjectId container, ObjectId item, bool surely) {
-  Thing& thing = (*this)[container];
+  SourceObject& thing = (*this)[container];
   thing.open |= !surely || IsDoubtful(container);
   if (thing.sort != Sort::kInstance) {
     thing.open |= thing.items.size() >= kMaxItems;
@@ -321,7 +321,7 @@ void Interpreter::Append(ObjectId container, ObjectId item, bool surely) {
 }
 
 void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {
-  Thing& thing = (*this)[container];
+  SourceObject& thing = (*this)[container];
   if ((*this)[key].sort == Sort::kInt && (*this)[key].number < 0 && !thing.open &&
       thing.sort != Sort::kDict) {
     key = Number((*this)[key].number + static_cast<double>(ItemsOf(container).items.size()));
@@ -352,7 +352,7 @@ void Interpreter::SetItem(ObjectId container, ObjectId key, ObjectId item) {
 }
 
 void Interpreter::SetAttribute(ObjectId owner, const std::string& name, ObjectId value) {
-  Thing& thing = (*this)[owner];
+  SourceObject& thing = (*this)[owner];
   if (thing.sort != Sort::kInstance) return;
   const auto known = std::ranges::find(thing.attributes, name, &Objects::Child::first);
   if (known != thing.attributes.end() && name != "*") {

@@ -1,9 +1,9 @@
 // Branches: which arms may run, and a vertex if several may.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/trace/tracer.h"
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::network {
 

@@ -1,7 +1,7 @@
 // Collects a graph while a network is traced, and then drops what shows nothing.
 #pragma once
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 
 namespace irtool::network {
 

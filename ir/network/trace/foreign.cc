@@ -3,10 +3,10 @@
 #include <charconv>
 #include <ranges>
 
-#include "ir/analysis/library.h"
 #include "ir/network/trace/tracer.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -53,7 +53,7 @@ ObjectId Tracer::ImportAny(const ObjectIds& objects) {
 ObjectId Tracer::Contents(ObjectId object, bool by_name) {
   const auto [entry, is_new] = members_.try_emplace({object, by_name ? "{}" : "[]"});
   if (!is_new) return entry->second;
-  Thing all{.sort = by_name ? Sort::kDict : Sort::kList};
+  SourceObject all{.sort = by_name ? Sort::kDict : Sort::kList};
   const bool is_plain = layers_.RoleOf(object) == Role::kList;
   // A plain list shares its slots, and their keys, with whatever else holds those layers.
   const auto children =
@@ -111,7 +111,7 @@ ObjectId Tracer::Lookup(const Frame& frame, std::string_view name) {
 }
 
 ObjectId Tracer::Attribute(ObjectId owner, const std::string& name) {
-  const Thing& thing = (*this)[owner];
+  const SourceObject& thing = (*this)[owner];
   if (thing.sort == Sort::kTensor) {
     if (library::IsMetadata(name) || name.starts_with("is_")) return kUnknown;
     std::vector<Outlet> outlets = thing.outlets;
@@ -183,7 +183,7 @@ std::optional<bool> Tracer::Truth(ObjectId id) {
 
 std::optional<bool> Tracer::Equal(ObjectId a, ObjectId b) {
   if ((*this)[a].sort == Sort::kNone) std::swap(a, b);
-  const Thing& thing = (*this)[a];
+  const SourceObject& thing = (*this)[a];
   const bool is_something =
       (thing.sort == Sort::kTensor && !thing.open) || Describe(a).container ||
       (thing.sort == Sort::kForeign && (Describe(a).role == Role::kOther || Truth(a) == true));
@@ -191,7 +191,7 @@ std::optional<bool> Tracer::Equal(ObjectId a, ObjectId b) {
   return Interpreter::Equal(a, b);
 }
 
-Thing Tracer::ItemsOf(ObjectId id) {
+SourceObject Tracer::ItemsOf(ObjectId id) {
   if (IsTensor(id)) return {.sort = Sort::kList, .items = {Attribute(id, "item")}, .open = true};
   const Description& description = Describe(id);
   return Interpreter::ItemsOf(description.container ? Contents((*this)[id].self, description.keyed)
@@ -202,7 +202,7 @@ ObjectId Tracer::Index(ObjectId owner, ObjectId key) {
   const Description& description = Describe(owner);
   if (description.container)
     owner = Contents((*this)[owner].self, description.keyed || (*this)[key].sort == Sort::kStr);
-  const Thing& thing = (*this)[owner];
+  const SourceObject& thing = (*this)[owner];
   if (thing.sort == Sort::kDict && !thing.text.empty() && (*this)[key].sort == Sort::kInt) {
     return Interpreter::Index(List(thing.items), key);
   }

@@ -1,16 +1,16 @@
 // Calls of layers, and of the functions that may run some.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/network/listing.h"
+#include "ir/flow/syntax.h"
+#include "ir/network/graph/listing.h"
 #include "ir/network/trace/tracer.h"
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 
 ObjectId Tracer::Call(ObjectId callee, const Passed& arguments, Ref site) {
-  const Thing& thing = (*this)[callee];
+  const SourceObject& thing = (*this)[callee];
   switch (thing.sort) {
     case Sort::kForeign:
       return CallForeign(callee, arguments, site);
@@ -73,7 +73,7 @@ ObjectId Tracer::CallForeign(ObjectId callee, const Passed& arguments, Ref site)
                       : kUnknown;
     }
     if (!vertex.op.starts_with(network_.package() + ".")) {  // Such as a named tuple of results.
-      Thing record{.sort = Sort::kDict, .text = vertex.op, .items = values};
+      SourceObject record{.sort = Sort::kDict, .text = vertex.op, .items = values};
       record.keys.assign(arguments.positional.size(), kUnknown);
       for (const auto& [keyword, value] : arguments.keywords)
         record.keys.push_back(String(keyword));
@@ -94,7 +94,7 @@ ObjectId Tracer::CallForeign(ObjectId callee, const Passed& arguments, Ref site)
   } else if (description.role == Role::kFunction) {
     // A function of tensors alone is one operation. One that gets a list may add to it.
     const auto may_run = [&](ObjectId value) {
-      const Thing& thing = (*this)[value];
+      const SourceObject& thing = (*this)[value];
       return Describe(thing.items.empty() ? value : thing.items[0]).role >= Role::kMethod ||
              thing.sort == Sort::kFunction || thing.sort == Sort::kDict ||
              (thing.sort == Sort::kList && (thing.items.empty() || !TensorsIn({value}).empty()));
@@ -225,7 +225,7 @@ ObjectId Tracer::ThroughModule(ObjectId value, size_t module, int depth) {
   };
   constexpr int kMaxNesting = 4;
   if (depth > kMaxNesting || std::ranges::none_of(TensorsIn({value}), is_outside)) return value;
-  Thing copy = (*this)[value];
+  SourceObject copy = (*this)[value];
   for (ObjectId& item : copy.items) item = ThroughModule(item, module, depth + 1);
   if (copy.sort != Sort::kTensor) return New(std::move(copy));
   const bool is_leaf = builder_.size() == module + 1;

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ir/network/trace/tracer.h"
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::network {
 
@@ -46,7 +46,7 @@ Interpreter::Exit Tracer::Iterate(const FramePointer& frame, NodeId loop) {
   const Tree& tree = frame->code->tree();
   const bool is_for = tree.Is(loop, Kind::kFor);
   const NodeId iterable = tree.Child(loop, Field::kIter);
-  const Thing items = ItemsOf(is_for ? Evaluate(frame, iterable) : kUnknown);
+  const SourceObject items = ItemsOf(is_for ? Evaluate(frame, iterable) : kUnknown);
   const std::string head = OneLine(tree, tree.First(loop));
   const size_t vertex =
       Add({.kind = VertexKind::kLoop,
@@ -77,7 +77,7 @@ Interpreter::Exit Tracer::Iterate(const FramePointer& frame, NodeId loop) {
 }
 
 // One pass stands for all. What it leaves in a variable reaches the next through a stand-in.
-void Tracer::IterateOnce(const FramePointer& frame, NodeId loop, const Thing& items,
+void Tracer::IterateOnce(const FramePointer& frame, NodeId loop, const SourceObject& items,
                          size_t vertex) {
   const Tree& tree = frame->code->tree();
   const NodeId body = tree.Child(loop, Field::kBody);
@@ -87,7 +87,7 @@ void Tracer::IterateOnce(const FramePointer& frame, NodeId loop, const Thing& it
     const auto known = frame->variables.find(tree.Name(id));
     if (!IsBinding(tree[id]) || known == frame->variables.end() || carried.contains(known->first))
       continue;
-    const Thing& thing = (*this)[known->second];
+    const SourceObject& thing = (*this)[known->second];
     if (thing.sort == Sort::kList || thing.sort == Sort::kDict) continue;
     builder_.Dissolve(carried[known->first] = builder_.Add({}));
     const bool may_be_none = !IsTensor(known->second) || thing.open;

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <ranges>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/survey.h"
 #include "ir/network/trace/tracer.h"
-#include "ir/printer.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -116,7 +116,7 @@ ObjectId Tracer::Operator(ObjectId left, ObjectId right, Ref site) {
                                [&](ObjectId each) { return (*this)[each].IsSequence(); });
   };
   if (variant == Variant::kAdd && (is_sequence(left) || is_sequence(right))) {
-    const Thing items = ItemsOf(left);
+    const SourceObject items = ItemsOf(left);
     return Arithmetic((*this)[left].IsSequence() ? left : List(items.items, true, Sort::kTuple),
                       variant, right);
   }
@@ -227,7 +227,7 @@ ObjectId Tracer::CallPython(ObjectId callee, const Passed& arguments, Ref site) 
   if (name == "isinstance") return IsOneOf(first, arguments.At(1));
   if (name == "hasattr" && IsTensor(first)) return kUnknown;
   if (name == "map" && arguments.positional.size() == 2) {
-    Thing items = ItemsOf(arguments.At(1));
+    SourceObject items = ItemsOf(arguments.At(1));
     for (ObjectId& item : items.items) item = Call(first, {{item}}, site);
     return List(items.items, items.open);
   }

@@ -1,10 +1,10 @@
 // Statements, and the changes that they make in place.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/network/trace/tracer.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 

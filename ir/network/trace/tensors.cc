@@ -27,7 +27,7 @@ ObjectIds Tracer::TensorsIn(const ObjectIds& values) {
   std::set<ObjectId> seen;
   ObjectIds pending = values;
   for (size_t i = 0; i < pending.size(); ++i) {
-    const Thing& thing = (*this)[pending[i]];
+    const SourceObject& thing = (*this)[pending[i]];
     if (thing.sort == Sort::kTensor) tensors.push_back(pending[i]);
     if ((thing.items.empty() && thing.attributes.empty()) || !seen.insert(pending[i]).second)
       continue;
@@ -57,8 +57,8 @@ ObjectId Tracer::Operate(Vertex vertex, const ObjectIds& values, Ref site) {
 
 ObjectId Tracer::Join(ObjectId a, ObjectId b) {
   if (a == b || a == kNoObject || b == kNoObject) return a == kNoObject ? b : a;
-  const Thing& x = (*this)[a];
-  const Thing& y = (*this)[b];
+  const SourceObject& x = (*this)[a];
+  const SourceObject& y = (*this)[b];
   const auto is_flat = [&](ObjectId item) { return (*this)[item].items.empty(); };
   if (x.sort == Sort::kTuple && y.sort == Sort::kTuple && x.items.size() == y.items.size() &&
       !x.open && !y.open && std::ranges::all_of(x.items, is_flat)) {
@@ -66,7 +66,7 @@ ObjectId Tracer::Join(ObjectId a, ObjectId b) {
     for (size_t i = 0; i < x.items.size(); ++i) items.push_back(Join(x.items[i], y.items[i]));
     return List(items, false, Sort::kTuple);
   }
-  const auto is_plain = [](const Thing& thing) {
+  const auto is_plain = [](const SourceObject& thing) {
     return thing.sort == Sort::kTensor || (thing.sort <= Sort::kStr && thing.sort != Sort::kChoice);
   };
   const ObjectId choice = is_plain(x) && is_plain(y) && (IsTensor(a) || IsTensor(b))
@@ -109,7 +109,7 @@ void Tracer::Assign(const FramePointer& frame, NodeId target, ObjectId value) {
     for (size_t i = 0; i < parts.size(); ++i) {
       ObjectId part = kNoObject;
       for (const ObjectId whole : Alternatives(value)) {
-        Thing items = ItemsOf(whole);
+        SourceObject items = ItemsOf(whole);
         const bool fits = is_exact && !items.open && items.items.size() == parts.size();
         for (Outlet& outlet : items.outlets = (*this)[whole].outlets) {
           outlet.part =

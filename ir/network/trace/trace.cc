@@ -1,9 +1,9 @@
 #include "ir/network/trace/trace.h"
 
-#include "ir/analysis/library.h"
-#include "ir/network/listing.h"
+#include "ir/network/graph/listing.h"
 #include "ir/network/trace/tracer.h"
-#include "ir/printer.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -1,7 +1,7 @@
 // Follows the data through a network's functions, as edited, and runs nothing.
 #pragma once
 
-#include "ir/network/graph.h"
+#include "ir/network/graph/graph.h"
 #include "ir/network/network.h"
 
 namespace irtool::network {

@@ -56,7 +56,7 @@ class Tracer : private Interpreter {
   void SetAttribute(ObjectId owner, const std::string& name, ObjectId value) override;
   std::optional<bool> Truth(ObjectId id) override;
   std::optional<bool> Equal(ObjectId a, ObjectId b) override;
-  Thing ItemsOf(ObjectId id) override;
+  SourceObject ItemsOf(ObjectId id) override;
   ObjectId Index(ObjectId owner, ObjectId key) override;
 
   // operations.cc
@@ -107,7 +107,8 @@ class Tracer : private Interpreter {
   // Joins in the variables as they were at the innermost loop's jumps of this kind.
   void Rejoin(const FramePointer& frame, Kind jump);
   bool PassesDiffer(const FramePointer& frame, NodeId loop, const ObjectIds& items);
-  void IterateOnce(const FramePointer& frame, NodeId loop, const Thing& items, size_t vertex);
+  void IterateOnce(const FramePointer& frame, NodeId loop, const SourceObject& items,
+                   size_t vertex);
 
   Network& network_;
   Layers& layers_;

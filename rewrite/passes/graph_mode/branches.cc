@@ -1,9 +1,9 @@
 // A branch or loop that tests a tensor is compiled whole, so its paths must agree where they meet.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 
 namespace irtool::graph_mode {

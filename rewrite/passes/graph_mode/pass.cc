@@ -4,8 +4,8 @@
 #include <deque>
 #include <filesystem>
 
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 #include "rewrite/passes/passes.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "rewrite/passes/reorder_hooks/sources.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/printer.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/precedence.h"
+#include "ir/tree/printer.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
 
 namespace irtool::hooks {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "rewrite/passes/reorder_hooks/aliases.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
+#include "ir/values/library.h"
 
 namespace irtool::hooks {
 namespace {

@@ -1,7 +1,7 @@
 // Code that already chooses among accelerators keeps its CUDA arm, and all that hangs on it.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 

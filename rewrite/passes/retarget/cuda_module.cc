@@ -2,12 +2,12 @@
 // holds the tables against torch_npu's source.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/retarget/npu_releases.h"
 #include "rewrite/passes/retarget/spelling.h"

@@ -1,10 +1,10 @@
 // CUDA's environment variables, and their counterparts.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/retarget/npu_releases.h"
 #include "rewrite/passes/retarget/spelling.h"
 

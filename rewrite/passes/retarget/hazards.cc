@@ -1,10 +1,10 @@
 // What no edit can move, on Ascend and on ROCm.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"

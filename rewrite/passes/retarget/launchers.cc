@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/file.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/file.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/retarget/spelling.h"
 
 namespace irtool::retarget {

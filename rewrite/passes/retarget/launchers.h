@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/analysis/module.h"
+#include "ir/flow/module.h"
 #include "rewrite/finding.h"
 
 namespace irtool::retarget {

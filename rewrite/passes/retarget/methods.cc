@@ -1,12 +1,12 @@
 // `.cuda()` and `is_cuda`, of tensors and modules.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/words.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "ir/analysis/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/retarget/moves.h"

@@ -4,11 +4,11 @@
 #include <deque>
 #include <filesystem>
 
-#include "ir/analysis/project.h"
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
+#include "ir/project/project.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/driver.h"
 #include "rewrite/neighbours.h"
 #include "rewrite/passes/retarget/launchers.h"

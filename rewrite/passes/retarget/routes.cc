@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/retarget/spelling.h"
 #include "rewrite/passes/upgrade/other_files.h"
 

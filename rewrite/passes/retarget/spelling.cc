@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/printer.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 
 namespace irtool::retarget {

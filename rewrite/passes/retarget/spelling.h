@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "ir/analysis/module.h"
-#include "ir/words.h"
+#include "ir/flow/module.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/retarget/value_graph.h"
 
 namespace irtool::retarget {

@@ -1,11 +1,11 @@
 // Literals are judged by where their values go.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
-#include "ir/printer.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
+#include "ir/tree/printer.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/node.h"
+#include "ir/tree/node.h"
 
 namespace irtool::retarget {
 

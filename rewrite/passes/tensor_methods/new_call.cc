@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
 #include "rewrite/importer.h"

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/analysis/names.h"
-#include "ir/editor.h"
+#include "ir/flow/names.h"
+#include "ir/tree/editor.h"
 
 namespace irtool::tensor_methods {
 

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <stdexcept>
 
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 
 namespace irtool::tensor_methods {
 

@@ -1,8 +1,8 @@
 // `remap-tensor-methods`: makes a rule of each row in the table of methods.
 #include <algorithm>
 
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/tensor_methods/old_call.h"
 

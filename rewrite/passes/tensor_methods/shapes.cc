@@ -1,5 +1,5 @@
 // Methods that rearrange or pick elements.
-#include "ir/analysis/syntax.h"
+#include "ir/flow/syntax.h"
 #include "rewrite/passes/tensor_methods/decisions.h"
 
 namespace irtool::tensor_methods {

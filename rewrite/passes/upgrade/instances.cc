@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/printer.h"
+#include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/text.h"
+#include "ir/support/text.h"
+#include "ir/tree/printer.h"
+#include "ir/values/library.h"
 #include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/site.h"
 

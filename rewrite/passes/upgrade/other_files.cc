@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ir/byte_masks.h"
+#include "ir/support/byte_masks.h"
 
 namespace irtool::upgrade {
 namespace {

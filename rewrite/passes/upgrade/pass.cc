@@ -1,15 +1,15 @@
 // `upgrade-apis`, and `remap-tensor-methods` for PyTorch: their rules, and the walk over a file.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/text.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/imports.h"
+#include "rewrite/passes/upgrade/operator_changes.h"
 #include "rewrite/passes/upgrade/site.h"
-#include "rewrite/passes/upgrade/unnamed_changes.h"
 
 namespace irtool {
 namespace {
@@ -111,7 +111,7 @@ void CheckUpgrades(RuleContext& context) {
   ReportUnknownNames(context, imports, ProposeForImports(context, imports));
   static const Methods methods = MethodsAt(MindSporeRows(), "Dataset");
   if (context.module().Imports("mindspore")) CheckMethods(context, methods);
-  CheckUnnamedChanges(context);
+  CheckOperatorChanges(context);
 }
 
 }  // namespace irtool

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/analysis/module.h"
-#include "ir/words.h"
+#include "ir/flow/module.h"
+#include "ir/support/words.h"
 
 namespace irtool::upgrade {
 

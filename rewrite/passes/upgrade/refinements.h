@@ -7,7 +7,7 @@ namespace irtool::upgrade {
 
 inline constexpr std::string_view kResize = "@mindspore.ops.ResizeBilinearV2";
 
-// In mindspore_layers.cc.
+// In mindspore/layers.cc.
 bool ResizeOperator(Site& site);
 bool StoredResizeOperator(Site& site);
 bool ResizeLayer(Site& site);
@@ -20,25 +20,25 @@ bool KeepRate(Site& site);
 bool DefaultInitialisers(Site& site);
 bool IsBuiltElsewhere(Site& site);
 
-// In mindspore_operators.cc.
+// In mindspore/operators.cc.
 bool NumberFirst(Site& site);
 bool IntegerDivide(Site& site);
 bool NarrowIndices(Site& site);
 bool OldInterpolate(Site& site);
 
-// In mindspore_datasets.cc.
+// In mindspore/datasets.cc.
 bool MayGetPicture(Site& site);
 bool IsNotCalled(Site& site);
 bool ComposeIsCalled(Site& site);
 bool ColumnOrder(Site& site);
 
-// In mindspore_context.cc.
+// In mindspore/context.cc.
 bool WarnsOfOptions(Site& site);
 bool SetDevice(Site& site);
 bool IsReachedByAttribute(Site& site);
 bool IsTransformerModule(Site& site);
 
-// In torch_logic.cc.
+// In torch/logic.cc.
 bool LoadsObjects(Site& site);
 bool Pretrained(Site& site);
 bool LegacyReduction(Site& site);
@@ -57,15 +57,15 @@ bool Uint8Mask(Site& site);
 bool IsTensorMethod(Site& site);
 bool ScalarFirst(Site& site);
 
-// In legacy_function.cc.
+// In torch/legacy_function.cc.
 bool InstanceFunction(Site& site);
 
-// In torch_spectra.cc.
+// In torch/spectra.cc.
 bool OldFft(Site& site);
 bool RealStft(Site& site);
 bool RealIstft(Site& site);
 
-// In torch_linalg.cc.
+// In torch/linalg.cc.
 bool Solve(Site& site);
 bool LeastSquares(Site& site);
 bool Svd(Site& site);

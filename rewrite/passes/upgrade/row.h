@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "rewrite/passes/upgrade/call_template.h"
+#include "rewrite/calls/call_template.h"
 #include "rewrite/rule.h"
 
 namespace irtool::upgrade {

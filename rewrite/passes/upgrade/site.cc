@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "ir/analysis/library.h"
-#include "ir/memo.h"
-#include "ir/text.h"
+#include "ir/support/memo.h"
+#include "ir/support/text.h"
+#include "ir/values/library.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/importer.h"
 
 namespace irtool::upgrade {

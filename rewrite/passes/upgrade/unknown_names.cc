@@ -1,9 +1,9 @@
 // Names and keywords that the newest release does not have, and for which there is no rule.
 #include <algorithm>
 
-#include "ir/analysis/library.h"
-#include "ir/analysis/syntax.h"
-#include "ir/words.h"
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "ir/values/library.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"

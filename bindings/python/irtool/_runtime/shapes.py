@@ -17,7 +17,7 @@ from .failures import explained
 from .inputs import Inputs
 from .probes import Probes, squeezed
 
-# As in ir/network/graph.h.
+# As in ir/network/graph/graph.h.
 _INPUT, _MODULE, _BRANCH, _LOOP = 0, 2, 5, 6
 _WHOLE = -1
 

@@ -1,0 +1,59 @@
+// Small questions about the shape of code, which need no analysis.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ir/tree/tree.h"
+
+namespace irtool {
+
+// The function that a call calls, without parentheses.
+inline NodeId Callee(const Tree& tree, NodeId call) { return tree.Unwrap(tree.First(call)); }
+// The `x` of `x.method()`, without parentheses.
+inline NodeId Receiver(const Tree& tree, NodeId call) {
+  return tree.Unwrap(tree.First(Callee(tree, call)));
+}
+// The arguments of a call, as written: expressions, Starred and Keyword nodes.
+inline NodeRange Arguments(const Tree& tree, NodeId call) {
+  return tree.SiblingsAfter(tree.First(call));
+}
+// What is passed, without keyword or parentheses.
+NodeId ArgumentValue(const Tree& tree, NodeId argument);
+// Whether an argument is `*args` or `**kwargs`.
+bool IsUnpacking(const Tree& tree, NodeId argument);
+// Whether an item of a display is `*items`.
+bool HasStarred(const Tree& tree, NodeId display);
+
+// The node of `kind` whose first child `id` is, parentheses aside: the call of a callee, the
+// attribute or subscript of a value. Otherwise kNoNode.
+NodeId Postfix(const Tree& tree, NodeId id, Kind kind);
+// The call that `id` is passed to directly, or kNoNode.
+NodeId CallTaking(const Tree& tree, NodeId id);
+
+// The class that a function is a method of, or kNoNode.
+NodeId ClassOf(const Tree& tree, NodeId function);
+// A method's first parameter, unless the method is static. Otherwise kNoNode.
+NodeId SelfParameter(const Tree& tree, NodeId function);
+// Whether a decorator ends in that name. For Python's own, which nobody renames.
+bool HasDecorator(const Tree& tree, NodeId function, std::string_view name);
+// The value that `call` passes for a parameter of the function it calls, or kNoNode.
+NodeId ArgumentFor(const Tree& tree, NodeId call, const Tree& callee_tree, NodeId parameter);
+
+// The nodes of a function's body, less those of nested functions and classes.
+std::vector<NodeId> OwnNodes(const Tree& tree, NodeId function);
+
+// The value of an integer literal, with or without a minus sign.
+std::optional<int> IntegerLiteral(const Tree& tree, NodeId id);
+// The contents of a string literal with no prefix or escape.
+std::optional<std::string_view> StringLiteral(const Tree& tree, NodeId id);
+inline bool IsLiteral(const Tree& tree, NodeId id, Variant variant) {
+  return tree.Is(id, Kind::kConstant) && tree[id].variant == variant;
+}
+
+// Whether evaluating two expressions in the other order could give another result. Any call is
+// taken to have an effect.
+bool OrderMatters(const Tree& tree, NodeId a, NodeId b);
+
+}  // namespace irtool

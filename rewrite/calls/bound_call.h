@@ -1,0 +1,54 @@
+// A call whose arguments are matched to the parameters of an old signature.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/tree/tree.h"
+
+namespace irtool::upgrade {
+
+class BoundCall {
+ public:
+  // `signature` is Python's without the commas, and may end in `...` for any other arguments.
+  // Nothing if the call cannot fit it.
+  static std::optional<BoundCall> Bind(const Tree& tree, NodeId call, std::string_view signature);
+
+  NodeId node() const { return call_; }
+  // Unpacked arguments may hold those that do not seem to be given.
+  bool is_unclear() const { return is_unclear_; }
+  bool Knows(std::string_view parameter) const { return Find(parameter) != nullptr; }
+  // The call's child, or kNoNode.
+  NodeId Argument(std::string_view parameter) const;
+  // Without keyword and parentheses.
+  NodeId Value(std::string_view parameter) const;
+  bool Has(std::string_view parameter) const { return Argument(parameter) != kNoNode; }
+  // The value's source, or the default. Empty if it is not known.
+  std::string Text(std::string_view parameter) const;
+  // The parameter that the call's child is for; empty if the signature does not name it.
+  std::string_view ParameterOf(NodeId argument) const;
+
+  // All its words must hold. Each has alternatives between `|`:
+  //   p   is given      !p   is not      p=   is given by keyword      p=text   has that value
+  bool Holds(std::string_view condition) const;
+
+ private:
+  struct Parameter {
+    std::string name;
+    std::string fallback;
+    NodeId argument = kNoNode;
+  };
+
+  BoundCall(const Tree& tree, NodeId call) : tree_(&tree), call_(call) {}
+  const Parameter* Find(std::string_view name) const;
+  bool HoldsOne(std::string_view test) const;
+
+  const Tree* tree_;
+  NodeId call_;
+  std::vector<Parameter> parameters_;
+  bool is_unclear_ = false;
+};
+
+}  // namespace irtool::upgrade

@@ -1,0 +1,51 @@
+// What a call becomes, written as Python with a few marks, and the smallest edit that gets there.
+//
+//   @torch.linalg.solve($A, $input)    `@` starts a library's name, spelled as the file allows
+//   $$(..., indexing='ij')             `$$` is the callee as it stands; `...` the other arguments
+//   $$($x, alpha=$alpha?)              with `?`, an argument that was not given is left out
+//   $$(..., -verbose)                  that argument is dropped, as is any that nothing mentions
+//   =$a.item()                         after `=`, any expression in the place of the whole call
+//
+// A method's receiver is `$self`, and `.name(...)` calls another method of it.
+#pragma once
+
+#include <map>
+
+#include "ir/flow/names.h"
+#include "ir/tree/editor.h"
+#include "rewrite/calls/bound_call.h"
+
+namespace irtool::upgrade {
+
+// Where an edit is made, for the imports that it needs.
+struct Place {
+  Names* names = nullptr;
+  NodeId import = kNoNode;  // New imports go after this statement, if there is one.
+};
+
+struct CallTemplate {
+  std::string signature;
+  std::string call;
+  std::string wrap;                           // Such as `@torch.view_as_real(_)`.
+  std::map<std::string, std::string> extras;  // The text of more `$names`.
+
+  // The library name that is then called; empty if the callee stays, or there is no call.
+  std::string Callee() const;
+  // Why the edit would not keep the arguments' effects. Empty if it would.
+  std::string Obstacle(const Tree& tree, const BoundCall& bound) const;
+  std::string Describe(const Tree& tree, const BoundCall& bound) const;
+  // Binds the call again, as other fixes may have changed its arguments. Throws EditError.
+  void Apply(Editor& editor, Place place, NodeId node) const;
+};
+
+// Spells each `@name`, and gives strings the file's quotes. Throws EditError.
+std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text);
+// Puts `text`, which may have marks, in the place of a name or an attribute.
+void Respell(Editor& editor, Place place, NodeId name, std::string_view text);
+// Whether evaluating it twice, or not at all, is as good as once.
+bool IsRepeatable(const Tree& tree, NodeId expression);
+// Whether evaluating one may change the other. Calls that only compute a value do not.
+bool MayInterfere(const Tree& tree, NodeId a, NodeId b);
+void RequireAttached(const Tree& tree, NodeId id);
+
+}  // namespace irtool::upgrade

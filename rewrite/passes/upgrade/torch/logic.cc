@@ -1,0 +1,286 @@
+// What the rows for PyTorch cannot say by themselves.
+#include <algorithm>
+#include <ranges>
+
+#include "ir/flow/syntax.h"
+#include "ir/support/words.h"
+#include "rewrite/catalogue/catalogue.h"
+#include "rewrite/passes/upgrade/refinements.h"
+#include "rewrite/passes/upgrade/site.h"
+#include "rewrite/passes/upgrade/tensor_facts.h"
+
+namespace irtool::upgrade {
+namespace {
+
+Lookup Today(const Site& site) {
+  return Catalogue::Of(site.package(), site.context.options())->Find(site.dotted, 9);
+}
+
+// Binds the call to today's parameters, which still begin as the old ones did, and then `more`.
+bool BindAsToday(Site& site, const Lookup& today, std::string_view more = "") {
+  site.now.signature.clear();
+  for (const std::string_view name : today.parameters)
+    site.now.signature.append(name).append(name == "*" ? " " : "=None ");
+  site.now.signature.append(more).append("...");
+  site.call = BoundCall::Bind(site.tree(), site.call->node(), site.now.signature);
+  return site.call.has_value();
+}
+
+Facts FactsAt(Site& site, std::string_view parameter) {
+  return FactsOf(site.context, site.call->Value(parameter));
+}
+
+// The reads of the variable or attribute that a call's result is assigned to.
+std::vector<NodeId> ReadsOfResult(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId call = site.call->node();
+  std::vector<NodeId> reads{call};
+  if (!tree.Is(tree.Parent(call), Kind::kAssign)) return reads;
+  for (const NodeId id : site.place.names->Occurrences(tree.Name(tree.First(tree.Parent(call))))) {
+    if (tree[id].variant == Variant::kPlain &&
+        (tree.Is(id, Kind::kName) || tree.Is(id, Kind::kAttribute)) &&
+        SoleValue(site.context, id) == call)
+      reads.push_back(id);
+  }
+  return reads;
+}
+
+std::string AxisFor(int rank) { return rank == 0 || rank == 1 || rank == 3 ? "0" : "1"; }
+
+bool IsInOptimizer(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId owner = ClassOf(tree, site.place.names->FrameOf(site.name));
+  for (const NodeId base : tree.Children(owner)) {
+    if (tree.Is(base, Kind::kBlock)) continue;
+    for (const Object& each : site.context.values().Of(base).objects) {
+      if (each.name.starts_with("torch.optim.")) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool LoadsObjects(Site& site) {
+  const Tree& tree = site.tree();
+  for (const NodeId read : ReadsOfResult(site)) {
+    if (Postfix(tree, read, Kind::kCall) == kNoNode &&
+        !Words{"eval train parameters state_dict named_parameters modules module"}.Contains(
+            tree.Name(Postfix(tree, read, Kind::kAttribute))))
+      continue;
+    site.level = Level::kBreaks;
+    return site.Decline(read, "the result is used as a module here");
+  }
+  return true;
+}
+
+bool Pretrained(Site& site) {
+  const Lookup today = Today(site);
+  std::string settings;
+  for (const std::string flag : {"pretrained", "pretrained_backbone"}) {
+    if (!site.call->Has(flag)) continue;
+    const std::optional<std::string_view> weights = today.WeightsFor(flag);
+    if (!weights) return false;
+    const std::string name = "'" + std::string(*weights) + "'";
+    settings += flag == "pretrained" ? "weights=" : "weights_backbone=";
+    settings +=
+        site.call->Holds(flag + "=False|" + flag + "=None")
+            ? "None"
+            : (site.call->Holds(flag + "=True") ? name : name + " if $" + flag + " else None");
+    settings += ", -" + flag + ", ";
+    if (weights->empty() && !site.call->Holds(flag + "=False"))
+      site.Decline(site.name, "the weights that it chose depend on other arguments");
+  }
+  site.now.call = "$$(" + settings + "...)";
+  const std::vector<NodeId> all = Arguments(site.tree(), site.call->node()).ToVector();
+  if (all.size() > 2 && !site.tree().Is(all[2], Kind::kKeyword))
+    site.Decline(all[2], "it takes only keywords now");
+  return true;
+}
+
+bool LegacyReduction(Site& site) {
+  const std::string_view name = site.last();
+  if (!name.ends_with("Loss") && !name.ends_with("loss") && name != "kl_div" &&
+      name.find("cross_entropy") == name.npos)
+    return false;
+  if (!BindAsToday(site, Today(site)) || !site.call->Holds("size_average|reduce") ||
+      site.call->Holds("size_average=None reduce=None"))
+    return false;
+  const BoundCall& call = *site.call;
+  const auto is_true = [&](const std::string& flag) {
+    return call.Holds(flag + "=True|" + flag + "=None");
+  };
+  std::string reduction =
+      is_true("size_average")
+          ? "'mean'"
+          : (call.Holds("size_average=False") ? "'sum'" : "'mean' if $size_average else 'sum'");
+  if (call.Holds("reduce=False")) reduction = "'none'";
+  if (!call.Holds("reduce=False") && !is_true("reduce"))
+    reduction = "(" + reduction + ") if $reduce else 'none'";
+  if (call.Has("reduction") && reduction.find('$') != reduction.npos)
+    return site.Decline(call.node(),
+                        "it passes `reduction` too, which counts if the others are None");
+  for (const char* flag : {"size_average", "reduce"}) {
+    if (reduction.find("$" + std::string(flag)) != reduction.npos &&
+        !site.context.values().Of(call.Value(flag)).Is(sort::kBool))
+      site.Doubt("`" + std::string(flag) + "=None` meant true");
+  }
+  site.now.call = "$$(..., -size_average, -reduce, -reduction, reduction=" + reduction + ")";
+  return true;
+}
+
+bool VerboseByPosition(Site& site) {
+  const Tree& tree = site.tree();
+  const std::vector<NodeId> all = Arguments(tree, site.call->node()).ToVector();
+  const auto is_flag = [&](NodeId id) {
+    return IsLiteral(tree, id, Variant::kTrue) || IsLiteral(tree, id, Variant::kFalse) ||
+           (!tree.Is(id, Kind::kKeyword) && tree.Name(id) == "verbose");
+  };
+  // Until 1.6 it was the fifth of this one, and later the last of each.
+  if (site.last() == "ReduceLROnPlateau" && all.size() > 4 && is_flag(all[4])) {
+    site.now.signature =
+        "optimizer mode factor patience verbose threshold=_ threshold_mode=_ cooldown=_ min_lr=_ "
+        "eps=_";
+    site.call = BoundCall::Bind(tree, site.call->node(), site.now.signature);
+    return site.call.has_value();
+  }
+  const Lookup today = Today(
+      Site(site.context, site.row,
+           site.last() == "_LRScheduler" ? "torch.optim.lr_scheduler.LRScheduler" : site.dotted,
+           site.name, kNoNode));
+  return !today.signature.empty() && !all.empty() && is_flag(all.back()) &&
+         BindAsToday(site, today, "verbose=_ ") && site.call->Has("verbose");
+}
+
+bool ImplicitSoftmaxAxis(Site& site) {
+  const int rank = FactsAt(site, "input").rank;
+  site.now.call = rank < 0 ? "" : "$$(..., dim=" + AxisFor(rank) + ")";
+  return true;
+}
+
+bool ImplicitLayerAxis(Site& site) {
+  const Tree& tree = site.tree();
+  std::set<std::string> axes;
+  for (const NodeId read : ReadsOfResult(site)) {
+    const NodeId call = Postfix(tree, read, Kind::kCall);
+    const int rank = call != kNoNode ? FactsOf(site.context, tree.Next(tree.First(call))).rank : -1;
+    if (!tree.Is(tree.Parent(read), Kind::kAssign) || read != site.call->node())
+      axes.insert(rank < 0 ? "" : AxisFor(rank));
+  }
+  site.now.call = axes.size() == 1 && !axes.contains("") ? "$$(dim=" + *axes.begin() + ")" : "";
+  if (tree.Is(tree.First(tree.Parent(site.call->node())), Kind::kAttribute) &&
+      tree.Is(tree.Parent(site.call->node()), Kind::kAssign))
+    site.Doubt("other code may call the layer with another rank");
+  return true;
+}
+
+// Code from 1.4 on meant False, and only gets a warning. The warning itself says 1.3, wrongly.
+bool ExplicitCorners(Site& site) {
+  constexpr Era kEra{{1, 3}, {1, 4}};
+  if (site.context.options().From("torch") < kEra.new_from)
+    return Predates(site.context, RuleOf(site.row), "torch", kEra, site.name, site.doubts);
+  site.now.call = "$$(..., align_corners=False)";
+  site.needs = kEra.new_from;
+  site.level = Level::kOutdated;
+  site.why = "warns without `align_corners`";
+  return true;
+}
+
+bool InclusiveRange(Site& site) {
+  const std::optional<int> step =
+      site.call->Has("step") ? IntegerLiteral(site.tree(), site.call->Value("step")) : 1;
+  if (!step || FactsAt(site, "start").dtype == Dtype::kFloat ||
+      FactsAt(site, "end").dtype == Dtype::kFloat)
+    return site.Decline(site.name, "with fractions, a later end can add an element");
+  if (HasDecorator(site.tree(), site.place.names->FrameOf(site.name), "script"))
+    return site.Decline(site.name, "TorchScript cannot ask for the default dtype");
+  if (!site.call->Has("dtype") && KeywordOf(site.tree(), site.call->node(), "out") != kNoNode)
+    site.now.call.replace(site.now.call.find("dtype=$dtype"), 12, "dtype=$dtype?");
+  if (*step < 0) site.now.call.replace(site.now.call.find('+'), 1, "-");
+  if (!FactsAt(site, "start").is_integral() || !FactsAt(site, "end").is_integral())
+    site.Doubt("the bounds are taken for integers");
+  return true;
+}
+
+// A second argument by position was `symmetric` if it was a bool.
+bool RankTolerance(Site& site) {
+  if (!site.call->Has("tol") || site.call->Holds("tol=") || site.call->Has("symmetric"))
+    return true;
+  if (site.context.values().Of(site.call->Value("tol")).Is(sort::kBool)) {
+    site.now.call = "@torch.linalg.matrix_rank($input, hermitian=$tol)";
+  } else if (!FactsAt(site, "tol").is_number()) {
+    site.Doubt("the second argument is taken for a tolerance; a bool meant `symmetric`");
+  }
+  return true;
+}
+
+// The old class derives from the new one.
+bool IsTestedFor(Site& site) {
+  const Tree& tree = site.tree();
+  for (const NodeId id : site.place.names->Occurrences(tree.Name(site.name))) {
+    const NodeId outer = tree.Is(tree.Parent(id), Kind::kTuple) ? tree.Parent(id) : id;
+    if (tree.Name(Callee(tree, CallTaking(tree, outer))) == "isinstance")
+      site.doubts.push_back({id, "this test would then be false"});
+  }
+  return true;
+}
+
+bool IntegerQuotient(Site& site) {
+  if (site.call->is_unclear()) return false;
+  const Facts input = site.row.home == "Tensor"
+                          ? FactsOf(site.context, Receiver(site.tree(), site.call->node()))
+                          : FactsAt(site, "input");
+  return input.is_tensor() && input.is_integral() && FactsAt(site, "other").is_integral();
+}
+
+bool IsOfSampler(Site& site) { return site.dotted.ends_with(".Sampler.__init__"); }
+
+bool WeightNorm(Site& site) {
+  for (const char* name : {"remove_weight_norm", "weight_g", "weight_v"}) {
+    for (const NodeId id : site.place.names->Occurrences(name) | std::views::take(1))
+      site.Decline(id, "`" + std::string(name) + "` does not work with the new one");
+  }
+  return site.dotted.find("parametrizations") == std::string::npos;
+}
+
+bool IsSuperCall(Site& site) {
+  return site.tree().Is(site.tree().Parent(site.name), Kind::kClassDef);
+}
+
+bool Uint8Mask(Site& site) { return FactsAt(site, "mask").dtype == Dtype::kUint8; }
+
+bool IsTensorMethod(Site& site) {
+  const NodeId receiver = Receiver(site.tree(), site.call->node());
+  if (FactsOf(site.context, receiver).is_tensor()) return true;
+  const Value value = site.context.values().Of(receiver);
+  // Arrays and other libraries' objects have `solve`, `fft` and `qr` too.
+  const bool is_distinctive =
+      Words{"symeig cholesky"}.Contains(site.last()) || site.row.rule == "scalar-first";
+  if (!value.MayBe(sort::kTorch | sort::kUnknown) || value.MayBe(sort::kObject) || !is_distinctive)
+    return false;
+  if (!value.Is(sort::kTorch))
+    site.Doubt("nothing proves that " + site.context.Quote(receiver) + " is a Tensor");
+  return true;
+}
+
+bool ScalarFirst(Site& site) {
+  const Tree& tree = site.tree();
+  for (const NodeId argument : Arguments(tree, site.call->node())) {
+    if (IsUnpacking(tree, argument) ||
+        (tree.Is(argument, Kind::kKeyword) && tree.Name(argument) != "out"))
+      return false;
+  }
+  if (site.row.home != "Tensor") return true;
+  const NodeId receiver = Receiver(tree, site.call->node());
+  const bool is_chained =
+      tree.Is(receiver, Kind::kCall) &&
+      Words{"mul_ add_ div_ mul clone addcmul_"}.Contains(tree.Name(Callee(tree, receiver)));
+  const bool is_common =
+      Words{"add sub"}.Contains(site.last());  // Of sets, patterns and loggers too.
+  if (FactsOf(site.context, receiver).is_tensor() || is_chained) return true;
+  if (IsInOptimizer(site))
+    return !is_common || site.context.values().Of(receiver).Is(sort::kUnknown | sort::kTorch);
+  return !is_common && (Words{"data grad"}.Contains(tree.Name(receiver)) || IsTensorMethod(site));
+}
+
+}  // namespace irtool::upgrade
