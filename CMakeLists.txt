@@ -91,6 +91,11 @@ foreach(catalogue ${catalogues})
 endforeach()
 file(CONFIGURE OUTPUT generated/catalogues.inc CONTENT "@tables@" @ONLY)
 
+# And the table of operators.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ir/operators/operators.txt)
+file(READ ir/operators/operators.txt operators)
+file(CONFIGURE OUTPUT generated/operators.inc CONTENT "R\"rows(@operators@)rows\"" @ONLY)
+
 function(irtool_add_objects target)
   add_library(${target} OBJECT ${ARGN})
   irtool_group_by_folder(${target})

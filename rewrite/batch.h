@@ -6,9 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/project/project.h"
 #include "ir/support/memo.h"
-#include "rewrite/neighbours.h"
 
 namespace irtool {
 
@@ -31,8 +29,6 @@ struct Batch {
   };
   const Options* options = nullptr;
   std::optional<Selection> selection;
-  Project project;
-  Neighbours neighbours;
   Memo<const Lookup*> plain_names;  // For `upgrade-apis`.
   // The packages that the summary will ask a `--from` for, so that no more places need be sought.
   std::set<std::string_view> silent;
@@ -43,13 +39,6 @@ struct Batch {
     options = &next;
     selection.reset();
     plain_names = {};
-  }
-
-  // Between files. A project's files come together, so what is forgotten is seldom needed again.
-  void LimitMemory() {
-    constexpr size_t kMostSourceBytes = size_t{256} << 10;
-    if (project.loaded_bytes() > kMostSourceBytes) project = {};
-    neighbours.LimitMemory();
   }
 };
 

@@ -1,14 +1,15 @@
 #include "rewrite/driver.h"
 
 #include <algorithm>
+#include <deque>
 #include <functional>
-#include <map>
+#include <numeric>
 #include <tuple>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/user_rule.h"
@@ -84,34 +85,86 @@ void CheckMethodCalls(RuleContext& context, const Batch::Selection& selection,
 
 class Driver {
  public:
-  Driver(Tree& tree, const std::string& path, const Options& options, Batch& batch,
-         std::vector<NodeId> within)
+  Driver(Tree& tree, std::string path, const Options& options, Batch& batch,
+         std::vector<NodeId> within = {})
       : tree_(tree),
         editor_(tree),
-        path_(path),
+        path_(std::move(path)),
         options_(options),
         batch_(batch),
-        within_(std::move(within)) {}
+        within_(within.empty() ? std::vector{tree.root()} : std::move(within)) {}
 
-  Outcome Run() {
+  // What comes before the rounds.
+  void Prepare() {
     outcome_.obstacle = options_.obstacle();
     if (options_.MovesWhole() && !outcome_.obstacle)
       outcome_.obstacle = TryMoving(tree_.source(), path_, options_, within_).obstacle;
-    return RunRounds();
+    if (options_.substitution() != nullptr) declined_ = Substitute();
   }
 
-  Outcome RunRounds() {
-    std::vector<Finding> declined;
-    if (options_.substitution() != nullptr) declined = Substitute();
-    std::vector<Finding> left;
-    for (int round = 1; round <= kMaxRounds; ++round) {
-      const size_t applied = outcome_.findings.size();
-      left = Round(/*is_last=*/round == kMaxRounds);
-      if (outcome_.findings.size() == applied) break;
+  void Register(Project& project) { module_ = &project.Borrow(path_, tree_); }
+  void RegisterAlone(Project& project, const Summary& summary) {
+    module_ = &project.BorrowAlone(path_, tree_, summary);
+  }
+
+  // Shows the file to the rules, and keeps what they propose.
+  void Look(Analysis& analysis) {
+    batch_.Use(options_);
+    if (!batch_.selection) batch_.selection = SelectionOf(options_);
+    const Batch::Selection& selection = *batch_.selection;
+    RuleContext context(*module_, analysis, options_, batch_);
+    CheckMethodCalls(context, selection, [&](NodeId call) { return IsWithin(call); });
+    for (const Pass* pass : selection.file_passes) pass->check_file(context);
+
+    const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
+    outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
+    outcome_.held_back.clear();
+    for (const auto& [place, package] : context.silent()) {
+      if (is_active(place)) outcome_.silent.insert(package);
     }
-    if (!outcome_.findings.empty()) outcome_.text = python::PrintVerified(tree_);
-    std::ranges::move(declined, std::back_inserter(left));
-    std::ranges::move(left, std::back_inserter(outcome_.findings));
+    batch_.silent.insert(outcome_.silent.begin(), outcome_.silent.end());
+    proposals_ = std::move(context.proposals());
+    std::erase_if(proposals_, std::not_fn(is_active));
+    if (outcome_.obstacle) HoldMoves(*outcome_.obstacle);
+  }
+
+  bool has_proposals() const { return !proposals_.empty(); }
+  bool WantsToEdit() const {
+    return std::ranges::any_of(proposals_, [&](const Proposal& each) { return IsWanted(each); });
+  }
+  // Whether more evidence could give it a fix.
+  bool LacksProof() const {
+    return outcome_.unproven > 0 || std::ranges::any_of(proposals_, [](const Proposal& each) {
+             return each.fix ? !each.fix->proof : !each.notes.empty();
+           });
+  }
+
+  // Makes the fixes that are wanted, and says whether there were any. Outer calls come first, so a
+  // fix never holds on to a node that an earlier one replaced.
+  bool Edit() {
+    // Other fixes wait until the code has moved, since some would rewrite the same CUDA calls.
+    const auto moves = [](const Proposal& proposal) { return proposal.rule->pass == "retarget"; };
+    if (!options_.target().empty()) std::ranges::stable_partition(proposals_, moves);
+    const size_t applied = outcome_.findings.size();
+    const auto has_applied = [&] { return outcome_.findings.size() > applied; };
+    failed_.clear();
+    for (const Proposal& proposal : proposals_) {
+      if (!moves(proposal) && has_applied() && outcome_.findings.back().pass == "retarget") break;
+      if (!IsWanted(proposal)) continue;
+      Finding finding = Attempt(proposal);
+      (finding.applied ? outcome_.findings : failed_).push_back(std::move(finding));
+    }
+    if (has_applied()) proposals_.clear();  // The next round finds the others again.
+    return has_applied();
+  }
+
+  Outcome Finish() {
+    const bool is_edited = !outcome_.findings.empty();
+    std::ranges::move(declined_, std::back_inserter(outcome_.findings));
+    auto failed = failed_.begin();
+    for (const Proposal& proposal : proposals_)
+      outcome_.findings.push_back(IsWanted(proposal) ? std::move(*failed++) : Attempt(proposal));
+    if (is_edited) outcome_.text = python::PrintVerified(tree_);
     std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {
       return std::tuple(finding.begin.line, finding.begin.column, finding.end.line,
                         finding.end.column);
@@ -119,7 +172,22 @@ class Driver {
     return std::move(outcome_);
   }
 
+  Outcome RunRounds() {
+    Project project;
+    for (int round = 1; round <= kMaxRounds; ++round) {
+      Register(project);
+      Analysis analysis(project);
+      Look(analysis);
+      if (!Edit()) break;
+    }
+    return Finish();
+  }
+
  private:
+  bool IsWanted(const Proposal& proposal) const {
+    return proposal.fix && (proposal.fix->safety() == Safety::kSafe || options_.unsafe());
+  }
+
   bool IsWithin(NodeId id) const {
     return std::ranges::any_of(
         within_, [&](NodeId top) { return top == tree_.root() || tree_.Contains(top, id); });
@@ -142,68 +210,26 @@ class Driver {
     return left;
   }
 
-  // Adds the findings that it fixes to the outcome, and returns the others.
-  std::vector<Finding> Round(bool is_last) {
-    if (!batch_.selection) batch_.selection = SelectionOf(options_);
-    const Batch::Selection& selection = *batch_.selection;
-    RuleContext context(tree_, path_, options_, batch_);
-    CheckMethodCalls(context, selection, [&](NodeId call) { return IsWithin(call); });
-    for (const Pass* pass : selection.file_passes) pass->check_file(context);
-
-    const auto is_active = [&](const Proposal& proposal) { return IsActive(proposal); };
-    outcome_.unproven = static_cast<int>(std::ranges::count_if(context.unproven(), is_active));
-    outcome_.silent.clear();
-    outcome_.held_back.clear();
-    for (const auto& [place, package] : context.silent()) {
-      if (is_active(place)) outcome_.silent.insert(package);
-    }
-    std::erase_if(context.proposals(), std::not_fn(is_active));
-    if (outcome_.obstacle) HoldMoves(context.proposals(), *outcome_.obstacle);
-    return Settle(context.proposals(), is_last);
-  }
-
-  void HoldMoves(std::vector<Proposal>& proposals, const Note& obstacle) {
-    for (Proposal& move : proposals) {
-      if (move.rule->pass != "retarget" || !move.fix || move.fix->safety != Safety::kSafe) continue;
-      move.fix->safety = Safety::kUnsafe;
-      move.notes.push_back({kNoNode, "the program would be half moved: " + obstacle.message,
-                            obstacle.path == path_ ? "" : obstacle.path, obstacle.position});
+  void HoldMoves(const Note& obstacle) {
+    for (Proposal& move : proposals_) {
+      if (move.rule->pass != "retarget" || !move.fix || move.fix->safety() != Safety::kSafe)
+        continue;
+      move.Doubt({kNoNode, "the program would be half moved: " + obstacle.message,
+                  obstacle.path == path_ ? "" : obstacle.path, obstacle.position});
       outcome_.stays = true;
     }
-  }
-
-  // Outer calls come first, so a fix never holds on to a node that an earlier one replaced.
-  std::vector<Finding> Settle(std::vector<Proposal>& proposals, bool is_last) {
-    // Other fixes wait until the code has moved, since some would rewrite the same CUDA calls.
-    const auto moves = [](const Proposal& proposal) { return proposal.rule->pass == "retarget"; };
-    if (!options_.target().empty()) std::ranges::stable_partition(proposals, moves);
-    const auto is_wanted = [&](const Proposal& proposal) {
-      return proposal.fix && (proposal.fix->safety == Safety::kSafe || options_.unsafe());
-    };
-    const size_t applied = outcome_.findings.size();
-    const auto has_applied = [&] { return outcome_.findings.size() > applied; };
-    std::map<size_t, Finding> failed;
-    size_t end = 0;
-    for (; end < proposals.size(); ++end) {
-      if (!moves(proposals[end]) && has_applied() && outcome_.findings.back().pass == "retarget")
-        break;
-      if (!is_wanted(proposals[end])) continue;
-      Finding finding = Attempt(proposals[end]);
-      (finding.applied ? outcome_.findings.emplace_back() : failed[end]) = std::move(finding);
-    }
-    std::vector<Finding> left;
-    if (has_applied() && !is_last) return left;  // The next round finds them again.
-    for (size_t i = 0; i < end; ++i) {
-      if (!is_wanted(proposals[i])) left.push_back(Attempt(proposals[i]));
-      if (failed.contains(i)) left.push_back(std::move(failed[i]));
-    }
-    return left;
   }
 
   Finding Attempt(const Proposal& proposal) {
     Finding finding = Describe(proposal);
     if (proposal.fix) Try(proposal, finding);
     return finding;
+  }
+
+  Note NoteOf(const Remark& remark) const {
+    return {remark.position.line == 0 ? tree_.source().PositionOf(tree_.Anchor(remark.node).begin)
+                                      : remark.position,
+            remark.text, remark.path};
   }
 
   Finding Describe(const Proposal& proposal) const {
@@ -214,11 +240,7 @@ class Driver {
                     .message = proposal.message,
                     .advice = proposal.advice};
     Locate(finding, source, tree_.Anchor(proposal.node));
-    for (const Remark& note : proposal.notes) {
-      const Position at = note.position.line == 0 ? source.PositionOf(tree_.Anchor(note.node).begin)
-                                                  : note.position;
-      finding.notes.push_back({at, note.text, note.path});
-    }
+    for (const Remark& note : proposal.notes) finding.notes.push_back(NoteOf(note));
     return finding;
   }
 
@@ -264,7 +286,13 @@ class Driver {
     const bool loses_comment = transaction.LosesComment();
     if (loses_comment) note("the fix would drop a comment");
     if (echoed) note("the f-string prints this code, so its text would change");
-    finding.fix = loses_comment || echoed ? Safety::kUnsafe : fix.safety;
+    finding.fix = loses_comment || echoed ? Safety::kUnsafe : fix.safety();
+    if (finding.fix == Safety::kSafe && fix.proof->by != Proof::By::kRequest) {
+      constexpr const char* kKinds[] = {"origin", "use", "spelling", "indifference"};
+      finding.notes.push_back(NoteOf(fix.proof->reason));
+      finding.notes.back().message.insert(
+          0, std::string("proof by ") + kKinds[static_cast<int>(fix.proof->by)] + ": ");
+    }
     if (finding.fix == Safety::kUnsafe && !options_.unsafe()) return;
     transaction.Commit();
     finding.applied = true;
@@ -273,13 +301,17 @@ class Driver {
 
   Tree& tree_;
   Editor editor_;
-  const std::string& path_;
+  std::string path_;
   const Options& options_;
   Batch& batch_;
   std::vector<NodeId> within_;
   std::optional<Suppressions> suppressions_;
+  Module* module_ = nullptr;
   Outcome outcome_;
-  size_t scanned_ = 0;  // The nodes that `has_echo_` speaks for.
+  std::vector<Proposal> proposals_;  // Of the last round.
+  std::vector<Finding> failed_;      // One for each of them that is wanted.
+  std::vector<Finding> declined_;    // Matches of the user's pattern.
+  size_t scanned_ = 0;               // The nodes that `has_echo_` speaks for.
   bool has_echo_ = false;
 };
 
@@ -296,7 +328,7 @@ MoveTrial TryMoving(const Source& source, const std::string& path, const Options
   const auto tree = python::Parse(source);
   const Options moving = options.ForMovingOnly();
   Batch batch;
-  Driver driver(*tree, path, moving, batch, within.empty() ? std::vector{tree->root()} : within);
+  Driver driver(*tree, RealPath(path), moving, batch, within);
   MoveTrial trial;
   for (const Finding& finding : driver.RunRounds().findings) {
     const Note place{finding.begin, finding.message, path};
@@ -309,21 +341,63 @@ MoveTrial TryMoving(const Source& source, const std::string& path, const Options
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within) {
   Batch batch;
-  return Driver(tree, path, options, batch, within.empty() ? std::vector{tree.root()} : within)
-      .Run();
+  Driver driver(tree, RealPath(path), options, batch, within);
+  driver.Prepare();
+  return driver.RunRounds();
 }
 
-Outcome RunPasses(Tree& tree, const std::string& path, const Options& options, Batch& batch) {
-  batch.LimitMemory();
-  batch.Use(options);
+std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const Summary& summary,
+                                      const Options& options, Batch& batch) {
+  if (options.substitution() != nullptr || !options.target().empty()) return std::nullopt;
+  Project project;
+  Analysis analysis(project);
+  Driver driver(tree, path, options, batch);
+  driver.RegisterAlone(project, summary);
   try {
-    Outcome outcome = Driver(tree, path, options, batch, {tree.root()}).Run();
-    batch.silent.insert(outcome.silent.begin(), outcome.silent.end());
-    return outcome;
-  } catch (...) {
-    batch = {};  // An analysis of an imported file may have stopped half way.
-    throw;
+    driver.Look(analysis);
+  } catch (const Project::NeedsOtherFiles&) {
+    return std::nullopt;
   }
+  if (driver.WantsToEdit() || (driver.has_proposals() && project.looked_around()))
+    return std::nullopt;
+  return driver.Finish();
+}
+
+void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch) {
+  Project project(index);
+  std::optional<Analysis> analysis;
+  std::deque<Driver> drivers;
+  // One bad file never stops the others. Its analysis may have stopped half way.
+  const auto each = [&](const std::vector<size_t>& places, const auto& step) {
+    for (const size_t i : places) {
+      try {
+        if (!jobs[i].error) step(i);
+      } catch (...) {
+        jobs[i].error = std::current_exception();
+        drivers[i].Register(project);
+        analysis.emplace(project);
+      }
+    }
+  };
+  std::vector<size_t> all(jobs.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (Job& job : jobs) drivers.emplace_back(*job.tree, job.path, *job.options, batch);
+  each(all, [&](size_t i) { drivers[i].Prepare(); });
+
+  std::vector<size_t> pending = all;
+  for (int round = 1; round <= kMaxRounds && !pending.empty(); ++round) {
+    analysis.reset();
+    each(pending, [&](size_t i) { drivers[i].Register(project); });
+    analysis.emplace(project);
+    each(pending, [&](size_t i) { drivers[i].Look(*analysis); });
+    std::vector<bool> is_edited(jobs.size());
+    each(pending, [&](size_t i) { is_edited[i] = drivers[i].Edit(); });
+    pending.clear();
+    if (std::ranges::count(is_edited, true) == 0) break;
+    std::ranges::copy_if(all, std::back_inserter(pending),
+                         [&](size_t i) { return is_edited[i] || drivers[i].LacksProof(); });
+  }
+  each(all, [&](size_t i) { jobs[i].outcome = drivers[i].Finish(); });
 }
 
 }  // namespace irtool

@@ -1,11 +1,14 @@
-// Runs the passes over one file.
+// Runs the passes over files.
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "ir/project/index.h"
 #include "ir/tree/tree.h"
 #include "rewrite/finding.h"
 #include "rewrite/options.h"
@@ -39,8 +42,22 @@ struct Outcome {
 // With `within`, only what is inside those nodes is looked at.
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within = {});
-// For one of many files.
-Outcome RunPasses(Tree& tree, const std::string& path, const Options& options, Batch& batch);
+
+// For one of many files: its outcome, if that has no edit and depends on no other file. The tree is
+// then spent either way.
+std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const Summary& summary,
+                                      const Options& options, Batch& batch);
+
+struct Job {
+  std::unique_ptr<Tree> tree;
+  std::string path;  // Absolute, without links; or empty.
+  const Options* options = nullptr;
+  Outcome outcome;
+  std::exception_ptr error;
+};
+// For files of one program. A fix in one can prove something new about another, so they take their
+// rounds together.
+void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch);
 
 // What `--retarget` would make of one file by itself.
 struct MoveTrial {

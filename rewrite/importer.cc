@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -115,41 +115,6 @@ void AddImport(Editor& editor, const std::string& name, const std::string& dotte
   editor.SetComments(statement, comments);
 }
 
-std::string RequireImport(Editor& editor, Names& names, NodeId use, std::string_view package,
-                          std::string_view member) {
-  const Tree& tree = editor.tree();
-  const std::string wanted = std::string(package).append(".").append(member);
-  std::string through_package;
-  NodeId neighbour = kNoNode;
-  const std::vector<NodeId> imports = ImportsBefore(tree, use);
-  for (const NodeId statement : imports) {
-    for (const NodeId alias : tree.Children(statement)) {
-      const NodeId name = tree.First(alias);
-      const std::string dotted =
-          name == kNoNode ? std::string(tree.Name(statement)) : ImportedAs(tree, name);
-      if (library::Package(dotted) != package) continue;
-      if (neighbour == kNoNode || tree.Next(neighbour) == statement) neighbour = statement;
-      if (name == kNoNode || !IsUnshadowed(names, use, tree.Name(name), dotted)) continue;
-      if (dotted == wanted) return std::string(tree.Name(name));
-      if (dotted == package)
-        through_package = std::string(tree.Name(name)).append(".").append(member);
-    }
-  }
-  if (!through_package.empty()) return through_package;
-  if (neighbour == kNoNode)
-    throw EditError("`" + wanted + "` is not imported here: import it, and run again");
-
-  std::string name(member);
-  // A module that is imported with `*` may bring another `ops`.
-  if (IsUsed(names, name) || !names.Occurrences("*").empty()) name = "ms_" + name;
-  while (IsUsed(names, name)) name += '_';
-  std::string text = "from " + std::string(package) + " import " + std::string(member);
-  if (name != member) text.append(" as ").append(name);
-  python::InsertStatement(editor, tree.Parent(neighbour), neighbour,
-                          python::ParseStatement(editor, text));
-  return name;
-}
-
 std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_view dotted,
                         NodeId near) {
   const Tree& tree = editor.tree();
@@ -180,7 +145,8 @@ std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_vi
       const NodeId name = tree.First(alias);
       if (name == kNoNode || library::Package(tree.Name(is_from ? statement : alias)) != package)
         continue;
-      if (neighbour == kNoNode) neighbour = statement;
+      if (neighbour == kNoNode || (near == kNoNode && tree.Next(neighbour) == statement))
+        neighbour = statement;
       const std::string imported = ImportedAs(tree, name);
       // `import collections` need not bring `collections.abc`.
       const bool leads_there =
@@ -202,7 +168,7 @@ std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_vi
                                                        : dotted.substr(0, dotted.rfind('.')));
   std::string name(library::LastPart(module));
   if (!IsFree(tree, names, use, name) || !names.Occurrences("*").empty()) {
-    if (name != module) name = std::string(library::Package(module)) + "_" + name;
+    if (name != module) name = std::string(package == "mindspore" ? "ms" : package) + "_" + name;
     while (!IsFree(tree, names, use, name) &&
            (name != module || names.Lookup(name, names.ScopeOf(use)) != nullptr))
       name += '_';

@@ -9,11 +9,6 @@
 
 namespace irtool {
 
-// How code at `use` can spell the module `package.member`. It reuses the file's own alias where
-// nothing shadows it, and otherwise adds `from package import member`. Throws EditError.
-std::string RequireImport(Editor& editor, Names& names, NodeId use, std::string_view package,
-                          std::string_view member);
-
 // How code at `use` can spell any dotted name: through the longest import that leads to it, or else
 // through a new import of its module, after the statement `near`. Throws EditError.
 std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_view dotted,

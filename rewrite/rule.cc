@@ -9,33 +9,44 @@ bool Rule::IsCoveredBy(std::string_view selector) const {
   return selector == pass || std::ranges::equal(selector, FullName(), alike);
 }
 
-void Proposal::Doubt(NodeId where, std::string reason) {
+void Proposal::Doubt(Remark reason) {
   if (!fix) return;
-  fix->safety = Safety::kUnsafe;
-  notes.push_back({where, std::move(reason)});
-}
-
-Module& RuleContext::module() {
-  if (!module_) module_ = std::make_unique<Module>(tree_, path_);
-  return *module_;
-}
-
-Values& RuleContext::values() {
-  if (!values_) values_ = std::make_unique<Values>(module(), project());
-  return *values_;
+  fix->is_doubted = true;
+  notes.push_back(std::move(reason));
 }
 
 std::string RuleContext::LineOf(NodeId id) const {
-  return "line " + std::to_string(tree_.source().PositionOf(tree_.Anchor(id).begin).line);
+  return "line " + std::to_string(tree().source().PositionOf(tree().Anchor(id).begin).line);
 }
 
 std::string RuleContext::Quote(NodeId id) const {
   constexpr size_t kLongest = 40;
-  const std::string_view text = tree_.OriginText(id);
+  const std::string_view text = tree().OriginText(id);
   if (text.size() <= kLongest && std::ranges::none_of(text, IsLineBreak)) {
     return "`" + std::string(text) + "`";
   }
   return "this value";
+}
+
+Remark RuleContext::RemarkAt(Ref place, NodeId fallback, std::string text) const {
+  if (place.module == &module_ || place.module == nullptr)
+    return {place.module != nullptr && place.node != tree().root() ? place.node : fallback,
+            std::move(text)};
+  const Tree& other = place.tree();
+  return {fallback, std::move(text), ShortPath(place.module->path()),
+          other.source().PositionOf(other.Anchor(place.node).begin)};
+}
+
+std::string RuleContext::FileOf(const Use& use) const {
+  if (use.how == Use::How::kUnread) return std::string(use.file);
+  return use.ref.module == &module_ ? "this file" : ShortPath(use.ref.module->path());
+}
+
+std::optional<std::string> RuleContext::ImporterOf(std::string_view name) {
+  // What a package offers is there for code outside the project too.
+  if (module_.path().ends_with("/__init__.py")) return "another file";
+  const Uses uses = values_.OutsideReads(name);
+  return uses.empty() ? std::nullopt : std::optional(FileOf(uses[0]));
 }
 
 void RuleContext::Run(const Rule& rule, NodeId call) {
@@ -55,30 +66,6 @@ void RuleContext::CountSilentChange(const Rule& rule, NodeId node, std::string_v
 bool RuleContext::HasSilentChange(std::string_view package) const {
   return batch_.silent.contains(package) ||
          std::ranges::any_of(silent_, [&](const auto& each) { return each.second == package; });
-}
-
-void RuleContext::ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal) {
-  if (proposal.level > options_.level()) return;
-  proposal.rule = rule_;
-  const Value value = values().Of(receiver).Without(sort::kNone);
-  if (!value.MayBe(sort::kAnyTensor | sort::kUnknown)) return;
-
-  if (!value.Is(sort::kAnyTensor)) {
-    if (!module().Imports("mindspore") && !value.MayBe(sort::kAnyTensor)) return;
-    if (module().Imports("torch") || !(distinctive || values().RunsInNetwork(receiver))) {
-      return unproven_.push_back(std::move(proposal));
-    }
-    proposal.notes.push_back({receiver, "nothing proves that " + Quote(receiver) + " is a Tensor"});
-    if (proposal.fix) proposal.fix->safety = Safety::kUnsafe;
-  } else if (value.likely()) {
-    const Ref source = value.assumed_at;
-    const bool is_input = source.tree().Is(source.node, Kind::kParameter);
-    proposal.notes.push_back({source.module == &module() ? source.node : receiver,
-                              Quote(receiver) +
-                                  " is taken for a Tensor, as it comes from a network's " +
-                                  (is_input ? "input" : "result")});
-  }
-  proposals_.push_back(std::move(proposal));
 }
 
 }  // namespace irtool

@@ -57,13 +57,29 @@ struct Remark {
   Position position;  // In the place of `node`.
 };
 
+// Why a fix is right for every value that can reach it. docs/safety.md explains each kind.
+struct Proof {
+  enum class By : uint8_t {
+    kOrigin,
+    kUse,
+    kSpelling,
+    kIndifference,
+    kRequest,  // The user wrote the replacement.
+  };
+  By by;
+  Remark reason;
+};
+
 // All or nothing: if `edit` throws EditError, what it did is undone.
 struct Fix {
   std::function<void(Editor&)> edit;
-  Safety safety = Safety::kSafe;
+  std::optional<Proof> proof;
+  bool is_doubted = false;
   Release needs;  // The first release of `package` that runs the result.
   std::string_view package = "mindspore";
   bool is_local = true;  // It changes only the finding's function, and perhaps adds an import.
+
+  Safety safety() const { return proof && !is_doubted ? Safety::kSafe : Safety::kUnsafe; }
 };
 
 // A finding as a rule makes it. The tree does not change until every rule has seen it.
@@ -77,21 +93,26 @@ struct Proposal {
   std::optional<Fix> fix;
 
   // Makes the fix unsafe, and says why.
-  void Doubt(NodeId where, std::string reason);
+  void Doubt(Remark reason);
+  void Doubt(NodeId where, std::string reason) { Doubt({where, std::move(reason)}); }
 };
 
-// One round of the rules over one file. Analyses start when a rule first needs them.
+// One round of the rules over one file.
 class RuleContext {
  public:
-  RuleContext(const Tree& tree, const std::string& path, const Options& options, Batch& batch)
-      : tree_(tree), path_(path), options_(options), batch_(batch) {}
+  RuleContext(Module& module, Analysis& analysis, const Options& options, Batch& batch)
+      : module_(module),
+        analysis_(analysis),
+        options_(options),
+        batch_(batch),
+        values_(module, analysis) {}
 
-  const Tree& tree() const { return tree_; }
+  const Tree& tree() const { return module_.tree(); }
   const Options& options() const { return options_; }
-  Module& module();
-  Values& values();
-  Project& project() { return batch_.project; }
-  Neighbours& neighbours() { return batch_.neighbours; }
+  Module& module() { return module_; }
+  Values& values() { return values_; }
+  Analysis& analysis() { return analysis_; }
+  Project& project() { return analysis_.project; }
   Memo<const Lookup*>& plain_names() { return batch_.plain_names; }
 
   // Whether a branch tests a framework's release, once that has been worked out.
@@ -102,6 +123,13 @@ class RuleContext {
   // The node's text in backticks, shortened if it is long.
   std::string Quote(NodeId id) const;
 
+  // A remark on a node of any file. `fallback` stands for it in this one.
+  Remark RemarkAt(Ref place, NodeId fallback, std::string text) const;
+  // For people: the file that a use is in.
+  std::string FileOf(const Use& use) const;
+  // A file that may take a top-level name from this one.
+  std::optional<std::string> ImporterOf(std::string_view name);
+
   void Run(const Rule& rule, NodeId call);
   // Files a proposal that names its rule, if the user asked for that rule and level.
   void Propose(Proposal proposal);
@@ -109,22 +137,20 @@ class RuleContext {
   void CountSilentChange(const Rule& rule, NodeId node, std::string_view package);
   // Whether the summary has such a place for the package already.
   bool HasSilentChange(std::string_view package) const;
-  // Files a proposal that holds only if `receiver` is a MindSpore Tensor, as far as the evidence
-  // for that allows. `distinctive` says that NumPy and the like have no such call.
-  void ProposeForTensor(NodeId receiver, bool distinctive, Proposal proposal);
+  const Rule* rule() const { return rule_; }
+  // For one that is left out, because nothing shows that its receiver is a Tensor.
+  void CountUnproven(Proposal proposal) { unproven_.push_back(std::move(proposal)); }
 
   std::vector<Proposal>& proposals() { return proposals_; }
-  // Those left out because nothing shows that their receiver is a Tensor.
   const std::vector<Proposal>& unproven() const { return unproven_; }
   const std::vector<std::pair<Proposal, std::string_view>>& silent() const { return silent_; }
 
  private:
-  const Tree& tree_;
-  const std::string& path_;
+  Module& module_;
+  Analysis& analysis_;
   const Options& options_;
   Batch& batch_;
-  std::unique_ptr<Module> module_;
-  std::unique_ptr<Values> values_;
+  Values values_;
   std::map<NodeId, bool> release_tests_;
   const Rule* rule_ = nullptr;
   std::vector<Proposal> proposals_;

@@ -17,6 +17,17 @@ set(oracle ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/ast_oracle.py $<T
 add_test(NAME Oracle.StandardLibrary COMMAND ${oracle})
 add_test(NAME Oracle.Mutations COMMAND ${oracle} --mutations 1000 --at-least 99.5)
 
+# The table of operators against the frameworks, which the sanitizers' build has no need of.
+if(NOT IRTOOL_FUZZ)
+  add_executable(value_server ir/values/value_server.cc)
+  target_link_libraries(value_server PRIVATE irtool_core)
+  foreach(framework torch mindspore numpy)
+    add_test(NAME Oracle.Operators.${framework}
+             COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/values/operator_oracle.py
+                     $<TARGET_FILE:value_server> ${framework})
+  endforeach()
+endif()
+
 if(IRTOOL_FUZZ)
   add_subdirectory(fuzz)
 endif()

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 
 namespace irtool::viz {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 #include "rewrite/report/diff.h"
 #include "viz/caption.h"
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "ir/operators/library.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 #include "viz/outline.h"
 
 namespace irtool::viz {

@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::viz {
-namespace {
-
-constexpr Words kMoving{
-    "view reshape permute transpose t contiguous flatten unflatten squeeze unsqueeze expand "
-    "expanddims broadcastto tile repeat swapaxes movedim getitem to type float half astype cast "
-    "viewas typeas expandas reshapeas rearrange identity return clone"};
-constexpr Words kActivating{
-    "relu leakyrelu prelu elu selu celu gelu fastgelu quickgelu newgelu silu swish mish sigmoid "
-    "tanh softmax logsoftmax softplus glu hswish hsigmoid hardswish hardsigmoid hardtanh"};
-
-}  // namespace
 
 Job JobOf(const network::Vertex& vertex) {
   if (vertex.kind <= network::VertexKind::kOutput) return Job::kEnd;
@@ -26,7 +15,13 @@ Job JobOf(const network::Vertex& vertex) {
     if (c != '_') name += static_cast<char>(std::tolower(c));
   }
   const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-  if (kMoving.Contains(name)) return Job::kLayout;
+  constexpr Job kJobs[] = {Job::kOther,      Job::kConvolution,   Job::kLinear,
+                           Job::kAttention,  Job::kNormalisation, Job::kActivation,
+                           Job::kResampling, Job::kDropout,       Job::kLayout};
+  if (const Family family = operators::FamilyOf(name); family != Family::kNone)
+    return kJobs[static_cast<size_t>(family)];
+  // What the table lacks, as the user's own classes, goes by the words in its name.
+  if (Words{"getitem rearrange return"}.Contains(name)) return Job::kLayout;
   if (has("attention") || has("attn") || has("lstm") || has("rnn") || name.starts_with("gru"))
     return Job::kAttention;
   if (has("conv") && !has("convert")) return Job::kConvolution;
@@ -35,7 +30,10 @@ Job JobOf(const network::Vertex& vertex) {
   if (has("pool") || has("upsample") || has("interpolate") || has("resize"))
     return Job::kResampling;
   if (has("drop") || has("stochasticdepth")) return Job::kDropout;
-  return kActivating.HasPrefixOf(name) ? Job::kActivation : Job::kOther;
+  for (size_t size = 3; size < name.size(); ++size) {
+    if (operators::FamilyOf(name.substr(0, size)) == Family::kActivation) return Job::kActivation;
+  }
+  return has("gelu") || name.starts_with("swish") ? Job::kActivation : Job::kOther;
 }
 
 // Okabe and Ito's hues, which stay apart under the common kinds of colour blindness.

@@ -26,7 +26,6 @@ struct Colours {
   std::string_view line;
 };
 
-// By the words in its name.
 Job JobOf(const network::Vertex& vertex);
 Colours ColoursOf(Job job);
 Colours ColoursOf(network::Change change);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
+#include <map>
 #include <utility>
 
 #include "bindings/cli/console.h"
@@ -52,6 +54,16 @@ void Guarded(FileReport& report, Work work) {
         InputError(std::string("a bug in irtool, so the file is left as it is: ") + error.what());
   }
   Unapply(report);
+}
+
+std::vector<std::string> FoldersOf(const std::vector<std::string>& paths) {
+  std::vector<std::string> folders;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const std::string real = RealPath(path);
+    folders.push_back(std::filesystem::is_directory(real, ignored) ? real : FolderOf(real));
+  }
+  return folders;
 }
 
 class Run {
@@ -133,19 +145,90 @@ class Run {
     }
   }
 
+  // Every file is summarised, and most are settled by themselves. The others wait for the index.
   void AnalysePython() {
     Progress progress(inputs_.size());
-    const auto analyse = [&](size_t next, size_t end, bool is_callers_thread, Batch& batch) {
-      batch.neighbours.Use(listings_);
+    std::vector<Index::File> files(inputs_.size());
+    std::vector<std::optional<Source>> waiting(inputs_.size());
+    const auto first_look = [&](size_t next, size_t end, bool is_callers_thread, Batch& batch) {
       while (next < end) {
         for (std::optional<Source>& source : ReadAhead(next, end)) {
           const size_t i = next++;
           if (is_callers_thread) progress.Show(i);
-          if (source) Guarded(reports_[i], [&] { Analyse(i, std::move(*source), batch); });
+          if (source)
+            Guarded(reports_[i],
+                    [&] { waiting[i] = AnalyseAlone(i, std::move(*source), files[i], batch); });
         }
       }
     };
-    InParallel<Batch>(inputs_.size(), arguments_.jobs, analyse);
+    InParallel<Batch>(inputs_.size(), arguments_.jobs, first_look);
+    if (std::ranges::none_of(waiting, [](const auto& source) { return source.has_value(); }))
+      return;
+
+    std::erase_if(files, [](const Index::File& file) { return file.path.empty(); });
+    const Index index(is_filter_ ? std::vector<std::string>() : FoldersOf(arguments_.operands),
+                      std::move(files), arguments_.jobs, &listings_);
+    const std::vector<std::vector<size_t>> groups = GroupByProgram(index, waiting);
+    InParallel<Batch>(groups.size(), arguments_.jobs,
+                      [&](size_t next, size_t end, bool, Batch& batch) {
+                        for (; next < end; ++next)
+                          AnalyseTogether(groups[next], waiting, index, batch);
+                      });
+  }
+
+  // The source, if the file has to wait.
+  std::optional<Source> AnalyseAlone(size_t i, Source source, Index::File& file, Batch& batch) {
+    const auto tree = python::Parse(std::move(source));
+    if (!is_filter_) file = {inputs_[i].real_path, Summary::Of(*tree)};
+    std::optional<Outcome> outcome =
+        is_filter_ ? std::nullopt
+                   : RunPassesAlone(*tree, file.path, file.summary, *reports_[i].options, batch);
+    if (!outcome) return tree->source();
+    Report(i, tree->source(), std::move(*outcome));
+    return std::nullopt;
+  }
+
+  // A huge program is cut into parts, which bounds the memory.
+  std::vector<std::vector<size_t>> GroupByProgram(
+      const Index& index, const std::vector<std::optional<Source>>& waiting) const {
+    constexpr size_t kMostBytes = size_t{4} << 20;
+    std::vector<std::vector<size_t>> groups;
+    std::map<size_t, std::pair<size_t, size_t>>
+        open;  // By program: its last group, and that one's bytes.
+    for (size_t i = 0; i < waiting.size(); ++i) {
+      if (!waiting[i]) continue;
+      const Index::File* file = index.Find(inputs_[i].real_path);
+      auto& [group, bytes] =
+          open.try_emplace(file != nullptr ? file->program : 0, 0, kMostBytes).first->second;
+      if (bytes >= kMostBytes) {
+        std::tie(group, bytes) = std::pair(groups.size(), 0);
+        groups.emplace_back();
+      }
+      groups[group].push_back(i);
+      bytes += waiting[i]->text().size();
+    }
+    return groups;
+  }
+
+  void AnalyseTogether(const std::vector<size_t>& group,
+                       std::vector<std::optional<Source>>& waiting, const Index& index,
+                       Batch& batch) {
+    std::vector<Job> jobs;
+    std::vector<size_t> places;
+    for (const size_t i : group) {
+      Guarded(reports_[i], [&] {
+        jobs.push_back({python::Parse(std::move(*waiting[i])),
+                        is_filter_ ? "" : inputs_[i].real_path, reports_[i].options});
+        places.push_back(i);
+      });
+    }
+    RunPassesTogether(jobs, index, batch);
+    for (size_t k = 0; k < jobs.size(); ++k) {
+      Guarded(reports_[places[k]], [&] {
+        if (jobs[k].error) std::rethrow_exception(jobs[k].error);
+        Report(places[k], jobs[k].tree->source(), std::move(jobs[k].outcome));
+      });
+    }
   }
 
   // Reading several files in a row keeps the system's code and irtool's own in the processor's
@@ -213,19 +296,16 @@ class Run {
     return Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path));
   }
 
-  void Analyse(size_t index, Source source, Batch& batch) {
-    const std::string& path = inputs_[index].path;
+  void Report(size_t index, const Source& source, Outcome outcome) {
     FileReport& report = reports_[index];
-    const auto tree = python::Parse(std::move(source));
-    batch.neighbours.NoteNames(inputs_[index].real_path, tree->symbols());
-    report.outcome = RunPasses(*tree, is_filter_ ? "" : path, *report.options, batch);
+    report.outcome = std::move(outcome);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
     if (is_check_) {
       Unapply(report);
     } else if (text || is_filter_ || arguments_.output) {
-      std::string before = tree->source().Bytes();
-      std::string after = text ? tree->source().Encode(*text) : before;
+      std::string before = source.Bytes();
+      std::string after = text ? source.Encode(*text) : before;
       Keep(index, std::move(before), std::move(after));
     }
     if (arguments_.format != "text") return;

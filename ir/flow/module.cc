@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 
@@ -27,10 +26,22 @@ const std::vector<NodeId>& Module::CallsNamed(std::string_view name) {
   return entry->second;
 }
 
+const std::vector<Reflection>& Module::reflections() {
+  if (reflections_) return *reflections_;
+  reflections_.emplace();
+  for (const std::string_view name : kReflectiveNames) {
+    for (const NodeId id : names_.Occurrences(name)) {
+      if (const std::optional<Reflection> found = ReflectionAt(tree(), id))
+        reflections_->push_back(*found);
+    }
+  }
+  return *reflections_;
+}
+
 bool Module::Imports(std::string_view package) const {
   const auto is_in_it = [&](NodeId id) {
     const std::string_view name = tree().Name(id);
-    return name.starts_with(package) && library::Package(name) == package;
+    return name.starts_with(package) && name.substr(0, name.find('.')) == package;
   };
   for (const NodeId statement : names_.imports()) {
     if (tree().Is(statement, Kind::kImportFrom) && is_in_it(statement)) return true;

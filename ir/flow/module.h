@@ -7,6 +7,7 @@
 
 #include "ir/flow/flow.h"
 #include "ir/flow/names.h"
+#include "ir/flow/syntax.h"
 
 namespace irtool {
 
@@ -28,6 +29,8 @@ class Module {
   std::vector<NodeId> ReadsOf(NodeId binding);
   // The calls whose callee ends in `name`.
   const std::vector<NodeId>& CallsNamed(std::string_view name);
+  // The code that reaches attributes or variables by their names as text.
+  const std::vector<Reflection>& reflections();
   // Whether the file imports this top-level package, or anything from it.
   bool Imports(std::string_view package) const;
 
@@ -37,6 +40,7 @@ class Module {
   EventIndex events_;
   std::map<NodeId, Flow> flows_;
   std::map<Symbol, std::vector<NodeId>> calls_;
+  std::optional<std::vector<Reflection>> reflections_;
 };
 
 // A node of any file.

@@ -3,25 +3,21 @@
 #include <algorithm>
 #include <charconv>
 
+#include "ir/support/words.h"
+
 namespace irtool {
 namespace {
 
-bool HasEffect(const Tree& tree, NodeId expression) {
-  for (const NodeId id : tree.Subtree(expression)) {
-    const Kind kind = tree[id].kind;
-    if (kind == Kind::kCall || kind == Kind::kNamedExpr || kind == Kind::kAwait ||
-        kind == Kind::kYield || kind == Kind::kYieldFrom) {
-      return true;
-    }
-  }
-  return false;
-}
-
-bool ReadsState(const Tree& tree, NodeId expression) {
-  for (const NodeId id : tree.Subtree(expression)) {
-    if (tree.Is(id, Kind::kName)) return true;
-  }
-  return false;
+// The letters that a formatted or joined text starts with.
+std::string_view PrefixOf(const Tree& tree, NodeId text) {
+  while (tree[text].variant == Variant::kAdd || tree[text].variant == Variant::kMod)
+    text = tree.First(text);
+  if (tree.Is(text, Kind::kCall) && tree.Name(Callee(tree, text)) == "format")
+    text = Receiver(tree, text);
+  if (!tree.Is(text, Kind::kJoinedStr) && !IsLiteral(tree, text, Variant::kStr)) return {};
+  std::string_view letters = tree.OriginText(text);
+  letters.remove_prefix(letters.find_first_of("'\"") + 1);
+  return letters.substr(0, letters.find_first_of("'\"\\{%"));
 }
 
 }  // namespace
@@ -83,25 +79,66 @@ bool HasDecorator(const Tree& tree, NodeId function, std::string_view name) {
   return false;
 }
 
-NodeId ArgumentFor(const Tree& tree, NodeId call, const Tree& callee_tree, NodeId parameter) {
-  const NodeId function = callee_tree.Parent(parameter);
-  const NodeId self = SelfParameter(callee_tree, function);
-  int position = 0;
-  for (NodeId other = callee_tree.First(function); other != parameter;
-       other = callee_tree.Next(other)) {
-    if (callee_tree.Is(other, Kind::kParameter) && other != self) ++position;
-  }
-  if (parameter == self || callee_tree[parameter].variant == Variant::kKeywordOnly) position = -1;
-
+NodeId KeywordOf(const Tree& tree, NodeId call, std::string_view keyword) {
   for (const NodeId argument : Arguments(tree, call)) {
-    if (tree.Is(argument, Kind::kKeyword)) {
-      if (tree.Name(argument) == callee_tree.Name(parameter)) return ArgumentValue(tree, argument);
-    } else if (position == 0 || (position > 0 && tree.Is(argument, Kind::kStarred))) {
-      return tree.Unwrap(argument);
-    }
-    --position;
+    if (tree.Is(argument, Kind::kKeyword) && tree.Name(argument) == keyword)
+      return ArgumentValue(tree, argument);
   }
   return kNoNode;
+}
+
+bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag) {
+  return std::ranges::any_of(Arguments(tree, call).ToVector(), [&](NodeId argument) {
+    const NodeId value = ArgumentValue(tree, argument);
+    if (!tree.Is(argument, Kind::kKeyword))
+      return takes_flag && IsLiteral(tree, value, Variant::kTrue);
+    const std::string_view name = tree.Name(argument);
+    return name.empty() || name == "out" ||
+           (name == "inplace" && !IsLiteral(tree, value, Variant::kFalse));
+  });
+}
+
+std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id) {
+  const std::string_view name = tree.Name(id);
+  if (tree.Is(id, Kind::kAttribute) && !name.starts_with("__")) return std::nullopt;
+  const NodeId call = Postfix(tree, id, Kind::kCall);
+  const NodeId owner = tree.Next(tree.First(call));
+  const auto all_of = [&](NodeId whose, NodeId dict) {
+    const NodeId item = Postfix(tree, dict, Kind::kSubscript);
+    return Reflection{.node = id,
+                      .owner = whose,
+                      .name = StringLiteral(tree, tree.Last(item)),
+                      .result = dict,
+                      .reads = true,
+                      .writes = true,
+                      .is_dict = true};
+  };
+  if (tree.Is(id, Kind::kAttribute)) {
+    if (name == "__dict__") return all_of(tree.First(id), id);
+    if (name != "__setattr__" || call == kNoNode) return std::nullopt;
+    const NodeId key = tree.Previous(tree.Last(call));
+    return Reflection{id,
+                      key == owner ? tree.First(id) : owner,
+                      StringLiteral(tree, key),
+                      tree.Last(call),
+                      kNoNode,
+                      false,
+                      true};
+  }
+  if (!tree.Is(id, Kind::kName) || call == kNoNode) return std::nullopt;
+  if (name == "vars" || name == "globals" || name == "locals") return all_of(owner, call);
+  if (name == "eval" || name == "exec")
+    return Reflection{.node = id, .result = call, .reads = true, .writes = name == "exec"};
+  if (owner == kNoNode || !Words{"getattr setattr delattr"}.Contains(name)) return std::nullopt;
+  return Reflection{id,
+                    owner,
+                    StringLiteral(tree, tree.Next(owner)),
+                    name == "setattr" ? tree.Last(call) : kNoNode,
+                    call,
+                    name == "getattr",
+                    name != "getattr",
+                    false,
+                    PrefixOf(tree, tree.Next(owner))};
 }
 
 std::vector<NodeId> OwnNodes(const Tree& tree, NodeId function) {
@@ -133,12 +170,6 @@ std::optional<std::string_view> StringLiteral(const Tree& tree, NodeId id) {
   const std::string_view contents = text.substr(1, text.size() - 2);
   if (contents.find_first_of("\\'\"") != std::string_view::npos) return std::nullopt;
   return contents;
-}
-
-bool OrderMatters(const Tree& tree, NodeId a, NodeId b) {
-  const bool a_acts = HasEffect(tree, a);
-  const bool b_acts = HasEffect(tree, b);
-  return (a_acts && (b_acts || ReadsState(tree, b))) || (b_acts && ReadsState(tree, a));
 }
 
 }  // namespace irtool

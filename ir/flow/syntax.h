@@ -38,8 +38,33 @@ NodeId ClassOf(const Tree& tree, NodeId function);
 NodeId SelfParameter(const Tree& tree, NodeId function);
 // Whether a decorator ends in that name. For Python's own, which nobody renames.
 bool HasDecorator(const Tree& tree, NodeId function, std::string_view name);
-// The value that `call` passes for a parameter of the function it calls, or kNoNode.
-NodeId ArgumentFor(const Tree& tree, NodeId call, const Tree& callee_tree, NodeId parameter);
+// The value of a keyword argument, or kNoNode.
+NodeId KeywordOf(const Tree& tree, NodeId call, std::string_view keyword);
+
+// Whether a call has `out=` or `inplace=`, or may have. With `takes_flag`, also `True` by position.
+bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag);
+
+// Code that reaches attributes or variables by their names as text.
+struct Reflection {
+  NodeId node = kNoNode;
+  NodeId owner = kNoNode;                // None for the variables of the file itself.
+  std::optional<std::string_view> name;  // None if it is computed.
+  NodeId value = kNoNode;                // What `setattr` stores.
+  NodeId result = kNoNode;               // The attribute itself, or a dict of them all.
+  bool reads = false;
+  bool writes = false;
+  bool is_dict = false;     // What is done with it decides whether it writes.
+  std::string_view prefix;  // How a computed name starts, as in `f"layer{i}"`.
+
+  bool MayReach(std::string_view other) const {
+    return name ? *name == other : other.starts_with(prefix);
+  }
+};
+inline constexpr std::string_view kReflectiveNames[] = {
+    "getattr",     "setattr", "delattr", "vars",    "__dict__",
+    "__setattr__", "eval",    "exec",    "globals", "locals"};
+// `id` is a name such as `getattr` or `eval`, or an attribute such as `__dict__`.
+std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id);
 
 // The nodes of a function's body, less those of nested functions and classes.
 std::vector<NodeId> OwnNodes(const Tree& tree, NodeId function);
@@ -51,9 +76,5 @@ std::optional<std::string_view> StringLiteral(const Tree& tree, NodeId id);
 inline bool IsLiteral(const Tree& tree, NodeId id, Variant variant) {
   return tree.Is(id, Kind::kConstant) && tree[id].variant == variant;
 }
-
-// Whether evaluating two expressions in the other order could give another result. Any call is
-// taken to have an effect.
-bool OrderMatters(const Tree& tree, NodeId a, NodeId b);
 
 }  // namespace irtool

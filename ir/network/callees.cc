@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
 namespace {

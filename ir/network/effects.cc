@@ -3,26 +3,9 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/network/resolver.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
-namespace {
-
-// `inplace=True` may also be given by position, and `out=` writes too.
-bool MayAskToWrite(const Tree& tree, NodeId call) {
-  for (const NodeId argument : Arguments(tree, call)) {
-    const NodeId value = ArgumentValue(tree, argument);
-    if (!tree.Is(argument, Kind::kKeyword)) {
-      if (IsLiteral(tree, value, Variant::kTrue)) return true;
-    } else if (tree.Name(argument).empty() || tree.Name(argument) == "out" ||
-               (tree.Name(argument) == "inplace" && !IsLiteral(tree, value, Variant::kFalse))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-}  // namespace
 
 Effect Resolver::EffectOfCalling(ObjectId callee, int depth) {
   constexpr int kMaxNesting = 8;
@@ -42,13 +25,16 @@ Effect Resolver::EffectOfCalling(ObjectId callee, int depth) {
 }
 
 Effect Resolver::EffectOfCall(NodeId call) {
-  if (MayAskToWrite(tree_, call)) return Effect::kAny;
+  if (MayAskToWrite(tree_, call, /*takes_flag=*/true)) return Effect::kAny;
   const NodeId callee = Callee(tree_, call);
   const std::vector<Referent> referents = Of(callee).All();
   if (referents.empty()) {
     const bool is_method = tree_.Is(callee, Kind::kAttribute) && !IsSelf(tree_.First(callee));
-    return is_method && library::IsPureTensorMethod(tree_.Name(callee)) ? Effect::kNone
-                                                                        : Effect::kAny;
+    return is_method &&
+                   operators::Member(Framework::kNone, operators::Form::kMethod, tree_.Name(callee))
+                       .OnlyComputes()
+               ? Effect::kNone
+               : Effect::kAny;
   }
   Effect effect = Effect::kNone;
   for (const Referent& referent : referents) {

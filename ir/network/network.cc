@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -6,8 +6,8 @@
 #include "ir/network/detours.h"
 #include "ir/network/graph/listing.h"
 #include "ir/network/passing.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "ir/network/detours.h"
 #include "ir/network/reach.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
 namespace {

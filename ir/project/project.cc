@@ -3,10 +3,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -36,62 +34,166 @@ std::optional<std::string> Project::Locate(const Module& importer, std::string_v
   if (path.empty()) return std::nullopt;
   const auto [entry, is_new] =
       located_.try_emplace({path.substr(0, path.rfind('/') + 1), std::string(name)});
-  if (is_new) entry->second = Search(FolderOf(AbsolutePath(path)), name);
-  return entry->second;
-}
-
-std::optional<std::string> Project::Search(const std::string& folder, std::string_view name) {
-  const size_t dots = std::min(name.find_first_not_of('.'), name.size());
-  // Where the import may start, most likely first.
-  std::vector<std::string> roots{folder};
-  for (size_t level = 1; level < dots; ++level) roots[0] = FolderOf(roots[0]);
-  if (dots == 0) {
-    while (roots[0].size() > 1 && IsFile(PathIn(roots[0], "__init__.py")))
-      roots[0] = FolderOf(roots[0]);
-    roots.push_back(folder);
-    // `src/net.py` may import `src.utils` though `src` has no `__init__.py`.
-    const std::string ending = "/" + std::string(library::Package(name));
-    for (std::string above = folder; above.size() > 1; above = FolderOf(above)) {
-      if (above.ends_with(ending)) roots.push_back(FolderOf(above));
-    }
-  }
-
-  std::string relative(name.substr(dots));
-  std::ranges::replace(relative, '.', '/');
-  for (const std::string& root : roots) {
-    std::string stem = relative.empty() ? root : PathIn(root, relative);
-    if (Exists(stem)) return stem;
+  if (!is_new) return entry->second;
+  const std::string folder = FolderOf(path.starts_with('/') ? path : AbsolutePath(path));
+  std::string root = folder;
+  while (root.size() > 1 && IsFile(PathIn(root, "__init__.py"))) root = FolderOf(root);
+  for (std::string& stem : StemsFor(folder, root, name)) {
+    if (Exists(stem)) return entry->second = std::move(stem);
   }
   return std::nullopt;
 }
 
-std::string Project::StemOf(const std::string& path) {
-  const std::filesystem::path file(path);
-  return file.stem() == "__init__" ? file.parent_path() : file.parent_path() / file.stem();
+const Index::Guess& Project::ModulesNamed(const Module& importer, std::string_view name) {
+  const Index::File* file = IndexEntry(importer);
+  const std::string folder = file != nullptr ? FolderOf(file->path) : "";
+  const auto [entry, is_new] = guessed_.try_emplace(
+      {file != nullptr && file->summary.edits_path ? file->path : folder, std::string(name)});
+  if (!is_new || file == nullptr) return entry->second;
+  const std::optional<std::string> stem = Locate(importer, name);
+  entry->second = stem ? Index::Guess{{*stem}, true} : index_->GuessModule(*file, name);
+  for (std::string& each : entry->second.stems) each = index_->Real(std::move(each));
+  return entry->second;
 }
 
 Module& Project::Add(const std::string& path, std::unique_ptr<Tree> tree) {
   File& added = files_[path.empty() ? std::to_string(files_.size()) : StemOf(path)];
-  added.tree = std::move(tree);
+  added = {std::move(tree), nullptr, true};
   added.module = std::make_unique<Module>(*added.tree, path);
   return *added.module;
 }
 
-Module* Project::Load(const std::string& stem) {
-  const auto [entry, is_new] = files_.try_emplace(stem);
-  File& file = entry->second;
-  if (!is_new) return file.module.get();
+Module& Project::BorrowAlone(const std::string& path, const Tree& tree, const Summary& summary) {
+  is_of_one_file_ = true;
+  Module& module = Borrow(path, tree);
+  summaries_[&module] = summary;
+  return module;
+}
 
-  const std::string path = IsFile(stem + "/__init__.py") ? stem + "/__init__.py" : stem + ".py";
+Module& Project::Borrow(const std::string& path, const Tree& tree) {
+  File& file = files_[StemOf(path)];
+  // What was found may be the module that goes.
+  if (file.module != nullptr) searches_.clear();
+  entries_.erase(file.module.get());
+  summaries_.erase(file.module.get());
+  file = {nullptr, std::make_unique<Module>(tree, path), true};
+  return *file.module;
+}
+
+Module* Project::Load(const std::string& stem) {
+  File& file = files_[index_ != nullptr ? index_->Real(stem) : stem];
+  if (file.is_tried) return file.module.get();
+  if (is_of_one_file_) throw NeedsOtherFiles();
+  file.is_tried = true;
+  std::string path = index_ != nullptr ? index_->Real(stem) : stem;
+  path += IsFile(path + "/__init__.py") ? "/__init__.py" : ".py";
   if (!IsFile(path)) return nullptr;
   try {
     file.tree = python::Parse(read(path));
   } catch (const InputError&) {
     return nullptr;  // Its names are then unknown. The fault is reported if the file is an input.
   }
-  loaded_bytes_ += file.tree->source().text().size();
   file.module = std::make_unique<Module>(*file.tree, path);
   return file.module.get();
+}
+
+const Index::File* Project::IndexEntry(const Module& module) {
+  if (module.path().empty()) return nullptr;
+  if (is_of_one_file_) throw NeedsOtherFiles();
+  if (index_ == nullptr) {
+    own_index_ = std::make_unique<Index>(
+        std::vector{FolderOf(module.path())},
+        std::vector<Index::File>{{module.path(), Summary::Of(module.tree())}});
+    index_ = own_index_.get();
+  }
+  const auto [entry, is_new] = entries_.try_emplace(&module);
+  if (is_new) entry->second = index_->Find(module.path());
+  return entry->second;
+}
+
+const void* Project::ProgramOf(const Module& module) {
+  const Index::File* file = IndexEntry(module);
+  return file != nullptr ? static_cast<const void*>(index_->FilesOf(file->program)[0]) : &module;
+}
+
+const Summary& Project::OwnSummary(const Module& module) {
+  const auto [entry, is_new] = summaries_.try_emplace(&module);
+  if (is_new) entry->second = Summary::Of(module.tree());
+  return entry->second;
+}
+
+const Project::Mentions& Project::MentionsIn(size_t program) {
+  const auto [entry, is_new] = mentions_.try_emplace(program);
+  if (!is_new) return entry->second;
+  for (const Index::File* file : index_->FilesOf(program)) {
+    for (const uint32_t key : file->summary.keys) entry->second.emplace_back(key, file);
+  }
+  std::ranges::sort(entry->second);
+  return entry->second;
+}
+
+const Project::Search& Project::Find(Module& from, Mention mention, std::string_view name) {
+  const uint32_t key = KeyOf(mention, name);
+  const auto [entry, is_new] = searches_.try_emplace({ProgramOf(from), key});
+  Search& search = entry->second;
+  if (!is_new) return search;
+  const Index::File* own = IndexEntry(from);
+  if (own == nullptr || !index_->is_complete()) {
+    if (OwnSummary(from).Has(key)) search.modules = {&from};
+    if (!from.path().empty())
+      search.unread =
+          own == nullptr ? "a file outside the project" : "a file of a project too large to read";
+    return search;
+  }
+
+  // A few files are quicker to ask than to sort.
+  constexpr size_t kFewFiles = 64;
+  std::vector<const Index::File*> files;
+  if (index_->FilesOf(own->program).size() <= kFewFiles) {
+    std::ranges::copy_if(index_->FilesOf(own->program), std::back_inserter(files),
+                         [&](const Index::File* file) { return file->summary.Has(key); });
+  } else {
+    for (const auto& [same, file] : std::ranges::equal_range(MentionsIn(own->program), key, {},
+                                                             &Mentions::value_type::first)) {
+      if (files.empty() || files.back() != file) files.push_back(file);
+    }
+  }
+  size_t bytes = 0;
+  for (const Index::File* file : files) bytes += file->summary.bytes;
+  if (bytes > kMostSearchedBytes && files.size() > kFewFiles) {
+    search.unread = "one of too many files to read";
+    return search;
+  }
+  for (const Index::File* file : files) {
+    Module* module = file->summary.is_opaque ? nullptr : Load(StemOf(file->path));
+    if (module != nullptr && module->path() == file->path) {
+      search.modules.push_back(module);
+    } else if (search.unread.empty()) {
+      search.unread = ShortPath(file->path);
+    }
+  }
+  return search;
+}
+
+const Project::Search& Project::FindDoubts(Module& from, Mention mention, std::string_view name) {
+  if (!is_of_one_file_ || from.path().empty()) return Find(from, mention, name);
+  looked_around_ = true;
+  const bool has_it = OwnSummary(from).Has(KeyOf(mention, name));
+  return searches_[{&from, has_it}] = has_it ? Search{{&from}} : Search();
+}
+
+std::optional<std::string> Project::FileWithMethod(Module& from, std::string_view name) {
+  const Index::File* own = IndexEntry(from);
+  if (own == nullptr) {
+    return OwnSummary(from).Has(KeyOf(Mention::kMethod, name)) ? std::optional("this file")
+                                                               : std::nullopt;
+  }
+  const Search& search = Find(from, Mention::kMethod, name);
+  if (!search.unread.empty()) return search.unread;
+  if (!search.modules.empty())
+    return search.modules[0] == &from ? "this file" : ShortPath(search.modules[0]->path());
+  const Index::File* file = index_->WithMethod(FolderOf(from.path()), name);
+  return file != nullptr ? std::optional(ShortPath(file->path)) : std::nullopt;
 }
 
 }  // namespace irtool

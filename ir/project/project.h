@@ -1,4 +1,4 @@
-// The files that a file imports.
+// The files of a project, each read at most once, and the search for a name in them.
 #pragma once
 
 #include <functional>
@@ -10,44 +10,87 @@
 #include <unordered_map>
 
 #include "ir/flow/module.h"
-#include "ir/support/file.h"
+#include "ir/project/imports.h"
+#include "ir/project/index.h"
 
 namespace irtool {
 
-// Finds and reads imported files, each at most once. A module is named by its stem: its path
-// without `.py`, or its folder if it is a package.
+// For one thread.
 class Project {
  public:
+  // Makes an index of its own, around the first file that needs one.
+  Project() = default;
+  explicit Project(const Index& index) : index_(&index) {}
+
   using Reader = std::function<Source(const std::string& path)>;
   Reader read = ReadSource;
 
-  // The stem of what `importer` calls `name` (dotted, perhaps relative), if the project has it.
+  // The stem of what `importer` calls `name` (dotted, perhaps relative), if Python finds it there.
   std::optional<std::string> Locate(const Module& importer, std::string_view name);
-  static std::string StemOf(const std::string& path);
+  // Likewise, but with what the rest of the project has to offer.
+  const Index::Guess& ModulesNamed(const Module& importer, std::string_view name);
   bool Exists(const std::string& stem);
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
   // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
   Module& Add(const std::string& path, std::unique_ptr<Tree> tree);
+  // Likewise, in the place of what it had for that path. The tree must outlive its module.
+  Module& Borrow(const std::string& path, const Tree& tree);
+  // Most files need no other. After this, the project throws NeedsOtherFiles as soon as one does.
+  Module& BorrowAlone(const std::string& path, const Tree& tree, const Summary& summary);
+  struct NeedsOtherFiles {};
 
-  // The size of the sources that it has loaded, which its memory is in proportion to.
-  size_t loaded_bytes() const { return loaded_bytes_; }
+  // The files that may have a mention, among those that can exchange values with one.
+  struct Search {
+    std::vector<Module*> modules;
+    // One that cannot be read may have it too, or there are too many to read. This says which.
+    std::string unread;
+  };
+  const Search& Find(Module& from, Mention mention, std::string_view name);
+  // Likewise, but a project of one file looks no further, so only for what can spoil a finding.
+  const Search& FindDoubts(Module& from, Mention mention, std::string_view name);
+  // For people: one of those files, or of any beside or below the file's package, with a class that
+  // has the method.
+  std::optional<std::string> FileWithMethod(Module& from, std::string_view name);
+  bool HasMethod(Module& from, std::string_view name) {
+    return FileWithMethod(from, name).has_value();
+  }
+
+  // Whether a project of one file has left a search for doubts undone.
+  bool looked_around() const { return looked_around_; }
 
  private:
+  static constexpr size_t kMostSearchedBytes = size_t{8} << 20;
+
   struct File {
     std::unique_ptr<Tree> tree;
     std::unique_ptr<Module> module;
+    bool is_tried = false;
   };
+  using Mentions = std::vector<std::pair<uint32_t, const Index::File*>>;
 
-  std::optional<std::string> Search(const std::string& folder, std::string_view name);
+  // Null for text with no file.
+  const Index::File* IndexEntry(const Module& module);
+  // Equal for files that can exchange values.
+  const void* ProgramOf(const Module& module);
+  const Summary& OwnSummary(const Module& module);
   bool IsFile(const std::string& path);
+  const Mentions& MentionsIn(size_t program);
 
+  bool is_of_one_file_ = false;
+  bool looked_around_ = false;
+  const Index* index_ = nullptr;
+  std::unique_ptr<Index> own_index_;
   // By the importer's folder, as its path spells it, and the name.
   std::map<std::pair<std::string, std::string>, std::optional<std::string>> located_;
+  std::map<std::pair<std::string, std::string>, Index::Guess> guessed_;
   std::unordered_map<std::string, bool> is_module_;
   std::unordered_map<std::string, bool> is_file_;
   std::unordered_map<std::string, File> files_;
-  size_t loaded_bytes_ = 0;
+  std::unordered_map<const Module*, const Index::File*> entries_;
+  std::unordered_map<size_t, Mentions> mentions_;  // By program; sorted.
+  std::map<std::pair<const void*, uint32_t>, Search> searches_;
+  std::unordered_map<const Module*, Summary> summaries_;  // Of those that no index has.
 };
 
 }  // namespace irtool

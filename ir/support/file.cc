@@ -72,6 +72,12 @@ std::string ShortPath(const std::string& path) {
   return relative.empty() || relative.starts_with("../") ? path : relative;
 }
 
+std::string RealPath(const std::string& path) {
+  std::error_code ignored;
+  return path.empty() ? path
+                      : std::filesystem::weakly_canonical(AbsolutePath(path), ignored).string();
+}
+
 std::string AbsolutePath(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::absolute(path, ignored).lexically_normal();

@@ -27,6 +27,8 @@ std::vector<FolderEntry> ListFolder(const std::string& path, std::error_code& er
 using Listings = std::unordered_map<std::string, std::vector<FolderEntry>>;
 
 std::string AbsolutePath(const std::string& path);
+// Also without links, as far as it exists. An empty path stays so.
+std::string RealPath(const std::string& path);
 // An absolute path for people: from the working directory, if it is below that.
 std::string ShortPath(const std::string& path);
 // Of an absolute path. The root is its own folder.

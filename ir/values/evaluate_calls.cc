@@ -2,42 +2,37 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/support/words.h"
+#include "ir/operators/library.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
 
 using namespace sort;
+using operators::Form;
 using Role = Object::Role;
 
-// Takes what is unknown about a network's result to be a Tensor.
-Value AssumeTensors(Value value, Ref call) {
-  for (Value& item : value.items) item = AssumeTensors(std::move(item), call);
-  if (value.MayBe(kUnknown)) value.sorts = (value.sorts & ~kUnknown) | kTensor;
-  if (value.MayBe(kAnyTensor)) value.assumed_at = call;
-  return value;
+bool IsLayer(const Object& object) {
+  return object.role == Role::kOperator || object.role >= Role::kInstance;
 }
 
-// Whether a `construct` makes an array, or returns an attribute as it is.
-bool MayReturnOtherThings(Ref function) {
-  const Tree& tree = function.tree();
-  return std::ranges::any_of(OwnNodes(tree, function.node), [&](NodeId id) {
-    if (!tree.Is(id, Kind::kAttribute)) return false;
-    const NodeId user =
-        tree.Is(tree.Parent(id), Kind::kTuple) ? tree.Parent(tree.Parent(id)) : tree.Parent(id);
-    return tree.Is(user, Kind::kReturn) || library::IsConversionToArray(tree.Name(id));
+// The batches of a dataset hold Tensors, or with `output_numpy=True` arrays.
+Value Batches(const Tree& tree, NodeId call, Sorts batch) {
+  const NodeId flag = KeywordOf(tree, call, "output_numpy");
+  const bool is_plain = std::ranges::all_of(Arguments(tree, call).ToVector(), [&](NodeId id) {
+    return tree.Is(id, Kind::kKeyword) && !IsUnpacking(tree, id);
   });
+  const bool gives_arrays = IsLiteral(tree, flag, Variant::kTrue);
+  const bool gives_tensors = flag == kNoNode ? is_plain : IsLiteral(tree, flag, Variant::kFalse);
+  return Value::Container(kList, Value::Container(batch, {(gives_arrays ? 0 : kTensor) |
+                                                          (gives_tensors ? 0 : kArray)}));
 }
 
-// `dataset.create_dict_iterator(output_numpy=True)`, whose batches hold arrays.
-bool MayIterateArrays(const Tree& tree, NodeId call) {
-  for (const NodeId argument : Arguments(tree, call)) {
-    if (tree.Is(argument, Kind::kKeyword) && tree.Name(argument) == "output_numpy")
-      return !IsLiteral(tree, ArgumentValue(tree, argument), Variant::kFalse);
-  }
-  return false;
+// What a network gives whose code says nothing.
+Value WithGuesses(Value value) {
+  for (Value& item : value.items) item = WithGuesses(std::move(item));
+  if (value.MayBe(kUnknown)) value.sorts = (value.sorts & ~kUnknown) | kGuessed;
+  return value;
 }
 
 }  // namespace
@@ -45,170 +40,254 @@ bool MayIterateArrays(const Tree& tree, NodeId call) {
 Value Evaluator::Call(Ref call) {
   const Tree& tree = call.tree();
   const NodeId function = Callee(tree, call.node);
-  if (tree.Is(function, Kind::kAttribute) && library::ReturnsReceiver(tree.Name(function))) {
-    const Value& receiver = Of(call.At(tree.First(function)));
-    const bool is_module = std::ranges::any_of(receiver.objects, [](const Object& object) {
-      return object.role == Role::kLibraryName || object.role == Role::kModule;
-    });
-    if (!is_module) return receiver;
-  }
+  if (!tree.Is(function, Kind::kAttribute)) return CallValue(Of(call.At(function)), call);
 
-  if (tree.Name(function).ends_with("_iterator") && MayIterateArrays(tree, call.node))
-    return {kUnknown | kArray};
+  const std::string_view name = tree.Name(function);
+  const Value& receiver = Of(call.At(tree.First(function)));
+  if ((name == "create_dict_iterator" || name == "create_tuple_iterator") &&
+      !HasMethod(*call.module, name))
+    return Batches(tree, call.node, name == "create_dict_iterator" ? kDict : kList);
+  Value result = receiver.MayBe(~kObject) ? CallMethod(receiver, name, call) : Value();
+  if (!receiver.MayBe(kObject)) return result;
 
-  const Value& callee = Of(call.At(function));
-  Value result{callee.sorts & (kUnknown | kArray | kTorch)};
-  // Calling these raises, so the callee was not what it was taken for.
-  if (callee.MayBe(kAnyTensor | kNumber | kSequence | kDtype)) result.Join({kUnknown});
-  if (callee.MayBe(kCell | kCells)) result.Join(AssumedResult(call));
-  if (callee.MayBe(kCells)) {
-    for (const Object& member : callee.Item().objects) {
-      if (CallObject(member, call).MayBe(kArray)) result.Join({kArray});
-    }
-  }
-  for (const Object& object : callee.objects) result.Join(CallObject(object, call));
-  return std::move(result).DerivedFrom(callee);
+  const Operator row = operators::Member(Framework::kNone, Form::kLayerMethod, name);
+  const bool gives_self =
+      row.gives == Gives::kSelf && std::ranges::all_of(receiver.objects, [&](const Object& each) {
+        return IsLayer(each) && (each.role == Role::kOperator || !Defines(each.ref, name));
+      });
+  if (gives_self) return result.Join(receiver.Only(kObject | kLayers));
+  if (receiver.Is(kObject)) return CallValue(Of(call.At(function)), call);
+  Value others = receiver.Only(kObject);
+  std::erase_if(others.objects, [](const Object& each) {
+    return each.role == Role::kOperator && operators::Named(each.name).gives == Gives::kLayers;
+  });
+  return result.Join(CallValue(Attribute(others, name, call), call));
 }
 
-Value Evaluator::CallObject(const Object& callee, Ref call) {
-  switch (callee.role) {
-    case Role::kLibraryName:
-      if (!library::MakesOperators(callee.name)) return CallLibrary(callee.name, call);
-      if (callee.name == library::kSequentialClass || callee.name == "mindspore.nn.CellList") {
-        Value members;
-        for (const NodeId argument : Arguments(call.tree(), call.node)) {
-          const Value& value = Of(call.At(argument));
-          members.Join(value.Without(kSequence | kDict))
-              .Join(value.Without(~(kSequence | kDict)).Item());
-        }
-        return Value::Container(kCells, members)
-            .Join(Value::Of({Role::kOperator, callee.name, call}));
-      }
-      return Value::Of({Role::kOperator, callee.name, call});
-    case Role::kOperator:
-      if (callee.name == library::kSequentialClass) return AssumedResult(call);
-      return CallLibrary(callee.name, call);
-    case Role::kTensorMethod:
-      return library::TensorMethodResult(callee.name);
-    case Role::kFunction:
-      return Ask(About::kResult, callee.ref);
-    case Role::kClass:
-      return Value::Of({Role::kInstance, {}, callee.ref});
-    case Role::kInstance:
-    case Role::kSelf:
-      return CallNetwork(callee, call);
-    case Role::kModule:
-      break;
-  }
-  return {};
-}
-
-Value Evaluator::CallLibrary(const std::string& name, Ref call) {
-  const std::string_view last = library::LastPart(name);
-  if (library::Package(name) == "builtins") return CallBuiltin(last, call);
-  Value result = library::ResultOf(name);
-  // These pass on whatever they are given, without checking that it is a Tensor.
-  const bool passes_on =
-      Words{"Identity IdentityN identity Depend depend stop_gradient"}.Contains(last) ||
-      last.starts_with("Dropout") || last.starts_with("dropout");
-  const NodeId input = call.tree().Next(call.tree().First(call.node));
-  if (passes_on && result.Is(kTensor) && input != kNoNode) {
-    const Value& given = Of(call.At(input));
-    return given.MayBe(kUnknown) && !Words{"Depend depend"}.Contains(last) && IsInNetworkClass(call)
-               ? AssumedResult(call)
-               : given;
-  }
-  return result;
-}
-
-Value Evaluator::CallBuiltin(std::string_view name, Ref call) {
-  const Tree& tree = call.tree();
-  if (name == "super") {
-    const NodeId owner = ClassOf(tree, call.module->names().FrameOf(call.node));
-    if (owner == kNoNode) return {kUnknown};
-    const Lineage lineage = LineageOf(call.At(owner));
-    // In a subclass with several bases, the next class may be a sibling.
-    const bool is_mixin =
-        std::ranges::any_of(call.module->names().Occurrences(tree.Name(owner)), [&](NodeId base) {
-          return tree.Is(tree.Parent(base), Kind::kClassDef) &&
-                 tree.Next(base) != tree.Last(tree.Parent(base));
-        });
-    if (lineage.forks || is_mixin) return {kUnknown};
-    if (lineage.classes.size() > 1) return Value::Of({Role::kInstance, {}, lineage.classes[1]});
-    const bool is_layer =
-        lineage.library_bases.size() == 1 && library::IsCellClass(lineage.library_bases[0]);
-    return is_layer ? Value::Of({Role::kOperator, lineage.library_bases[0], call})
-                    : Value{kUnknown};
-  }
-
-  const NodeId first = tree.Next(tree.First(call.node));
-  if (first == kNoNode && (name == "list" || name == "tuple")) {
-    return Value::Container(name == "list" ? kList : kTuple, {});
-  }
-  if (first == kNoNode || !Words{"abs tuple list sorted reversed enumerate zip"}.Contains(name)) {
-    return library::ResultOf("builtins." + std::string(name));
-  }
-  const Value& given = Of(call.At(first));
-  if (name == "abs") return Combine(given, Variant::kMult, {kInt});
-  Value item = given.Item();
-  if (name == "enumerate") item = Value::Tuple({{kInt}, item});
-  if (name == "zip") {
-    std::vector<Value> items;
-    for (const NodeId argument : Arguments(tree, call.node)) {
-      if (tree.Is(argument, Kind::kStarred)) return {kUnknown};
-      if (!tree.Is(argument, Kind::kKeyword)) items.push_back(Of(call.At(argument)).Item());
-    }
-    item = Value::Tuple(std::move(items));
-  }
-  return Value::Container(name == "tuple" ? kTuple : kList, std::move(item));
-}
-
-Value Evaluator::CallNetwork(const Object& network, Ref call) {
-  const Framework framework = FrameworkOf(network.ref);
-  if (framework == Framework::kTorch) return {kTorch};
-  const bool is_network = framework == Framework::kMindSpore;
-  const std::vector<Ref> functions = FunctionsOf(network);
-  if (functions.empty()) return is_network ? AssumedResult(call) : Value{kUnknown};
-
+// On all but the receiver's objects.
+Value Evaluator::CallMethod(const Value& receiver, std::string_view name, Ref call) {
   Value result;
-  for (const Ref function : functions) {
-    const Value& returned = Ask(About::kResult, function);
-    result.Join(is_network && IsInNetworkClass(call) && !MayReturnOtherThings(function)
-                    ? AssumeTensors(returned, call)
-                    : returned);
+  for (const Framework framework : {Framework::kMindSpore, Framework::kTorch, Framework::kNumPy}) {
+    const Sorts sorts = framework == Framework::kMindSpore ? kAnyTensor : TensorSortOf(framework);
+    if (!receiver.MayBe(sorts)) continue;
+    const Value tensor = receiver.Only(sorts);
+    const Operator row = operators::Member(framework, Form::kMethod, name);
+    result.Join(operators::IsListed(row) || framework != Framework::kMindSpore
+                    ? CallRow(row, framework, call, &tensor).DerivedFrom(tensor)
+                    : Value{kForeign});
   }
-  return result.Join({AssumedResult(call).sorts & (kArray | kTorch)});
-}
+  if (receiver.MayBe(kContainer | kStr))
+    result.Join(CallContainerMethod(receiver.Only(kContainer | kStr), name, call));
+  if (receiver.MayBe(kNumber | kDtype | kDevice)) result.Join({kForeign});
+  if (receiver.MayBe(kHandle)) result.Join({name.starts_with("get") ? kForeign : kHandle});
+  if (!receiver.MayBe(kUnknown | kTorchOther | kCell)) return result;
 
-// What a network whose code cannot be followed returns.
-Value Evaluator::AssumedResult(Ref call) {
-  Value result{.sorts = kTensor, .assumed_at = call};
-  for (const NodeId argument : Arguments(call.tree(), call.node)) {
-    result.sorts |= Of(call.At(argument)).sorts & (kArray | kTorch);
+  if (name == "numpy" || name == "asnumpy") return result.Join({kArray});
+  if (const Framework framework = TellingFramework(call); framework != Framework::kNone) {
+    const Value tensor{.sorts = TensorSortOf(framework), .demand = call};
+    return result.Join(
+        CallRow(operators::Member(framework, Form::kMethod, name), framework, call, &tensor)
+            .DerivedFrom(tensor));
+  }
+  if (operators::Member(Framework::kNone, Form::kLayerMethod, name).gives == Gives::kSelf)
+    return result.Join({receiver.sorts & (kUnknown | kTorchOther | kCell)});
+  result.Join(
+      {(receiver.sorts & (kForeign | kLost | kTorchOther)) | (receiver.MayBe(kCell) ? kLost : 0)});
+  if (receiver.MayBe(kGuessed)) {
+    const Operator row = operators::Member(Framework::kMindSpore, Form::kMethod, name);
+    result.Join({row.gives == Gives::kTensor || row.gives == Gives::kInput
+                     ? kGuessed
+                     : (operators::IsListed(row) ? kForeign : kLost)});
   }
   return result;
 }
 
-bool Evaluator::IsInNetworkClass(Ref ref) {
-  const NodeId owner = ClassOf(ref.tree(), ref.module->names().FrameOf(ref.node));
-  return owner != kNoNode && FrameworkOf(ref.At(owner)) == Framework::kMindSpore;
+// With `input`, that is given in the place of the call's first argument.
+Value Evaluator::CallValue(const Value& callee, Ref call, const Value* input) {
+  Value result{callee.sorts & (kUnknown | kArray | kTorchOther)};
+  if (callee.MayBe(kCell)) result.Join({kGuessed});
+  if (callee.MayBe(kDtype)) result.Join({kArray});  // As in `np.float32(1)`.
+  // Calling these raises, so the callee was not what it was taken for.
+  if (callee.MayBe(kAnyTensor | kTorchTensor | kNumber | kSequence | kDict | kStr | kHandle))
+    result.Join({kLost});
+  if (callee.MayBe(kLayers)) result.Join(CallLayers(callee, call, input));
+  for (const Object& object : callee.objects) result.Join(CallObject(object, call, input));
+  return result;
+}
+
+Value Evaluator::CallObject(const Object& callee, Ref call, const Value* input) {
+  const Tree& tree = call.tree();
+  if (callee.role == Role::kFunction) return Ask(About::kResult, callee.ref);
+  if (callee.role == Role::kModule) return {};
+  if (callee.role == Role::kClass)
+    return Value::Of({Role::kInstance, {}, callee.ref})
+        .Join({Defines(callee.ref, "__new__") ? kLost : 0});
+  if (callee.role >= Role::kInstance) {
+    const Framework framework = FrameworkOf(callee.ref);
+    const std::vector<Object> functions = FunctionsOf(callee);
+    Value result{functions.empty() && solver_.HasSettled() ? kLost : 0};
+    for (const Object& function : functions) result.Join(CallObject(function, call, input));
+    if (framework == Framework::kTorch && result.MayBe(kUnknown))
+      return result.Without(kUnknown).Join({kTorchOther});
+    return framework == Framework::kMindSpore ? WithGuesses(std::move(result)) : result;
+  }
+
+  if (callee.name.starts_with("builtins.") || callee.name.starts_with("copy.") ||
+      callee.name == "collections.OrderedDict")
+    return CallBuiltin(library::LastPart(callee.name), call);
+  const Operator& row = operators::Named(callee.name);
+  if (callee.role == Role::kLibraryName && library::MakesOperators(callee.name)) {
+    Value made = Value::Of({Role::kOperator, callee.name, call});
+    if (row.gives != Gives::kLayers) return made;
+    Value layers;
+    for (const NodeId argument : Arguments(tree, call.node)) {
+      const Value& given = Of(call.At(argument));
+      if (tree.Is(argument, Kind::kKeyword) && given.Is(kBool)) continue;
+      layers.Join(given.Without(kSequence | kDict | kNone))
+          .Join(given.Only(kSequence | kDict).Item());
+    }
+    if (layers.MayBe(kUnknown))
+      layers =
+          layers.Without(kUnknown).Join({callee.name.starts_with("torch.") ? kTorchOther : kCell});
+    return Value::Container(kLayers, std::move(layers)).Join(made);
+  }
+  if (row.gives == Gives::kLayers) return {};
+  if (!operators::IsListed(row)) return UnlistedResult(callee.name);
+  return CallRow(row, library::HomeOf(callee.name).framework, call, nullptr, input, callee.ref);
+}
+
+// `layer` is the call that made the operator, if it is one.
+Value Evaluator::CallRow(const Operator& row, Framework framework, Ref call, const Value* receiver,
+                         const Value* input, Ref layer) {
+  const Tree& tree = call.tree();
+  const bool needs_all =
+      finds_types_ && (row.dtype != DtypeRule::kUnknown || row.rank != RankRule::kUnknown);
+  Operands operands;
+  if (receiver != nullptr || input != nullptr)
+    operands.positional.push_back(receiver != nullptr ? *receiver : *input);
+  for (const NodeId argument : Arguments(tree, input != nullptr ? kNoNode : call.node)) {
+    operands.is_unclear |= IsUnpacking(tree, argument);
+    const bool is_keyword = tree.Is(argument, Kind::kKeyword);
+    const bool is_needed =
+        needs_all || (!is_keyword && operands.positional.size() < DecidingOperands(row));
+    Value value = is_needed ? Operand(call.At(argument)) : Value{kLost};
+    // NumPy also takes a dtype's name.
+    if (const auto text = framework == Framework::kNumPy
+                              ? StringLiteral(tree, ArgumentValue(tree, argument))
+                              : std::nullopt)
+      value = DtypeNamed("numpy." + std::string(*text));
+    if (value.sorts == 0 && !solver_.HasSettled()) return {};
+    if (value.sorts == 0) value = {kLost};
+    if (is_keyword) {
+      operands.keywords.emplace_back(tree.Name(argument), std::move(value));
+    } else {
+      operands.positional.push_back(std::move(value));
+    }
+  }
+  if (layer.module != nullptr && finds_types_) {
+    const auto is_set = [&](std::string_view name) {
+      return !FindDoubts(*layer.module, Mention::kStore, name).modules.empty();
+    };
+    operands.has_settings =
+        layer.tree().First(layer.node) != layer.tree().Last(layer.node) ||
+        (row.rank == RankRule::kLoss && (is_set("reduction") || is_set("reduce")));
+  }
+  Value result = Apply(row, framework, operands);
+  if (!finds_types_) result.type = {};
+  return result;
+}
+
+// Nothing else has a list that is written out as an argument, so its length is known.
+Value Evaluator::Operand(Ref argument) {
+  const Tree& tree = argument.tree();
+  const NodeId value = ArgumentValue(tree, argument.node);
+  if ((!tree.Is(value, Kind::kList) && !tree.Is(value, Kind::kTuple)) || HasStarred(tree, value) ||
+      !finds_types_)
+    return Of(argument.At(value));
+  Value display{.sorts = tree.Is(value, Kind::kList) ? kList : kTuple, .positional = true};
+  for (const NodeId item : tree.Children(value)) {
+    display.items.push_back(Operand(argument.At(item)));
+    if (display.items.back().sorts == 0) return {};
+  }
+  return display;
+}
+
+// Their order is not followed, so the result is that of any.
+Value Evaluator::CallLayers(const Value& layers, Ref call, const Value* input) {
+  const Tree& tree = call.tree();
+  const bool is_torch = std::ranges::any_of(
+      layers.objects, [](const Object& each) { return each.name.starts_with("torch."); });
+  const Value tensor{is_torch ? kTorchTensor : kTensor};
+  Value result = CallValue(layers.Only(kLayers).Item(), call, &tensor);
+  if (layers.objects.empty() || !std::ranges::all_of(layers.objects, [&](const Object& each) {
+        return AlwaysComputes(each);
+      }))
+    result.Join(input != nullptr ? *input : Of(call.At(tree.Next(tree.First(call.node)))));
+  result.type = {};
+  result.has_one_origin = false;
+  if (is_torch && result.MayBe(kUnknown)) return result.Without(kUnknown).Join({kTorchOther});
+  return WithGuesses(std::move(result));
+}
+
+// Whether a container is sure to have a layer that does not just hand its input on.
+bool Evaluator::AlwaysComputes(const Object& layers, bool must_be_new) {
+  if (layers.role != Role::kOperator || operators::Named(layers.name).gives != Gives::kLayers)
+    return true;
+  const auto computes = [&](Ref layer) {
+    const Value& value = Of(layer);
+    return !layer.tree().Is(layer.node, Kind::kStarred) && !value.MayBe(~kObject) &&
+           std::ranges::all_of(value.objects, [&](const Object& each) {
+             if (each.role != Role::kOperator) return each.role >= Role::kInstance && !must_be_new;
+             const Operator& row = operators::Named(each.name);
+             return DecidingOperands(row) == 0 && !(must_be_new && row.MayShareMemory());
+           });
+  };
+  const Tree& tree = layers.ref.tree();
+  for (const NodeId argument : Arguments(tree, layers.ref.node)) {
+    if (computes(layers.ref.At(argument))) return true;
+    const Value& list =
+        Of(layers.ref.At(tree.Is(argument, Kind::kStarred) ? tree.First(argument) : argument));
+    const Ref display = list.origin;
+    if (!list.Is(kSequence) || !list.has_one_origin || display.module == nullptr) continue;
+    const Tree& home = display.tree();
+    for (const NodeId item :
+         home.Children(home.Is(display.node, Kind::kListComp) ? kNoNode : display.node)) {
+      if (computes(display.At(item))) return true;
+    }
+    // `layers = []`, with an `append` in the same run of statements.
+    for (const Use& use : UsesOf(display, Sharing::kObject)) {
+      const NodeId append = use.how == Use::How::kAttribute && use.ref.module == display.module &&
+                                    home.Name(use.ref.node) == "append"
+                                ? Postfix(home, use.ref.node, Kind::kCall)
+                                : kNoNode;
+      if (append != kNoNode &&
+          home.Parent(home.Parent(append)) == home.Parent(home.StatementOf(display.node)) &&
+          computes(display.At(home.Last(append))))
+        return true;
+    }
+  }
+  return false;
 }
 
 Value Evaluator::Result(Ref function) {
   const Tree& tree = function.tree();
   if (tree.Is(function.node, Kind::kLambda)) return Of(function.At(tree.Last(function.node)));
-  if (tree[function.node].variant == Variant::kAsync) return {kUnknown};
+  if (tree[function.node].variant == Variant::kAsync) return {kLost};
 
   Value result;
+  std::optional<Value> yielded;
   bool returns = false;
   for (const NodeId id : OwnNodes(tree, function.node)) {
-    if (tree.Is(id, Kind::kYield) || tree.Is(id, Kind::kYieldFrom)) return {kUnknown};
-    if (!tree.Is(id, Kind::kReturn)) continue;
-    returns = true;
-    result.Join(tree.First(id) == kNoNode ? Value{kNone} : Of(function.At(tree.First(id))));
+    const bool yields = tree.Is(id, Kind::kYield) || tree.Is(id, Kind::kYieldFrom);
+    if (!yields && !tree.Is(id, Kind::kReturn)) continue;
+    const Value given = tree.First(id) == kNoNode ? Value{kNone} : Of(function.At(tree.First(id)));
+    if (yields && !yielded) yielded.emplace();
+    returns |= !yields;
+    (yields ? *yielded : result).Join(tree.Is(id, Kind::kYieldFrom) ? given.Element() : given);
   }
+  if (yielded) return Value::Container(kList, std::move(*yielded));
   // A body with no `return` at all stands in for code elsewhere.
-  if (!returns) result.Join({kUnknown});
+  if (!returns) result.Join({kForeign});
   const NodeId body = tree.Last(function.node);
   if (returns && !tree.Is(tree.Last(body), Kind::kReturn)) {
     const Flow& flow = function.module->FlowOf(function.node);

@@ -1,9 +1,11 @@
-// Classes: their bases, their attributes, and which of them are networks.
+// Classes: their relatives, their attributes, and which of them are networks.
 #include <algorithm>
+#include <set>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
+#include "ir/support/words.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -15,46 +17,26 @@ bool Has(const std::vector<Ref>& refs, Ref ref) {
   return std::ranges::find(refs, ref) != refs.end();
 }
 
-// The class whose method's `self` the expression is, or kNoNode.
-NodeId ClassOfSelf(Ref expression) {
-  const Tree& tree = expression.tree();
-  if (!tree.Is(expression.node, Kind::kName)) return kNoNode;
-  const Variable* variable = expression.module->names().VariableOf(expression.node);
-  const bool is_self =
-      variable != nullptr && SelfParameter(tree, variable->scope) == variable->bindings.front();
-  return is_self ? ClassOf(tree, variable->scope) : kNoNode;
+bool IsAmong(const Uses& family, Ref class_definition) {
+  return std::binary_search(family.begin(), family.end(), Use{Use::How::kBase, class_definition});
 }
 
-// The calls in a file that may be of an instance of the class.
-std::vector<NodeId> CallsOfInstances(Module& module, NodeId class_definition) {
-  const Tree& tree = module.tree();
-  std::vector<NodeId> calls;
-  bool escapes = false;
-  for (const NodeId mention : module.names().Occurrences(tree.Name(class_definition))) {
-    if (!tree.Is(mention, Kind::kName) || tree.Contains(class_definition, mention)) continue;
-    const NodeId creation = Postfix(tree, mention, Kind::kCall);
-    const NodeId target = tree.First(tree.Parent(creation));
-    const bool is_child =
-        tree.Is(tree.Parent(creation), Kind::kAssign) && tree.Is(target, Kind::kAttribute);
-    escapes |= !is_child;
-    if (is_child)
-      std::ranges::copy(module.CallsNamed(tree.Name(target)), std::back_inserter(calls));
-  }
-  if (!escapes) return calls;
+// The class of the method whose `self` or `super()` an expression is.
+Ref ClassOfSelf(Ref owner) {
+  const Tree& tree = owner.tree();
+  Names& names = owner.module->names();
+  const Variable* self = tree.Is(owner.node, Kind::kName) ? names.VariableOf(owner.node) : nullptr;
+  return owner.At(ClassOf(tree, self != nullptr ? self->scope : names.FrameOf(owner.node)));
+}
 
-  // It may then be called under any name but an imported one, or as an attribute of `self`.
-  calls.assign(module.names().calls().begin(), module.names().calls().end());
-  std::erase_if(calls, [&](NodeId call) {
-    if (tree.First(call) == tree.Last(call)) return true;
-    const NodeId root = Callee(tree, call);
-    if (tree.Is(root, Kind::kAttribute)) {
-      return ClassOfSelf({&module, tree.First(root)}) == kNoNode;
-    }
-    if (!tree.Is(root, Kind::kName)) return false;
-    const Variable* variable = module.names().VariableOf(root);
-    return variable == nullptr || tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias);
-  });
-  return calls;
+// Its modules, each once.
+std::vector<Module*> ModulesOf(const Uses& family) {
+  std::vector<Module*> modules;
+  for (const Use& relative : family) {
+    if (modules.empty() || modules.back() != relative.ref.module)
+      modules.push_back(relative.ref.module);
+  }
+  return modules;
 }
 
 }  // namespace
@@ -89,8 +71,8 @@ Evaluator::Lineage Evaluator::LineageOf(Ref class_definition) {
 Framework Evaluator::FrameworkOf(Ref class_definition) {
   const Lineage lineage = LineageOf(class_definition);
   const bool is_cell = std::ranges::any_of(lineage.library_bases, library::IsCellClass);
-  const bool is_module = std::ranges::any_of(lineage.library_bases, [](const std::string& base) {
-    return library::InstanceOf(base).Is(kTorch);
+  const bool is_module = std::ranges::any_of(lineage.library_bases, [](std::string_view base) {
+    return base.starts_with("torch.nn.") || base.starts_with("torchvision.models.");
   });
   // A base that is one or the other, by what can be imported, settles nothing.
   if (is_cell || is_module) {
@@ -112,8 +94,7 @@ Framework Evaluator::EntryPointOf(Ref function) {
     if (tree[child].field != Field::kDecorator) break;
     const Value& decorator =
         Of(function.At(tree.Is(child, Kind::kCall) ? tree.First(child) : child));
-    if (decorator.Is(kObject) && library::IsJit(decorator.objects[0].name))
-      return Framework::kMindSpore;
+    if (library::IsJit(decorator.library_name())) return Framework::kMindSpore;
   }
   const std::string_view name = tree.Name(function.node);
   const NodeId owner = ClassOf(tree, function.node);
@@ -122,106 +103,210 @@ Framework Evaluator::EntryPointOf(Ref function) {
   return FrameworkOf(function.At(owner)) == expected ? expected : Framework::kNone;
 }
 
-std::vector<Ref> Evaluator::FunctionsOf(const Object& callee) {
-  if (callee.role == Role::kFunction) return {callee.ref};
-  std::vector<Ref> functions;
-  if (callee.role != Role::kInstance && callee.role != Role::kSelf) return functions;
-  for (const char* name : {"__call__", "construct"}) {
-    for (const Object& method :
-         Ask(About::kMember, callee.ref, static_cast<uint32_t>(callee.role), name).objects) {
-      if (method.role == Role::kFunction) functions.push_back(method.ref);
-    }
-    if (!functions.empty() || FrameworkOf(callee.ref) != Framework::kMindSpore) break;
+std::vector<Object> Evaluator::FunctionsOf(const Object& callee) {
+  if (callee.role == Role::kFunction) return {callee};
+  std::vector<Object> functions;
+  if (callee.role < Role::kClass) return functions;
+  const Role role = callee.role == Role::kClass ? Role::kInstance : callee.role;
+  const auto add = [&](std::string_view name) {
+    const Value& member = Ask(About::kMember, callee.ref, static_cast<uint32_t>(role), name);
+    std::ranges::copy_if(member.objects, std::back_inserter(functions),
+                         [](const Object& each) { return each.role == Role::kFunction; });
+    return member;
+  };
+  if (callee.role == Role::kClass) {
+    add("__init__");
+  } else if (Defines(callee.ref, "__call__")) {
+    if (add("__call__").MayBe(kUnknown)) functions.clear();
+  } else if (const Framework framework = FrameworkOf(callee.ref); framework != Framework::kNone) {
+    if (add(framework == Framework::kTorch ? "forward" : "construct").MayBe(kUnknown))
+      functions.clear();
   }
   return functions;
 }
 
-std::vector<NodeId> Evaluator::CallsOf(Ref function) {
-  Module& module = *function.module;
-  const Tree& tree = module.tree();
-  // Candidates go by spelling where they can, so that not every call has to be evaluated.
-  std::vector<NodeId> calls = module.CallsNamed(tree.Name(function.node));
-  if (tree.Name(function.node) == "construct") {
-    const std::vector<NodeId> more = CallsOfInstances(module, ClassOf(tree, function.node));
-    calls.insert(calls.end(), more.begin(), more.end());
+std::vector<Ref> Evaluator::PropertiesAt(Ref attribute) {
+  std::vector<Ref> properties;
+  const std::string_view name = attribute.tree().Name(attribute.node);
+  for (const Object& owner : Of(attribute.At(attribute.tree().First(attribute.node))).objects) {
+    if (owner.role < Role::kInstance) continue;
+    for (const Use& relative :
+         AskUses(About::kFamily, owner.ref, static_cast<uint32_t>(owner.role))) {
+      const Variable* member = relative.ref.module->names().Own(name, relative.ref.node);
+      if (member != nullptr &&
+          (HasDecorator(relative.ref.tree(), member->bindings[0], "property") ||
+           HasDecorator(relative.ref.tree(), member->bindings[0], "cached_property")))
+        properties.push_back(relative.ref.At(member->bindings[0]));
+    }
   }
-  const auto runs_it = [&](const Object& callee) { return Has(FunctionsOf(callee), function); };
-  std::erase_if(calls, [&](NodeId call) {
-    const Value& callee = Of(function.At(tree.First(call)));
-    return std::ranges::none_of(callee.objects, runs_it) &&
-           !(callee.MayBe(kCells) && std::ranges::any_of(callee.Item().objects, runs_it));
-  });
-  return calls;
+  return properties;
 }
 
+// For kSelf it has the subclasses, wherever they are, and their other bases.
+Uses Evaluator::FamilyOf(Ref class_definition, Role role) {
+  Uses family;
+  std::vector<Ref> below{class_definition};
+  std::set<Ref> seen{class_definition};
+  for (size_t i = 0; i < below.size(); ++i) {
+    for (const Ref relative : LineageOf(below[i]).classes)
+      family.push_back({Use::How::kBase, relative});
+    if (role != Role::kSelf) break;
+    for (const Use& use : UsesOf(below[i], Sharing::kObject)) {
+      if (use.how == Use::How::kUnread) family.push_back({use.how, class_definition, use.file});
+      if (use.how == Use::How::kBase && seen.insert(use.ref).second) below.push_back(use.ref);
+    }
+  }
+  return family;
+}
+
+bool Evaluator::MayBeOf(const Value& owner, const Uses& family) {
+  return owner.MayBe(kAnyOwn) || std::ranges::any_of(owner.objects, [&](const Object& each) {
+           return each.role >= Role::kClass && IsAmong(family, each.ref);
+         });
+}
+
+Uses Evaluator::Reflections(Ref class_definition, Role role) {
+  const Uses& family = AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role));
+  std::vector<Module*> modules = ModulesOf(family);
+  for (const Mention mention : {Mention::kRead, Mention::kStore})
+    std::ranges::copy(Find(*class_definition.module, mention, kAnyName).modules,
+                      std::back_inserter(modules));
+  Uses uses;
+  for (Module* module : std::set(modules.begin(), modules.end())) {
+    for (const Reflection& reflection : module->reflections()) {
+      const NodeId id = reflection.node;
+      // `exec` in a method has its `self` at hand.
+      const bool is_own =
+          reflection.owner == kNoNode &&
+          IsAmong(family, {module, ClassOf(module->tree(), module->names().FrameOf(id))});
+      if (reflection.owner != kNoNode ? MayBeOf(Of({module, reflection.owner}), family)
+                                      : is_own && module->tree().Name(id) == "exec")
+        uses.push_back({Use::How::kRead, {module, id}});
+    }
+  }
+  return uses;
+}
+
+Uses Evaluator::Accesses(Ref class_definition, Role role, Mention mention, std::string_view name) {
+  const Uses& family = AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role));
+  const bool is_store = mention == Mention::kStore;
+  Uses uses;
+  std::ranges::copy_if(family, std::back_inserter(uses), &Use::is_open);
+  const auto add_attributes = [&](Module* module, bool is_own) {
+    const Tree& tree = module->tree();
+    for (const NodeId id : module->names().Occurrences(name)) {
+      if (!tree.Is(id, Kind::kAttribute) || (tree[id].variant != Variant::kPlain) != is_store ||
+          IsOwnAttribute(tree, id) != is_own)
+        continue;
+      const Ref owner{module, tree.First(id)};
+      if (is_own ? IsAmong(family, ClassOfSelf(owner)) : MayBeOf(Of(owner), family))
+        uses.push_back({Use::How::kRead, {module, id}});
+    }
+  };
+  const auto reaches = [&](Ref id) { return Reaches(id, mention, name); };
+  for (Module* module : ModulesOf(family)) add_attributes(module, true);
+  const Project::Search& search = Find(*class_definition.module, mention, name);
+  if (!search.unread.empty()) uses.push_back({Use::How::kUnread, class_definition, search.unread});
+  for (Module* module : search.modules) {
+    add_attributes(module, false);
+    for (const Reflection& reflection : module->reflections()) {
+      const NodeId id = reflection.node;
+      if (reflection.name && reflection.owner != kNoNode && reaches({module, id}) &&
+          MayBeOf(Of({module, reflection.owner}), family))
+        uses.push_back({Use::How::kRead, {module, id}});
+    }
+  }
+  for (const Use& use :
+       AskUses(About::kReflections, class_definition, static_cast<uint32_t>(role))) {
+    if (use.is_open() || reaches(use.ref)) uses.push_back(use);
+  }
+  return uses;
+}
+
+bool Evaluator::Reaches(Ref node, Mention mention, std::string_view name) {
+  const Reflection reflection = *ReflectionAt(node.tree(), node.node);
+  if (!reflection.MayReach(name) ||
+      !(mention == Mention::kStore ? reflection.writes : reflection.reads))
+    return false;
+  if (!reflection.is_dict) return true;
+  // Settings are listed everywhere, and a layer that turned up among them would only be printed.
+  if (mention == Mention::kRead)
+    return reflection.name || reflection.owner == kNoNode ||
+           Of(node.At(reflection.owner)).MayBe(kObject);
+  return node.tree()[reflection.result].variant == Variant::kStore ||
+         std::ranges::any_of(
+             UsesOf(node.At(reflection.result), Sharing::kObject), [](const Use& use) {
+               return use.how == Use::How::kWritten || use.how >= Use::How::kEscape ||
+                      (use.how == Use::How::kAttribute &&
+                       !Words{"items keys values get copy"}.Contains(
+                           use.ref.tree().Name(use.ref.node)));
+             });
+}
+
+Value Evaluator::StoredBy(const Use& access) {
+  const Tree& tree = access.ref.tree();
+  const std::optional<Reflection> reflection =
+      access.is_open() ? std::nullopt : ReflectionAt(tree, access.ref.node);
+  if (!access.is_open() && !reflection) return Ask(About::kTarget, access.ref);
+  return reflection && reflection->value != kNoNode ? Of(access.ref.At(reflection->value))
+                                                    : Value{.sorts = kLost, .origin = access.ref};
+}
+
+// In the body of the class or of a base, or by a store through their `self`.
+bool Evaluator::Defines(Ref class_definition, std::string_view name) {
+  return std::ranges::any_of(LineageOf(class_definition).classes, [&](Ref each) {
+    const Tree& tree = each.tree();
+    return std::ranges::any_of(each.module->names().Occurrences(name), [&](NodeId id) {
+      if (!tree.Is(id, Kind::kAttribute))
+        return IsBinding(tree[id]) && each.module->names().ScopeOf(id) == each.node;
+      return tree[id].variant == Variant::kStore && IsOwnAttribute(tree, id) &&
+             ClassOfSelf(each.At(tree.First(id))) == each;
+    });
+  });
+}
+
+// Has kMissing if the project's code does not give the class the attribute.
 Value Evaluator::Member(Ref class_definition, Role role, std::string_view name) {
   Value value;
-  bool found = false;
   const auto add_own = [&](Ref owner) {
     const Variable* variable = owner.module->names().Own(name, owner.node);
-    if (variable == nullptr) return;
-    const Value& own = Ask(About::kVariable, owner.At(variable->bindings.front()));
-    value.Join(own);
-    // A constant there is a default: a subclass elsewhere, or a dataclass's caller, may give
-    // another.
-    const NodeId statement = owner.tree().Parent(variable->bindings.front());
-    if (own.MayBe(kNumber | kNone | kTuple) || owner.tree().Is(statement, Kind::kAnnAssign)) {
-      value.Join(Declared({kUnknown}, owner.At(owner.tree().Child(statement, Field::kAnnotation))));
+    if (variable == nullptr) return false;
+    const Tree& tree = owner.tree();
+    const NodeId binding = variable->bindings.front();
+    Value own = Ask(About::kVariable, owner.At(binding));
+    const bool binds = !HasDecorator(tree, binding, "staticmethod") &&
+                       !HasDecorator(tree, binding, "property") &&
+                       (role != Role::kClass || HasDecorator(tree, binding, "classmethod"));
+    for (Object& each : own.objects) {
+      each.is_bound |= each.role == Role::kFunction && binds;
+      if (each.role == Role::kInstance && Defines(each.ref, "__get__")) own.sorts |= kLost;
     }
-    found = true;
+    value.Join(own);
+    // The caller of a dataclass may give another.
+    if (const NodeId statement = tree.Parent(binding); tree.Is(statement, Kind::kAnnAssign))
+      value.Join(Declared({kLost}, owner.At(tree.Child(statement, Field::kAnnotation))));
+    return true;
   };
 
   const Lineage lineage = LineageOf(class_definition);
-  std::vector<Ref> family = lineage.classes;
-  // With several bases, any definition may come first.
-  for (size_t i = 0; i < family.size() && !(found && (i == 1 || !lineage.forks)); ++i)
-    add_own(family[i]);
-  if (role == Role::kSelf) {
-    // Subclasses in the same file may override it.
-    std::vector<Ref> below{class_definition};
-    const Tree& tree = class_definition.tree();
-    for (size_t i = 0; i < below.size(); ++i) {
-      for (const NodeId base :
-           class_definition.module->names().Occurrences(tree.Name(below[i].node))) {
-        const Ref subclass = class_definition.At(tree.Parent(base));
-        if (!tree.Is(subclass.node, Kind::kClassDef) || Has(below, subclass)) continue;
-        below.push_back(subclass);
-        for (const Ref relative : LineageOf(subclass).classes) {
-          if (Has(family, relative)) continue;
-          family.push_back(relative);
-          add_own(relative);
-        }
-      }
-    }
-  }
-  if (const std::optional<Value> stored = AttributeStores(family, name)) {
-    value.Join(*stored);
-    found = true;
-  }
-  if (found) return value;
-  return {name == "training" ? kBool : kUnknown};
-}
-
-// What is assigned to the attribute, through the family's `self` or through any other name.
-std::optional<Value> Evaluator::AttributeStores(const std::vector<Ref>& family,
-                                                std::string_view name) {
-  Value value;
   bool found = false;
-  std::vector<Module*> searched;
-  for (const Ref member : family) {
-    if (std::ranges::find(searched, member.module) != searched.end()) continue;
-    searched.push_back(member.module);
-    const Tree& tree = member.tree();
-    for (const NodeId id : member.module->names().Occurrences(name)) {
-      if (!tree.Is(id, Kind::kAttribute) || tree[id].variant != Variant::kStore) continue;
-      const NodeId owner = ClassOfSelf(member.At(tree.First(id)));
-      if (owner != kNoNode && !Has(family, member.At(owner))) continue;
-      found |= owner != kNoNode;
-      value.Join(Ask(About::kTarget, member.At(id)));
+  // With several bases, any definition may come first.
+  for (size_t i = 0; i < lineage.classes.size() && !(found && (i == 1 || !lineage.forks)); ++i)
+    found |= add_own(lineage.classes[i]);
+  const bool is_method = found && value.Is(kObject) && value.objects[0].role == Role::kFunction;
+  for (const Use& relative :
+       AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role))) {
+    if (!relative.is_open() && !Has(lineage.classes, relative.ref)) found |= add_own(relative.ref);
+    for (const char* hook : {"__getattribute__", "__setattr__"}) {
+      if (!is_method && relative.ref.module->names().Own(hook, relative.ref.node) != nullptr)
+        value.Join({kLost});
     }
   }
-  if (value.sorts != 0 && !found) value.Join({kUnknown});
-  return found || value.sorts != 0 ? std::optional(value) : std::nullopt;
+  for (const Use& store : Accesses(class_definition, role, Mention::kStore, name)) {
+    value.Join(StoredBy(store));
+    found |= !store.is_open() && IsOwnAttribute(store.ref.tree(), store.ref.node);
+  }
+  return found || !solver_.HasSettled() ? value : value.Join({kMissing});
 }
 
 }  // namespace irtool

@@ -1,91 +1,152 @@
 // Operators, displays, subscripts and attributes.
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
 
 using namespace sort;
+using operators::Form;
 
 Sorts SortOfLiteral(Variant variant) {
   // clang-format off
   switch (variant) {
     case Variant::kInt: return kInt;
-    case Variant::kFloat: case Variant::kComplex: return kFloat;
+    case Variant::kFloat: return kFloat;
     case Variant::kTrue: case Variant::kFalse: return kBool;
     case Variant::kNone: return kNone;
     case Variant::kStr: case Variant::kBytes: return kStr;
-    default: return kUnknown;
+    default: return kForeign;
   }
   // clang-format on
 }
 
-Sorts NumberResult(Sorts operands, Variant operation) {
-  if (operation >= Variant::kEq) return kBool;
-  if (operation == Variant::kPow) return kInt | kFloat;
-  return operation == Variant::kDiv || (operands & kFloat) != 0 ? kFloat : kInt;
+// The ranks after indexing with numbers, slices, `...` and None alone.
+uint16_t RanksAfterIndex(const Tree& tree, NodeId index, uint16_t ranks) {
+  int change = 0;
+  const bool is_several = tree.Is(index, Kind::kTuple);
+  for (const NodeId each : is_several ? tree.Children(index).ToVector() : std::vector{index}) {
+    if (IntegerLiteral(tree, each)) {
+      --change;
+    } else if (IsLiteral(tree, each, Variant::kNone)) {
+      ++change;
+    } else if (!tree.Is(each, Kind::kSlice) && !IsLiteral(tree, each, Variant::kEllipsis)) {
+      return TensorType::kAnyRank;
+    }
+  }
+  if (!std::has_single_bit(ranks) || std::countr_zero(ranks) + change < 0)
+    return TensorType::kAnyRank;
+  const int rank = std::countr_zero(ranks) + change;
+  return TensorType::Only(static_cast<size_t>(rank));
 }
 
 }  // namespace
 
-// The left operand decides: `array * tensor` is an array, even for a NumPy scalar.
-Value Combine(const Value& left, Variant operation, const Value& right) {
-  if (operation >= Variant::kIs) return {kBool};
-  constexpr Sorts kOpaque = kUnknown | kDict | kCell | kCells | kObject | kDtype;
-  Value result{left.sorts & (kTorch | kArray | kStr)};
-  if (left.MayBe(kOpaque)) result.sorts |= kUnknown;
-  if (left.MayBe(kAnyTensor)) {
-    result.sorts |= kTensor;
-    // A Tensor refuses an array, so the assumption about the left operand is in doubt.
-    if (left.likely()) result.sorts |= right.sorts & (kArray | kTorch);
-  }
-  if (left.MayBe(kNumber | kSequence)) {
-    result.sorts |= right.sorts & (kTorch | kArray);
-    if (right.MayBe(kOpaque | kStr)) result.sorts |= kUnknown;
-    if (right.MayBe(kAnyTensor)) result.sorts |= left.MayBe(kNumber) ? kTensor : kUnknown;
-  }
-  if (left.MayBe(kNumber) && right.MayBe(kNumber)) {
-    result.sorts |= NumberResult(left.sorts | right.sorts, operation);
-  }
-  for (const Value* operand : {&left, &right}) {
-    if (!operand->MayBe(kSequence) || !left.MayBe(kNumber | kSequence)) continue;
-    result.Join(operation >= Variant::kEq ? Value{kBool}
-                                          : Value::Container(operand->sorts & kSequence,
-                                                             operand->Without(~kSequence).Item()));
-  }
-  return std::move(result).DerivedFrom(left.MayBe(kAnyTensor) ? left : Value(left).Join(right));
-}
-
-Value Evaluator::Answer(const Question& question) {
+Answer Evaluator::AnswerTo(const Question& question) {
   const Ref ref = question.ref;
+  const auto role = static_cast<Object::Role>(question.index);
+  if (is_glance_ && (question.about == About::kUses || question.about == About::kCalls))
+    return {.uses = {{Use::How::kEscape, ref}}};
+  if (is_glance_ && (question.about == About::kPatch || question.about == About::kReflections))
+    return {};
+  if (is_glance_ && question.about == About::kDemand) return {{kLost}};
   switch (question.about) {
     case About::kExpression:
-      return Expression(ref);
+      return {Made(ref)};
     case About::kTarget:
-      return Target(ref);
+      return {Target(ref)};
     case About::kDefinition:
-      return DefinedBy(ref, DefinitionId{question.index});
+      return {DefinedBy(ref, DefinitionId{question.index})};
     case About::kVariable: {
       Value all;
-      for (const NodeId binding : ref.module->names().VariableOf(ref.node)->bindings) {
+      for (const NodeId binding : ref.module->names().VariableOf(ref.node)->bindings)
         all.Join(Ask(About::kTarget, ref.At(binding)));
-      }
-      return all;
+      return {std::move(all)};
     }
-    case About::kStoredArrays:
-      return ArraysStoredIn(ref);
+    case About::kAdded:
+      return {AddedTo(ref)};
     case About::kType:
-      return Type(ref);
+      return {Type(ref)};
     case About::kResult:
-      return Result(ref);
+      return {Result(ref)};
     case About::kMember:
-      return Member(ref, static_cast<Object::Role>(question.index), question.name);
+      return {Member(ref, role, question.name)};
     case About::kGlobal:
-      return Global(*ref.module, question.name);
+      return {Global(*ref.module, question.name)};
+    case About::kPatch:
+      return {Patch(*ref.module, question.name)};
+    case About::kDemand:
+      return {DemandOnBinding(ref)};
+    case About::kUses:
+      return {.uses = FindUses(ref, static_cast<Sharing>(question.index))};
+    case About::kCalls:
+      return {.uses = Calls(ref)};
+    case About::kInstances:
+      return {.uses = Instances(ref)};
+    case About::kFamily:
+      return {.uses = FamilyOf(ref, role)};
+    case About::kReflections:
+      return {.uses =
+                  ref.node != kNoNode ? Reflections(ref, role) : ModuleReflections(*ref.module)};
+    case About::kImporters:
+      return {.uses = Importers(*ref.module, question.name)};
+    case About::kEffects:
+      break;
   }
-  return {kUnknown};
+  return {.effects = EffectsOf(ref.At(ref.tree().Last(ref.node)))};
+}
+
+// What has no origin yet is made here. A container that is holds all that any code adds to it.
+Value Evaluator::Made(Ref ref) {
+  Value value = Expression(ref);
+  if (!value.MayBe(~kNone) || (value.origin.module != nullptr && value.has_one_origin))
+    return value;
+  const Kind kind = ref.tree()[ref.node].kind;
+  const bool only_passes_on = kind == Kind::kName || kind == Kind::kGroup || kind == Kind::kKeyword;
+  if (value.origin.module == nullptr) value.origin = ref;
+  const Sorts changing = value.sorts & (kList | kDict | kLayers);
+  if (changing != 0 && !only_passes_on) {
+    Value added = Value::Container(changing, Ask(About::kAdded, ref));
+    added.origin = value.origin;
+    value.Join(added);
+  }
+  return value;
+}
+
+Value Evaluator::AddedTo(Ref container) {
+  Value added;
+  for (const Use& use : UsesOf(container, Sharing::kObject)) {
+    const Tree& tree = use.ref.tree();
+    const NodeId id = use.ref.node;
+    if (use.how >= Use::How::kEscape) {
+      added.Join({kLost});
+    } else if (use.how == Use::How::kWritten && tree.Is(id, Kind::kSubscript)) {
+      const Value& stored = Ask(About::kTarget, use.ref);
+      added.Join(tree.Is(tree.Last(id), Kind::kSlice) ? stored.Element() : stored);
+    } else if (use.how == Use::How::kWritten && tree.Is(tree.Parent(id), Kind::kAugAssign)) {
+      added.Join(Of(use.ref.At(tree.Next(id))).Item());
+    } else if (use.how == Use::How::kAttribute && tree[id].variant == Variant::kStore) {
+      added.Join(Ask(About::kTarget, use.ref));
+    } else if (use.how == Use::How::kAttribute &&
+               Words{"append appendleft add insert extend update setdefault add_module __setitem__ "
+                     "insert_child_to_cell"}
+                   .Contains(tree.Name(id))) {
+      const NodeId call = Postfix(tree, id, Kind::kCall);
+      if (call == kNoNode) added.Join({kLost});
+      const bool takes_many = tree.Name(id) == "extend" || tree.Name(id) == "update";
+      for (const NodeId argument : Arguments(tree, call)) {
+        if (!takes_many && argument != tree.Last(call)) continue;
+        const Value& given = Of(use.ref.At(argument));
+        const bool is_item =
+            !takes_many || (tree.Is(argument, Kind::kKeyword) && !IsUnpacking(tree, argument));
+        const bool has_pairs = tree.Name(id) == "update" && !is_item && !given.Is(kDict);
+        added.Join(is_item ? given : (has_pairs ? Value{kLost} : given.Item()));
+      }
+    }
+  }
+  return added;
 }
 
 Value Evaluator::Expression(Ref ref) {
@@ -105,7 +166,7 @@ Value Evaluator::Expression(Ref ref) {
     case Kind::kNamedExpr:
       return Of(last);
     case Kind::kStarred:
-      return Of(first).Item();
+      return Of(first).Element();
     case Kind::kIfExp:
       return Value(Of(first)).Join(Of(last));
     case Kind::kBoolOp: {
@@ -116,109 +177,143 @@ Value Evaluator::Expression(Ref ref) {
       }
       return any;
     }
-    case Kind::kUnaryOp:
-      return node.variant == Variant::kNot ? Value{kBool}
-                                           : Combine(Of(first), Variant::kMult, {kInt});
+    case Kind::kUnaryOp: {
+      if (node.variant == Variant::kNot) return {kBool};
+      const Value& operand = Of(first);
+      Value result = Combine(operand.Without(kContainer), Variant::kSub, {kInt});
+      if (result.MayBe(kTyped)) result.type = operand.type;
+      return result;
+    }
     case Kind::kCompare:
-      if (tree.Next(first.node) != last.node) return {kUnknown};
+      if (tree.Next(first.node) != last.node) return {kForeign};
+      if (node.variant >= Variant::kIs) return {kBool};
       [[fallthrough]];
-    case Kind::kBinOp:
-      return Combine(Of(first), node.variant, Of(last));
+    case Kind::kBinOp: {
+      const Value& left = Of(first);
+      return Combine(left, node.variant,
+                     !finds_types_ && left.is_tensor() ? Value{kInt} : Of(last));
+    }
     case Kind::kTuple:
     case Kind::kList:
+    case Kind::kSet:
+    case Kind::kDict:
       return Display(ref);
     case Kind::kListComp:
+    case Kind::kSetComp:
     case Kind::kGeneratorExp:
       return Value::Container(kList, Of(first));
-    case Kind::kDict:
     case Kind::kDictComp:
-    case Kind::kSet:
-    case Kind::kSetComp:
-      return {kDict};
+      return Value::Container(kDict, Of(ref.At(tree.Next(first.node))));
     case Kind::kSubscript:
       return Subscript(ref);
     case Kind::kAttribute:
-      return Attribute(Of(first), tree.Name(ref.node));
+      return Attribute(Of(first), tree.Name(ref.node), ref);
     case Kind::kCall:
       return Call(ref);
     case Kind::kLambda:
       return Value::Of({Object::Role::kFunction, {}, ref});
     default:
-      return {kUnknown};
+      return {kLost};
   }
 }
 
 Value Evaluator::Display(Ref ref) {
   const Tree& tree = ref.tree();
-  const bool is_tuple = tree.Is(ref.node, Kind::kTuple);
-  bool positional = is_tuple;
+  const Kind kind = tree[ref.node].kind;
   std::vector<Value> items;
   for (const NodeId child : tree.Children(ref.node)) {
-    positional &= !tree.Is(child, Kind::kStarred);
-    items.push_back(Of(ref.At(child)));
+    if (tree[child].field == Field::kKey) continue;
+    const bool is_unpacked = kind == Kind::kDict && tree[tree.Previous(child)].field != Field::kKey;
+    items.push_back(is_unpacked ? Of(ref.At(child)).Item() : Of(ref.At(child)));
   }
-  if (positional) return Value::Tuple(std::move(items));
+  if (kind == Kind::kTuple && !HasStarred(tree, ref.node)) return Value::Tuple(std::move(items));
   Value any;
   for (const Value& item : items) any.Join(item);
-  return Value::Container(is_tuple ? kTuple : kList, std::move(any));
+  return Value::Container(kind == Kind::kTuple ? kTuple : (kind == Kind::kDict ? kDict : kList),
+                          std::move(any));
 }
 
 Value Evaluator::Subscript(Ref ref) {
   const Tree& tree = ref.tree();
   const NodeId index = tree.Unwrap(tree.Last(ref.node));
   const Value& container = Of(ref.At(tree.First(ref.node)));
-  if (IsLiteral(tree, index, Variant::kStr)) return {kUnknown | (container.sorts & kArray)};
-  const Sorts sliceable = container.sorts & (kSequence | kCells);
-  if (!tree.Is(index, Kind::kSlice) || sliceable == 0) {
-    return container.Item(IntegerLiteral(tree, index));
+  if (IsLiteral(tree, index, Variant::kStr)) {
+    // No tensor takes a string.
+    Value item = container.Without(kAnyTensor | kTorchTensor | kGuessed).Item();
+    return item.Join({container.MayBe(kGuessed | kAnyTensor) ? kLost : 0});
   }
-  const Value others = container.Without(sliceable | (container.MayBe(kCells) ? kObject : 0));
-  return Value::Container(sliceable, container.Without(~sliceable).Item()).Join(others.Item());
+  const Sorts sliceable =
+      tree.Is(index, Kind::kSlice) ? container.sorts & (kSequence | kLayers) : 0;
+  Value item = sliceable == 0
+                   ? container.Item(IntegerLiteral(tree, index))
+                   : container.Without(sliceable | (container.MayBe(kLayers) ? kObject : 0)).Item();
+  if (container.Is(kTyped)) item.type.ranks = RanksAfterIndex(tree, index, container.type.ranks);
+  if (sliceable != 0) item.Join(Value::Container(sliceable, container.Only(sliceable).Item()));
+  return item;
 }
 
-Value Evaluator::Attribute(const Value& owner, std::string_view name) {
+Value Evaluator::Attribute(const Value& owner, std::string_view name, Ref place) {
   Value result;
-  if (owner.MayBe(kAnyTensor)) result.Join(library::TensorAttribute(name));
-  if (owner.MayBe(kArray | kTorch | kUnknown)) {
-    // Calling an array or a PyTorch value gives another, which covers their methods.
-    if (library::IsConversionToArray(name)) {
-      result.Join({kArray});
-    } else if (name == "shape" || name == "ndim") {
-      result.Join(library::TensorAttribute(name));
-    } else {
-      result.Join({owner.sorts & (kArray | kTorch | kUnknown)});
+  for (const Framework framework : {Framework::kMindSpore, Framework::kTorch, Framework::kNumPy}) {
+    const Sorts sorts = framework == Framework::kMindSpore ? kAnyTensor : TensorSortOf(framework);
+    if (!owner.MayBe(sorts)) continue;
+    const Operator row = operators::Member(framework, Form::kAttribute, name);
+    result.Join(operators::IsListed(row) || framework != Framework::kMindSpore
+                    ? Apply(row, framework, {{owner.Only(sorts)}}).DerivedFrom(owner)
+                    : Value{kForeign});
+  }
+  if (owner.MayBe(kUnknown | kTorchOther)) {
+    const Operator row = operators::Member(Framework::kMindSpore, Form::kAttribute, name);
+    if (name == "shape" || name == "ndim") {
+      result.Join(Apply(row, Framework::kMindSpore, {}));
+    } else if (owner.MayBe(kGuessed)) {
+      result.Join(
+          {row.gives == Gives::kTensor ? kGuessed : (operators::IsListed(row) ? kForeign : kLost)});
+    }
+    if (name != "shape" && name != "ndim") {
+      result.Join({owner.sorts & (kForeign | kLost | kTorchOther)});
+      // The project may have put something of its own there.
+      if (owner.MayBe(kForeign) &&
+          !FindDoubts(*place.module, Mention::kStore, name).modules.empty())
+        result.Join({kLost});
     }
   }
-  if (owner.MayBe(~(kAnyTensor | kArray | kTorch | kUnknown | kObject | kNone))) {
-    result.Join({kUnknown});
+  if (owner.MayBe(kTuple) && owner.positional && (name == "values" || name == "indices")) {
+    result.Join(owner.Only(kTuple).Item(name == "indices" ? 1 : 0));
+  } else if (owner.MayBe(kCell | kContainer)) {
+    result.Join({kLost});
   }
+  if (owner.MayBe(kNumber | kStr | kDtype | kDevice | kHandle)) result.Join({kForeign});
 
   for (const Object& object : owner.objects) {
     switch (object.role) {
       case Object::Role::kLibraryName:
-        result.Join(library::Named(object.name + "." + std::string(name)));
+        result.Join(LibraryName(*place.module, std::string(object.name).append(".").append(name)));
         break;
       case Object::Role::kModule:
         result.Join(ModuleMember(object.name, name));
         break;
       case Object::Role::kClass:
       case Object::Role::kInstance:
-      case Object::Role::kSelf:
-        result.Join(Ask(About::kMember, object.ref, static_cast<uint32_t>(object.role), name));
+      case Object::Role::kSelf: {
+        const Value& member =
+            Ask(About::kMember, object.ref, static_cast<uint32_t>(object.role), name);
+        result.Join(member.Without(kMissing));
+        if (member.MayBe(kMissing)) result.Join({name == "training" ? kBool : kLost});
         break;
-      case Object::Role::kOperator:
-        if (name == "construct") {
-          result.Join(Value::Of(object));
-        } else {
-          const bool is_weight = Words{"weight bias gamma beta embedding_table"}.Contains(name);
-          result.Join({is_weight ? kParameter : kUnknown});
-        }
+      }
+      case Object::Role::kOperator: {
+        const Framework framework = library::HomeOf(object.name).framework;
+        const Operator row = operators::Member(framework, Form::kLayerAttribute, name);
+        result.Join(name == "construct" || name == "forward" ? Value::Of(object)
+                                                             : Apply(row, framework, {}));
         break;
-      default:
-        result.Join({kUnknown});
+      }
+      case Object::Role::kFunction:
+        result.Join({kLost});
     }
   }
-  return std::move(result).DerivedFrom(owner);
+  return result;
 }
 
 }  // namespace irtool

@@ -1,7 +1,11 @@
-// What imports bind, in every form, and what the top of a module holds.
+// What imports bind, in every form; what the top of a module holds; and who else uses that.
+#include <algorithm>
+#include <set>
+
+#include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -11,66 +15,177 @@ using namespace sort;
 // The `from m import *` statements of a module.
 std::vector<NodeId> StarImports(Module& module) {
   std::vector<NodeId> statements;
-  for (const NodeId alias : module.names().Occurrences("*")) {
+  for (const NodeId alias : module.names().Occurrences("*"))
     statements.push_back(module.tree().Parent(alias));
-  }
   return statements;
 }
 
+// A dotted name that starts at an import, or `sys.modules[...]`.
+bool IsImported(Ref expression) {
+  const Tree& tree = expression.tree();
+  NodeId base = expression.node;
+  while (tree.Is(base, Kind::kAttribute) || tree.Is(base, Kind::kSubscript))
+    base = tree.First(base);
+  const Variable* variable =
+      tree.Is(base, Kind::kName) ? expression.module->names().VariableOf(base) : nullptr;
+  return variable != nullptr && tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias);
+}
+
+bool IsLibrary(Project& project, Module& importer, std::string_view name) {
+  const std::string_view package = library::Package(name);
+  return library::IsKnownPackage(package) ||
+         (library::IsStandardModule(package) && !project.Locate(importer, package));
+}
+
 }  // namespace
+
+// Aliases get one spelling: `mindspore.common.tensor.Tensor` is `mindspore.Tensor`.
+Value Evaluator::LibraryName(Module& user, std::string_view dotted) {
+  if (Value dtype = DtypeNamed(dotted); dtype.sorts != 0) return dtype;
+  const std::string_view last = library::LastPart(dotted);
+  if (library::Package(dotted) == "math" && Words{"pi e inf"}.Contains(last)) return {kFloat};
+  if (library::Package(dotted) == "mindspore") {
+    if (Words{"Tensor Parameter jit ms_function"}.Contains(last)) {
+      dotted = Intern("mindspore." + std::string(last));
+    } else if (Words{"Cell CellList SequentialCell"}.Contains(last)) {
+      dotted = Intern("mindspore.nn." + std::string(last));
+    }
+  }
+  return Value::Of({Object::Role::kLibraryName, Intern(dotted)}).Join(PatchOf(user, dotted));
+}
+
+Value Evaluator::PatchOf(Module& module, std::string_view dotted) {
+  Value value;
+  const std::string_view last = library::LastPart(dotted);
+  if (last == dotted) return value;
+  for (Module* other : FindDoubts(module, Mention::kStore, last).modules) {
+    const Tree& tree = other->tree();
+    for (const NodeId id : other->names().Occurrences(last)) {
+      if (!tree.Is(id, Kind::kAttribute) || tree[id].variant != Variant::kStore) continue;
+      // What is not imported is not asked about, as most stores are into the user's own objects.
+      if (!IsImported({other, id})) continue;
+      for (const Object& owner : Of({other, tree.First(id)}).objects) {
+        if (owner.role == Object::Role::kLibraryName &&
+            library::Canonical(std::string(owner.name).append(".").append(last)) ==
+                library::Canonical(dotted))
+          value.Join({.sorts = kLost, .origin = {other, id}});
+      }
+    }
+  }
+  return value;
+}
 
 Value Evaluator::Imported(Ref alias) {
   const Tree& tree = alias.tree();
   const NodeId statement = tree.Parent(alias.node);
   const std::string_view name = tree.Name(alias.node);
-  if (tree.Is(statement, Kind::kImportFrom)) {
-    return Attribute(ModuleNamed(*alias.module, tree.Name(statement)), name);
-  }
+  if (tree.Is(statement, Kind::kImportFrom))
+    return Attribute(ModuleNamed(*alias.module, tree.Name(statement)), name, alias);
   const bool renamed = tree[alias.node].variant == Variant::kRenamed;
   return ModuleNamed(*alias.module, renamed ? name : library::Package(name));
 }
 
 Value Evaluator::ModuleNamed(Module& importer, std::string_view name) {
-  if (!library::IsKnownPackage(library::Package(name))) {
-    if (const std::optional<std::string> stem = project_.Locate(importer, name)) {
-      return Value::Of({Object::Role::kModule, *stem});
-    }
+  if (is_glance_ && !library::IsKnownPackage(library::Package(name))) return {kLost};
+  if (!IsLibrary(project_, importer, name)) {
+    const Index::Guess& found = project_.ModulesNamed(importer, name);
+    Value modules{found.is_certain ? 0 : kLost};
+    for (const std::string& stem : found.stems)
+      modules.Join(Value::Of({Object::Role::kModule, stem}));
+    if (!found.stems.empty() || name.starts_with('.')) return modules;
   }
-  return name.starts_with('.') ? Value{kUnknown} : library::Named(name);
+  return Value::Of({Object::Role::kLibraryName, Intern(name)});
 }
 
-Value Evaluator::ModuleMember(const std::string& stem, std::string_view name) {
-  Module* module = project_.Load(stem);
-  const Value global = module != nullptr ? Ask(About::kGlobal, {module}, 0, name) : Value{kMissing};
-  const std::string submodule = stem + "/" + std::string(name);
+Value Evaluator::ModuleMember(std::string_view stem, std::string_view name) {
+  Module* module = project_.Load(std::string(stem));
+  const Value& global =
+      module != nullptr ? Ask(About::kGlobal, {module}, 0, name) : Value{kMissing};
+  const std::string submodule = std::string(stem).append("/").append(name);
   Value member = global.Without(kMissing);
-  if (project_.Exists(submodule)) return member.Join(Value::Of({Object::Role::kModule, submodule}));
-  return global.MayBe(kMissing) ? member.Join({kUnknown}) : member;
+  if ((module == nullptr || module->path().ends_with("/__init__.py")) && project_.Exists(submodule))
+    return member.Join(Value::Of({Object::Role::kModule, Intern(submodule)}));
+  return global.MayBe(kMissing) ? member.Join({kLost}) : member;
+}
+
+// The project's modules that a module imports with `*`, below a statement. The rest go to `others`.
+std::vector<Module*> Evaluator::StarSources(Module& module, Stars& others, NodeId after) {
+  std::vector<Module*> sources;
+  const Tree& tree = module.tree();
+  for (const NodeId statement : StarImports(module)) {
+    if (after != kNoNode && tree.Anchor(statement).begin < tree.Anchor(after).begin) continue;
+    const Value found = ModuleNamed(module, tree.Name(statement));
+    others.is_complete &= found.Is(kObject);
+    for (const Object& each : found.objects) {
+      if (each.role == Object::Role::kLibraryName) {
+        others.libraries.push_back({&module, statement});
+      } else if (Module* source = project_.Load(std::string(each.name))) {
+        sources.push_back(source);
+      } else {
+        others.is_complete = false;
+      }
+    }
+  }
+  return sources;
+}
+
+const Evaluator::Stars& Evaluator::StarsOf(Module& module) {
+  const auto [entry, is_new] = stars_.try_emplace(&module);
+  Stars& stars = entry->second;
+  std::vector<Module*> pending(is_new ? 1 : 0, &module);
+  while (!pending.empty()) {
+    const std::vector<Module*> sources = StarSources(*pending.back(), stars);
+    pending.pop_back();
+    for (Module* source : sources) {
+      if (source == &module || !stars.modules.insert(source).second) continue;
+      pending.push_back(source);
+      const SymbolTable& symbols = source->tree().symbols();
+      for (size_t index = 1; index < symbols.size(); ++index) {
+        const std::string_view name = symbols.Text(static_cast<Symbol>(index));
+        if (source->names().Own(name, source->tree().root()) != nullptr)
+          stars.modules_by_name.emplace(name, source);
+      }
+    }
+  }
+  return stars;
+}
+
+// A module with one `*` asks the next, so that a chain is followed once. One with several has a
+// table, so that a package does not ask all its modules for each name.
+Evaluator::Binders Evaluator::BindersOf(Module& module, std::string_view name) {
+  const Tree& tree = module.tree();
+  Binders binders;
+  const Variable* own = module.names().Own(name, tree.root());
+  if (own != nullptr) binders.modules.push_back(&module);
+  // A plain import or definition replaces what a star above it brought in.
+  const NodeId first = own != nullptr ? tree.StatementOf(own->bindings.front()) : kNoNode;
+  Stars direct;
+  const std::vector<Module*> sources =
+      StarSources(module, direct, tree.Parent(first) == tree.root() ? first : kNoNode);
+  const Stars& stars = sources.size() > 1 ? StarsOf(module) : direct;
+  if (sources.size() == 1) binders.next = sources[0];
+  const auto [begin, end] = stars.modules_by_name.equal_range(name);
+  for (auto each = begin; each != end; ++each) binders.modules.push_back(each->second);
+  binders.is_complete = stars.is_complete;
+  return binders;
 }
 
 // Has kMissing if neither the module nor a project file that it imports with `*` binds the name.
 Value Evaluator::Global(Module& module, std::string_view name) {
-  const Tree& tree = module.tree();
-  const Variable* variable = module.names().Own(name, tree.root());
-  Value value =
-      variable != nullptr ? Ask(About::kVariable, {&module, variable->bindings.front()}) : Value();
-  bool missing = variable == nullptr;
-  for (const NodeId statement : StarImports(module)) {
-    // A plain import or definition further down replaces what the star brought in.
-    if (variable != nullptr &&
-        tree[statement].origin.begin < tree[variable->bindings.front()].origin.begin &&
-        tree.Parent(tree.StatementOf(variable->bindings.front())) == tree.root()) {
-      continue;
-    }
-    for (const Object& source : ModuleNamed(module, tree.Name(statement)).objects) {
-      Module* other = source.role == Object::Role::kModule ? project_.Load(source.name) : nullptr;
-      if (other == nullptr) continue;
-      const Value& offered = Ask(About::kGlobal, {other}, 0, name);
-      missing &= offered.sorts == 0 || offered.MayBe(kMissing);
-      value.Join(offered.Without(kMissing));
-    }
+  const Binders binders = BindersOf(module, name);
+  Value value = Ask(About::kPatch, {&module}, 0, name);
+  if (!binders.is_complete) value.Join({kLost});
+  for (Module* each : binders.modules) {
+    value.Join(Ask(About::kVariable,
+                   {each, each->names().Own(name, each->tree().root())->bindings.front()}));
+    if (each != &module) value.Join(Ask(About::kPatch, {each}, 0, name));
   }
-  return missing ? value.Join({kMissing}) : value;
+  if (binders.next != nullptr) {
+    const Value& offered = Ask(About::kGlobal, {binders.next}, 0, name);
+    value.Join(offered.Without(binders.modules.empty() ? 0 : kMissing));
+    if (offered.sorts != 0 || !solver_.HasSettled()) return value;
+  }
+  return binders.modules.empty() ? value.Join({kMissing}) : value;
 }
 
 Value Evaluator::GlobalOrBuiltin(Module& module, std::string_view name) {
@@ -79,15 +194,158 @@ Value Evaluator::GlobalOrBuiltin(Module& module, std::string_view name) {
 
   Value value = global.Without(kMissing);
   if (library::IsBuiltin(name)) {
-    value.Join(library::Named("builtins." + std::string(name)));
+    value = Value::Of({Object::Role::kLibraryName, Intern("builtins." + std::string(name))});
     if (!Words{"abs all any max min pow round sum"}.Contains(name)) return value;
   }
   // A library's names are not listed, so the name may come from any that was imported with `*`.
-  const std::vector<NodeId> stars = StarImports(module);
-  for (const NodeId statement : stars) {
-    value.Join(Attribute(ModuleNamed(module, module.tree().Name(statement)), name));
+  for (const Ref statement : StarsOf(module).libraries)
+    value.Join(Attribute(ModuleNamed(*statement.module, statement.tree().Name(statement.node)),
+                         name, statement));
+  return value.sorts == 0 ? Value{kLost} : value;
+}
+
+Value Evaluator::Patch(Module& module, std::string_view name) {
+  Value value;
+  for (const Use& access : ModuleAccesses(module, Mention::kStore, name)) {
+    // A file that cannot be read is not taken to replace what this one imports or defines.
+    const Variable* variable =
+        access.is_open() ? module.names().Own(name, module.tree().root()) : nullptr;
+    const bool is_assigned =
+        variable != nullptr && module.tree().Is(variable->bindings[0], Kind::kName) &&
+        !module.tree().Is(module.tree().Parent(variable->bindings[0]), Kind::kAlias);
+    if (!access.is_open() || is_assigned) value.Join(StoredBy(access));
   }
-  return stars.empty() && value.sorts == 0 ? Value{kUnknown} : value;
+  return value;
+}
+
+// The `file` of each use is the one whose variable it takes.
+Uses Evaluator::Importers(Module& any, std::string_view name) {
+  Uses uses;
+  std::map<Module*, std::vector<Module*>> binders_by_source;
+  const auto add = [&](Module* source, Ref reader) {
+    const auto [entry, is_new] = binders_by_source.try_emplace(source);
+    for (std::set<Module*> seen; is_new && source != nullptr && seen.insert(source).second;) {
+      const Binders binders = BindersOf(*source, name);
+      std::ranges::copy(binders.modules, std::back_inserter(entry->second));
+      source = binders.next;
+      if (const auto known = binders_by_source.find(source);
+          known != binders_by_source.end() && known != entry) {
+        std::ranges::copy(known->second, std::back_inserter(entry->second));
+        break;
+      }
+    }
+    for (Module* binder : entry->second) {
+      if (binder != reader.module || reader.tree().Is(reader.node, Kind::kAlias))
+        uses.push_back({Use::How::kRead, reader, binder->path()});
+    }
+  };
+  for (Module* module : Find(any, Mention::kImport, name).modules) {
+    const Tree& tree = module->tree();
+    const bool has_star = !module->names().Occurrences("*").empty();
+    for (const NodeId id : module->names().Occurrences(name)) {
+      if (tree.Is(id, Kind::kAlias) && tree.Is(tree.Parent(id), Kind::kImportFrom)) {
+        for (const Object& source : ModuleNamed(*module, tree.Name(tree.Parent(id))).objects) {
+          if (source.role == Object::Role::kModule)
+            add(project_.Load(std::string(source.name)), {module, id});
+        }
+      } else if (has_star && IsRead(tree, id)) {
+        const Variable* variable = module->names().VariableOf(id);
+        if (variable == nullptr || variable->scope == tree.root()) add(module, {module, id});
+      }
+    }
+  }
+  return uses;
+}
+
+// With `name`, also a module that gets that from it through `*`. An owner that is lost may be any
+// module, if the program imports some by a text.
+bool Evaluator::MayBeModule(Ref owner, Module& module, std::string_view name, bool counts_lost) {
+  const Value& value = Of(owner);
+  for (const Object& each : value.objects) {
+    Module* source =
+        each.role == Object::Role::kModule ? project_.Load(std::string(each.name)) : nullptr;
+    if (source == &module || (source != nullptr && Offers(*source, module, name))) return true;
+  }
+  return counts_lost && value.MayBe(kLost) &&
+         !Find(module, Mention::kRead, kAnyModule).modules.empty();
+}
+
+// Whatever a computed name is stored into, nobody means to replace the imports of a module that
+// cannot be told.
+Uses Evaluator::ModuleReflections(Module& module) {
+  std::set<Module*> modules{&module};
+  for (const Mention mention : {Mention::kRead, Mention::kStore}) {
+    const Project::Search& search = FindDoubts(module, mention, kAnyName);
+    modules.insert(search.modules.begin(), search.modules.end());
+  }
+  Uses uses;
+  for (Module* other : modules) {
+    const Tree& tree = other->tree();
+    for (const Reflection& reflection : other->reflections()) {
+      // `locals()` in a function has only the function's own names.
+      const bool is_global = Words{"globals eval exec"}.Contains(tree.Name(reflection.node)) ||
+                             other->names().FrameOf(reflection.node) == tree.root();
+      const bool reaches =
+          reflection.owner == kNoNode
+              ? is_global &&
+                    (other == &module || (!reflection.writes && Offers(*other, module, {})))
+              : tree.Name(reflection.owner) != "self" &&
+                    MayBeModule({other, reflection.owner}, module, {}, !reflection.writes);
+      if (reaches) uses.push_back({Use::How::kRead, {other, reflection.node}});
+    }
+  }
+  return uses;
+}
+
+Uses Evaluator::ModuleAccesses(Module& module, Mention mention, std::string_view name) {
+  Uses uses;
+  const bool is_store = mention == Mention::kStore;
+  const auto is_module = [&](Ref owner) {
+    return MayBeModule(owner, module, is_store ? "-" : name, true);
+  };
+  const Project::Search& search =
+      is_store ? FindDoubts(module, mention, name) : Find(module, mention, name);
+  if (!search.unread.empty())
+    uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
+  for (Module* other : search.modules) {
+    const Tree& tree = other->tree();
+    for (const NodeId id : other->names().Occurrences(name)) {
+      if (tree.Is(id, Kind::kAttribute) && (tree[id].variant != Variant::kPlain) == is_store &&
+          !IsOwnAttribute(tree, id) && is_module({other, tree.First(id)}))
+        uses.push_back({Use::How::kRead, {other, id}});
+    }
+    for (const Reflection& reflection : other->reflections()) {
+      if (reflection.name && reflection.owner != kNoNode &&
+          Reaches({other, reflection.node}, mention, name) && is_module({other, reflection.owner}))
+        uses.push_back({Use::How::kRead, {other, reflection.node}});
+    }
+  }
+  for (const Use& use : AskUses(About::kReflections, {&module})) {
+    if (use.is_open() || Reaches(use.ref, mention, name)) uses.push_back(use);
+  }
+  return uses;
+}
+
+Uses Evaluator::OutsideReads(Module& module, std::string_view name) {
+  Uses uses = ModuleAccesses(module, Mention::kRead, name);
+  const Project::Search& search = Find(module, Mention::kImport, name);
+  if (!search.unread.empty())
+    uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
+  if (search.modules.empty() || module.path().empty()) return uses;
+  const Uses& all = AskUses(About::kImporters, {search.modules[0]}, 0, name);
+  if (std::ranges::binary_search(all, kTooMuch, {}, &Use::file))
+    uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, kTooMuch});
+  for (const Use& use :
+       std::ranges::equal_range(all, std::string_view(module.path()), {}, &Use::file))
+    uses.push_back({Use::How::kRead, use.ref});
+  return uses;
+}
+
+// Whether `name` in one module, or any name if it is empty, may be another's through `*`.
+bool Evaluator::Offers(Module& source, Module& binder, std::string_view name) {
+  if (name.empty()) return StarsOf(source).modules.contains(&binder);
+  const auto [begin, end] = StarsOf(source).modules_by_name.equal_range(name);
+  return std::any_of(begin, end, [&](const auto& each) { return each.second == &binder; });
 }
 
 }  // namespace irtool

@@ -1,10 +1,11 @@
-// What parameters hold, and what annotations promise.
+// What parameters get from their callers, and what annotations promise.
 #include <algorithm>
+#include <set>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -22,44 +23,123 @@ constexpr Words kForeignAttributes{
 Value Evaluator::Parameter(Ref parameter) {
   const Tree& tree = parameter.tree();
   const Ref function = parameter.At(tree.Parent(parameter.node));
-  const Variant variant = tree[parameter.node].variant;
-  if (variant == Variant::kStar) return Value::Container(kTuple, {kUnknown});
-  if (variant == Variant::kDoubleStar) return {kDict};
   if (SelfParameter(tree, function.node) == parameter.node) {
-    const bool is_class = HasDecorator(tree, function.node, "classmethod");
-    return Value::Of({is_class ? Object::Role::kClass : Object::Role::kSelf,
-                      {},
-                      parameter.At(ClassOf(tree, function.node))});
+    const bool is_class = HasDecorator(tree, function.node, "classmethod") ||
+                          Words{"__new__ __init_subclass__"}.Contains(tree.Name(function.node));
+    const Ref owner = parameter.At(ClassOf(tree, function.node));
+    if (!is_class) return Value::Of({Object::Role::kSelf, {}, owner});
+    Value classes;
+    for (const Use& relative :
+         AskUses(About::kFamily, owner, static_cast<uint32_t>(Object::Role::kSelf))) {
+      if (relative.is_open() || std::ranges::count(LineageOf(relative.ref).classes, owner) > 0)
+        classes.Join(relative.is_open() ? Value{kLost}
+                                        : Value::Of({Object::Role::kClass, {}, relative.ref}));
+    }
+    return classes;
   }
 
-  const NodeId fallback = tree.Child(parameter.node, Field::kDefault);
-  Value value = fallback == kNoNode ? Value() : Of(parameter.At(fallback));
+  Value value;
+  bool is_called = false;
+  bool is_omitted = false;
+  for (const Use& call : AskUses(About::kCalls, function)) {
+    value.Join(call.is_open() ? Value{call.how == Use::How::kGivenData ? kForeign : kLost}
+                              : Passed(parameter, call, is_omitted));
+    is_omitted |= call.is_open();
+    is_called |= call.ref.module != function.module || call.is_open() ||
+                 !tree.Contains(function.node, call.ref.node);
+  }
+  if (!is_called && solver_.HasSettled()) {
+    value.Join({kForeign});
+    is_omitted = true;
+  }
+  const Variant variant = tree[parameter.node].variant;
+  if (variant >= Variant::kStar)
+    return Value::Container(
+        variant == Variant::kStar ? kTuple : kDict,
+        variant == Variant::kStar ? value : value.Join(Ask(About::kAdded, parameter)));
+  if (const NodeId fallback = tree.Child(parameter.node, Field::kDefault);
+      fallback != kNoNode && is_omitted)
+    value.Join(Of(parameter.At(fallback)));
+  // Its callers may be dead code, or only each other.
+  if (value.sorts == 0 && solver_.HasSettled()) value = {kLost};
+  if (!value.MayBe(kUnknown | kTorchOther)) return value;
+
   if (const NodeId annotation = tree.Child(parameter.node, Field::kAnnotation);
-      annotation != kNoNode) {
-    return value.Join(Ask(About::kType, parameter.At(annotation)));
-  }
+      annotation != kNoNode)
+    return Declared(std::move(value), parameter.At(annotation));
   const Framework framework = EntryPointOf(function);
-  if (framework == Framework::kTorch) return value.Join({kTorch});
-  if (framework == Framework::kNone || value.MayBe(~(kNone | kAnyTensor)) ||
-      kAxisNames.Contains(tree.Name(parameter.node))) {
-    return value.Join({kUnknown});
+  if (framework == Framework::kTorch) return value.Without(kUnknown).Join({kTorchOther});
+  if (framework == Framework::kMindSpore && value.MayBe(kUnknown) && LooksLikeTensor(parameter))
+    value.sorts = (value.sorts & ~kUnknown) | kGuessed;
+  return value;
+}
+
+// What one call gives the parameter.
+Value Evaluator::Passed(Ref parameter, const Use& call, bool& is_omitted) {
+  const Tree& tree = call.ref.tree();
+  const Ref function = parameter.At(parameter.tree().Parent(parameter.node));
+  const bool is_method = SelfParameter(function.tree(), function.node) != kNoNode;
+  const bool is_call =
+      call.how == Use::How::kCalled && tree[call.ref.node].field != Field::kDecorator;
+  if (!is_call) {
+    // A decorator or a layer in a sequence gets one argument.
+    const Signature signature = Signature::Of(function.tree(), function.node, is_method);
+    is_omitted |= signature.parameters[0].node != parameter.node;
+    if (signature.parameters[0].node != parameter.node) return {};
+    if (call.how == Use::How::kCalledInTurn) {
+      Value fed = Value(Of(call.ref.At(tree.Next(tree.First(call.ref.node))))).Join(Of(call.ref));
+      fed.type = {};
+      return fed;
+    }
+    const Ref definition = call.ref.At(tree.Parent(call.ref.node));
+    const bool is_class = tree.Is(definition.node, Kind::kClassDef);
+    const bool is_innermost = tree[tree.Next(call.ref.node)].field != Field::kDecorator;
+    return Value::Of({is_class ? Object::Role::kClass : Object::Role::kFunction, {}, definition})
+        .Join({is_innermost ? 0 : kLost});
   }
 
-  // A network's input is likely a Tensor, unless its uses or its callers say otherwise.
-  Module& module = *parameter.module;
-  const Flow& flow = module.FlowOf(function.node);
-  const Variable* variable = module.names().VariableOf(parameter.node);
-  for (const NodeId read : flow.ReadsAfter(flow.After(parameter.node), variable)) {
-    if (IsUsedAsNonTensor(parameter.At(read))) return value.Join({kUnknown});
+  const Value& callee = Of(call.ref.At(tree.First(call.ref.node)));
+  std::set<bool> bindings;
+  if (callee.MayBe(kAnyOwn)) bindings.insert(is_method);
+  for (const Object& each : callee.objects) {
+    for (const Object& run : FunctionsOf(each)) {
+      if (run.ref == function) bindings.insert(run.is_bound);
+    }
   }
-  for (const NodeId call : CallsOf(function)) {
-    const NodeId argument = ArgumentFor(tree, call, tree, parameter.node);
-    if (argument == kNoNode) continue;
-    const Value& given = Of(parameter.At(argument));
-    const Sorts sorts = given.Without(kSequence).sorts | given.Without(~kSequence).Item().sorts;
-    if ((sorts & (kArray | kTorch | kNumber | kDict | kStr)) != 0) return value.Join({kUnknown});
+  Value value;
+  for (const bool is_bound : bindings) {
+    const Signature signature = Signature::Of(function.tree(), function.node, is_bound);
+    const auto own =
+        std::ranges::find(signature.parameters, parameter.node, &Signature::Parameter::node);
+    // The receiver goes to a wrapper's first parameter.
+    if (own == signature.parameters.end() ||
+        (is_bound && !is_method && own == signature.parameters.begin() &&
+         own->kind == Variant::kStar))
+      value.Join({kLost});
+    bool is_given = false;
+    for (const Signature::Placement& placement : signature.Place(tree, call.ref.node)) {
+      if (std::ranges::count(placement.parameters,
+                             static_cast<size_t>(own - signature.parameters.begin())) == 0)
+        continue;
+      const Value& given = Of(call.ref.At(placement.argument));
+      value.Join(tree.Is(placement.argument, Kind::kKeyword) && !placement.is_certain ? given.Item()
+                                                                                      : given);
+      is_given |= placement.is_certain;
+    }
+    is_omitted |= !is_given;
   }
-  return value.Join({.sorts = kTensor, .assumed_at = parameter});
+  return value;
+}
+
+// A network's input is likely a Tensor, unless its name, its default or its uses say otherwise.
+bool Evaluator::LooksLikeTensor(Ref parameter) {
+  const Tree& tree = parameter.tree();
+  const NodeId fallback = tree.Child(parameter.node, Field::kDefault);
+  if (kAxisNames.Contains(tree.Name(parameter.node)) ||
+      (fallback != kNoNode && Of(parameter.At(fallback)).MayBe(~(kNone | kAnyTensor))))
+    return false;
+  return std::ranges::none_of(parameter.module->ReadsOf(parameter.node),
+                              [&](NodeId read) { return IsUsedAsNonTensor(parameter.At(read)); });
 }
 
 bool Evaluator::IsUsedAsNonTensor(Ref read) {
@@ -81,21 +161,21 @@ bool Evaluator::IsUsedAsNonTensor(Ref read) {
       kAxisNames.Contains(tree.Name(tree.Parent(read.node)))) {
     return true;
   }
-  const Value& callee = Of(read.At(tree.First(call)));
-  // The test would be pointless if it could only be a Tensor; where it passes, it is known.
-  if (callee.IsName("builtins.isinstance")) return true;
-  return std::ranges::any_of(callee.objects, [](const Object& object) {
-    return object.role == Object::Role::kLibraryName &&
-           (object.name == library::kTensorClass || object.name == "builtins.range" ||
-            Words{"tensor from_numpy"}.Contains(library::LastPart(object.name)) ||
-            library::ResultOf(object.name).MayBe(kArray));
-  });
+  // A test would be pointless if it could only be a Tensor; where it passes, it is known.
+  const std::string_view callee = Of(read.At(tree.First(call))).library_name();
+  return callee == "builtins.isinstance" || callee == "builtins.range" ||
+         library::IsArrayPackage(library::Package(callee)) ||
+         operators::Named(callee).rank == RankRule::kData;
 }
 
 // An annotation fills in what is unknown. It does not overrule what the code is seen to do.
 Value Evaluator::Declared(Value value, Ref annotation) {
-  if (annotation.node == kNoNode || !value.MayBe(kUnknown)) return value;
-  return value.Without(kUnknown).Join(Ask(About::kType, annotation));
+  if (annotation.node == kNoNode || !value.MayBe(kUnknown | kTorchOther)) return value;
+  Value declared = Ask(About::kType, annotation);
+  if (declared.MayBe(kUnknown)) return value.Join(declared.Without(kUnknown));
+  declared.origin = annotation;
+  declared.has_one_origin = false;
+  return value.Without(kUnknown | kTorchOther).Join(declared);
 }
 
 Value Evaluator::Type(Ref annotation) {
@@ -113,13 +193,13 @@ Value Evaluator::Type(Ref annotation) {
     return any;
   }
   const Value classes = node.kind == Kind::kConstant ? QuotedType(annotation) : Of(annotation);
-  if (classes.MayBe(~kObject)) any.Join({kUnknown});
+  if (classes.MayBe(~kObject)) any.Join({kLost});
   for (const Object& type : classes.objects) {
     if (type.role == Object::Role::kLibraryName) {
-      any.Join(library::InstanceOf(type.name));
+      any.Join(InstanceOf(type.name));
     } else {
       any.Join(type.role == Object::Role::kClass ? Value::Of({Object::Role::kSelf, {}, type.ref})
-                                                 : Value{kUnknown});
+                                                 : Value{kLost});
     }
   }
   return any;
@@ -139,12 +219,12 @@ Value Evaluator::GenericType(Ref annotation) {
 Value Evaluator::QuotedType(Ref annotation) {
   std::string_view rest = StringLiteral(annotation.tree(), annotation.node).value_or("");
   std::string_view part = library::Package(rest);
-  if (part.empty() || rest.find_first_of("[| ") != std::string_view::npos) return {kUnknown};
+  if (part.empty() || rest.find_first_of("[| ") != std::string_view::npos) return {kLost};
   Value value = GlobalOrBuiltin(*annotation.module, part);
   while (part.size() < rest.size()) {
     rest.remove_prefix(part.size() + 1);
     part = library::Package(rest);
-    value = Attribute(value, part);
+    value = Attribute(value, part, annotation);
   }
   return value;
 }

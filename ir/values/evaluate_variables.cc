@@ -1,10 +1,10 @@
-// What names hold: reads, assignments, type tests, and lists that grow.
+// What names hold: reads, assignments, type tests and decorators.
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/values/evaluator.h"
-#include "ir/values/library.h"
 
 namespace irtool {
 namespace {
@@ -23,12 +23,29 @@ int PositionOf(const Tree& tree, NodeId target) {
   return position;
 }
 
-bool IsLibraryCode(const Value& callee) {
-  return callee.Is(kObject) && std::ranges::all_of(callee.objects, [](const Object& object) {
-           const std::string_view package = library::Package(object.name);
-           return (object.role == Object::Role::kLibraryName ||
-                   object.role == Object::Role::kOperator) &&
-                  (package == "builtins" || library::IsKnownPackage(package));
+bool HasRank(const Value& value) {
+  return (value.MayBe(kTyped & ~kDtype) && value.type != TensorType()) ||
+         std::ranges::any_of(value.items, HasRank);
+}
+
+void ForgetTypes(Value& value) {
+  if (!value.Is(kDtype)) value.type = {};
+  std::ranges::for_each(value.items, ForgetTypes);
+}
+
+// `def register(cls): ...; return cls`
+bool ReturnsItsArgument(Ref function) {
+  const Tree& tree = function.tree();
+  const Signature signature =
+      Signature::Of(tree, function.node, SelfParameter(tree, function.node) != kNoNode);
+  if (signature.parameters.empty() || !tree.Is(tree.Last(tree.Last(function.node)), Kind::kReturn))
+    return false;
+  Names& names = function.module->names();
+  const Variable* parameter = names.VariableOf(signature.parameters[0].node);
+  return parameter->bindings.size() == 1 &&
+         std::ranges::all_of(OwnNodes(tree, function.node), [&](NodeId id) {
+           return !tree.Is(id, Kind::kReturn) || (tree.Is(tree.First(id), Kind::kName) &&
+                                                  names.VariableOf(tree.First(id)) == parameter);
          });
 }
 
@@ -55,12 +72,14 @@ Value Evaluator::Read(Ref name) {
   const bool is_import =
       is_global && variable->bindings.size() == 1 &&
       module.tree().Is(module.tree().Parent(variable->bindings[0]), Kind::kAlias);
-  if (is_local && !variable->rebound_elsewhere && !is_deferred && !is_import) {
-    if (const std::optional<DefinitionId> reaching = module.FlowOf(frame).Reaching(name.node)) {
-      return Ask(About::kDefinition, name.At(frame), static_cast<uint32_t>(*reaching));
-    }
-  }
-  return Ask(About::kVariable, name.At(variable->bindings.front()));
+  const std::optional<DefinitionId> reaching =
+      is_local && !variable->rebound_elsewhere && !is_deferred && !is_import
+          ? module.FlowOf(frame).Reaching(name.node)
+          : std::nullopt;
+  const Value& value =
+      reaching ? Ask(About::kDefinition, name.At(frame), static_cast<uint32_t>(*reaching))
+               : Ask(About::kVariable, name.At(variable->bindings.front()));
+  return is_global ? Value(value).Join(Ask(About::kPatch, {&module}, 0, text)) : value;
 }
 
 Value Evaluator::DefinedBy(Ref frame, DefinitionId id) {
@@ -68,7 +87,7 @@ Value Evaluator::DefinedBy(Ref frame, DefinitionId id) {
   const Definition definition = flow[id];
   if (definition.type == Definition::Type::kUnbound) {
     // Reading it raises, but a class body falls back on the names around it.
-    return {frame.tree().Is(frame.node, Kind::kClassDef) ? kUnknown : 0};
+    return {frame.tree().Is(frame.node, Kind::kClassDef) ? kLost : 0};
   }
   if (definition.type == Definition::Type::kBinding)
     return Ask(About::kTarget, frame.At(definition.node));
@@ -93,49 +112,59 @@ Value Evaluator::Narrow(const Value& value, Ref test, bool passed) {
     constexpr Sorts kExact = kAnyTensor | kNumber | kNone | kStr | kTuple;
     Value rest = value.Without(matching & kExact);
     // What was only taken for a Tensor is something else here.
-    return value.likely() && type.MayBe(kAnyTensor) ? rest.Join({kUnknown}) : rest;
+    if (rest.MayBe(kGuessed) && type.MayBe(kAnyTensor))
+      rest.sorts = (rest.sorts & ~kGuessed) | kLost;
+    return rest;
   }
-  if (type.MayBe(kUnknown | kObject | kCell)) return value;
+  if (type.MayBe(kUnknown | kObject | kCell | kTorchOther)) return value;
+  Value rest = value.Only(matching);
   // These sorts are broad: a "Tensor" from the library may be a tuple, and an "array" a float.
   const Sorts broad =
-      kUnknown | kObject | kArray | kTorch | kList | (type.MayBe(kSequence) ? kTensor : 0);
-  if (value.MayBe(broad) || value.likely()) return type;
-  return value.Without(~matching);
+      kUnknown | kObject | kArray | kTorchOther | (type.MayBe(kSequence) ? kTensor | kList : 0);
+  return value.MayBe(broad) ? rest.Join(type) : rest;
 }
 
 Value Evaluator::Target(Ref target) {
-  const Tree& tree = target.tree();
   Value value = Assigned(target);
-  Names& names = target.module->names();
-  const bool is_named = tree.Is(target.node, Kind::kName) || tree.Is(target.node, Kind::kParameter);
-  const Variable* variable = is_named ? names.VariableOf(target.node) : nullptr;
-  // What was taken for a Tensor may be a list of them.
-  if (variable != nullptr && value.likely() && value.MayBe(kTensor)) {
-    value.Join(Ask(About::kStoredArrays, target.At(variable->bindings.front())));
+  const Tree& tree = target.tree();
+  if (value.MayBe(kUnknown | kTorchOther) &&
+      (tree.Is(target.node, Kind::kName) || tree.Is(target.node, Kind::kParameter))) {
+    const Value& demanded = Ask(About::kDemand, target);
+    if (!demanded.MayBe(kUnknown)) value = value.Without(kUnknown | kTorchOther).Join(demanded);
   }
-  if (!value.MayBe(kList | kCells)) return value;
-  // `a = b = []` shares the list.
-  const NodeId statement = tree.Parent(target.node);
-  if (tree.Is(statement, Kind::kAssign) &&
-      tree.Next(tree.First(statement)) != tree.Last(statement)) {
-    return value.Join(Value::Container(value.sorts & (kList | kCells), {kUnknown}));
-  }
-  if (tree.Is(target.node, Kind::kAttribute)) {
-    std::vector<NodeId> reads;
-    for (const NodeId id : names.Occurrences(tree.Name(target.node))) {
-      if (tree.Is(id, Kind::kAttribute) && tree[id].variant == Variant::kPlain) reads.push_back(id);
-    }
-    return WithAddedItems(std::move(value), *target.module, reads);
-  }
-  return variable == nullptr ? value
-                             : WithAddedItems(std::move(value), *target.module, variable->reads);
+  if (finds_types_ && HasRank(value) && MayBeReshaped(target)) ForgetTypes(value);
+  return value;
+}
+
+// Only what has a name can change after it is made.
+bool Evaluator::MayBeReshaped(Ref target) {
+  static const std::vector<std::string_view> methods = operators::MethodsWith(Trait::kReshapes);
+  const auto is_mentioned = [&](Mention mention, std::string_view name) {
+    const Project::Search& search = FindDoubts(*target.module, mention, name);
+    return !search.unread.empty() || std::ranges::any_of(search.modules, [&](Module* module) {
+      return !module->names().Occurrences(name == kOutput ? "out" : name).empty();
+    });
+  };
+  const auto is_called = [&](std::string_view name) { return is_mentioned(Mention::kRead, name); };
+  const auto is_stored = [&](std::string_view name) { return is_mentioned(Mention::kStore, name); };
+  constexpr std::string_view kAttributes[] = {"data", "shape", "dtype", kOutput};
+  if (std::ranges::none_of(methods, is_called) && std::ranges::none_of(kAttributes, is_stored))
+    return false;
+  return std::ranges::any_of(UsesOf(target, Sharing::kTensor), [&](const Use& use) {
+    const Tree& tree = use.ref.tree();
+    const std::string_view name = tree.Name(use.ref.node);
+    if (use.how == Use::How::kWritten) return KeywordOf(tree, use.ref.node, "out") != kNoNode;
+    if (use.how != Use::How::kAttribute) return use.how >= Use::How::kEscape;
+    return tree[use.ref.node].variant == Variant::kStore ? std::ranges::count(kAttributes, name) > 0
+                                                         : std::ranges::count(methods, name) > 0;
+  });
 }
 
 Value Evaluator::Assigned(Ref target) {
   const Tree& tree = target.tree();
   const Node& node = tree[target.node];
   if (node.kind == Kind::kParameter) return Parameter(target);
-  if (node.kind == Kind::kFunctionDef) return Function(target);
+  if (node.kind == Kind::kFunctionDef) return Decorated(target);
   if (node.kind == Kind::kClassDef) return Value::Of({Object::Role::kClass, {}, target});
   if (node.variant == Variant::kDel) return {};
 
@@ -146,87 +175,73 @@ Value Evaluator::Assigned(Ref target) {
     case Kind::kNamedExpr:
       return Of(value);
     case Kind::kAnnAssign:
-      return Declared(tree[value.node].field == Field::kValue ? Of(value) : Value{kUnknown},
+      return Declared(tree[value.node].field == Field::kValue ? Of(value) : Value{kLost},
                       target.At(node.next));
-    case Kind::kAugAssign:
-      return Combine(Of(target), tree[node.parent].variant, Of(value));
+    case Kind::kAugAssign: {
+      // A list or a tensor may stay the same object.
+      const Value& old = Of(target);
+      Value result = Combine(old, tree[node.parent].variant, Of(value));
+      if (result.MayBe(kTyped) && old.MayBe(kTyped)) result.type.dtypes |= old.type.dtypes;
+      result.origin = old.MayBe(kList | kDict) ? old.origin : parent;
+      result.has_one_origin = old.has_one_origin || !old.MayBe(kList | kDict);
+      return result.Join(old.Only(kList | kDict));
+    }
     case Kind::kFor:
     case Kind::kComprehension:
-      return Of(target.At(node.next)).Item();
+      return Of(target.At(node.next)).Element();
     case Kind::kGroup:
       return Ask(About::kTarget, parent);
     case Kind::kTuple:
     case Kind::kList:
-      return Ask(About::kTarget, parent).Item(PositionOf(tree, target.node));
+      return Ask(About::kTarget, parent).Element(PositionOf(tree, target.node));
     case Kind::kStarred:
-      return Value::Container(kList,
-                              Ask(About::kTarget, target.At(tree.Parent(node.parent))).Item());
+      return Value::Container(kList, Ask(About::kTarget, target.At(tree.Parent(node.parent)))
+                                         .Element()
+                                         .Join(Ask(About::kAdded, target)));
     case Kind::kAlias:
       return Imported(parent);
     default:
-      return {kUnknown};
+      return {kLost};
   }
 }
 
-// A list holds whatever any use of its name may put in it, in any order.
-Value Evaluator::WithAddedItems(Value container, Module& module, std::span<const NodeId> reads) {
-  Value added;
-  for (const NodeId read : reads) added.Join(ItemAddedAt({&module, read}));
-  return container.Join(Value::Container(container.sorts & (kList | kCells), std::move(added)));
+// Whether calling what the decorator gives is as good as calling the function.
+bool Evaluator::KeepsFunction(Ref decorator) {
+  const Tree& tree = decorator.tree();
+  const Value& maker = Of(decorator.At(
+      tree.Is(decorator.node, Kind::kCall) ? tree.First(decorator.node) : decorator.node));
+  const std::string_view name = maker.library_name();
+  if (!name.empty()) {
+    return library::IsJit(name) ||
+           ((library::IsKnownPackage(library::Package(name)) ||
+             Words{"builtins functools"}.Contains(library::Package(name))) &&
+            Words{"staticmethod classmethod wraps lru_cache cache abstractmethod no_grad "
+                  "enable_grad inference_mode "
+                  "lazy_inline cell_attr_register"}
+                .Contains(library::LastPart(name)));
+  }
+  const Value& applied = Of(decorator);
+  return !applied.MayBe(~kObject) && std::ranges::all_of(applied.objects, [](const Object& each) {
+    return each.role == Object::Role::kFunction && ReturnsItsArgument(each.ref);
+  });
 }
 
-Value Evaluator::ArraysStoredIn(Ref binding) {
-  const Tree& tree = binding.tree();
-  Value stored;
-  for (const NodeId read : binding.module->names().VariableOf(binding.node)->reads) {
-    const bool stores = tree[Postfix(tree, read, Kind::kSubscript)].variant == Variant::kStore ||
-                        Postfix(tree, read, Kind::kAttribute) != kNoNode;
-    if (stores) stored.sorts |= ItemAddedAt(binding.At(read)).sorts & kArray;
-  }
-  return stored;
-}
-
-Value Evaluator::ItemAddedAt(Ref read) {
-  const Tree& tree = read.tree();
-  if (const NodeId method = Postfix(tree, read.node, Kind::kAttribute); method != kNoNode) {
-    const NodeId call = Postfix(tree, method, Kind::kCall);
-    if (!Words{"append insert extend"}.Contains(tree.Name(method))) return {};
-    if (call == kNoNode || tree.Last(call) == tree.First(call)) return {kUnknown};
-    const Value& given = Of(read.At(tree.Last(call)));
-    return tree.Name(method) == "extend" ? given.Item() : given;
-  }
-  if (const NodeId item = Postfix(tree, read.node, Kind::kSubscript); item != kNoNode) {
-    if (tree[item].variant != Variant::kStore) return {};
-    return tree.Is(tree.Last(item), Kind::kSlice) ? Value{kUnknown}
-                                                  : Ask(About::kTarget, read.At(item));
-  }
-  if (const NodeId call = CallTaking(tree, read.node); call != kNoNode) {
-    return IsLibraryCode(Of(read.At(tree.First(call)))) ? Value() : Value{kUnknown};
-  }
-
-  const Node& node = tree[tree.WithParentheses(read.node)];
-  const Kind user = tree[node.parent].kind;
-  const bool is_unpacked = user == Kind::kAssign && tree.Is(tree.First(node.parent), Kind::kTuple);
-  if (user == Kind::kAugAssign && node.field == Field::kTarget)
-    return Of(read.At(node.next)).Item();
-  const bool only_reads = node.field == Field::kIter || node.field == Field::kTest || is_unpacked ||
-                          user == Kind::kCall ||
-                          (user == Kind::kReturn && node.kind == Kind::kName) ||
-                          user == Kind::kBinOp || user == Kind::kCompare || user == Kind::kStarred;
-  return only_reads ? Value() : Value{kUnknown};  // It escapes, perhaps under another name.
-}
-
-Value Evaluator::Function(Ref definition) {
+// What the name of a function holds. The outermost decorator that changes it decides.
+Value Evaluator::Decorated(Ref definition) {
   const Tree& tree = definition.tree();
   for (const NodeId child : tree.Children(definition.node)) {
     if (tree[child].field != Field::kDecorator) break;
-    const Value& decorator =
-        Of(definition.At(tree.Is(child, Kind::kCall) ? tree.First(child) : child));
-    if (decorator.IsName("builtins.property")) return Ask(About::kResult, definition);
-    const bool keeps_result =
-        decorator.IsName("builtins.staticmethod") || decorator.IsName("builtins.classmethod") ||
-        (decorator.objects.size() == 1 && library::IsJit(decorator.objects[0].name));
-    if (!keeps_result) return {kUnknown};
+    const Value& decorator = Of(definition.At(child));
+    if (decorator.IsName("builtins.property") || decorator.IsName("functools.cached_property")) {
+      const bool is_plain = tree[tree.Next(child)].field != Field::kDecorator;
+      return is_plain ? Ask(About::kResult, definition) : Value{kLost};
+    }
+    if (KeepsFunction(definition.At(child))) continue;
+    Value result{decorator.MayBe(~kObject) ? kLost : 0};
+    for (const Object& each : decorator.objects)
+      result.Join(each.role == Object::Role::kFunction ? Ask(About::kResult, each.ref)
+                                                       : Value{kLost});
+    return result;
   }
   return Value::Of({Object::Role::kFunction, {}, definition});
 }

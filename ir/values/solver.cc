@@ -1,8 +1,33 @@
 #include "ir/values/solver.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace irtool {
+namespace {
+
+Answer Anything(Ref ref) {
+  return {{sort::kLost}, {{Use::How::kUnread, ref, kTooMuch}}, effect::kAny};
+}
+
+// Whether anything was new.
+bool Grow(Answer& answer, Answer more) {
+  const size_t uses = answer.uses.size();
+  if (!more.uses.empty()) {
+    more.uses.insert(more.uses.end(), answer.uses.begin(), answer.uses.end());
+    std::sort(more.uses.begin(), more.uses.end());
+    more.uses.erase(std::ranges::unique(more.uses).begin(), more.uses.end());
+    answer.uses = std::move(more.uses);
+  }
+  if (answer.value.sorts != 0) more.value = std::move(Value(answer.value).Join(more.value));
+  const bool grows = answer.uses.size() > uses || (more.effects & ~answer.effects) != 0 ||
+                     (more.value.sorts != 0 && more.value != answer.value);
+  if (more.value.sorts != 0) answer.value = std::move(more.value);
+  answer.effects |= more.effects;
+  return grows;
+}
+
+}  // namespace
 
 size_t Question::Hash::operator()(const Question& question) const noexcept {
   size_t hash = question.name.empty() ? 0 : std::hash<std::string_view>()(question.name);
@@ -13,14 +38,15 @@ size_t Question::Hash::operator()(const Question& question) const noexcept {
   return hash ^ std::hash<Module*>()(question.ref.module);
 }
 
-const Value& Solver::Ask(const Question& question) {
+const Answer& Solver::Ask(const Question& question) {
+  ++steps_;
   auto& [key, entry] = *entries_.try_emplace(question).first;
   entry.question = &key;
   if (!entry.started && current_ != nullptr && nested_ < kMostNested && !MustWait()) {
     entry.queued = true;
     Update(entry);
   }
-  if (entry.is_final) return entry.value;
+  if (entry.is_final) return entry.answer;
   current_is_final_ = false;
   if (!entry.started) {
     unasked_.push_back(&entry);
@@ -28,7 +54,13 @@ const Value& Solver::Ask(const Question& question) {
              (entry.dependents.empty() || entry.dependents.back() != current_)) {
     entry.dependents.push_back(current_);
   }
-  return entry.value;
+  return entry.answer;
+}
+
+bool Solver::HasSettled() {
+  if (current_ == nullptr || current_is_final_ || current_->is_overdue) return true;
+  postponed_.push_back(current_);
+  return false;
 }
 
 void Solver::Drain() {
@@ -38,6 +70,14 @@ void Solver::Drain() {
       stack_.push_back(entry);
     }
     unasked_.clear();
+    if (stack_.empty() && !searches_.empty()) {
+      stack_.push_back(searches_.front());
+      searches_.pop_front();
+    }
+    for (Entry* entry : stack_.empty() ? std::exchange(postponed_, {}) : std::vector<Entry*>()) {
+      entry->is_overdue = entry->queued = true;
+      stack_.push_back(entry);
+    }
     if (stack_.empty()) return;
     Entry& entry = *stack_.back();
     stack_.pop_back();
@@ -50,7 +90,7 @@ void Solver::Update(Entry& entry) {
   Entry* const asker = std::exchange(current_, &entry);
   if (nested_++ == 0) waiting_ = stack_.size();
   const bool asker_is_final = std::exchange(current_is_final_, true);
-  Value result = evaluate_(*entry.question);
+  Answer result = steps_ <= kMostSteps ? evaluate_(*entry.question) : Anything(entry.question->ref);
   entry.is_final = std::exchange(current_is_final_, asker_is_final) && !MustWait();
   --nested_;
   current_ = asker;
@@ -60,12 +100,14 @@ void Solver::Update(Entry& entry) {
   }
 
   entry.queued = false;
-  if (entry.value.sorts != 0) result = std::move(Value(entry.value).Join(result));
-  if (result == entry.value) return;
-  entry.value = std::move(result);
-  for (Entry* dependent : std::exchange(entry.dependents, {})) {
-    if (!std::exchange(dependent->queued, true)) stack_.push_back(dependent);
-  }
+  if (!Grow(entry.answer, std::move(result))) return;
+  for (Entry* dependent : std::exchange(entry.dependents, {})) Enqueue(*dependent);
+}
+
+void Solver::Enqueue(Entry& entry) {
+  if (entry.is_final || std::exchange(entry.queued, true)) return;
+  entry.question->about >= Question::About::kUses ? searches_.push_back(&entry)
+                                                  : stack_.push_back(&entry);
 }
 
 }  // namespace irtool

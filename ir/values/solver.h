@@ -1,12 +1,14 @@
 // Answers questions that depend on each other, on demand, through cycles and to any depth.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory_resource>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "ir/values/use.h"
 #include "ir/values/value.h"
 
 namespace irtool {
@@ -14,14 +16,24 @@ namespace irtool {
 struct Question {
   enum class About : uint8_t {
     kExpression,
-    kTarget,        // What is assigned to the target, parameter or definition at `ref`.
-    kDefinition,    // Definition `index` in the flow of the frame at `ref`.
-    kVariable,      // All that is ever assigned to the variable that `ref` binds.
-    kStoredArrays,  // Any arrays that are put into the variable that `ref` binds, as items.
-    kType,          // The values that the annotation at `ref` allows.
-    kResult,        // What the function at `ref` returns.
-    kMember,        // Attribute `name` of the class at `ref`; `index` is an Object::Role.
-    kGlobal,        // What `name` is at the top of the module of `ref`.
+    kTarget,       // What is assigned to the target, parameter or definition at `ref`.
+    kDefinition,   // Definition `index` in the flow of the frame at `ref`.
+    kVariable,     // All that is ever assigned to the variable that `ref` binds.
+    kAdded,        // What is later put into the container that `ref` makes.
+    kType,         // The values that the annotation at `ref` allows.
+    kResult,       // What the function at `ref` returns.
+    kMember,       // Attribute `name` of the class at `ref`; `index` is an Object::Role.
+    kGlobal,       // What `name` is at the top of the module of `ref`.
+    kPatch,        // What other code stores into that variable.
+    kDemand,       // The Tensor that what `ref` binds must be; otherwise unknown.
+    kUses,         // Of the expression or target at `ref`; `index` is a Sharing.
+    kCalls,        // Of the function at `ref`.
+    kInstances,    // The uses of all instances of the class at `ref`.
+    kFamily,       // The classes that an instance of that class may be or derive from.
+    kReflections,  // The code that may reach their attributes by a computed name; with no
+                   // node, the variables of the module.
+    kImporters,    // The imports and free names, in the program of `ref`, that `name` spells.
+    kEffects,      // Of calling the function at `ref`.
   };
   About about;
   Ref ref;
@@ -35,20 +47,31 @@ struct Question {
   };
 };
 
+// A question has a use for one of these.
+struct Answer {
+  Value value;
+  Uses uses;  // Sorted.
+  Effects effects = 0;
+};
+
 // Every answer starts empty and grows until nothing changes.
 class Solver {
  public:
-  using Evaluate = std::function<Value(const Question&)>;
+  using Evaluate = std::function<Answer(const Question&)>;
 
   explicit Solver(Evaluate evaluate) : evaluate_(std::move(evaluate)) { entries_.reserve(256); }
 
   // The answer so far. Code that calls this is run again whenever the answer grows, and its result
   // is thrown away if there was no answer yet.
-  const Value& Ask(const Question& question);
+  const Answer& Ask(const Question& question);
+  // For a conclusion from absence, such as "nothing calls this": whether the answers that the
+  // running evaluation has used have stopped growing. If not, it is run again when they have.
+  bool HasSettled();
 
   // Runs `query`, which may call Ask, until all that it asks about is final.
   template <typename Query>
   auto Settle(Query query) {
+    steps_ = 0;
     while (true) {
       auto result = query();
       if (unasked_.empty()) return result;
@@ -59,20 +82,24 @@ class Solver {
  private:
   struct Entry {
     const Question* question = nullptr;
-    Value value;
+    Answer answer;
     std::vector<Entry*> dependents;
     bool started = false;
     bool queued = false;
-    bool is_final = false;  // It follows from final answers alone, so nothing need depend on it.
+    bool is_overdue = false;  // It has waited once for the others to settle.
+    bool is_final = false;    // It follows from final answers alone, so nothing need depend on it.
   };
 
   // Below this many, a question is answered where it is asked. Deeper ones wait on the stack.
-  static constexpr int kMostNested = 24;
+  static constexpr int kMostNested = 48;
+  // Past this many steps for one query, whatever is still open is unknown.
+  static constexpr size_t kMostSteps = 2'000'000;
 
   // Whether the running evaluations have used an answer that is missing, or is part of a cycle
   // that has yet to settle.
   bool MustWait() const { return !unasked_.empty() || stack_.size() > waiting_; }
   void Drain();
+  void Enqueue(Entry& entry);
   void Update(Entry& entry);
 
   Evaluate evaluate_;
@@ -80,6 +107,9 @@ class Solver {
   std::pmr::unordered_map<Question, Entry, Question::Hash> entries_{&memory_};
   std::vector<Entry*> stack_;
   std::vector<Entry*> unasked_;  // What the current evaluation found unstarted.
+  std::deque<Entry*> searches_;  // They are slow, so they wait until the others have grown.
+  std::vector<Entry*> postponed_;
+  size_t steps_ = 0;
   Entry* current_ = nullptr;
   bool current_is_final_ = false;  // So far.
   int nested_ = 0;

@@ -1,68 +1,181 @@
 #include "ir/values/values.h"
 
+#include <algorithm>
+
 #include "ir/flow/syntax.h"
 
 namespace irtool {
+namespace {
+
+// Code that never gets a value is broken or dead, and nothing is proven about it.
+Value OrUnknown(Value value) { return value.sorts == 0 ? Value{sort::kLost} : std::move(value); }
+
+}  // namespace
 
 Value Values::Of(Ref expression) {
-  Value value = evaluator_.solver().Settle([&] { return evaluator_.Of(expression); });
-  // Code that never gets a value is broken or dead, and nothing is proven about it.
-  return value.sorts == 0 ? Value{sort::kUnknown} : value;
+  return OrUnknown(Settle([&] { return evaluator_.Of(expression); }));
 }
 
-std::vector<Ref> Values::FunctionsOf(const Object& callee) {
-  return evaluator_.solver().Settle([&] { return evaluator_.FunctionsOf(callee); });
+Value Values::TypeOf(NodeId expression) {
+  if (expression == kNoNode) return {sort::kLost};
+  if (!analysis_.types) analysis_.types.emplace(analysis_.project, Evaluator::Depth::kTypes);
+  Evaluator& types = *analysis_.types;
+  return OrUnknown(types.solver().Settle([&] { return types.Of({&module_, expression}); }));
 }
 
-std::vector<NodeId> Values::CallsOf(NodeId function) {
-  return evaluator_.solver().Settle([&] { return evaluator_.CallsOf({&module_, function}); });
+Value Values::TypeOf(NodeId expression, bool (*is_promising)(const Value&)) {
+  if (!analysis_.glances) analysis_.glances.emplace(analysis_.project, Evaluator::Depth::kGlance);
+  Evaluator& glances = *analysis_.glances;
+  const Value* seen = glances.solver().Settle([&] { return &glances.Of({&module_, expression}); });
+  return seen->sorts != 0 && is_promising(*seen) ? TypeOf(expression) : Value{sort::kLost};
 }
 
-bool Values::RunsInNetwork(NodeId id) {
-  if (!network_functions_) network_functions_ = FindNetworkFunctions();
-  for (NodeId scope = module_.names().ScopeOf(id); scope != kNoNode;
-       scope = module_.names().ScopeOf(scope)) {
-    if (network_functions_->contains(scope)) return true;
-  }
-  return false;
+Value Values::OfReceiver(NodeId expression) {
+  constexpr Sorts kOpen = sort::kUnknown | sort::kTorchOther;
+  Value value = Of(expression);
+  if (!value.MayBe(kOpen)) return value;
+  const Value demanded = Settle([&] { return evaluator_.DemandAt({&module_, expression}); });
+  return demanded.is_tensor() ? value.Without(kOpen).Join(demanded) : value;
 }
 
-bool Values::IsCompiled(NodeId function) {
-  return evaluator_.solver().Settle([&] {
-    return evaluator_.EntryPointOf({&module_, function});
-  }) == Framework::kMindSpore;
+NodeId Values::OriginOf(NodeId expression) {
+  const Value value = Of(expression);
+  return value.has_one_origin && value.origin.module == &module_ ? value.origin.node : expression;
 }
 
-bool Values::IsCell(Ref class_definition) {
-  return evaluator_.solver().Settle([&] { return evaluator_.FrameworkOf(class_definition); }) ==
-         Framework::kMindSpore;
-}
-
-std::set<NodeId> Values::FindNetworkFunctions() {
+std::string_view Values::LibraryCallee(NodeId call) {
   const Tree& tree = module_.tree();
-  std::set<NodeId> found;
-  std::vector<NodeId> pending;
-  std::set<Symbol> function_names;
-  for (const NodeId function : module_.names().functions()) {
-    function_names.insert(tree[function].name);
-    if (IsCompiled(function)) pending.push_back(function);
-  }
+  return tree.Is(call, Kind::kCall) ? Of(tree.First(call)).library_name(/*takes_operators=*/true)
+                                    : "";
+}
 
-  while (!pending.empty()) {
-    const NodeId function = pending.back();
-    pending.pop_back();
-    if (!found.insert(function).second) continue;
-    for (const NodeId id : tree.Subtree(tree.Last(function))) {
-      if (!tree.Is(id, Kind::kCall) || !function_names.contains(tree[Callee(tree, id)].name))
-        continue;
-      for (const Object& callee : Of(tree.First(id)).objects) {
-        if (callee.role == Object::Role::kFunction && callee.ref.module == &module_) {
-          pending.push_back(callee.ref.node);
-        }
+Ref Values::PatchOf(std::string_view dotted) {
+  return Settle([&] { return evaluator_.PatchOf(module_, dotted).origin; });
+}
+
+Uses Values::UsesOf(Ref ref, Sharing sharing) {
+  return *Settle([&] { return &evaluator_.UsesOf(ref, sharing); });
+}
+
+std::vector<NodeId> Values::SourcesOf(Ref read, Ref function, Sharing sharing) {
+  const Tree& tree = function.tree();
+  std::vector<NodeId> sources = OwnNodes(tree, function.node);
+  std::erase_if(sources, [&](NodeId id) {
+    const Ref source = function.At(id);
+    if ((!tree.Is(id, Kind::kName) && !tree.Is(id, Kind::kAttribute)) ||
+        tree[id].variant != Variant::kPlain || source == read)
+      return true;
+    const Uses& uses = *Settle([&] { return &evaluator_.UsesOf(source, sharing); });
+    // An attribute of a tensor, such as `T`, only hands on what its owner has.
+    return !std::binary_search(uses.begin(), uses.end(), Use{Use::How::kRead, read}) ||
+           !Of(source).MayBe(sort::kTyped | sort::kSequence | sort::kDict | sort::kUnknown) ||
+           (tree.Is(id, Kind::kAttribute) && Of(source.At(tree.First(id))).Hopeful().is_tensor());
+  });
+  return sources;
+}
+
+Uses Values::OutsideReads(std::string_view name) {
+  return Settle([&] { return evaluator_.OutsideReads(module_, name); });
+}
+
+// A layer can be reached in ways that are not followed, so any owner that is lost counts.
+Uses Values::AttributeUses(NodeId constructor, std::string_view name) {
+  Uses uses;
+  const auto is_it = [&](const Object& each) { return each.ref == Ref{&module_, constructor}; };
+  for (const Mention mention : {Mention::kRead, Mention::kStore}) {
+    const Project::Search& search = analysis_.project.Find(module_, mention, name);
+    if (!search.unread.empty())
+      uses.push_back({Use::How::kUnread, {&module_, constructor}, search.unread});
+    for (Module* module : search.modules) {
+      const Tree& tree = module->tree();
+      std::vector<NodeId> places;
+      std::ranges::transform(module->reflections(), std::back_inserter(places), &Reflection::node);
+      std::ranges::copy(module->names().Occurrences(name), std::back_inserter(places));
+      for (const NodeId id : places) {
+        const std::optional<Reflection> reflection = ReflectionAt(tree, id);
+        if (reflection ? reflection->name != name : !tree.Is(id, Kind::kAttribute)) continue;
+        const Value owner = Of({module, reflection ? reflection->owner : tree.First(id)});
+        if (owner.MayBe(sort::kAnyOwn) || std::ranges::any_of(owner.objects, is_it))
+          uses.push_back({Use::How::kAttribute, {module, id}});
       }
     }
   }
-  return found;
+  return uses;
+}
+
+Effects Values::EffectsOf(Ref code) {
+  return Settle([&] { return evaluator_.EffectsOf(code); });
+}
+
+std::vector<Ref> Values::FunctionsOf(const Object& callee) {
+  std::vector<Ref> functions;
+  if (callee.role == Object::Role::kClass) return functions;
+  for (const Object& each : Settle([&] { return evaluator_.FunctionsOf(callee); }))
+    functions.push_back(each.ref);
+  return functions;
+}
+
+std::vector<Ref> Values::FunctionsAt(Ref code) {
+  const Tree& tree = code.tree();
+  if (tree.Is(code.node, Kind::kAttribute))
+    return Settle([&] { return evaluator_.PropertiesAt(code); });
+  std::vector<Ref> functions;
+  for (Value callee = tree.Is(code.node, Kind::kCall) ? Of(code.At(tree.First(code.node)))
+                                                      : Value();
+       callee.sorts != 0; callee = callee.Only(sort::kLayers).Item()) {
+    for (const Object& each : callee.objects)
+      std::ranges::copy(FunctionsOf(each), std::back_inserter(functions));
+  }
+  return functions;
+}
+
+std::set<Ref> Values::FunctionsRunBy(Ref code) {
+  std::set<Ref> functions;
+  for (std::vector<Ref> pending{code}; !pending.empty();) {
+    const Ref top = pending.back();
+    pending.pop_back();
+    for (const NodeId id : top.tree().Subtree(top.node)) {
+      for (const Ref function : FunctionsAt(top.At(id))) {
+        if (functions.insert(function).second)
+          pending.push_back(function.At(function.tree().Last(function.node)));
+      }
+    }
+  }
+  return functions;
+}
+
+Uses Values::CallsOf(Ref function) {
+  return *Settle([&] { return &evaluator_.AskUses(Evaluator::About::kCalls, function); });
+}
+
+bool Values::RunsInNetwork(Ref ref) {
+  const auto scope_of = [](Ref each) { return each.At(each.module->names().FrameOf(each.node)); };
+  std::vector<Ref> pending{scope_of(ref)};
+  std::set<Ref> seen;
+  while (!pending.empty()) {
+    const Ref scope = pending.back();
+    pending.pop_back();
+    if (!IsFunction(scope.tree()[scope.node].kind) || !seen.insert(scope).second) continue;
+    const auto known = runs_in_network_.find(scope);
+    if (known != runs_in_network_.end() ? known->second : IsCompiled(scope))
+      return runs_in_network_[scope_of(ref)] = true;
+    if (known != runs_in_network_.end()) continue;
+    // A nested function is compiled with the one around it.
+    for (const Use& call : CallsOf(scope)) {
+      if (!call.is_open()) pending.push_back(scope_of(call.ref));
+    }
+    pending.push_back(scope_of(scope));
+  }
+  for (const Ref scope : seen) runs_in_network_[scope] = false;
+  return false;
+}
+
+bool Values::IsCompiled(Ref function) {
+  return Settle([&] { return evaluator_.EntryPointOf(function); }) == Framework::kMindSpore;
+}
+
+bool Values::IsCell(Ref class_definition) {
+  return Settle([&] { return evaluator_.FrameworkOf(class_definition); }) == Framework::kMindSpore;
 }
 
 }  // namespace irtool

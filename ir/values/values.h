@@ -1,4 +1,4 @@
-// The value analysis as rules use it: what an expression may be, and what code a network runs.
+// The analysis as rules use it: what a value may be, where it goes, and what code may do.
 #pragma once
 
 #include <optional>
@@ -9,31 +9,80 @@
 
 namespace irtool {
 
-// Works on demand: only what a question depends on is analysed, in this file or one it imports.
+// The answers for a whole project, for as long as none of its files is edited.
+struct Analysis {
+  explicit Analysis(Project& project)
+      : project(project), sorts(project, Evaluator::Depth::kSorts) {}
+
+  Project& project;
+  Evaluator sorts;
+  std::optional<Evaluator> types;
+  std::optional<Evaluator> glances;
+};
+
+// Works on demand: only what a question depends on is analysed, in any file of the project.
 class Values {
  public:
-  Values(Module& module, Project& project) : module_(module), evaluator_(project) {}
+  Values(Module& module, Analysis& analysis)
+      : module_(module), analysis_(analysis), evaluator_(analysis.sorts) {}
+
+  const Tree& tree() const { return module_.tree(); }
 
   Value Of(Ref expression);
   Value Of(NodeId expression) { return Of({&module_, expression}); }
+  // Likewise with dtypes and ranks, which takes longer.
+  Value TypeOf(NodeId expression);
+  // For syntax that is everywhere: the type if a look at the code nearby finds it `promising`, and
+  // otherwise unknown.
+  Value TypeOf(NodeId expression, bool (*is_promising)(const Value&));
+  // Likewise, or the Tensor that it must be for the code around it to run.
+  Value OfReceiver(NodeId expression);
+  // The one expression of this file that makes the value; else the node itself.
+  NodeId OriginOf(NodeId expression);
+  // The dotted name of the library function that a call calls, or of the class of the layer. Or
+  // empty.
+  std::string_view LibraryCallee(NodeId call);
+  // Where the project stores something else into a library's name; else no module.
+  Ref PatchOf(std::string_view dotted);
+
+  // Of what an expression gives, or a target or definition binds.
+  Uses UsesOf(Ref ref, Sharing sharing);
+  Uses UsesOf(NodeId id, Sharing sharing) { return UsesOf({&module_, id}, sharing); }
+  // The names and attributes in a function whose value may reach a read.
+  std::vector<NodeId> SourcesOf(Ref read, Ref function, Sharing sharing);
+  // The places outside its own scope that may take a top-level variable of this file.
+  Uses OutsideReads(std::string_view name);
+  // The places that may read or store an attribute of a library's layer.
+  Uses AttributeUses(NodeId constructor, std::string_view name);
+  Effects EffectsOf(Ref code);
+  Effects EffectsOf(NodeId code) { return EffectsOf({&module_, code}); }
 
   // The definitions in the project that calling the object may run.
   std::vector<Ref> FunctionsOf(const Object& callee);
-  // The calls in this file that may run one of its functions.
-  std::vector<NodeId> CallsOf(NodeId function);
-  // Whether the node is in a MindSpore `construct` or `@jit` function of this file, or in a
-  // function that one of those calls. Graph mode compiles such code.
-  bool RunsInNetwork(NodeId id);
+  // Those that a call, or reading an attribute, may run itself.
+  std::vector<Ref> FunctionsAt(Ref code);
+  // Those that any part of some code may run, at any depth.
+  std::set<Ref> FunctionsRunBy(Ref code);
+  // Those that are found, and whether there may be others.
+  Uses CallsOf(Ref function);
+  // Whether the node is in a MindSpore `construct` or `@jit` function, or in a function that one of
+  // those calls. Graph mode compiles such code.
+  bool RunsInNetwork(Ref ref);
+  bool RunsInNetwork(NodeId id) { return RunsInNetwork({&module_, id}); }
   // Whether the function is itself a MindSpore `construct`, or under `@jit`.
-  bool IsCompiled(NodeId function);
+  bool IsCompiled(Ref function);
   bool IsCell(Ref class_definition);
 
  private:
-  std::set<NodeId> FindNetworkFunctions();
+  template <typename Query>
+  auto Settle(Query query) {
+    return evaluator_.solver().Settle(query);
+  }
 
   Module& module_;
-  Evaluator evaluator_;
-  std::optional<std::set<NodeId>> network_functions_;
+  Analysis& analysis_;
+  Evaluator& evaluator_;
+  std::map<Ref, bool> runs_in_network_;  // By scope.
 };
 
 }  // namespace irtool

@@ -2,48 +2,35 @@
 
 #include <algorithm>
 
+#include "ir/flow/signature.h"
 #include "ir/flow/syntax.h"
 #include "ir/support/text.h"
 #include "ir/tree/printer.h"
 
-namespace irtool::upgrade {
+namespace irtool {
 
 std::optional<BoundCall> BoundCall::Bind(const Tree& tree, NodeId call,
                                          std::string_view signature) {
   BoundCall bound(tree, call);
   std::vector<Parameter>& parameters = bound.parameters_;
-  size_t positions = std::string_view::npos;
-  bool takes_rest = false;
-  const bool is_open = signature.ends_with("...");
-  const std::vector<std::string_view> words = Split(signature, ' ');
-  parameters.reserve(words.size());
-  for (const std::string_view word : words) {
-    if (word.starts_with('*') || word == "...") {
-      positions = std::min(positions, parameters.size());
-      takes_rest |= word != "*";
-    } else if (word != "()") {
-      const size_t equal = std::min(word.find('='), word.size());
-      parameters.push_back({std::string(word.substr(0, equal)),
-                            std::string(word.substr(std::min(equal + 1, word.size())))});
-    }
-  }
-  positions = std::min(positions, parameters.size());
-
-  size_t next = 0;
-  for (const NodeId argument : Arguments(tree, call)) {
-    if (IsUnpacking(tree, argument)) {
-      bound.is_unclear_ |= tree.Is(argument, Kind::kKeyword) || next < positions;
-      if (tree.Is(argument, Kind::kStarred)) next = positions;
-    } else if (tree.Is(argument, Kind::kKeyword)) {
-      const auto named = std::ranges::find(parameters, tree.Name(argument), &Parameter::name);
-      if (named == parameters.end() ? !is_open : named->argument != kNoNode) return std::nullopt;
-      if (named != parameters.end()) named->argument = argument;
-    } else if (next < positions) {
-      parameters[next++].argument = argument;
-    } else if (!takes_rest && !bound.is_unclear_) {
+  const Signature parsed = Signature::Parse(signature);
+  parameters.reserve(parsed.parameters.size());
+  for (const Signature::Parameter& each : parsed.parameters)
+    parameters.push_back(
+        {std::string(each.name), std::string(each.fallback), each.kind == Variant::kKeywordOnly});
+  for (const auto& [argument, places, is_certain] : parsed.Place(tree, call)) {
+    if (!is_certain) {
+      bound.is_unclear_ |= tree.Is(argument, Kind::kKeyword) ||
+                           (!places.empty() && !parameters[places[0]].name.empty());
+    } else if (places.empty() || parameters[places[0]].argument != kNoNode) {
       return std::nullopt;
+    } else if (!parameters[places[0]].name.empty()) {
+      parameters[places[0]].argument = argument;
+    } else if (!tree.Is(argument, Kind::kKeyword)) {
+      bound.rest_.push_back(tree.Unwrap(argument));
     }
   }
+  std::erase_if(parameters, [](const Parameter& each) { return each.name.empty(); });
   const bool is_complete =
       bound.is_unclear_ || std::ranges::all_of(parameters, [](const Parameter& each) {
         return each.argument != kNoNode || !each.fallback.empty();
@@ -92,4 +79,4 @@ bool BoundCall::Holds(std::string_view condition) const {
   });
 }
 
-}  // namespace irtool::upgrade
+}  // namespace irtool

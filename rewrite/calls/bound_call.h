@@ -8,11 +8,11 @@
 
 #include "ir/tree/tree.h"
 
-namespace irtool::upgrade {
+namespace irtool {
 
 class BoundCall {
  public:
-  // `signature` is Python's without the commas, and may end in `...` for any other arguments.
+  // `signature` is as Signature::Parse takes it.
   // Nothing if the call cannot fit it.
   static std::optional<BoundCall> Bind(const Tree& tree, NodeId call, std::string_view signature);
 
@@ -22,6 +22,8 @@ class BoundCall {
   bool Knows(std::string_view parameter) const { return Find(parameter) != nullptr; }
   // The call's child, or kNoNode.
   NodeId Argument(std::string_view parameter) const;
+  // What `*args` took, without parentheses.
+  const std::vector<NodeId>& rest() const { return rest_; }
   // Without keyword and parentheses.
   NodeId Value(std::string_view parameter) const;
   bool Has(std::string_view parameter) const { return Argument(parameter) != kNoNode; }
@@ -34,13 +36,15 @@ class BoundCall {
   //   p   is given      !p   is not      p=   is given by keyword      p=text   has that value
   bool Holds(std::string_view condition) const;
 
- private:
   struct Parameter {
     std::string name;
     std::string fallback;
+    bool is_keyword_only = false;
     NodeId argument = kNoNode;
   };
+  const std::vector<Parameter>& parameters() const { return parameters_; }
 
+ private:
   BoundCall(const Tree& tree, NodeId call) : tree_(&tree), call_(call) {}
   const Parameter* Find(std::string_view name) const;
   bool HoldsOne(std::string_view test) const;
@@ -48,7 +52,8 @@ class BoundCall {
   const Tree* tree_;
   NodeId call_;
   std::vector<Parameter> parameters_;
+  std::vector<NodeId> rest_;
   bool is_unclear_ = false;
 };
 
-}  // namespace irtool::upgrade
+}  // namespace irtool

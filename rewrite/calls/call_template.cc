@@ -8,12 +8,10 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
-#include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 #include "rewrite/importer.h"
 
-namespace irtool::upgrade {
+namespace irtool {
 namespace {
 
 struct NewArgument {
@@ -39,6 +37,7 @@ std::vector<std::string> MarksIn(std::string_view text) {
 
 std::vector<std::string_view> ArgumentTexts(std::string_view call) {
   std::vector<std::string_view> texts;
+  if (call.find('(') == call.npos) return texts;
   size_t begin = call.find('(') + 1;
   int depth = 0;
   for (size_t at = begin; at < call.size(); ++at) {
@@ -123,18 +122,9 @@ char QuoteOf(const Tree& tree) {
   return doubles >= 0 ? '"' : '\'';
 }
 
-bool OnlyComputes(const Tree& tree, NodeId expression) {
-  constexpr Words kHarmless{
-      "sqrt len int float abs min max tuple list round Tensor eye zeros ones tensor mul_ div_ add_ "
-      "t size stack cat cast tuple_to_array dtype"};
-  for (const NodeId id : tree.Subtree(expression)) {
-    const std::string_view name = tree.Name(irtool::Callee(tree, id));
-    if (tree.Is(id, Kind::kCall) && !kHarmless.Contains(name) && !library::IsPureTensorMethod(name))
-      return false;
-    if (tree.Is(id, Kind::kNamedExpr) || tree.Is(id, Kind::kYield) || tree.Is(id, Kind::kAwait))
-      return false;
-  }
-  return true;
+bool Has(const Tree& tree, NodeId expression, Kind kind) {
+  return std::ranges::any_of(tree.Subtree(expression).ToVector(),
+                             [&](NodeId id) { return tree.Is(id, kind); });
 }
 
 }  // namespace
@@ -143,16 +133,15 @@ void RequireAttached(const Tree& tree, NodeId id) {
   if (!tree.IsAttached(id)) throw EditError("another fix has changed this code");
 }
 
-bool IsRepeatable(const Tree& tree, NodeId expression) {
-  return std::ranges::none_of(tree.Subtree(expression).ToVector(), [&](NodeId id) {
-    const Kind kind = tree[id].kind;
-    return kind == Kind::kCall || kind == Kind::kNamedExpr || kind == Kind::kYield ||
-           kind == Kind::kAwait;
-  });
+bool IsRepeatable(Values& values, NodeId expression) {
+  return !Has(values.tree(), expression, Kind::kCall) && values.EffectsOf(expression) == 0;
 }
 
-bool MayInterfere(const Tree& tree, NodeId a, NodeId b) {
-  return OrderMatters(tree, a, b) && !(OnlyComputes(tree, a) && OnlyComputes(tree, b));
+bool MayInterfere(Values& values, NodeId a, NodeId b) {
+  if (!Has(values.tree(), a, Kind::kName) || !Has(values.tree(), b, Kind::kName)) return false;
+  const Effects first = values.EffectsOf(a);
+  const Effects second = values.EffectsOf(b);
+  return ((first | second) & ~effect::kRandom) != 0 || (first & second) != 0;
 }
 
 std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text) {
@@ -176,7 +165,9 @@ std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text
 void Respell(Editor& editor, Place place, NodeId name, std::string_view text) {
   const Tree& tree = editor.tree();
   RequireAttached(tree, name);
-  if (text.starts_with('.')) return python::Rename(editor, name, text.substr(1));
+  if (text.starts_with('.'))
+    return tree.Name(name) != text.substr(1) ? python::Rename(editor, name, text.substr(1))
+                                             : void();
   const std::string spelled = Spell(editor, place, name, text);
   if (spelled != Print(tree, name))
     python::Replace(editor, name, python::ParseExpression(editor, spelled));
@@ -186,7 +177,8 @@ std::string CallTemplate::Callee() const {
   return call.starts_with('@') ? call.substr(1, EndOfName(call, 1, true) - 1) : "";
 }
 
-std::string CallTemplate::Obstacle(const Tree& tree, const BoundCall& bound) const {
+std::string CallTemplate::Obstacle(Values& values, const BoundCall& bound) const {
+  const Tree& tree = values.tree();
   std::vector<NodeId> order;  // The operands as the new code evaluates them.
   const auto add_marks = [&](std::string_view text) {
     for (const std::string& name : MarksIn(text)) {
@@ -209,18 +201,28 @@ std::string CallTemplate::Obstacle(const Tree& tree, const BoundCall& bound) con
   for (const NodeId argument : Arguments(tree, bound.node())) {
     const NodeId value = ArgumentValue(tree, argument);
     const auto count = std::ranges::count(order, value);
-    if (count == 0 && !OnlyComputes(tree, value))
+    if (count == 0 && values.EffectsOf(value) != 0)
       return "the fix would drop an argument that may have an effect";
-    if (count > 1 && !IsRepeatable(tree, value))
+    if (count > 1 && !IsRepeatable(values, value))
       return "the fix would evaluate an argument twice: give it a name first";
     for (const NodeId later : tree.SiblingsAfter(argument)) {
       const NodeId other = ArgumentValue(tree, later);
       if (count > 0 && std::ranges::find(order, other) < std::ranges::find(order, value) &&
-          MayInterfere(tree, value, other))
+          MayInterfere(values, value, other))
         return "the fix would evaluate the arguments in another order: give them names first";
     }
   }
   return {};
+}
+
+bool CallTemplate::Reorders(const Tree& tree, const BoundCall& bound) const {
+  std::vector<NodeId> kept;
+  for (const NewArgument& each : PlanArguments(tree, bound, call)) {
+    if (each.old != kNoNode) kept.push_back(each.old);
+  }
+  std::vector<NodeId> written = Arguments(tree, bound.node()).ToVector();
+  std::erase_if(written, [&](NodeId id) { return std::ranges::count(kept, id) == 0; });
+  return kept != written;
 }
 
 std::string CallTemplate::Describe(const Tree& tree, const BoundCall& bound) const {
@@ -240,7 +242,10 @@ std::string CallTemplate::Describe(const Tree& tree, const BoundCall& bound) con
   };
   std::string text =
       call.starts_with('=') ? plain(call.substr(1)) : plain(call.substr(0, call.find('(')));
-  if (!call.starts_with('=')) {
+  if (const NodeId owner = Receiver(tree, bound.node()); call.starts_with('.'))
+    text.insert(0, (brief(owner) == "..." ? "" : brief(tree.WithParentheses(owner))) +
+                       (receiver.empty() ? "" : receiver.substr(1)));
+  if (!call.starts_with('=') && call.ends_with(')')) {
     if (text == "$$") text = brief(tree.First(bound.node()));
     text += '(';
     for (const NewArgument& each : PlanArguments(tree, bound, call)) {
@@ -282,9 +287,11 @@ void CallTemplate::Apply(Editor& editor, Place place, NodeId node) const {
     return python::Replace(editor, node, made);
   }
   std::vector<NewArgument> planned = PlanArguments(tree, *bound, call);
+  // A receiver that becomes the first argument moves there with its comments.
+  const bool moves_receiver =
+      call.starts_with('@') && !planned.empty() && planned[0].text == "$self";
+  if (moves_receiver) planned.erase(planned.begin());
   for (NewArgument& each : planned) each.text = make(each.text, each.old_mark);
-  const std::string callee = call.substr(0, call.find('('));
-  if (callee != "$$") Respell(editor, place, irtool::Callee(tree, node), callee);
 
   std::vector<NodeId> kept;
   for (const NewArgument& each : planned) {
@@ -307,7 +314,19 @@ void CallTemplate::Apply(Editor& editor, Place place, NodeId node) const {
         tree.Next(IsUnpacking(tree, argument) ? argument
                                               : python::SetKeyword(editor, argument, each.keyword));
   }
+  const NodeId function = irtool::Callee(tree, node);
+  const std::string callee = call.substr(0, call.find('('));
+  if (!receiver.empty()) python::Wrap(editor, tree.First(function), receiver);
+  if (moves_receiver) {
+    const NodeId made = python::ParseExpression(editor, Spell(editor, place, node, callee));
+    const NodeId moved = python::TakeOut(editor, tree.First(function));
+    python::Replace(editor, function, made);
+    python::InsertArgument(editor, node, tree.Next(tree.First(node)), moved);
+  } else if (callee != "$$") {
+    Respell(editor, place, function, callee);
+  }
+  if (callee == call) python::Replace(editor, node, editor.Detach(tree.First(node)));
   if (!around.empty()) python::Wrap(editor, node, around);
 }
 
-}  // namespace irtool::upgrade
+}  // namespace irtool

@@ -6,16 +6,18 @@
 //   $$(..., -verbose)                  that argument is dropped, as is any that nothing mentions
 //   =$a.item()                         after `=`, any expression in the place of the whole call
 //
-// A method's receiver is `$self`, and `.name(...)` calls another method of it.
+// A method's receiver is `$self`, and `.name(...)` calls another method of it. `.name` alone
+// takes an attribute in the place of the call.
 #pragma once
 
 #include <map>
 
 #include "ir/flow/names.h"
 #include "ir/tree/editor.h"
+#include "ir/values/values.h"
 #include "rewrite/calls/bound_call.h"
 
-namespace irtool::upgrade {
+namespace irtool {
 
 // Where an edit is made, for the imports that it needs.
 struct Place {
@@ -28,11 +30,14 @@ struct CallTemplate {
   std::string call;
   std::string wrap;                           // Such as `@torch.view_as_real(_)`.
   std::map<std::string, std::string> extras;  // The text of more `$names`.
+  std::string receiver;                       // Such as `_.flatten()`.
 
   // The library name that is then called; empty if the callee stays, or there is no call.
   std::string Callee() const;
   // Why the edit would not keep the arguments' effects. Empty if it would.
-  std::string Obstacle(const Tree& tree, const BoundCall& bound) const;
+  std::string Obstacle(Values& values, const BoundCall& bound) const;
+  // Whether two arguments would change places.
+  bool Reorders(const Tree& tree, const BoundCall& bound) const;
   std::string Describe(const Tree& tree, const BoundCall& bound) const;
   // Binds the call again, as other fixes may have changed its arguments. Throws EditError.
   void Apply(Editor& editor, Place place, NodeId node) const;
@@ -42,10 +47,10 @@ struct CallTemplate {
 std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text);
 // Puts `text`, which may have marks, in the place of a name or an attribute.
 void Respell(Editor& editor, Place place, NodeId name, std::string_view text);
-// Whether evaluating it twice, or not at all, is as good as once.
-bool IsRepeatable(const Tree& tree, NodeId expression);
-// Whether evaluating one may change the other. Calls that only compute a value do not.
-bool MayInterfere(const Tree& tree, NodeId a, NodeId b);
+// Whether evaluating it twice is as good, and about as quick, as once.
+bool IsRepeatable(Values& values, NodeId expression);
+// Whether evaluating one may change the other.
+bool MayInterfere(Values& values, NodeId a, NodeId b);
 void RequireAttached(const Tree& tree, NodeId id);
 
-}  // namespace irtool::upgrade
+}  // namespace irtool

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 #include "rewrite/network/afterwards.h"
 #include "rewrite/network/file_edits.h"
 #include "rewrite/network/origins.h"

@@ -18,7 +18,7 @@ std::string ModuleName(Interpreter& things, Module& importer, const std::string&
     if (tree.Is(statement, Kind::kImportFrom)) names.emplace_back(tree.Name(statement));
   }
   const bool is_in_package = things.project().Exists(PathIn(FolderOf(importer.path()), "__init__"));
-  const std::string stem = Project::StemOf(home);
+  const std::string stem = StemOf(home);
   if (is_in_package) names.push_back("." + stem.substr(stem.rfind('/') + 1));
   for (size_t slash = stem.rfind('/'); slash != stem.npos && slash > 0;
        slash = stem.rfind('/', slash - 1))

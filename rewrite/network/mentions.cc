@@ -7,7 +7,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/network/resolver.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
 namespace {
@@ -106,7 +106,7 @@ bool Mentions::MayMean(Ref mention, Ref definition) {
   if (meant.sort != SourceObject::Sort::kLibrary) return true;
   // `sys.path` may lead to the file in a way that the import does not show. Folders that nothing
   // marks as one project may be several, and then it takes more than a like name.
-  const std::string stem = Project::StemOf(definition.module->path()) + "/";
+  const std::string stem = StemOf(definition.module->path()) + "/";
   const std::string package = "/" + std::string(library::Package(meant.text)) + "/";
   if (project_.is_marked || tree.source().text().find("sys.path") != stem.npos)
     return stem.find(package) != stem.npos;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/network/edit/edits.h"
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 #include "rewrite/network/file_edits.h"
 
 namespace irtool::network {

@@ -4,7 +4,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/network/source/source_objects.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/pattern/match.h"
 
@@ -52,7 +52,7 @@ class UserRule {
                     .node = id,
                     .message = "this matches `" + substitution_.match.text() + "`",
                     .advice = "replace it with `" + substitution_.replacement.text() + "`",
-                    .fix = Fix{edit}};
+                    .fix = Fix{edit, Proof{Proof::By::kRequest}}};
   }
 
  private:

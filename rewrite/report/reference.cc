@@ -13,10 +13,11 @@ namespace {
 
 // The names that examples use are tensors.
 constexpr std::string_view kPrologue =
-    "from mindspore import nn, ops\n"
+    "from mindspore import Tensor, nn, ops\n"
     "def hook(gradient): return gradient\n"
     "class Example(nn.Cell):\n"
-    "  def construct(self, b, g, i, k, m, n, p, s, t, u, v, x):\n";
+    "  def construct(self, x: Tensor, *others: Tensor):\n"
+    "    b = g = i = k = m = n = p = s = t = u = v = x * 1\n";
 // For the rules that have a package. `x` has the shape (1, 2, 3, 4), and `m` (2, 3).
 constexpr std::string_view kMindSporeImports =
     "import numpy as np\nimport mindspore as ms\nfrom mindspore import Tensor, nn, ops\n";

@@ -5,16 +5,16 @@ import subprocess
 import pytest
 from support.program import run
 
-HEAD = "from mindspore import nn\ndef f(g): return g\nclass Net(nn.Cell):\n"
+HEAD = "from mindspore import Tensor, nn\ndef f(g): return g\nclass Net(nn.Cell):\n"
 BEFORE = HEAD + (
-    "    def construct(self, x):\n"
+    "    def construct(self, x: Tensor):\n"
     "        y = x * 2  # NOTE\n"
     "        z = y.sum(axis=1)\n"
     "        y.register_hook(f)\n"
     "        return z\n"
 )
 AFTER = HEAD + (
-    "    def construct(self, x):\n"
+    "    def construct(self, x: Tensor):\n"
     "        y = x * 2  # NOTE\n"
     "        y.register_hook(f)\n"
     "        z = y.sum(dim=1)\n"
@@ -79,12 +79,12 @@ def test_only_the_fix_changes(style, tmp_path):
     ids=["long receiver", "long sum", "long chain", "deep receiver", "many branches"],
 )
 def test_fixes_inside_long_code(body):
-    source = f"{HEAD}    def construct(self, x):\n        {body}\n"
+    source = f"{HEAD}    def construct(self, x: Tensor):\n        {body}\n"
     assert run("rewrite", "-", stdin=source.encode()).out == source.replace("axis=", "dim=")
 
 
 def test_columns_count_characters():
-    source = HEAD + "\tdef construct(self, x):\n\t\t变量 = x.sum(axis=1)\n"
+    source = HEAD + "\tdef construct(self, x: Tensor):\n\t\t变量 = x.sum(axis=1)\n"
     report = run("check", "-", "--format", "json", stdin=b"# coding: gbk\n" + source.encode("gbk"))
     finding = report.json["findings"][0]
     assert [finding[key] for key in ("line", "column", "end_line", "end_column")] == [6, 8, 6, 21]

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from support.program import FIXED, NETWORK, run
 
-CELL = "from mindspore import nn\nclass Net(nn.Cell):\n    def construct(self, x):\n"
+CELL = (
+    "from mindspore import Tensor, nn\nclass Net(nn.Cell):\n    def construct(self, x: Tensor):\n"
+)
 CALL = "x.sum(axis=1)"
 
 

@@ -162,7 +162,7 @@ def test_a_setting_holds_until_an_option_wins(setting, option):
 
 def test_the_nearest_table_counts():
     ambiguous = NETWORK.replace("sum(axis=1)", "max(1)")
-    unproven = "import mindspore\n\n\ndef f(x):\n    return x.mean(keep_dims=True)\n"
+    unproven = "import mindspore\n\n\ndef f(x):\n    return x.chunk(2, axis=1)\n"
     write_files(
         {
             "pyproject.toml": "[tool.irtool]\nfrom.mindspore = '2.0'\nunsafe = true",

@@ -75,7 +75,7 @@ class Base(nn.Cell):
     ("text", "note"),
     [
         ("from operators import shared\n", "may import it"),
-        ("from operators import *\nprint(f'{shared}')\n", "may import it"),
+        ("from operators import *\nprint(f'{shared}')\n", "uses it too"),
         ("from operators import Base\nBase().up(x)\n", "uses it too"),
     ],
 )

@@ -68,7 +68,7 @@ def test_star_import_can_turn_np_into_numpy():
     write({"main.py": text, "helpers.py": "import os\n"})
     assert fixes("main.py") == ["safe"]
     write({"helpers.py": "import numpy as np\n"})
-    assert fixes("main.py") == []
+    assert "np.ones(3).sum(0)" in run("rewrite", "main.py").out
 
 
 def test_base_class_in_another_file():

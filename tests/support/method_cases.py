@@ -56,8 +56,9 @@ def tensor_names(expression):
     return sorted(names & ARRAYS.keys())
 
 
-def source_of(expression):
-    return TEMPLATE.format(", ".join(tensor_names(expression)), expression)
+def source_of(expression, annotation=": ms.Tensor"):
+    parameters = ", ".join(name + annotation for name in tensor_names(expression))
+    return TEMPLATE.format(parameters, expression)
 
 
 def inputs_of(expression):

@@ -10,11 +10,11 @@ PROGRAM = Path(sysconfig.get_path("scripts")) / "irtool"
 PROJECT = Path(__file__).parent.parent.parent
 
 NETWORK = """\
-from mindspore import nn
+from mindspore import Tensor, nn
 
 
 class Net(nn.Cell):
-    def construct(self, x):
+    def construct(self, x: Tensor):
         return x.sum(axis=1)
 """
 FIXED = NETWORK.replace("axis=", "dim=")

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -7,8 +7,8 @@
 #include "ir/flow/syntax.h"
 #include "ir/network/callees.h"
 #include "ir/network/graph/division.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

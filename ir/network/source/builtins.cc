@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "ir/network/source/interpreter.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "ir/network/source/interpreter.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 

@@ -3,8 +3,8 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/network/source/interpreter.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
@@ -253,7 +253,8 @@ ObjectId Interpreter::Attribute(ObjectId owner, const std::string& name) {
       if (found == kNoObject && name == "__class__") return thing.callee;
       if (found == kNoObject && (name == "_modules" || name == "_cells")) return ChildrenOf(owner);
       const bool is_known =
-          library::ReturnsReceiver(name) ||
+          operators::Member(Framework::kMindSpore, operators::Form::kLayerMethod, name).gives ==
+              Gives::kSelf ||
           (IsKeyed(owner) && Words{"items keys values"}.Contains(name)) ||
           Words{
               "add_module register_module insert_child_to_cell append extend "

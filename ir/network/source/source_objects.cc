@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -29,7 +29,7 @@ bool SourceObjects::IsBareClass(const std::string& name) {
 Module* SourceObjects::ModuleAt(const std::string& path) {
   interpreter_.Refuel();
   if (path.empty()) return nullptr;
-  return path == main_->path() ? main_ : interpreter_.project().Load(Project::StemOf(path));
+  return path == main_->path() ? main_ : interpreter_.project().Load(StemOf(path));
 }
 
 ObjectId SourceObjects::CallBlindly(ObjectId callee, bool defaults) {

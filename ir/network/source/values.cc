@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "ir/network/source/interpreter.h"
-#include "ir/values/library.h"
+#include "ir/operators/library.h"
 
 namespace irtool::network {
 namespace {

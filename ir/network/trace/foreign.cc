@@ -4,9 +4,9 @@
 #include <ranges>
 
 #include "ir/network/trace/tracer.h"
+#include "ir/operators/library.h"
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 

@@ -4,8 +4,8 @@
 #include "ir/flow/syntax.h"
 #include "ir/network/graph/listing.h"
 #include "ir/network/trace/tracer.h"
+#include "ir/operators/library.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 

@@ -5,21 +5,13 @@
 #include "ir/flow/syntax.h"
 #include "ir/network/survey.h"
 #include "ir/network/trace/tracer.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {
 
-// Functions, operators and methods whose result does not depend on a tensor's values.
-constexpr Words kDescribing{
-    "shape Shape TensorShape DynamicShape dyn_shape dtype DType rank Rank size Size dim ndimension "
-    "numel nelement stride element_size get_device is_tensor is_contiguous is_floating_point "
-    "new_zeros new_ones new_full new_empty zeros_like ones_like empty_like full_like rand_like "
-    "randn_like ZerosLike OnesLike _assert"};
-// Methods that take only the shape or dtype of their argument.
-constexpr Words kImitating{"type_as view_as expand_as reshape_as to"};
 constexpr Words kFalseWhenEager{
     "is_scripting is_tracing _get_tracing_state is_in_onnx_export is_compiling"};
 
@@ -186,7 +178,7 @@ ObjectId Tracer::CallOperation(Vertex vertex, ObjectId receiver, const Passed& a
                                Ref site) {
   const std::string_view name = library::LastPart(vertex.op);
   if (kFalseWhenEager.Contains(name)) return Boolean(false);
-  if (kDescribing.Contains(name)) return kUnknown;
+  if (operators::Spelled(name).Has(Trait::kDescribes)) return kUnknown;
   ObjectIds values = ValuesOf(arguments);
   if (Words{"checkpoint recompute"}.Contains(name) && !arguments.positional.empty() &&
       !IsTensor(values[0])) {
@@ -200,7 +192,7 @@ ObjectId Tracer::CallOperation(Vertex vertex, ObjectId receiver, const Passed& a
     if (TensorsIn({values[i]}).empty())
       vertex.arguments.push_back(ArgumentText(values[i], site.At(written[i])));
   }
-  if (receiver != kNoObject && kImitating.Contains(name)) values.clear();
+  if (receiver != kNoObject && operators::Spelled(name).Has(Trait::kImitates)) values.clear();
   values.push_back(receiver);
   if (receiver != kNoObject && !IsTensor(receiver))
     vertex.op = OneLine(site.tree(), Callee(site.tree(), site.node));

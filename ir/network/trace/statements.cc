@@ -3,8 +3,8 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/network/trace/tracer.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 
@@ -53,7 +53,7 @@ void Tracer::CallForEffect(const FramePointer& frame, NodeId call) {
     Overwrite(frame, tree.First(callee), result);
   const bool writes_first =
       made.op.starts_with(network_.package()) &&
-      (made.op.ends_with('_') || Words{"assign Assign"}.HasPrefixOf(library::LastPart(made.op)));
+      (made.op.ends_with('_') || operators::Named(made.op).Has(Trait::kWrites));
   if (writes_first || layers_.Describe(made.object).in_place ||
       std::ranges::count(made.arguments, "inplace=True") > 0) {
     Overwrite(frame, tree.Next(tree.First(call)), result);

@@ -2,8 +2,8 @@
 
 #include "ir/network/graph/listing.h"
 #include "ir/network/trace/tracer.h"
+#include "ir/operators/library.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 
 namespace irtool::network {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 
 namespace irtool::graph_mode {
@@ -24,7 +24,8 @@ class Joins {
     // A network's input that is tested as it is, or compared, may well be a Python value.
     const auto computes = [&](NodeId id) { return tree_.Is(id, Kind::kCall); };
     if (!value.Is(sort::kAnyTensor) ||
-        (value.likely() && std::ranges::none_of(tree_.Subtree(test).ToVector(), computes)))
+        (values_.Of(branch_.At(test)).is_guessed() &&
+         std::ranges::none_of(tree_.Subtree(test).ToVector(), computes)))
       return;
     // A tensor that the cell holds may be a constant, which settles the test.
     is_variable_ = std::ranges::any_of(tree_.Subtree(test).ToVector(), [&](NodeId id) {
@@ -46,7 +47,7 @@ class Joins {
   }
 
  private:
-  Value Of(NodeId id) { return values_.Of(branch_.At(id)); }
+  Value Of(NodeId id) { return values_.Of(branch_.At(id)).Hopeful(); }
 
   void Add(std::string what, std::string_view advice, bool needs_strict = false) {
     found_.push_back({"tensor-branch", tree_.First(branch_.node), std::move(what), advice,

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 
 namespace irtool::graph_mode {
 namespace {
@@ -71,10 +71,10 @@ class Finder {
   }
 
  private:
-  Value Of(NodeId id) { return values_.Of(function_.At(id)); }
+  Value Of(NodeId id) { return values_.Of(function_.At(id)).Hopeful(); }
 
   bool IsCell(const Value& value) {
-    return value.Is(sort::kCell | sort::kCells | sort::kObject) &&
+    return value.Is(sort::kCell | sort::kLayers | sort::kObject) &&
            std::ranges::all_of(value.objects, [&](const Object& each) {
              if (each.role == Object::Role::kOperator) return library::IsCellClass(each.name);
              return each.role >= Object::Role::kInstance && values_.IsCell(each.ref);
@@ -147,7 +147,7 @@ class Finder {
     if (!function.Is(sort::kObject) || function.objects.size() != 1 ||
         function.objects[0].role != Object::Role::kLibraryName)
       return;
-    const std::string& dotted = function.objects[0].name;
+    const std::string dotted(function.objects[0].name);
     if ((kModules.HasPrefixOf(dotted) && !library::IsClassName(dotted)) ||
         kFunctions.Contains(dotted))
       found_.push_back({"forbidden-call", call, "a call of `" + dotted + "`", kToInit});

@@ -2,7 +2,6 @@
 // hazards.
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 
 #include "ir/flow/syntax.h"
 #include "ir/support/words.h"
@@ -65,7 +64,7 @@ bool ChoosesOnlyEagerMode(Names& names) {
 }
 
 // The function that a call passes to one of MindSpore's `transforms`, or kNoNode.
-NodeId Transformed(Values& values, Ref call, Words transforms) {
+NodeId Transformed(Values& values, Ref call, Words transforms = {"grad value_and_grad vmap"}) {
   const Tree& tree = call.tree();
   if (!transforms.Contains(tree.Name(Callee(tree, call.node)))) return kNoNode;
   const Value callee = values.Of(call.At(tree.First(call.node)));
@@ -83,7 +82,7 @@ std::deque<Reached> EntryPoints(RuleContext& context) {
     const bool is_decorated = tree[tree.First(function)].field == Field::kDecorator;
     // What the bytecode capture cannot compile runs eagerly.
     if (tree.Is(function, Kind::kFunctionDef) && (is_decorated || !is_eager) &&
-        context.values().IsCompiled(function) &&
+        context.values().IsCompiled({&module, function}) &&
         StringLiteral(tree, JitOption(tree, function, "capture_mode")) != "bytecode")
       found.push_back({{&module, function},
                        {},
@@ -119,17 +118,16 @@ void ReportHazard(RuleContext& context, const Reached& reached, const graph_mode
           : std::string("graph mode ") + (is_certain ? "will" : "may") + " fail on " + hazard.what,
       std::string(hazard.advice)};
   for (const Ref each : chain.size() > 1 ? chain : std::vector<Ref>()) {
-    const std::string inside(each.tree().Name(each.module->names().FrameOf(each.node)));
-    Remark note{each.node, each == place
-                               ? "it is in `" + inside + "`"
-                               : "`" + inside + "` calls `" +
-                                     std::string(each.tree().Name(Callee(each.tree(), each.node))) +
-                                     "`"};
-    if (each.module != &context.module()) {
-      note.path = std::filesystem::proximate(each.module->path());
-      note.position = each.tree().source().PositionOf(each.tree().Anchor(each.node).begin);
-    }
-    proposal.notes.push_back(std::move(note));
+    const NodeId frame = each.module->names().FrameOf(each.node);
+    const std::string inside(each.tree().Is(frame, Kind::kLambda) ? "lambda"
+                                                                  : each.tree().Name(frame));
+    const bool is_call = each.tree().Is(each.node, Kind::kCall);
+    const std::string called(
+        each.tree().Name(is_call ? Callee(each.tree(), each.node) : each.node));
+    proposal.notes.push_back(context.RemarkAt(
+        each, own->node,
+        each == place ? "it is in `" + inside + "`"
+                      : "`" + inside + (is_call ? "` calls `" : "` reads `") + called + "`"));
   }
   context.Propose(std::move(proposal));
 }
@@ -150,19 +148,22 @@ void CheckGraphMode(RuleContext& context) {
     for (const graph_mode::Hazard& hazard : graph_mode::HazardsIn(values, reached.function)) {
       if (reached.is_strict || !hazard.needs_strict) ReportHazard(context, reached, hazard);
     }
-    // A decorated function, such as a `constexpr`, is no function to the analysis, and is not
-    // followed.
+    // A function under a library's decorator, such as `constexpr`, is none to the analysis. A
+    // layer's `construct` is an entry point of its own.
     for (const NodeId id : OwnNodes(reached.function.tree(), reached.function.node)) {
       const Ref call = reached.function.At(id);
-      if (!call.tree().Is(id, Kind::kCall)) continue;
-      const NodeId passed = Transformed(values, call, {"grad value_and_grad vmap"});
-      const Value callee = values.Of(call.At(passed != kNoNode ? passed : call.tree().First(id)));
+      const Tree& home = call.tree();
+      const bool is_call = home.Is(id, Kind::kCall);
+      const NodeId passed = is_call ? Transformed(values, call) : kNoNode;
+      const Value callee =
+          is_call ? values.Of(call.At(passed != kNoNode ? passed : home.First(id))) : Value();
+      std::vector<Ref> functions = is_call ? std::vector<Ref>() : values.FunctionsAt(call);
       for (const Object& each : callee.objects) {
-        if (each.role != Object::Role::kFunction ||
-            !each.ref.tree().Is(each.ref.node, Kind::kFunctionDef))
-          continue;
-        Reached next{each.ref, reached.calls,
-                     reached.is_certain && callee.objects.size() == 1 && callee.Is(sort::kObject) &&
+        if (each.role == Object::Role::kFunction) functions.push_back(each.ref);
+      }
+      for (const Ref function : functions) {
+        Reached next{function, reached.calls,
+                     reached.is_certain && functions.size() == 1 && !callee.MayBe(~sort::kObject) &&
                          IsAlwaysCompiled(call, reached.function.node),
                      reached.is_strict};
         next.calls.push_back(call);

@@ -4,200 +4,128 @@
 #include <set>
 
 #include "ir/flow/syntax.h"
-#include "rewrite/passes/reorder_hooks/sources.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
 
 namespace irtool::hooks {
 namespace {
 
-bool Has(const std::vector<NodeId>& nodes, NodeId id) {
-  return std::ranges::find(nodes, id) != nodes.end();
-}
-
-// The names that the statement of a read binds, outside any block of its own.
-std::vector<NodeId> BindingsBeside(const Tree& tree, NodeId read) {
-  std::vector<NodeId> bindings;
-  for (const NodeId part : tree.Children(tree.StatementOf(read))) {
-    if (EndsWithLine(tree[part].kind)) continue;
-    for (const NodeId id : tree.Subtree(part)) {
-      if (tree.Is(id, Kind::kName) && tree[id].variant == Variant::kStore) bindings.push_back(id);
-    }
-  }
-  return bindings;
-}
-
-// Follows a value back from where it is given a name, through copies, layers that may return their
-// input, and the user's own functions.
-class Tracer {
+// Looks for a second user at each place that the hooked value may come through.
+class Users {
  public:
-  struct Result {
-    Obstacle other_user;             // Its node is in the function that was traced.
-    std::vector<NodeId> parameters;  // Those that the value may have come in by.
-  };
+  Users(RuleContext& context, const Hook& hook)
+      : values_(context.values()), hook_(hook), own_{&context.module(), hook.function} {}
 
-  // With `hook`, only users on a path through that point count.
-  Tracer(RuleContext& context, Ref function, std::optional<Point> hook, int depth)
-      : context_(context),
-        module_(*function.module),
-        tree_(function.tree()),
-        flow_(module_.FlowOf(function.node)),
-        hook_(hook),
-        depth_(depth) {}
-
-  void AddBinding(NodeId binding) {
-    if (!seen_.insert(binding).second) return;
-    if (tree_.Is(binding, Kind::kParameter)) return result_.parameters.push_back(binding);
-    const Part part = AssignedPart(tree_, binding);
-    // `a = b = f(x)` and `a = (b := f(x))` give the value two names at once.
-    for (const NodeId twin : BindingsBeside(tree_, binding)) {
-      if (twin == binding) continue;
-      const bool chained = tree_.Parent(twin) == tree_.Parent(binding) &&
-                           tree_.Is(tree_.Parent(twin), Kind::kAssign);
-      const bool inside = tree_.Parent(twin) == part.node ||
-                          AssignedPart(tree_, twin).node == tree_.Parent(binding);
-      if (chained || inside)
-        Note(FirstUse(tree_, module_.ReadsOf(twin)), "the same value is used under another name");
+  // Its node is in that function.
+  Obstacle FindIn(Ref function) {
+    const Tree& tree = function.tree();
+    const Flow& flow = function.module->FlowOf(function.node);
+    std::vector<NodeId> bindings = function == own_ ? hook_.bindings : std::vector<NodeId>();
+    for (const NodeId read : values_.SourcesOf(own_.At(hook_.root), function, Sharing::kTensor)) {
+      if (!flow.Tracks(read))
+        return Remark{read, "the value may be one that is kept outside this function"};
+      const History history =
+          flow.HistoryAt(flow.Before(read), function.module->names().VariableOf(read));
+      if (const NodeId other = OtherRead(function, read, history.reads); other != kNoNode)
+        return Remark{other, "the hooked value may be `" + std::string(tree.Name(read)) +
+                                 "` itself, which has another user"};
+      bindings.insert(bindings.end(), history.bindings.begin(), history.bindings.end());
     }
-    pending_.push_back(part);
-  }
-  void AddPart(Part part) { pending_.push_back(part); }
-
-  Result Run() {
-    while (!pending_.empty() && !result_.other_user) {
-      const Part part = pending_.back();
-      pending_.pop_back();
-      const Sources sources = FindSources(context_.values(), module_, part, Sharing::kIdentity);
-      for (const NodeId name : sources.names) VisitName(name);
-      for (const NodeId attribute : sources.kept) VisitOutsider(attribute);
-      for (const auto& [call, function] : sources.calls) VisitCall(call, function);
+    for (const NodeId binding : bindings) {
+      if (tree.Is(binding, Kind::kParameter)) given_.insert(function);
+      if (const NodeId use = UseOfTwin(function.At(binding)); use != kNoNode)
+        return Remark{use, "the same value is used under another name"};
     }
-    return std::move(result_);
+    return std::nullopt;
   }
+
+  // Whether the value may come into the function as an argument.
+  bool IsGivenTo(Ref function) const { return given_.contains(function); }
 
  private:
-  void Note(NodeId where, std::string reason) {
-    if (where != kNoNode && !result_.other_user)
-      result_.other_user = Remark{where, std::move(reason)};
-  }
-
-  bool MayHoldTensor(NodeId id) {
-    return context_.values()
-        .Of({&module_, id})
-        .MayBe(sort::kAnyTensor | sort::kSequence | sort::kDict | sort::kUnknown);
-  }
-
-  void VisitOutsider(NodeId id) {
-    if (MayHoldTensor(id)) Note(id, "the value may be one that is kept outside this function");
-  }
-
-  void VisitName(NodeId read) {
-    if (!flow_.Tracks(read)) return VisitOutsider(read);
-    if (!MayHoldTensor(read)) return;
-    const Variable* variable = module_.names().VariableOf(read);
-    const History history = flow_.HistoryAt(flow_.Before(read), variable);
-    std::vector<NodeId> others = history.reads;
+  // In the hook's function, only users on a path through the hook count.
+  NodeId OtherRead(Ref function, NodeId read, std::vector<NodeId> others) {
+    const Flow& flow = function.module->FlowOf(function.node);
+    const Variable* variable = function.module->names().VariableOf(read);
+    const bool is_own = function == own_;
     const std::vector<NodeId> after_hook =
-        hook_ ? flow_.ReadsAfter(*hook_, variable) : std::vector<NodeId>();
-    for (const NodeId later : flow_.ReadsAfter(flow_.Before(read), variable)) {
-      if (!hook_ || Has(after_hook, later) || flow_.Reaches(flow_.Before(later), *hook_))
+        is_own ? flow.ReadsAfter(flow.Before(hook_.statement), variable) : std::vector<NodeId>();
+    for (const NodeId later : flow.ReadsAfter(flow.Before(read), variable)) {
+      if (!is_own || std::ranges::count(after_hook, later) > 0 ||
+          flow.Reaches(flow.Before(later), flow.Before(hook_.statement)))
         others.push_back(later);
     }
-    for (const NodeId other : others) {
-      if (CarriesGradient(tree_, other) || RegistersHook(context_.values(), {&module_, other})) {
-        Note(other, "the hooked value may be `" + std::string(tree_.Name(read)) +
-                        "` itself, which has another user");
-      }
-    }
-    for (const NodeId binding : history.bindings) AddBinding(binding);
+    const auto found = std::ranges::find_if(others, [&](NodeId other) {
+      return CarriesGradient(function.tree(), other) ||
+             std::ranges::any_of(values_.UsesOf(function.At(other), Sharing::kTensor),
+                                 RegistersHook);
+    });
+    return found != others.end() ? *found : kNoNode;
   }
 
-  void VisitCall(Part call, Ref function) {
-    constexpr int kMaxDepth = 16;
-    if (depth_ == kMaxDepth)
-      return Note(call.node, "the value comes from calls too deep to follow");
-    const Tree& tree = function.tree();
-    Tracer callee(context_, function, std::nullopt, depth_ + 1);
-    for (const Part part : ReturnedParts(tree, function.node, call.position)) callee.AddPart(part);
-    const Result returned = callee.Run();
-    if (returned.other_user)
-      return Note(call.node, "the function that returns the value may also use it, or hook it");
-    for (const NodeId parameter : returned.parameters) {
-      if (tree[parameter].variant < Variant::kStar) {
-        AddPart({ArgumentFor(tree_, call.node, tree, parameter)});
-      } else {
-        for (const NodeId argument : Arguments(tree_, call.node)) AddPart({argument});
-      }
+  // `a = b = f(x)` and `a = (b := f(x))` give the value two names at once.
+  NodeId UseOfTwin(Ref binding) {
+    const Tree& tree = binding.tree();
+    const NodeId owner = tree.Parent(binding.node);
+    if (!tree.Is(owner, Kind::kAssign) && !tree.Is(owner, Kind::kNamedExpr)) return kNoNode;
+    NodeId value = tree.Unwrap(tree.Last(owner));
+    while (tree.Is(value, Kind::kNamedExpr)) value = tree.Unwrap(tree.Last(value));
+    for (const Use& use : values_.UsesOf(binding.At(value), Sharing::kObject)) {
+      const bool is_twin = use.how == Use::How::kHeld && use.ref.module == binding.module &&
+                           use.ref != binding && tree.Is(use.ref.node, Kind::kName) &&
+                           tree.StatementOf(use.ref.node) == tree.StatementOf(binding.node);
+      const NodeId read = is_twin ? FirstUse(tree, binding.module->ReadsOf(use.ref.node)) : kNoNode;
+      if (read != kNoNode) return read;
     }
+    return kNoNode;
   }
 
-  RuleContext& context_;
-  Module& module_;
-  const Tree& tree_;
-  const Flow& flow_;
-  std::optional<Point> hook_;
-  int depth_;
-  std::vector<Part> pending_;
-  std::set<NodeId> seen_;
-  Result result_;
+  Values& values_;
+  const Hook& hook_;
+  Ref own_;
+  std::set<Ref> given_;
 };
 
 }  // namespace
 
 NodeId CopiedName(const Tree& tree, NodeId binding) {
   const NodeId statement = tree.StatementOf(binding);
-  const Part part = AssignedPart(tree, binding);
-  const bool is_whole = tree.Parent(binding) == statement ||
-                        tree.Parent(tree.WithParentheses(part.node)) != statement;
-  const bool is_assignment =
-      tree.Is(statement, Kind::kAssign) || tree.Is(statement, Kind::kAnnAssign);
-  return is_assignment && is_whole && tree.Is(part.node, Kind::kName) ? part.node : kNoNode;
-}
-
-std::vector<NodeId> ReadsOfValue(Values& values, Module& module, std::vector<NodeId> bindings,
-                                 Sharing sharing) {
-  const Tree& tree = module.tree();
-  std::set<NodeId> seen(bindings.begin(), bindings.end());
-  std::set<NodeId> reads;
-  for (size_t i = 0; i < bindings.size(); ++i) {
-    for (const NodeId read : module.ReadsOf(bindings[i])) {
-      if (!reads.insert(read).second) continue;
-      for (const NodeId binding : BindingsBeside(tree, read)) {
-        const Sources sources = FindSources(values, module, AssignedPart(tree, binding), sharing);
-        const bool receives =
-            Has(sources.names, read) || std::ranges::any_of(sources.calls, [&](const auto& call) {
-              return tree.Contains(call.first.node, read) &&
-                     MayReturnParameter(values, call.second, sharing);
-            });
-        if (receives && seen.insert(binding).second) bindings.push_back(binding);
-      }
-    }
+  if (!tree.Is(statement, Kind::kAssign) && !tree.Is(statement, Kind::kAnnAssign)) return kNoNode;
+  NodeId value = tree.Unwrap(tree.Child(statement, Field::kValue));
+  // `a, b = c, d`
+  if (const NodeId targets = tree.Parent(binding); targets != statement) {
+    if (tree.Parent(targets) != statement || !tree.Is(value, Kind::kTuple) ||
+        HasStarred(tree, targets) || HasStarred(tree, value))
+      return kNoNode;
+    value = tree.First(value);
+    for (NodeId other = tree.First(targets); other != binding; other = tree.Next(other))
+      value = tree.Next(value);
   }
-  return {reads.begin(), reads.end()};
+  return tree.Is(tree.Unwrap(value), Kind::kName) ? tree.Unwrap(value) : kNoNode;
 }
 
 Obstacle FindOtherUser(RuleContext& context, const Hook& hook) {
-  Module& module = context.module();
-  const Tree& tree = context.tree();
-  Tracer tracer(context, {&module, hook.function},
-                module.FlowOf(hook.function).Before(hook.statement), 0);
-  for (const NodeId binding : hook.bindings) tracer.AddBinding(binding);
-  const Tracer::Result own = tracer.Run();
-  if (own.other_user) return own.other_user;
-
-  // An argument may have users in the callers, and in theirs.
-  std::vector<NodeId> parameters = own.parameters;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    for (const NodeId call : context.values().CallsOf(tree.Parent(parameters[i]))) {
-      if (!context.values().RunsInNetwork(call)) continue;
-      Tracer caller(context, {&module, module.names().FrameOf(call)}, std::nullopt, 0);
-      caller.AddPart({ArgumentFor(tree, call, tree, parameters[i])});
-      const Tracer::Result theirs = caller.Run();
-      if (theirs.other_user)
-        return Remark{theirs.other_user->node,
-                      "the value is an argument, and the caller uses it too"};
-      for (const NodeId parameter : theirs.parameters) {
-        if (!Has(parameters, parameter)) parameters.push_back(parameter);
-      }
+  Values& values = context.values();
+  Users users(context, hook);
+  std::vector<Ref> functions{{&context.module(), hook.function}};
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const Ref function = functions[i];
+    if (const Obstacle user = users.FindIn(function)) {
+      return i == 0 ? *user
+                    : context.RemarkAt(function.At(user->node), hook.root,
+                                       "the value is an argument, and the caller uses it too");
+    }
+    for (const Ref callee :
+         values.FunctionsRunBy(function.At(function.tree().Last(function.node)))) {
+      if (const Obstacle user =
+              std::ranges::count(functions, callee) == 0 ? users.FindIn(callee) : std::nullopt)
+        return context.RemarkAt(callee.At(user->node), hook.root,
+                                "the function that returns the value may also use it, or hook it");
+    }
+    for (const Use& call : users.IsGivenTo(function) ? values.CallsOf(function) : Uses()) {
+      const Ref caller = call.ref.At(call.ref.module->names().FrameOf(call.ref.node));
+      if (!call.is_open() && values.RunsInNetwork(call.ref) &&
+          std::ranges::count(functions, caller) == 0)
+        functions.push_back(caller);
     }
   }
   return std::nullopt;

@@ -1,18 +1,16 @@
-#include "rewrite/passes/reorder_hooks/condition.h"
-
+// Whether the test of an `if` around a hook can be evaluated earlier.
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/support/words.h"
-#include "ir/values/library.h"
-#include "rewrite/passes/reorder_hooks/uses.h"
+#include "ir/operators/library.h"
+#include "rewrite/passes/reorder_hooks/between.h"
 
 namespace irtool::hooks {
 namespace {
 
 class Steadiness {
  public:
-  Steadiness(RuleContext& context, const Hook& hook, const std::set<NodeId>& between)
+  Steadiness(RuleContext& context, const Hook& hook, const Between& between)
       : context_(context),
         tree_(context.tree()),
         names_(context.module().names()),
@@ -22,104 +20,105 @@ class Steadiness {
   bool Holds(NodeId id) {
     if (tree_.Is(id, Kind::kName)) return OfName(id);
     if (tree_.Is(id, Kind::kAttribute)) return OfAttribute(id);
-    // The index may be valid only because of a check in between.
-    return !tree_.Is(id, Kind::kSubscript) || (tree_.Name(tree_.First(id)) == "shape" &&
-                                               !Crosses(Kind::kRaise) && !Crosses(Kind::kAssert));
+    // An index or an argument may be valid only because of a check in between.
+    const bool may_raise = tree_.Is(id, Kind::kSubscript) || tree_.Is(id, Kind::kCall);
+    return !may_raise || (!between_.Has(Kind::kRaise) && !between_.Has(Kind::kAssert));
   }
 
  private:
-  bool Crosses(Kind kind) const {
-    return std::ranges::any_of(between_, [&](NodeId id) { return tree_.Is(id, kind); });
-  }
-
-  // Any function but a constructor may be run by a call in between.
-  bool MayRun(NodeId id) const {
-    const NodeId frame = names_.FrameOf(id);
-    if (frame == hook_.function) return between_.contains(id);
-    return frame != tree_.root() && tree_.Name(frame) != "__init__" && Crosses(Kind::kCall);
-  }
-
-  // Whether the test looks at the contents of something that can change, such as a list.
-  bool ReadsContents(NodeId id) {
+  // Whether the test looks at the contents of something that is changed on the way.
+  bool HasOtherContents(NodeId id) {
     const Variant comparison = tree_[tree_.Parent(id)].variant;
-    return Postfix(tree_, id, Kind::kAttribute) == kNoNode && comparison != Variant::kIs &&
-           comparison != Variant::kIsNot &&
-           !context_.values().Of(id).Is(sort::kNumber | sort::kNone | sort::kStr | sort::kDtype);
-  }
-
-  // By a write, a method call, or a second name that is not followed.
-  bool MayChangeContents(NodeId read) {
-    if (tree_[read].field == Field::kValue && tree_.Is(tree_.Parent(read), Kind::kAssign) &&
-        names_.FrameOf(read) == hook_.function) {
-      return true;
-    }
-    const bool calls_method =
-        Postfix(tree_, Postfix(tree_, read, Kind::kAttribute), Kind::kCall) != kNoNode;
-    return MayRun(read) &&
-           (calls_method || MayMutate(context_.values(), {&context_.module(), read}));
+    const NodeId attribute = Postfix(tree_, id, Kind::kAttribute);
+    const Value value = context_.values().Of(id);
+    const bool only_leads_on =
+        attribute != kNoNode && (library::IsMetadata(tree_.Name(attribute)) ||
+                                 Postfix(tree_, attribute, Kind::kCall) == kNoNode);
+    return !only_leads_on && comparison != Variant::kIs && comparison != Variant::kIsNot &&
+           !value.Is(sort::kNumber | sort::kNone | sort::kStr | sort::kDtype) &&
+           value.library_name().empty() && between_.ChangeOf(id);
   }
 
   bool OfName(NodeId name) {
     const Variable* variable = names_.VariableOf(name);
-    if (variable == nullptr || variable->rebound_elsewhere) return false;
+    if (variable == nullptr) return library::IsBuiltin(tree_.Name(name));
     const bool is_constant = variable->scope == tree_.root() && variable->bindings.size() == 1;
-    if (variable->scope != hook_.function && !is_constant) return false;
-    if (std::ranges::any_of(variable->bindings, [&](NodeId id) { return between_.contains(id); }))
+    if (variable->rebound_elsewhere || (variable->scope != hook_.function && !is_constant))
       return false;
-    return !ReadsContents(name) ||
-           std::ranges::none_of(variable->reads, [&](NodeId id) { return MayChangeContents(id); });
+    const auto is_between = [&](NodeId id) { return between_.nodes().contains(id); };
+    return (IsCopyOfRoot(context_, hook_, name) ||
+            std::ranges::none_of(variable->bindings, is_between)) &&
+           !HasOtherContents(name);
   }
 
   bool OfAttribute(NodeId attribute) {
     const std::string_view name = tree_.Name(attribute);
     NodeId base = tree_.Unwrap(tree_.First(attribute));
-    const Value owner = context_.values().Of(base);
-    if (library::IsMetadata(name) && owner.Without(sort::kNone).Is(sort::kAnyTensor)) return true;
-    if (owner.Is(sort::kObject) && owner.objects[0].role == Object::Role::kLibraryName) {
-      return context_.values().Of(attribute).Is(sort::kDtype);
-    }
+    const Value owner = context_.values().Of(base).Without(sort::kNone);
+    if (owner.Hopeful().Is(sort::kAnyTensor) || !owner.library_name().empty()) return true;
     while (tree_.Is(base, Kind::kAttribute)) base = tree_.Unwrap(tree_.First(base));
     const Variable* variable = tree_.Is(base, Kind::kName) ? names_.VariableOf(base) : nullptr;
-    if (variable == nullptr || variable->bindings[0] != SelfParameter(tree_, hook_.function))
+    // A method or property may read anything.
+    if (variable == nullptr || variable->bindings[0] != SelfParameter(tree_, hook_.function) ||
+        !context_.values()
+             .FunctionsRunBy({&context_.module(), tree_.Is(tree_.Parent(attribute), Kind::kCall)
+                                                      ? tree_.Parent(attribute)
+                                                      : attribute})
+             .empty())
       return false;
 
-    const auto switches_mode = [&](NodeId id) {
-      return tree_.Is(id, Kind::kAttribute) &&
-             Words{"set_train train eval"}.Contains(tree_.Name(id));
+    const auto is_changed_in = [&](Module* module) {
+      const Tree& tree = module->tree();
+      const auto runs = [&](NodeId id) {
+        return tree.Is(id, Kind::kAttribute) && between_.Runs({module, id});
+      };
+      const auto stores = [&](NodeId id) {
+        return tree[id].variant != Variant::kPlain && runs(id);
+      };
+      const auto reflects = [&](const Reflection& each) {
+        return each.writes && between_.Runs({module, each.node});
+      };
+      return std::ranges::any_of(module->names().Occurrences(name), stores) ||
+             std::ranges::any_of(module->reflections(), reflects) ||
+             (name == "training" &&
+              std::ranges::any_of(module->names().Occurrences("set_train"), runs));
     };
-    if (name == "training" && std::ranges::any_of(between_, switches_mode)) return false;
-    const bool reads_contents = ReadsContents(attribute);
-    return std::ranges::none_of(names_.Occurrences(name), [&](NodeId id) {
-      if (!tree_.Is(id, Kind::kAttribute))
-        return tree_.Is(id, Kind::kFunctionDef);  // A property is a call.
-      return tree_[id].variant != Variant::kPlain ? MayRun(id)
-                                                  : reads_contents && MayChangeContents(id);
-    });
+    return std::ranges::none_of(between_.Modules(), is_changed_in) && !HasOtherContents(attribute);
   }
 
   RuleContext& context_;
   const Tree& tree_;
   Names& names_;
   const Hook& hook_;
-  const std::set<NodeId>& between_;
+  const Between& between_;
 };
 
 }  // namespace
 
+bool IsCopyOfRoot(RuleContext& context, const Hook& hook, NodeId name) {
+  const Flow& flow = context.module().FlowOf(hook.function);
+  if (!flow.Tracks(name)) return false;
+  const History history =
+      flow.HistoryAt(flow.Before(name), context.module().names().VariableOf(name));
+  return history.bindings.size() == 1 && std::ranges::count(hook.copies, history.bindings[0]) > 0;
+}
+
 Obstacle FindUnsteadyPart(RuleContext& context, const Hook& hook, NodeId test,
-                          const std::set<NodeId>& between) {
+                          const Between& between) {
   Steadiness steadiness(context, hook, between);
-  for (const NodeId id : context.tree().Subtree(test)) {
-    const Kind kind = context.tree()[id].kind;
-    if (kind == Kind::kCall || kind == Kind::kNamedExpr || kind == Kind::kLambda ||
-        kind == Kind::kAwait || IsComprehension(kind)) {
+  const Tree& tree = context.tree();
+  for (const NodeId id : tree.Subtree(test)) {
+    const Kind kind = tree[id].kind;
+    const bool may_act =
+        kind == Kind::kCall && (context.values().EffectsOf(id) != 0 ||
+                                !context.values().FunctionsRunBy({&context.module(), id}).empty());
+    if (may_act || kind == Kind::kNamedExpr || kind == Kind::kLambda || kind == Kind::kAwait ||
+        IsComprehension(kind))
       return Remark{
           id, "the hook's condition calls or binds something, so it cannot be tested earlier"};
-    }
-    if (!steadiness.Holds(id)) {
+    if (!steadiness.Holds(id))
       return Remark{id, "the hook's condition reads " + context.Quote(id) +
                             ", which may be different earlier"};
-    }
   }
   return std::nullopt;
 }

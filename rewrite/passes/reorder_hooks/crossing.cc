@@ -3,21 +3,11 @@
 #include <set>
 #include <span>
 
-#include "rewrite/passes/reorder_hooks/aliases.h"
-#include "rewrite/passes/reorder_hooks/condition.h"
+#include "rewrite/passes/reorder_hooks/between.h"
 #include "rewrite/passes/reorder_hooks/destination.h"
-#include "rewrite/passes/reorder_hooks/uses.h"
 
 namespace irtool::hooks {
 namespace {
-
-std::set<NodeId> NodesIn(const Tree& tree, std::span<const NodeId> tops) {
-  std::set<NodeId> nodes;
-  for (const NodeId top : tops) {
-    for (const NodeId id : tree.Subtree(top)) nodes.insert(id);
-  }
-  return nodes;
-}
 
 // The loop that a `break` or `continue` leaves.
 NodeId LoopOf(const Tree& tree, NodeId id) {
@@ -52,26 +42,25 @@ Obstacle FindExit(RuleContext& context, const Hook& hook, const std::set<NodeId>
 
 }  // namespace
 
-Obstacle FindObstacleOnTheWay(RuleContext& context, const Hook& hook,
-                              const Destination& destination) {
-  const Tree& tree = context.tree();
-  Module& module = context.module();
-  const std::set<NodeId> between = NodesIn(tree, destination.crossed);
-  if (Obstacle exit = FindExit(context, hook, between)) return exit;
-
-  for (const NodeId read :
-       ReadsOfValue(context.values(), module, hook.bindings, Sharing::kMemory)) {
-    const bool may_run = between.contains(read) || module.names().FrameOf(read) != hook.function;
-    if (may_run && MayMutate(context.values(), {&module, read})) {
-      return Remark{read, "the value may be changed in place before the hook"};
-    }
+void CheckTheWay(RuleContext& context, const Hook& hook, Destination& destination) {
+  const Between between(context, hook, destination.crossed);
+  if (destination.obstacle = FindExit(context, hook, between.nodes()); destination.obstacle) return;
+  if (const std::optional<Use> change = between.ChangeOf(hook.root)) {
+    const bool is_seen = change->how == Use::How::kWritten;
+    (is_seen ? destination.obstacle : destination.doubt) = context.RemarkAt(
+        change->ref, hook.root,
+        is_seen ? "the value may be changed in place before the hook"
+                : "code that is not followed could change the value in place before the hook");
   }
   for (const Condition& condition : destination.conditions) {
+    if (destination.obstacle) return;
     const auto above = std::span(destination.crossed).subspan(condition.crossed_inside + 1);
-    if (Obstacle obstacle = FindUnsteadyPart(context, hook, condition.test, NodesIn(tree, above)))
-      return obstacle;
+    destination.obstacle =
+        FindUnsteadyPart(context, hook, condition.test, Between(context, hook, above));
+    for (const NodeId id : context.tree().Subtree(condition.test)) {
+      if (IsCopyOfRoot(context, hook, id)) destination.aliases.push_back(id);
+    }
   }
-  return std::nullopt;
 }
 
 }  // namespace irtool::hooks

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
 #include "ir/python/precedence.h"
 #include "ir/tree/printer.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
@@ -24,7 +26,17 @@ void LeaveArm(const Tree& tree, NodeId block, Destination& destination) {
   }
 }
 
-std::string Spell(const Tree& tree, const Condition& condition, bool alone) {
+// With `name` for each alias.
+std::string TextOf(Editor& editor, NodeId test, const Destination& destination,
+                   const std::string& name) {
+  Editor::Transaction undone(editor);
+  for (const NodeId alias : destination.aliases) python::Rename(editor, alias, name);
+  return Print(editor.tree(), test);
+}
+
+std::string Spell(Editor& editor, const Condition& condition, bool alone,
+                  const Destination& destination, const std::string& name) {
+  const Tree& tree = editor.tree();
   const Node& node = tree[condition.test];
   const bool cancels =
       condition.negated && node.kind == Kind::kUnaryOp && node.variant == Variant::kNot;
@@ -35,8 +47,41 @@ std::string Spell(const Tree& tree, const Condition& condition, bool alone) {
   const bool parenthesize = python::PrecedenceOf(tree, test) < needed;
   return std::string(negated ? "not " : "")
       .append(parenthesize ? "(" : "")
-      .append(Print(tree, test))
+      .append(TextOf(editor, test, destination, name))
       .append(parenthesize ? ")" : "");
+}
+
+// Whether the statements are all that an `if` holds.
+bool FillIf(const Tree& tree, std::span<const Movement> hooks) {
+  const NodeId owner = tree.Parent(tree.Parent(hooks[0].statement));
+  size_t next = 0;
+  for (const NodeId child : tree.Children(owner)) {
+    if (!tree.Is(child, Kind::kBlock)) continue;
+    if (next == hooks.size() || tree.First(child) != hooks[next].statement ||
+        tree.Last(child) != hooks[next].statement)
+      return false;
+    ++next;
+  }
+  return true;
+}
+
+// The hooks stay in one `if`, so that they are seen to exclude each other.
+NodeId Gather(Editor& editor, std::span<const Movement> hooks, const std::string& name) {
+  const Tree& tree = editor.tree();
+  const NodeId owner = tree.Parent(tree.Parent(hooks[0].statement));
+  std::string text;
+  for (NodeId child = tree.First(owner); !hooks.empty(); child = tree.Next(child)) {
+    if (!tree.Is(child, Kind::kBlock)) continue;
+    const NodeId test = tree.Previous(child);
+    const bool has_hook = tree.Parent(hooks[0].statement) == child;
+    text += tree[child].field == Field::kElse
+                ? "else"
+                : (text.empty() ? "if " : "elif ") +
+                      TextOf(editor, test, *hooks.back().destination, name);
+    text += has_hook ? ":\n    _\n" : ":\n    pass\n";
+    if (has_hook) hooks = hooks.subspan(1);
+  }
+  return python::ParseStatement(editor, text);
 }
 
 }  // namespace
@@ -86,27 +131,45 @@ Destination FindDestination(RuleContext& context, const Hook& hook) {
   }
 }
 
-void Move(Editor& editor, NodeId statement, const Destination& destination) {
+void Move(Editor& editor, std::span<const Movement> hooks, const std::string& name) {
   const Tree& tree = editor.tree();
-  // An `if` that holds nothing else moves with the hook.
+  const Destination& destination = *hooks.back().destination;
+  NodeId statement = hooks[0].statement;
   auto condition = destination.conditions.begin();
-  for (; condition != destination.conditions.end(); ++condition) {
-    const NodeId block = tree.Parent(statement);
-    const NodeId owner = tree.Parent(block);
-    if (tree.First(block) != tree.Last(block) || tree.First(owner) != condition->test ||
-        tree.Next(condition->test) != tree.Last(owner)) {
-      break;
-    }
-    statement = owner;
+  const auto leave = [&](NodeId owner) {
+    while (condition != destination.conditions.end() && tree.Parent(condition->test) == owner)
+      ++condition;
+  };
+  // An `if` that holds nothing else moves with its hooks.
+  std::vector<Movement> inside(hooks.begin(), hooks.end());
+  while (condition != destination.conditions.end() && FillIf(tree, inside)) {
+    statement = tree.Parent(condition->test);
+    leave(statement);
+    inside = {{statement, &destination}};
   }
+  for (const NodeId alias : destination.aliases) {
+    if (tree.Contains(statement, alias)) python::Rename(editor, alias, name);
+  }
+  const NodeId gathered = inside.size() > 1 ? Gather(editor, hooks, name) : kNoNode;
+  if (gathered != kNoNode) leave(tree.Parent(condition->test));
+
   std::string test;
   const bool alone = destination.conditions.end() - condition == 1;
-  for (; condition != destination.conditions.end(); ++condition) {
-    test = Spell(tree, *condition, alone).append(test.empty() ? "" : " and ").append(test);
-  }
-  NodeId moved = python::RemoveStatement(editor, statement);
+  for (; condition != destination.conditions.end(); ++condition)
+    test = Spell(editor, *condition, alone, destination, name)
+               .append(test.empty() ? "" : " and ")
+               .append(test);
+  NodeId moved = gathered != kNoNode ? gathered : python::RemoveStatement(editor, statement);
   if (!test.empty()) moved = python::Guard(editor, moved, test, destination.block);
   python::InsertStatement(editor, destination.block, destination.after, moved);
+  for (const NodeId block : tree.Children(gathered).ToVector()) {
+    const NodeId hole = tree.First(block);
+    if (!tree.Is(block, Kind::kBlock) || !tree.Is(hole, Kind::kExpr)) continue;
+    python::InsertStatement(editor, block, hole,
+                            python::RemoveStatement(editor, hooks[0].statement));
+    python::RemoveStatement(editor, hole);
+    hooks = hooks.subspan(1);
+  }
 }
 
 }  // namespace irtool::hooks

@@ -1,9 +1,9 @@
 #include "rewrite/passes/reorder_hooks/form.h"
 
 #include <algorithm>
+#include <set>
 
 #include "ir/flow/syntax.h"
-#include "rewrite/passes/reorder_hooks/aliases.h"
 #include "rewrite/passes/reorder_hooks/uses.h"
 
 namespace irtool::hooks {
@@ -101,7 +101,9 @@ std::optional<Flaw> FindFlawInHook(RuleContext& context, const Hook& hook) {
         Level::kBreaks,
         "drop that test: a hook is harmless in a forward-only call"};
   }
-  if (const NodeId other = FindOtherHook(context, hook, /*on_one_path=*/true); other != kNoNode) {
+  if (const std::vector<NodeId> others = FindOtherHooks(context, hook, /*on_one_path=*/true);
+      !others.empty()) {
+    const NodeId other = others[0];
     if (tree.Contains(hook.call, other)) {
       return Flaw{{hook.call, "the loop registers it on the same value once for each pass"},
                   Level::kDiffers,
@@ -170,7 +172,7 @@ bool MayNotCompile(RuleContext& context, const Hook& hook) {
   return false;
 }
 
-NodeId FindOtherHook(RuleContext& context, const Hook& hook, bool on_one_path) {
+std::vector<NodeId> FindOtherHooks(RuleContext& context, const Hook& hook, bool on_one_path) {
   const Tree& tree = context.tree();
   Module& module = context.module();
   const Flow& flow = module.FlowOf(hook.function);
@@ -180,17 +182,20 @@ NodeId FindOtherHook(RuleContext& context, const Hook& hook, bool on_one_path) {
   for (const NodeId name : {receiver, hook.root}) {
     const std::vector<NodeId> reads =
         flow.HistoryAt(flow.Before(name), module.names().VariableOf(name)).reads;
-    if (std::ranges::find(reads, name) != reads.end()) return receiver;
+    if (std::ranges::find(reads, name) != reads.end()) return {receiver};
   }
-  for (const NodeId read :
-       ReadsOfValue(context.values(), module, hook.bindings, Sharing::kIdentity)) {
-    if (read == receiver || !RegistersHook(context.values(), {&module, read})) continue;
-    if (!on_one_path || !flow.Tracks(read) || flow.Reaches(here, flow.Before(read)) ||
-        flow.Reaches(flow.Before(read), here)) {
-      return read;
+  std::set<NodeId> others;
+  for (const NodeId binding : hook.bindings) {
+    for (const Use& use : context.values().UsesOf(binding, Sharing::kTensor)) {
+      if (!RegistersHook(use) || use.ref == Ref{&module, Callee(tree, hook.call)}) continue;
+      const NodeId read =
+          use.ref.module == &module ? tree.Unwrap(tree.First(use.ref.node)) : hook.function;
+      if (!on_one_path || !flow.Tracks(read) || flow.Reaches(here, flow.Before(read)) ||
+          flow.Reaches(flow.Before(read), here))
+        others.insert(read);
     }
   }
-  return kNoNode;
+  return {others.begin(), others.end()};
 }
 
 }  // namespace irtool::hooks

@@ -25,7 +25,8 @@ Obstacle FindUnprovenFunction(RuleContext& context, const Hook& hook);
 // harm while graph mode drops the hook.
 bool MayNotCompile(RuleContext& context, const Hook& hook);
 
-// Another hook on the same value, on any path, or kNoNode.
-NodeId FindOtherHook(RuleContext& context, const Hook& hook, bool on_one_path);
+// The receivers of other hooks on the same value. The hook's function stands for one in another
+// file.
+std::vector<NodeId> FindOtherHooks(RuleContext& context, const Hook& hook, bool on_one_path);
 
 }  // namespace irtool::hooks

@@ -22,6 +22,7 @@ struct Hook {
   NodeId root = kNoNode;
   const Variable* variable = nullptr;  // Of the root.
   std::vector<NodeId> bindings;        // Those that reach the root.
+  std::vector<NodeId> copies;          // The bindings between the root and the receiver.
   std::vector<NodeId> earlier_uses;    // Every copy counts as one.
 };
 

@@ -8,6 +8,7 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/reorder_hooks/aliases.h"
 #include "rewrite/passes/reorder_hooks/destination.h"
@@ -36,6 +37,7 @@ Hook Trace(RuleContext& context, NodeId call) {
     if (!flow.Tracks(source) || names.VariableOf(source)->rebound_elsewhere ||
         !uses.insert(source).second)
       break;
+    hook.copies.push_back(history.bindings[0]);
     hook.root = source;
   }
   // A nested function that reads the value may have run by now.
@@ -130,65 +132,107 @@ NodeId MakeBare(Editor& editor, const Hook& hook, const std::string& name) {
   return bare;
 }
 
-std::optional<Proposal> Examine(RuleContext& context, NodeId call) {
+// What is to be done about one hook, whatever the others do.
+struct Plan {
+  Hook hook;
+  std::optional<Proposal> proposal;
+  std::optional<Destination> destination;  // Set if it can be repaired.
+};
+
+Plan Blocked(Plan plan, const Remark& obstacle,
+             std::string advice =
+                 "register the hook right after the value is made, if that keeps what you mean") {
+  return {plan.hook, Decline(std::move(*plan.proposal), obstacle, std::move(advice))};
+}
+
+Plan Examine(RuleContext& context, NodeId call) {
   const Tree& tree = context.tree();
   // Code that no network runs may never be compiled, so only lateness is worth a word there.
   const bool is_compiled = context.values().RunsInNetwork(call);
-  if (const std::optional<Flaw> flaw = FindFlawInCall(context, call)) {
-    return is_compiled ? std::optional(Decline(call, *flaw)) : std::nullopt;
-  }
+  if (const std::optional<Flaw> flaw = FindFlawInCall(context, call))
+    return {.proposal = is_compiled ? std::optional(Decline(call, *flaw)) : std::nullopt};
   const Hook hook = Trace(context, call);
   const bool is_late = !hook.earlier_uses.empty();
-  if (!is_late && !is_compiled) return std::nullopt;
-  if (const std::optional<Flaw> flaw = FindFlawInHook(context, hook)) return Decline(call, *flaw);
+  if (!is_late && !is_compiled) return {};
+  if (const std::optional<Flaw> flaw = FindFlawInHook(context, hook))
+    return {hook, Decline(call, *flaw)};
 
-  Proposal proposal = Diagnose(context, hook);
-  if (const Obstacle obstacle = FindInPlaceBinding(tree, hook)) {
-    return Decline(std::move(proposal), *obstacle, "write `y = y + z` for `y += z`, and run again");
-  }
+  Plan plan{hook, Diagnose(context, hook)};
+  if (const Obstacle obstacle = FindInPlaceBinding(tree, hook))
+    return Blocked(std::move(plan), *obstacle, "write `y = y + z` for `y += z`, and run again");
   if (const Obstacle obstacle = FindOtherUser(context, hook)) {
-    proposal.level = Level::kDiffers;
-    return Decline(std::move(proposal), *obstacle,
+    plan.proposal->level = Level::kDiffers;
+    return Blocked(std::move(plan), *obstacle,
                    "register the hook where the value is first made, or on a copy such as `y * 1`");
   }
-  if (!is_late && tree.Is(hook.statement, Kind::kExpr)) return std::nullopt;
+  if (!is_late && tree.Is(hook.statement, Kind::kExpr)) return {};
+  if (const Obstacle obstacle = FindUnprovenFunction(context, hook))
+    return Blocked(std::move(plan), *obstacle);
 
-  const std::string name(tree.Name(hook.root));
-  Destination destination;
-  Obstacle obstacle = FindUnprovenFunction(context, hook);
-  if (is_late && !obstacle) {
-    destination = FindDestination(context, hook);
-    obstacle = destination.obstacle ? destination.obstacle
-                                    : FindObstacleOnTheWay(context, hook, destination);
-  }
-  const bool stays = destination.crossed.empty() && tree.Is(hook.statement, Kind::kExpr);
-  if (!obstacle && stays) return std::nullopt;
-  if (!obstacle && !destination.conditions.empty()) {
-    if (const NodeId other = FindOtherHook(context, hook, /*on_one_path=*/false);
-        other != kNoNode) {
-      obstacle = Remark{other, "the value has a second hook in another branch"};
-    }
-  }
-  if (obstacle) {
-    return Decline(std::move(proposal), *obstacle,
-                   "register the hook right after the value is made, if that keeps what you mean");
-  }
+  Destination destination = is_late ? FindDestination(context, hook) : Destination();
+  if (is_late && !destination.obstacle) CheckTheWay(context, hook, destination);
+  if (destination.obstacle) return Blocked(std::move(plan), *destination.obstacle);
+  if (destination.crossed.empty() && tree.Is(hook.statement, Kind::kExpr)) return {};
+  plan.destination = std::move(destination);
+  return plan;
+}
 
-  proposal.advice = "drop the assignment";
-  if (is_late) {
-    proposal.advice = "register it " +
-                      (destination.after == kNoNode
-                           ? "at the top of the block"
-                           : "after the statement on " + context.LineOf(destination.after)) +
-                      ", before the first use";
+// A hook that leaves its `if` takes those of the other arms along. Empty if one cannot go with it.
+std::vector<Plan> WithOtherArms(RuleContext& context, const Plan& own,
+                                std::span<const NodeId> others) {
+  const Tree& tree = context.tree();
+  const auto owner = [&](const Plan& plan) {
+    return tree.Parent(tree.Parent(plan.hook.statement));
+  };
+  std::vector<Plan> plans{own};
+  for (const NodeId receiver : others) {
+    const NodeId call = Postfix(tree, Postfix(tree, receiver, Kind::kAttribute), Kind::kCall);
+    if (call == kNoNode || context.module().names().FrameOf(call) != own.hook.function) return {};
+    const Plan& plan = plans.emplace_back(Examine(context, call));
+    if (!plan.destination || owner(plan) != owner(own) || plan.hook.bindings != own.hook.bindings ||
+        plan.destination->block != own.destination->block ||
+        plan.destination->after != own.destination->after)
+      return {};
   }
-  proposal.fix = Fix{[=](Editor& editor) {
-    const NodeId statement = MakeBare(editor, hook, name);
-    if (is_late) Move(editor, statement, destination);
-  }};
-  if (proposal.level == Level::kDiffers && MayNotCompile(context, hook)) {
-    proposal.Doubt(tree.Last(call),
-                   "graph mode would then compile the hook function, and may refuse it");
+  std::ranges::sort(plans, {}, [&](const Plan& plan) { return tree.Anchor(plan.hook.call).begin; });
+  return plans;
+}
+
+std::optional<Proposal> Repair(RuleContext& context, Plan own) {
+  const Tree& tree = context.tree();
+  const std::vector<NodeId> others = own.destination->conditions.empty()
+                                         ? std::vector<NodeId>()
+                                         : FindOtherHooks(context, own.hook, /*on_one_path=*/false);
+  const std::vector<Plan> plans = WithOtherArms(context, own, others);
+  if (plans.empty())
+    return Blocked(std::move(own), {others[0], "the value has a second hook in another branch"})
+        .proposal;
+  if (plans[0].hook.call != own.hook.call)
+    return std::nullopt;  // The first one's finding has them all.
+
+  Proposal proposal = std::move(*own.proposal);
+  const bool is_late = !own.hook.earlier_uses.empty();
+  const NodeId after = own.destination->after;
+  proposal.advice =
+      !is_late ? "drop the assignment"
+               : std::string(others.empty() ? "register it "
+                                            : "register it and those of the other arms ") +
+                     (after == kNoNode ? "at the top of the block"
+                                       : "after the statement on " + context.LineOf(after)) +
+                     ", before the first use";
+  proposal.fix =
+      Fix{[plans, is_late, name = std::string(tree.Name(own.hook.root))](Editor& editor) {
+        std::vector<Movement> movements;
+        movements.reserve(plans.size());
+        for (const Plan& plan : plans)
+          movements.push_back({MakeBare(editor, plan.hook, name), &*plan.destination});
+        if (is_late) Move(editor, movements, name);
+      }};
+  for (const Plan& plan : plans) {
+    if (plan.destination->doubt) proposal.Doubt(*plan.destination->doubt);
+    if (proposal.level == Level::kDiffers && MayNotCompile(context, plan.hook))
+      proposal.Doubt(tree.Last(plan.hook.call),
+                     "graph mode would then compile the hook function, and may refuse it");
   }
   return proposal;
 }
@@ -200,9 +244,10 @@ void CheckLateHook(RuleContext& context, NodeId call) {
       !context.values().Of(receiver).MayBe(sort::kAnyTensor | sort::kUnknown)) {
     return;
   }
-  if (std::optional<Proposal> proposal = Examine(context, call)) {
-    context.ProposeForTensor(receiver, /*distinctive=*/true, std::move(*proposal));
-  }
+  Plan plan = Examine(context, call);
+  if (std::optional<Proposal> proposal =
+          plan.destination ? Repair(context, std::move(plan)) : plan.proposal)
+    ProposeForTensor(context, call, Rivals::kOtherObjects, std::move(*proposal));
 }
 
 }  // namespace
@@ -220,7 +265,7 @@ std::vector<Rule> HookRules() {
       .example = "y = x * 2\nout = y * 3\nif self.training:\n    out = out + "
                  "1\ny.register_hook(hook)\nreturn out",
       .declines = "When the receiver is a Parameter or not a local name; the handle is read; the "
-                  "value can get a second hook; "
+                  "value can get a second hook, other than in another arm of its `if`; "
                   "the hook is not a module-level function or a method; a `return`, `break`, "
                   "`continue` or `yield` can skip it; "
                   "a loop would be left, or a `try`, `with` or `match` crossed; the name is "

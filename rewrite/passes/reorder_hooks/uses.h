@@ -16,10 +16,6 @@ NodeId FirstUse(const Tree& tree, const std::vector<NodeId>& reads);
 // of a branch or loop above the hook, where MindSpore 2.10 stops with an internal error.
 bool MakesLate(const Tree& tree, NodeId read, NodeId statement);
 
-// Whether the read registers a hook, itself or in a function that it is passed to.
-bool RegistersHook(Values& values, Ref read);
-// Whether the read may change the value in place. A call is assumed not to, unless it is seen to or
-// its result is discarded.
-bool MayMutate(Values& values, Ref read);
+bool RegistersHook(const Use& use);
 
 }  // namespace irtool::hooks

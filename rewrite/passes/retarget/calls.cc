@@ -1,10 +1,11 @@
 // What each call does with its arguments.
 #include <algorithm>
 
+#include "ir/flow/signature.h"
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/passes/retarget/routes.h"
 #include "rewrite/passes/retarget/spelling.h"
 

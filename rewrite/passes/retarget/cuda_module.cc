@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/retarget/npu_releases.h"
 #include "rewrite/passes/retarget/spelling.h"

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"

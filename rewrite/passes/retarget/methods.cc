@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
 

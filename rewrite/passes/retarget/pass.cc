@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
-#include "ir/values/library.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/retarget/moves.h"
@@ -63,7 +63,11 @@ Proposal ProposalOf(const Move& move, const std::shared_ptr<BackendImport>& impo
     if (move.needs_import) import->Require(editor);
     move.edit(editor);
   };
-  proposal.fix = Fix{.edit = edit, .package = "torch", .is_local = move.uses.empty()};
+  proposal.fix =
+      Fix{.edit = edit,
+          .proof = Proof{Proof::By::kUse, {move.node, "all that uses this moves with it"}},
+          .package = "torch",
+          .is_local = move.uses.empty()};
   if (!move.doubt.empty()) proposal.Doubt(move.node, move.doubt);
   if (!move.note.empty()) proposal.notes.push_back({move.node, move.note});
   return proposal;
@@ -72,7 +76,7 @@ Proposal ProposalOf(const Move& move, const std::shared_ptr<BackendImport>& impo
 }  // namespace
 
 void CheckRetarget(RuleContext& context) {
-  Routes routes(context.module(), context.project());
+  Routes routes(context.module(), context.analysis());
   ReportHazards(context, routes);
   if (context.options().target() != "ascend") return;
 

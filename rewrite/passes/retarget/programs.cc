@@ -1,5 +1,7 @@
 #include "rewrite/passes/retarget/programs.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <deque>
 #include <filesystem>
@@ -10,7 +12,6 @@
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "rewrite/driver.h"
-#include "rewrite/neighbours.h"
 #include "rewrite/passes/retarget/launchers.h"
 
 namespace irtool::retarget {
@@ -35,8 +36,8 @@ class Programs {
   std::vector<std::optional<Note>> Run(const std::vector<Mover>& files) {
     for (const Mover& file : files) PartAt(file.path, file.options).is_given = true;
     for (const Mover& file : files) {
-      for (const std::string& near : neighbours_.Around(FolderOf(file.path)))
-        PartAt(near, file.options);
+      if (tops_.contains(FolderOf(file.path))) continue;
+      for (const std::string& near : Around(FolderOf(file.path))) PartAt(near, file.options);
     }
     // Reading a file can add others.
     for (size_t i = 0; i < parts_.size(); ++i) Read(parts_[i]);
@@ -60,9 +61,21 @@ class Programs {
     const std::string real = std::filesystem::weakly_canonical(path, ignored);
     Part*& part = by_path_[real];
     if (part == nullptr) part = &parts_.emplace_back(Part{real, options});
-    const std::string stem = Project::StemOf(path);
+    const std::string stem = StemOf(path);
     by_name_.emplace(stem.substr(stem.rfind('/') + 1), std::pair(stem, part));
     return *(by_path_[path] = part);
+  }
+
+  // The Python files of the project around a folder.
+  const std::vector<std::string>& Around(const std::string& folder) {
+    if (!tops_.contains(folder)) tops_[folder] = ProjectTopOf(folder);
+    const auto [entry, is_new] = extents_.try_emplace(tops_[folder]);
+    std::vector<std::string>& paths = entry->second.files;
+    if (!is_new) return paths;
+    entry->second.Walk(entry->first);
+    std::erase_if(paths, [](const std::string& path) { return !path.ends_with(".py"); });
+    std::ranges::sort(paths);
+    return paths;
   }
 
   static void Link(Part& importer, Part& imported) {
@@ -113,7 +126,7 @@ class Programs {
     const auto name = StringLiteral(tree, tree.Next(tree.First(call)));
     if (name && Words{"import_module __import__"}.Contains(tree.Name(Callee(tree, call))))
       return ImportAll(part, module, std::string(*name));
-    for (const std::string& near : neighbours_.Around(FolderOf(part.path)))
+    for (const std::string& near : Around(FolderOf(part.path)))
       Link(part, PartAt(near, part.options));
   }
 
@@ -136,7 +149,9 @@ class Programs {
         for (const std::string& dotted : launcher->dotted_names) ImportAll(part, module, dotted);
       }
     } catch (const InputError& error) {
-      if (Lowered(neighbours_.Text(part.path)).find("cuda") == std::string::npos) return;
+      if (access(part.path.c_str(), R_OK) != 0 ||
+          Lowered(ReadFile(part.path)).find("cuda") == std::string::npos)
+        return;
       const Position at = error.position().line > 0 ? error.position() : Position{1, 1};
       part.obstacle = {at, std::string("it names CUDA, and cannot be read: ") + error.what(),
                        shown};
@@ -170,7 +185,8 @@ class Programs {
   std::map<std::string, Part*> by_path_;
   std::multimap<std::string, std::pair<std::string, Part*>> by_name_;  // With its stem.
   Project project_;
-  Neighbours neighbours_;
+  std::map<std::string, std::string> tops_;  // By folder.
+  std::map<std::string, Extent> extents_;    // By top.
   Launchers launchers_;
 };
 

@@ -5,7 +5,6 @@
 #include "ir/flow/syntax.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/retarget/spelling.h"
-#include "rewrite/passes/upgrade/other_files.h"
 
 namespace irtool::retarget {
 namespace {
@@ -20,11 +19,12 @@ bool IsText(const Tree& tree, NodeId id) {
 
 }  // namespace
 
-Routes::Routes(Module& module, Project& project)
+Routes::Routes(Module& module, Analysis& analysis)
     : module_(module),
       tree_(module.tree()),
-      project_(project),
-      values_(module, project),
+      analysis_(analysis),
+      project_(analysis.project),
+      values_(module, analysis),
       graph_(tree_.size()),
       uses_other_cuda_(ImportsAny(module, kWithOwnCuda)) {
   for (const NodeId id : tree_.Subtree(tree_.root())) Visit(id);
@@ -36,7 +36,7 @@ Routes::Routes(Module& module, Project& project)
 void Routes::FollowIntoOtherFiles(RuleContext& context) {
   std::map<Module*, Routes> others;
   const auto uses_of = [&](Ref ref) {
-    Routes& other = others.try_emplace(ref.module, *ref.module, project_).first->second;
+    Routes& other = others.try_emplace(ref.module, *ref.module, analysis_).first->second;
     return other.graph_.Uses(ref.node);
   };
   const auto is_cuda = [&](NodeId id) { return (graph_.Sources(id) & kCudaText) != 0; };
@@ -46,12 +46,13 @@ void Routes::FollowIntoOtherFiles(RuleContext& context) {
   for (const auto& [variable, hub] : variable_hubs_) {
     if (variable->scope != tree_.root() || !is_cuda(hub)) continue;
     const std::string_view name = tree_.Name(variable->bindings.front());
-    const std::optional<std::string> importer = upgrade::ImporterOf(context, name);
-    if (importer || variable->reads.empty()) graph_.MarkUse(hub, kUnseen);
-    Module* other = importer ? project_.Load(Project::StemOf(*importer)) : nullptr;
-    if (other == nullptr) continue;
-    for (const NodeId id : other->names().Occurrences(name))
-      graph_.MarkUse(hub, uses_of({other, id}));
+    if (context.ImporterOf(name) || variable->reads.empty()) graph_.MarkUse(hub, kUnseen);
+    for (const NodeId binding : variable->bindings) {
+      for (const Use& use : values_.UsesOf(binding, Sharing::kObject)) {
+        if (use.how == Use::How::kRead && use.ref.module != &module_)
+          graph_.MarkUse(hub, uses_of(use.ref));
+      }
+    }
   }
   graph_.Settle();
 }

@@ -13,7 +13,7 @@ namespace irtool::retarget {
 
 class Routes {
  public:
-  Routes(Module& module, Project& project);
+  Routes(Module& module, Analysis& analysis);
 
   ValueGraph& graph() { return graph_; }
   // Takes in what the project's other files do with the CUDA strings that this one hands them.
@@ -74,6 +74,7 @@ class Routes {
 
   Module& module_;
   const Tree& tree_;
+  Analysis& analysis_;
   Project& project_;
   Values values_;
   ValueGraph graph_;

@@ -4,10 +4,10 @@
 #include <cctype>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
 #include "rewrite/importer.h"
 
 namespace irtool::retarget {

@@ -1,4 +1,5 @@
-// The methods whose new spelling depends on more than their keywords. Each is a Method::decide.
+// The methods whose new spelling depends on more than their keywords. Each is a Method::decide
+// or a Method::for_any_receiver.
 #pragma once
 
 #include "rewrite/passes/tensor_methods/old_call.h"
@@ -6,6 +7,7 @@
 namespace irtool::tensor_methods {
 
 // reductions.cc
+Answer AxisByPosition(const OldCall& call);
 Answer Sum(const OldCall& call);
 Answer Prod(const OldCall& call);
 Answer Any(const OldCall& call);
@@ -19,6 +21,8 @@ Answer Topk(const OldCall& call);
 
 // shapes.cc
 Answer Transpose(const OldCall& call);
+Answer TransposeAny(const OldCall& call);
+Answer FlattenAny(const OldCall& call);
 Answer Flatten(const OldCall& call);
 Answer Tile(const OldCall& call);
 Answer Repeat(const OldCall& call);

@@ -44,6 +44,8 @@ struct Method {
   Refusal refusal;
   // For a method that needs more than its keywords changed.
   Answer (*decide)(const OldCall&) = nullptr;
+  // A fix that is right for an array too, if the call has one.
+  Answer (*for_any_receiver)(const OldCall&) = nullptr;
 
   std::string_view example;
   std::string_view summary;  // Needed only with `decide`.

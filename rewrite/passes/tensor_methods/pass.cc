@@ -3,6 +3,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/support/words.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/tensor_methods/old_call.h"
 
@@ -10,24 +11,27 @@ namespace irtool {
 namespace tensor_methods {
 namespace {
 
-// Methods and keywords that arrays, data frames, datasets, strings or sets have too.
-constexpr Words kCommonMethods{
-    "add all any argmax argmin argsort cumsum div flatten ge item max mean median min mul prod ptp "
-    "repeat scatter select sort split squeeze std sub sum take transpose var where"};
-constexpr Words kCommonKeywords{
-    "axis ddof dtype indices initial keepdims mode order repeats where"};
+// The keywords that the methods of arrays and data frames share with the old overloads, and those
+// that nothing but a Tensor takes.
+constexpr Words kArrayKeywords{"axis ddof dtype indices initial keepdims mode order repeats where"};
+constexpr Words kTensorKeywords{
+    "batch_dims input_indices keep_dims multiples return_indices split_size_or_sections tensor2"};
 
 bool IsAlwaysRefused(const Method& method) {
   return method.refusal.keywords.empty() && !method.refusal.advice.empty();
 }
 
-bool IsDistinctive(const Tree& tree, NodeId call, const Method& method) {
-  const std::vector<NodeId> arguments = Arguments(tree, call).ToVector();
-  if (std::ranges::any_of(arguments, [&](NodeId id) { return IsUnpacking(tree, id); }))
-    return false;
-  return !kCommonMethods.Contains(method.name) || std::ranges::any_of(arguments, [&](NodeId id) {
-    return tree.Is(id, Kind::kKeyword) && !kCommonKeywords.Contains(tree.Name(id));
-  });
+Rivals RivalsOf(const Tree& tree, NodeId call, const Method& method) {
+  const bool is_shared = operators::IsListed(
+      operators::Member(Framework::kNumPy, operators::Form::kMethod, method.name));
+  Rivals rivals = is_shared ? Rivals::kArrays : Rivals::kOtherObjects;
+  for (const NodeId id : Arguments(tree, call)) {
+    if (IsUnpacking(tree, id)) return Rivals::kArrays;
+    if (!tree.Is(id, Kind::kKeyword) || kArrayKeywords.Contains(tree.Name(id))) continue;
+    rivals = std::max(
+        rivals, kTensorKeywords.Contains(tree.Name(id)) ? Rivals::kNone : Rivals::kOtherObjects);
+  }
+  return rivals;
 }
 
 // What can be said without binding the arguments, or where they cannot be bound.
@@ -91,7 +95,7 @@ Answer Decide(RuleContext& context, NodeId node, const Method& method) {
   return method.decide != nullptr ? method.decide(*call) : call->Respell();
 }
 
-std::string_view Summary(const Method& method) {
+std::string_view SummaryOf(const Method& method) {
   if (!method.summary.empty()) return method.summary;
   if (IsAlwaysRefused(method)) return "Reports the call.";
   return method.keywords[0].new_name.empty()
@@ -107,15 +111,19 @@ std::vector<Rule> TensorMethodRules() {
   std::vector<Rule> rules;
   for (const Method& method : Methods()) {
     const auto check = [&method](RuleContext& context, NodeId call) {
-      if (Answer answer = Decide(context, call, method)) {
-        context.ProposeForTensor(Receiver(context.tree(), call),
-                                 IsDistinctive(context.tree(), call, method), std::move(*answer));
-      }
+      tensor_methods::Answer answer = Decide(context, call, method);
+      if (!answer) return;
+      const auto indifferent = [&, has_fix = answer->fix.has_value()]() -> tensor_methods::Answer {
+        if (!has_fix || method.for_any_receiver == nullptr) return std::nullopt;
+        return method.for_any_receiver(*OldCall::Bind(context, call, method));
+      };
+      ProposeForTensor(context, call, RivalsOf(context.tree(), call, method), std::move(*answer),
+                       indifferent);
     };
     rules.push_back({.name = method.name,
                      .method = method.name,
                      .check = check,
-                     .summary = Summary(method),
+                     .summary = SummaryOf(method),
                      .example = method.example,
                      .declines = method.declines});
   }

@@ -5,6 +5,21 @@ namespace irtool::tensor_methods {
 
 using namespace sort;
 
+// `x.sum(1)` is right for an array too. The new overloads of `any` and `prod` take only one axis.
+Answer AxisByPosition(const OldCall& call) {
+  const bool takes_one = call.name() == "any" || call.name() == "prod";
+  NewCall target = call.Renamed();
+  const auto is_shared = [](const Argument& each) {
+    return each.text == "$axis" || each.keyword == "dtype";
+  };
+  if (!call.HasByKeyword("axis") || target.arguments[0].text != "$axis" ||
+      !std::ranges::all_of(target.arguments, is_shared) ||
+      (takes_one && !call.ValueOf("axis").Is(kInt)))
+    return std::nullopt;
+  target.arguments[0].keyword = {};
+  return call.Fix(target);
+}
+
 // The second position was `dtype`, and is now `keepdim`.
 Answer Sum(const OldCall& call) {
   if (call.Has("initial")) {
@@ -31,8 +46,7 @@ Answer Prod(const OldCall& call) {
   if (!call.HasOldKeyword() && !axis.Is(kSequence)) return std::nullopt;
   const bool keeps_dims = call.Has("keep_dims") && !call.IsLiteral("keep_dims", Variant::kFalse);
   if (keeps_dims && call.IsOmittedOrNone("axis")) {
-    return call.Fix(AsFunction(
-        {.name = call.name(), .arguments = {{.literal = "()"}, call.Pass("keep_dims")}}));
+    return call.Fix(AsFunction({call.Plain().callee, {{.text = "()"}, call.Pass("keep_dims")}}));
   }
   if (!call.Has("axis") || axis.Is(keeps_dims ? kInt : kInt | kNone)) return call.Respell();
   Proposal proposal = call.Fix(AsFunction(call.Positional()));
@@ -45,8 +59,7 @@ Answer Prod(const OldCall& call) {
 // `dim` takes neither None nor a tuple.
 Answer Any(const OldCall& call) {
   if (!call.HasOldKeyword()) return std::nullopt;
-  if (call.IsOmittedOrNone("axis") && !call.Has("keep_dims"))
-    return call.Fix({.name = call.name()});
+  if (call.IsOmittedOrNone("axis") && !call.Has("keep_dims")) return call.Fix(call.Plain());
   return call.Fix(call.ValueOf("axis").Is(kInt) ? call.Renamed() : AsFunction(call.Positional()));
 }
 
@@ -68,17 +81,17 @@ Answer Extreme(const OldCall& call) {
   if (call.IsOmittedOrNone("axis")) {
     if (!call.Has("axis") && !call.HasKeywords()) return std::nullopt;
     const bool keeps_dims = call.Has("keepdims") && !call.IsLiteral("keepdims", Variant::kFalse);
-    return keeps_dims || wants_indices ? no_counterpart() : call.Fix({.name = call.name()});
+    return keeps_dims || wants_indices ? no_counterpart() : call.Fix(call.Plain());
   }
 
   const Value axis = call.ValueOf("axis");
   if (axis.Is(kSequence) && !wants_indices) {
     NewCall target = rest.Positional();
-    target.name = name == "max" ? "amax" : "amin";
+    target.callee = ".a" + name;
     return call.Fix(target);
   }
   NewCall target = rest.Renamed();
-  if (!wants_indices) target.result_suffix = "[0]";
+  if (!wants_indices) target.wrap = "_[0]";
   const bool may_be_int_alone = !axis.MayBe(kNone | kSequence);
   if (call.HasKeywords() && !may_be_int_alone) return no_counterpart();
   // By position alone, the new call would fit the old overload too.
@@ -144,9 +157,8 @@ Answer Median(const OldCall& call) {
 Answer Cumsum(const OldCall& call) {
   const bool whole = call.IsOmittedOrNone("axis");
   if (!whole && !call.HasByKeyword("axis") && !call.HasByPosition("dtype")) return std::nullopt;
-  NewCall target{.name = call.name(),
-                 .arguments = {whole ? Argument{.literal = "0"} : call.Pass("axis")},
-                 .receiver_suffix = whole ? ".flatten()" : ""};
+  NewCall target{
+      ".cumsum", {whole ? Argument{.text = "0"} : call.Pass("axis")}, whole ? "_.flatten()" : ""};
   if (call.Has("dtype")) target.arguments.push_back(call.Pass("dtype", "dtype"));
   return call.Fix(target);
 }
@@ -166,7 +178,7 @@ Answer Topk(const OldCall& call) {
   if (!call.IsLiteral("dim", Variant::kNone)) return std::nullopt;
   NewCall target = call.Renamed();
   for (Argument& argument : target.arguments) {
-    if (argument.node == call.Pass("dim").node) argument = {argument.keyword, kNoNode, "-1"};
+    if (argument.text == "$dim") argument.text = "-1";
   }
   return call.Fix(target);
 }

@@ -10,7 +10,7 @@ using namespace sort;
 Answer Transpose(const OldCall& call) {
   const std::vector<NodeId>& axes = call.rest();
   if (axes.empty() || (axes.size() == 1 && IsLiteral(call.tree(), axes[0], Variant::kNone))) {
-    Proposal proposal = call.Fix({.form = NewCall::Form::kAttribute, .name = "T"});
+    Proposal proposal = call.Fix(CallTemplate{.call = ".T"}, Verdict::kSafe);
     if (call.tree().symbols().Find("register_hook") != Symbol::kNone) {
       proposal.Doubt(proposal.node,
                      "for a vector `.T` is the tensor itself, so a hook on one would be on both");
@@ -18,7 +18,7 @@ Answer Transpose(const OldCall& call) {
     return proposal;
   }
   NewCall permute = call.Renamed();
-  permute.name = "permute";
+  permute.callee = ".permute";
   if (axes.size() != 2) return call.Fix(permute);
 
   const std::optional<int> first = IntegerLiteral(call.tree(), axes[0]);
@@ -37,6 +37,34 @@ Answer Transpose(const OldCall& call) {
                         permutes_matrix ? std::optional(permute) : std::nullopt);
 }
 
+// Arrays have `T` and `swapaxes` too, but not `permute`.
+Answer TransposeAny(const OldCall& call) {
+  const Tree& tree = call.tree();
+  std::vector<NodeId> axes = call.rest();
+  if (axes.empty() || (axes.size() == 1 && IsLiteral(tree, axes[0], Variant::kNone)))
+    return Transpose(call);
+  if (axes.size() == 1 && (tree.Is(axes[0], Kind::kTuple) || tree.Is(axes[0], Kind::kList))) {
+    axes = tree.Children(axes[0]).ToVector();
+  } else if (axes.size() < 3) {
+    return std::nullopt;
+  }
+  std::vector<std::pair<int, int>> moved;
+  for (int place = 0; const NodeId each : axes) {
+    const int axis = IntegerLiteral(tree, each).value_or(-1);
+    if (axis != place) moved.emplace_back(place, axis);
+    ++place;
+  }
+  if (moved.size() != 2 || moved[0].first != moved[1].second || moved[1].first != moved[0].second)
+    return std::nullopt;
+  return call.Fix(NewCall{
+      ".swapaxes",
+      {{.text = std::to_string(moved[0].first)}, {.text = std::to_string(moved[1].first)}}});
+}
+
+Answer FlattenAny(const OldCall& call) {
+  return StringLiteral(call.tree(), call.Expression("order")) == "C" ? Flatten(call) : std::nullopt;
+}
+
 // `ops.flatten` starts at axis 1 unless told otherwise.
 Answer Flatten(const OldCall& call) {
   if (!call.Has("order")) return std::nullopt;
@@ -45,7 +73,7 @@ Answer Flatten(const OldCall& call) {
   if (!call.HasByKeyword("order") && !call.ValueOf("order").Is(kStr)) return std::nullopt;
   NewCall target = AsFunction(call.Positional());
   if (!call.Has("start_dim"))
-    target.arguments.insert(target.arguments.begin() + 1, call.Pass("start_dim", "start_dim"));
+    target.arguments.insert(target.arguments.begin() + 2, call.Pass("start_dim", "start_dim"));
   return call.Fix(target);
 }
 
@@ -53,7 +81,7 @@ Answer Flatten(const OldCall& call) {
 Answer Tile(const OldCall& call) {
   if (!call.Has("multiples")) return call.Respell();
   if (call.Has("reps")) return std::nullopt;
-  return call.Fix({.name = call.name(), .arguments = {call.Pass("multiples")}}, Verdict::kRepair);
+  return call.Fix(NewCall{".tile", {call.Pass("multiples")}}, Verdict::kRepair);
 }
 
 // On 2.0 it repeated elements as NumPy does; now it repeats the tensor as PyTorch does.
@@ -61,7 +89,7 @@ Answer Repeat(const OldCall& call) {
   const bool is_old = call.HasByKeyword("axis");
   if (!is_old && !call.Has("axis") && call.ValueOf("repeats").Is(kSequence)) return std::nullopt;
   NewCall target = call.Renamed();
-  target.name = "repeat_interleave";
+  target.callee = ".repeat_interleave";
   Proposal proposal = call.Fix(target);
   if (!is_old) {
     proposal.message =
@@ -91,7 +119,7 @@ Answer Select(const OldCall& call) {
   const bool is_old = call.HasKeywords() || call.ValueOf("condition").Is(kAnyTensor) ||
                       call.ValueOf("y").Is(kFloat);
   NewCall target = call.Positional();
-  target.name = "where";
+  target.callee = ".where";
   return is_old ? Answer(call.Fix(target)) : std::nullopt;
 }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/catalogue/catalogue.h"
+#include "rewrite/evidence.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"
-#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/site.h"
 
 namespace irtool::upgrade {
@@ -34,6 +34,12 @@ struct Steps {
   }
 };
 
+void AddStep(Proposal& whole, std::function<void(Editor&)> edit) {
+  if (!whole.fix) return;
+  if (whole.fix->edit.target<Steps>() == nullptr) whole.fix->edit = Steps{{whole.fix->edit}};
+  whole.fix->edit.target<Steps>()->edits.push_back(std::move(edit));
+}
+
 // Takes one more proposal into a fix of several places.
 void Absorb(Proposal& whole, Proposal part) {
   whole.level = std::min(whole.level, part.level);
@@ -42,10 +48,9 @@ void Absorb(Proposal& whole, Proposal part) {
   std::ranges::move(part.notes, std::back_inserter(whole.notes));
   if (!part.fix) whole.fix.reset();
   if (!whole.fix) return;
-  whole.fix->safety = std::max(whole.fix->safety, part.fix->safety);
+  whole.fix->is_doubted |= part.fix->safety() == Safety::kUnsafe;
   whole.fix->needs = std::max(whole.fix->needs, part.fix->needs);
-  if (whole.fix->edit.target<Steps>() == nullptr) whole.fix->edit = Steps{{whole.fix->edit}};
-  whole.fix->edit.target<Steps>()->edits.push_back(std::move(part.fix->edit));
+  AddStep(whole, std::move(part.fix->edit));
 }
 
 class Matcher {
@@ -168,6 +173,8 @@ class Matcher {
            .message = "`" + import.dotted + "` no longer exists",
            .advice = "remove the import, which nothing uses",
            .fix = {{.edit = [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); },
+                    .proof = Proof{Proof::By::kUse,
+                                   {import.alias, "no file of the project uses the name"}},
                     .is_local = false}}});
     }
   }
@@ -180,7 +187,7 @@ class Matcher {
         if (StringLiteral(tree_, id) == name) return true;
       }
     }
-    return ImporterOf(context_, name).has_value();
+    return context_.ImporterOf(name).has_value();
   }
 
   // `from torch.cuda.amp import autocast`. `is_whole` says that every use has a site.
@@ -215,6 +222,7 @@ class Matcher {
               if (can_import)
                 RedirectImport(editor, names, alias, target, /*keeps_name=*/is_exported);
             },
+        .proof = first.proof,
         .needs = first.needs,
         .package = first.package(),
         .is_local = false};
@@ -224,9 +232,7 @@ class Matcher {
       if (!site.is_covered) Absorb(whole, std::move(part));
     }
     if (!can_import)
-      Absorb(whole,
-             {.level = whole.level,
-              .fix = {{[alias = import.alias](Editor& editor) { RemoveImport(editor, alias); }}}});
+      AddStep(whole, [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); });
     if (!is_whole)
       Absorb(whole, {.level = whole.level,
                      .notes = {{import.alias, "it also has uses that are no plain calls"}}});
@@ -249,6 +255,7 @@ class Matcher {
                        (move.level == Level::kBreaks ? "` no longer exists" : "` is deprecated"),
             .advice = "use `" + std::string(move.new_module) + "`",
             .fix = {{.edit = std::move(edit),
+                     .proof = ProofOfName(node, move.old_module),
                      .needs = move.needs,
                      .package = library::Package(move.new_module),
                      .is_local = false}}};
@@ -287,11 +294,10 @@ class Matcher {
     Proposal whole = ForMove(move, module, [](Editor&) {});
     AbsorbMember(whole, move, use.dotted, use.nodes.back(), sites);
     const Place place{&context_.module().names(), StatementOf(import)};
-    Absorb(whole, {.level = whole.level, .fix = {{[=](Editor& editor) {
-                                           if (editor.tree().IsAttached(module))
-                                             Respell(editor, place, module,
-                                                     "@" + std::string(move.new_module));
-                                         }}}});
+    AddStep(whole, [=](Editor& editor) {
+      if (editor.tree().IsAttached(module))
+        Respell(editor, place, module, "@" + std::string(move.new_module));
+    });
     File(std::move(whole));
   }
 

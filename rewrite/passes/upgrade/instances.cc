@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/support/text.h"
 #include "ir/tree/printer.h"
-#include "ir/values/library.h"
-#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/site.h"
 
 namespace irtool::upgrade {
@@ -28,93 +27,92 @@ NodeId HolderOf(const Tree& tree, NodeId value) {
   return is_own || tree.Is(target, Kind::kName) ? target : kNoNode;
 }
 
-class Follower {
+// Sorts the uses of an operator into its calls, and what stands in the way of changing them.
+class Sorter {
  public:
-  Follower(RuleContext& context, NodeId made, bool reads_other_files)
-      : reads_other_files_(reads_other_files),
-        context_(context),
-        tree_(context.tree()),
-        names_(context.module().names()) {
+  Sorter(RuleContext& context, NodeId made) : context_(context), tree_(context.tree()) {
     const Value value = context.values().Of(made);
     if (value.objects.size() == 1) object_ = value.objects[0];
     found_.constructors = {made};
   }
 
   Instances Run() {
-    for (size_t i = 0; i < found_.constructors.size(); ++i) Visit(found_.constructors[i]);
+    for (size_t i = 0; i < found_.constructors.size(); ++i) {
+      const NodeId made = found_.constructors[i];
+      AddPlace(made);
+      for (const Use& use : context_.values().UsesOf(made, Sharing::kObject)) Add(use, made);
+    }
     const auto by_place = [&](NodeId id) { return tree_.Anchor(id).begin; };
     std::ranges::stable_sort(found_.constructors, {}, by_place);
+    std::ranges::stable_sort(found_.calls, {}, by_place);
     return std::move(found_);
   }
 
  private:
-  void Escape(NodeId where, std::string how) { found_.escapes.push_back({where, std::move(how)}); }
+  void Escape(NodeId where, std::string how) {
+    if (std::ranges::count(found_.escapes, how, &Remark::text) == 0)
+      found_.escapes.push_back({where, std::move(how)});
+  }
 
-  void Visit(NodeId value) {
-    if (!seen_.insert(value).second) return;
-    const NodeId user = tree_.Parent(tree_.WithParentheses(value));
-    const NodeId holder = HolderOf(tree_, value);
-    if (const NodeId call = Postfix(tree_, value, Kind::kCall); call != kNoNode) {
-      found_.calls.push_back(call);
-    } else if (holder != kNoNode) {
-      tree_.Is(holder, Kind::kName) ? VisitVariable(holder) : VisitAttribute(holder);
-    } else if (tree_.Is(user, Kind::kReturn)) {
-      Escape(value, "it is returned here, so not all its calls are seen");
-    } else if (!tree_.Is(user, Kind::kExpr) && tree_[user].variant != Variant::kIs &&
-               tree_[user].variant != Variant::kIsNot) {
-      Escape(value, "it is stored or passed on here, so not all its calls are seen");
+  void Add(const Use& use, NodeId made) {
+    if (use.how == Use::How::kUnread) return Escape(made, context_.FileOf(use) + " may use it too");
+    const Tree& tree = use.ref.tree();
+    const bool is_import =
+        use.how == Use::How::kHeld && tree.Is(tree.Parent(use.ref.node), Kind::kAlias);
+    const Value value =
+        use.how == Use::How::kRead ? context_.values().Of(use.ref).Without(sort::kNone) : Value();
+    const bool is_read =
+        value.MayBe(sort::kAnyOwn) ||
+        std::ranges::any_of(value.objects, [&](const Object& each) { return IsFollowed(each); });
+    if (use.ref.module != &context_.module()) {
+      if (is_import || is_read)
+        Escape(made, context_.FileOf(use) + (is_import ? " may import it" : " uses it too"));
+    } else if (use.is_open() && !seen_.contains(use.ref.node)) {
+      Escape(use.ref.node, "it is stored or passed on here, so not all its calls are seen");
+    } else if (use.how == Use::How::kHeld &&
+               tree.Is(context_.module().names().ScopeOf(use.ref.node), Kind::kClassDef)) {
+      Escape(use.ref.node, "it is an attribute of the class");
+    } else if (is_read && !seen_.contains(use.ref.node)) {
+      AddRivals(use.ref.node, value);
+      AddPlace(use.ref.node);
     }
   }
 
-  void VisitVariable(NodeId holder) {
-    const Variable& variable = *names_.VariableOf(holder);
-    if (tree_.Is(variable.scope, Kind::kClassDef))
-      return Escape(holder, "it is an attribute of the class");
-    for (const NodeId read : variable.reads) VisitRead(read);
-    if (variable.scope != tree_.root() || !reads_other_files_) return;
-    if (const auto other = ImporterOf(context_, tree_.Name(holder)))
-      Escape(holder, *other + " may import it");
+  bool IsFollowed(const Object& each) const {
+    return each == object_ || (each.ref.module == &context_.module() &&
+                               std::ranges::count(found_.constructors, each.ref.node) > 0);
   }
 
-  void VisitAttribute(NodeId holder) {
-    for (const NodeId id : names_.Occurrences(tree_.Name(holder))) {
-      if (!tree_.Is(id, Kind::kAttribute) || tree_[id].variant != Variant::kPlain) continue;
-      const bool is_vague =
-          tree_.Name(tree_.First(id)) != "self" &&
-          context_.values().Of(tree_.First(id)).MayBe(sort::kUnknown | sort::kCell);
-      is_vague ? Escape(id, "this may be it too, and the owner's class is not known")
-               : VisitRead(id);
-    }
-    const NodeId owner = ClassOf(tree_, names_.FrameOf(holder));
-    if (owner == kNoNode) return Escape(holder, "its owner's class is not known");
-    if (!reads_other_files_) return;
-    if (const auto other = ReaderOf(context_, owner, tree_.Name(holder)))
-      Escape(holder, *other + " uses it too");
-  }
-
-  void VisitRead(NodeId read) {
-    const Value value = context_.values().Of(read).Without(sort::kNone);
-    const auto is_followed = [&](const Object& each) {
-      return each == object_ || (each.ref.module == &context_.module() &&
-                                 std::ranges::count(found_.constructors, each.ref.node) > 0);
-    };
-    if (std::ranges::none_of(value.objects, is_followed)) return;
+  // What else a read of it may be.
+  void AddRivals(NodeId read, const Value& value) {
     bool is_alike = value.Is(sort::kObject);
     for (const Object& each : value.objects) {
-      if (is_followed(each)) continue;
+      if (IsFollowed(each)) continue;
       const bool is_sibling = each.role == object_.role && each.ref.module == &context_.module() &&
                               library::Canonical(each.name) == library::Canonical(object_.name);
       if (is_sibling) found_.constructors.push_back(each.ref.node);
       is_alike &= is_sibling;
     }
-    if (!is_alike && !seen_.contains(read)) Escape(read, "this may also be something else");
-    Visit(read);
+    if (!is_alike) Escape(read, "this may also be something else");
   }
 
-  bool reads_other_files_;
+  void AddPlace(NodeId value) {
+    if (!seen_.insert(value).second) return;
+    const NodeId user = tree_.Parent(tree_.WithParentheses(value));
+    if (const NodeId call = Postfix(tree_, value, Kind::kCall); call != kNoNode) {
+      found_.calls.push_back(call);
+    } else if (tree_.Is(user, Kind::kReturn)) {
+      Escape(value, "it is returned here, so not all its calls are seen");
+    } else if (HolderOf(tree_, value) == kNoNode && !tree_.Is(user, Kind::kExpr) &&
+               tree_[user].variant != Variant::kIs && tree_[user].variant != Variant::kIsNot) {
+      Escape(value, "it is stored or passed on here, so not all its calls are seen");
+    } else if (std::ranges::count(found_.constructors, value) == 0) {
+      found_.mentions.push_back(value);
+    }
+  }
+
   RuleContext& context_;
   const Tree& tree_;
-  Names& names_;
   Object object_{};
   std::set<NodeId> seen_;
   Instances found_;
@@ -134,8 +132,9 @@ bool Mentions(std::string_view text, std::string_view parameter) {
   return at != text.npos && (end == text.size() || text[end] != '_');
 }
 
-// Whether the operand is evaluated exactly once, before any call of its statement has run.
-bool CanGoFirst(const Tree& tree, NodeId operand) {
+// Whether the operand is evaluated exactly once, and may be so before the rest of its statement.
+bool CanGoFirst(Values& values, NodeId operand) {
+  const Tree& tree = values.tree();
   const NodeId statement = tree.StatementOf(operand);
   if (IsCompound(tree[statement].kind) || tree.Is(statement, Kind::kAssert)) return false;
   for (NodeId inner = operand; inner != statement; inner = tree.Parent(inner)) {
@@ -145,11 +144,10 @@ bool CanGoFirst(const Tree& tree, NodeId operand) {
       return false;
     for (NodeId earlier = tree.Previous(inner); earlier != kNoNode;
          earlier = tree.Previous(earlier)) {
-      // Making one of the library's operators has no effect.
-      const bool makes_operator = tree.Is(earlier, Kind::kCall) &&
-                                  tree.Next(tree.First(earlier)) == kNoNode &&
-                                  library::IsClassName(tree.Name(Callee(tree, earlier)));
-      if (!IsRepeatable(tree, earlier) && !makes_operator) return false;
+      if (MayInterfere(values, earlier, operand) &&
+          (values.EffectsOf(earlier) != 0 || !tree.Is(earlier, Kind::kAttribute)) &&
+          tree[earlier].field != Field::kTarget)
+        return false;
     }
   }
   return true;
@@ -168,15 +166,14 @@ void GiveName(Editor& editor, NodeId value, const std::string& name) {
   python::InsertBefore(editor, statement, assignment);
 }
 
-std::string FreshName(Names& names, std::string name) {
-  while (!names.Occurrences(name).empty()) name += '_';
-  return name;
-}
-
 class Regrouper {
  public:
   Regrouper(Site& site, const Instances& instances, const Regrouping& regrouping)
-      : site_(site), tree_(site.tree()), instances_(instances), regrouping_(regrouping) {}
+      : site_(site),
+        tree_(site.tree()),
+        values_(site.context.values()),
+        instances_(instances),
+        regrouping_(regrouping) {}
 
   bool Run() {
     for (const NodeId each : instances_.constructors) {
@@ -226,7 +223,7 @@ class Regrouper {
     if (is_same || is_direct) {
       for (const NodeId later :
            is_same ? std::vector<NodeId>() : Arguments(tree_, instances_.calls[0]).ToVector()) {
-        if (MayInterfere(tree_, first, later) && !IsRepeatable(tree_, first))
+        if (MayInterfere(values_, first, later))
           return !site_.Decline(first, "the fix would evaluate this later: give it a name first");
       }
       extras_[parameter] = made_[0].Text(parameter);
@@ -245,7 +242,7 @@ class Regrouper {
         FreshName(*site_.place.names, std::string(tree_.Name(holder)) + "_" + parameter);
     for (const BoundCall& each : made_) {
       const NodeId value = each.Value(parameter);
-      if (value == kNoNode || !CanGoFirst(tree_, value))
+      if (value == kNoNode || !CanGoFirst(values_, value))
         return !site_.Decline(each.node(),
                               "`" + parameter + "` cannot be stored for the calls here");
       steps_.emplace_back([value, name](Editor& editor) { GiveName(editor, value, name); });
@@ -256,12 +253,12 @@ class Regrouper {
 
   bool PlanCall(const BoundCall& bound, const std::string& text) {
     const CallTemplate now{std::string(regrouping_.call_signature), text, "", extras_};
-    const std::string obstacle = now.Obstacle(tree_, bound);
+    const std::string obstacle = now.Obstacle(values_, bound);
     // An input whose shape is needed too gets a name.
     const NodeId input = bound.Value("x");
-    if (obstacle.find("twice") != obstacle.npos && !IsRepeatable(tree_, input) &&
-        CanGoFirst(tree_, input) &&
-        (!bound.Has("scale_factor") || IsRepeatable(tree_, bound.Value("scale_factor")))) {
+    if (obstacle.find("twice") != obstacle.npos && !IsRepeatable(values_, input) &&
+        CanGoFirst(values_, input) &&
+        (!bound.Has("scale_factor") || IsRepeatable(values_, bound.Value("scale_factor")))) {
       steps_.emplace_back([input, name = FreshName(*site_.place.names, "unscaled")](
                               Editor& editor) { GiveName(editor, input, name); });
     } else if (!obstacle.empty()) {
@@ -288,7 +285,7 @@ class Regrouper {
       const bool is_alone = std::ranges::all_of(instances_.calls, [&](NodeId call) {
         return Print(tree_, Callee(tree_, call)) == Print(tree_, tree_.First(statement));
       });
-      if (!tree_.Is(statement, Kind::kAssign) || !is_alone)
+      if (!tree_.Is(statement, Kind::kAssign) || !is_alone || !instances_.mentions.empty())
         return !site_.Decline(node, "it has to go, and more than its calls depend on it");
       steps_.emplace_back(
           [statement](Editor& editor) { python::RemoveStatement(editor, statement); });
@@ -298,6 +295,7 @@ class Regrouper {
 
   Site& site_;
   const Tree& tree_;
+  Values& values_;
   const Instances& instances_;
   const Regrouping& regrouping_;
   std::vector<BoundCall> made_;
@@ -307,9 +305,12 @@ class Regrouper {
 
 }  // namespace
 
-Instances Follow(RuleContext& context, NodeId made, bool reads_other_files) {
-  return Follower(context, made, reads_other_files).Run();
+std::string FreshName(Names& names, std::string name) {
+  while (!names.Occurrences(name).empty()) name += '_';
+  return name;
 }
+
+Instances Follow(RuleContext& context, NodeId made) { return Sorter(context, made).Run(); }
 
 bool Regroup(Site& site, const Instances& instances, const Regrouping& regrouping) {
   site.is_covered = site.call && instances.constructors[0] != site.call->node();

@@ -9,11 +9,12 @@ struct Instances {
   // Those whose objects reach the same calls, such as one in each arm of an `if`. In source order.
   std::vector<NodeId> constructors;
   std::vector<NodeId> calls;
-  std::vector<Remark> escapes;  // Uses that are no call, or that cannot be seen.
+  std::vector<NodeId> mentions;  // Reads that only give it another name, or test it with `is`.
+  std::vector<Remark> escapes;   // Uses that are no call, or that cannot be seen.
 };
 
 // `made` is a constructor call, or the name of a class that is stored to be called later.
-Instances Follow(RuleContext& context, NodeId made, bool reads_other_files = true);
+Instances Follow(RuleContext& context, NodeId made);
 inline Instances InstancesAt(Site& site) { return Follow(site.context, site.call->node()); }
 
 // How the constructor's arguments and each call's change together.
@@ -24,6 +25,9 @@ struct Regrouping {
   // Nothing if the site is declined.
   std::function<std::optional<std::string>(const BoundCall& call)> call;
 };
+
+// `name`, or a longer one if the file has that.
+std::string FreshName(Names& names, std::string name);
 
 // Gives the site the fix for all of `instances`, or declines.
 bool Regroup(Site& site, const Instances& instances, const Regrouping& regrouping);

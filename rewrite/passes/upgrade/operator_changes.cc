@@ -10,16 +10,19 @@
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/guards.h"
-#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/site.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
 
 using Edit = std::function<void(Editor&)>;
+
+bool IsFractional(const Value& value) {
+  return value.TypeOfData().dtypes % TensorType::Only(Dtype::kFloat) == 0;
+}
 
 class OperatorChanges {
  public:
@@ -52,7 +55,7 @@ class OperatorChanges {
           tree_.Name(tree_.First(id)) != "self")
         Propose(
             "requires-grad", id, "write `requires_grad`",
-            [id](Editor& editor) { python::Rename(editor, id, "requires_grad"); },
+            [id](Editor& editor) { python::Rename(editor, id, "requires_grad"); }, std::nullopt,
             "the assignment then takes effect");
     }
     if (!context_.module().Imports("numpy")) return;
@@ -64,14 +67,17 @@ class OperatorChanges {
   void RunForAttributes() {
     for (const NodeId id : Occurrences("data")) DataItem(id);
     for (const NodeId id : Occurrences("T")) {
-      const int rank =
-          tree_.Is(id, Kind::kAttribute) ? FactsOf(context_, tree_.First(id)).rank : -1;
+      const Value owner =
+          tree_.Is(id, Kind::kAttribute)
+              ? Sought(tree_.First(id), [](const Value& each) { return each.rank() > 2; })
+              : Value();
+      const int rank = owner.is_tensor() ? owner.rank() : -1;
       if (rank <= 2) continue;
       std::string order;
       for (int axis = rank - 1; axis >= 0; --axis)
         order += std::to_string(axis) + (axis > 0 ? ", " : "");
       Propose("reversed-axes", id, "write `.permute(" + order + ")`",
-              Rebuild(id, {tree_.First(id)}, "$.permute(" + order + ")"));
+              Rebuild(id, {tree_.First(id)}, "$.permute(" + order + ")"), ProofAt(tree_.First(id)));
     }
   }
 
@@ -88,14 +94,26 @@ class OperatorChanges {
            (has_torch_ || std::ranges::any_of(mindspore_rows, is_sought));
   }
 
-  // With no `edit`, it only reports.
-  void Propose(std::string_view rule, NodeId node, std::string advice, Edit edit,
-               std::string doubt = {}, Release needs = {}) {
-    Propose(RowOfRule(rule), node, std::move(advice), std::move(edit), std::move(doubt), needs);
+  // Code that is said to be old is worth following into its callers wherever an operator stands.
+  Value Sought(NodeId operand, bool (*is_promising)(const Value&)) {
+    return context_.options().From(has_torch_ ? "torch" : "mindspore")
+               ? context_.values().TypeOf(operand)
+               : context_.values().TypeOf(operand, is_promising);
   }
 
-  void Propose(const Row& row, NodeId node, std::string advice, Edit edit, std::string doubt,
-               Release needs = {}) {
+  Proof ProofAt(NodeId tensor) {
+    return ProofOfTensor(context_, tensor, context_.values().Of(tensor));
+  }
+
+  // With no `edit`, it only reports.
+  void Propose(std::string_view rule, NodeId node, std::string advice, Edit edit,
+               std::optional<Proof> proof = {}, std::string doubt = {}, Release needs = {}) {
+    Propose(RowOfRule(rule), node, std::move(advice), std::move(edit), std::move(proof),
+            std::move(doubt), needs);
+  }
+
+  void Propose(const Row& row, NodeId node, std::string advice, Edit edit,
+               std::optional<Proof> proof, std::string doubt, Release needs = {}) {
     const Site site(context_, row, "", node, kNoNode);
     std::vector<Remark> doubts;
     if (IsGuarded(context_, node) ||
@@ -105,8 +123,10 @@ class OperatorChanges {
     Proposal proposal{&RuleOf(row), node, site.level, std::string(row.why), std::move(advice)};
     if (row.rule == "integer-division") proposal.message = "`/` " + proposal.message;
     if (edit)
-      proposal.fix = {
-          .edit = std::move(edit), .needs = std::max(needs, site.needs), .package = site.package()};
+      proposal.fix = {.edit = std::move(edit),
+                      .proof = std::move(proof),
+                      .needs = std::max(needs, site.needs),
+                      .package = site.package()};
     if (!doubt.empty()) doubts.push_back({node, std::move(doubt)});
     for (const Remark& each : doubts) proposal.Doubt(each.node, each.text);
     context_.Propose(std::move(proposal));
@@ -140,15 +160,17 @@ class OperatorChanges {
     const char* rule =
         is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division");
     if ((!is_floor && !seeks_integers_) || !IsWorthSeeking(context_, RowOfRule(rule))) return;
-    const Facts left = FactsOf(context_, tree_.First(id));
-    const Facts right = FactsOf(context_, tree_.Last(id));
-    const auto is_integer_tensor = [](const Facts& each) {
+    const auto is_tensor = [](const Value& each) { return each.is_tensor(); };
+    const auto is_integer_tensor = [](const Value& each) {
       return each.is_tensor() && each.is_integral();
     };
-    if (is_floor ? !left.is_tensor() && !right.is_tensor()
-                 : (!is_integer_tensor(left) && !is_integer_tensor(right)) ||
-                       left.dtype > Dtype::kInt || right.dtype > Dtype::kInt)
+    const auto is_affected = is_floor ? +is_tensor : +is_integer_tensor;
+    if (!is_affected(Sought(tree_.First(id), is_affected)) &&
+        !is_affected(Sought(tree_.Last(id), is_affected)))
       return;
+    const Value left = context_.values().TypeOf(tree_.First(id));
+    const Value right = context_.values().TypeOf(tree_.Last(id));
+    if (!is_floor && (IsFractional(left) || IsFractional(right))) return;
     const std::string function = has_torch_ ? "torch.div" : "mindspore.ops.div";
     const bool is_proven = is_floor || (left.is_integral() && right.is_integral());
     Propose(rule, id,
@@ -158,13 +180,16 @@ class OperatorChanges {
                 ? Rebuild(id, {tree_.First(id), tree_.Last(id)},
                           "@" + function + "($, $, rounding_mode='trunc')")
                 : Edit(),
-            "", has_torch_ ? Release{1, 8} : Release());
+            ProofAt(left.is_tensor() ? tree_.First(id) : tree_.Last(id)),
+            left.MayBe(sort::kArray) ? "the left side may be an array" : "",
+            has_torch_ ? Release{1, 8} : Release());
   }
 
   void InvertedMask(NodeId id) {
     if (IntegerLiteral(tree_, tree_.First(id)) != 1) return;
-    const Facts mask = FactsOf(context_, tree_.Last(id));
-    if (!mask.is_tensor() || mask.dtype != Dtype::kBool) return;
+    const Value mask =
+        Sought(tree_.Last(id), [](const Value& each) { return each.dtype() == Dtype::kBool; });
+    if (!mask.is_tensor() || mask.dtype() != Dtype::kBool) return;
     std::vector<NodeId> uses{id};
     const NodeId target =
         tree_.Is(tree_.Parent(id), Kind::kAssign) ? tree_.First(tree_.Parent(id)) : kNoNode;
@@ -175,20 +200,24 @@ class OperatorChanges {
              (user.variant == Variant::kSub && IntegerLiteral(tree_, user.first) != 1);
     });
     Propose("inverted-mask", id, "write `~mask`", Rebuild(id, {tree_.Last(id)}, "~$"),
+            ProofAt(tree_.Last(id)),
             is_counted ? "it is added or subtracted, and bools do not count as uint8 did" : "",
             {1, 2});
   }
 
   void Uint8Index(NodeId index) {
-    const Facts mask = FactsOf(context_, index);
-    if (!mask.is_tensor() || mask.dtype != Dtype::kUint8) return;
+    const Value mask =
+        Sought(index, [](const Value& each) { return each.dtype() == Dtype::kUint8; });
+    if (!mask.is_tensor() || mask.dtype() != Dtype::kUint8) return;
     const NodeId indexed = tree_.Previous(index);
     if (context_.values().Of(indexed).MayBe(~(sort::kTorch | sort::kUnknown))) return;
     Proposal proposal{&RuleOf(RowOfRule("uint8-condition")), index, Level::kOutdated,
                       "indexing with a uint8 mask warns", "write `.bool()` after it"};
-    proposal.fix = {
-        .edit = Rebuild(index, {index}, "$.bool()"), .needs = {1, 2}, .package = "torch"};
-    if (!FactsOf(context_, indexed).is_tensor())
+    proposal.fix = {.edit = Rebuild(index, {index}, "$.bool()"),
+                    .proof = ProofAt(indexed),
+                    .needs = {1, 2},
+                    .package = "torch"};
+    if (!context_.values().TypeOf(indexed).is_tensor())
       proposal.Doubt(indexed, "this may be a list or an array, for which the bytes are positions");
     if (!IsGuarded(context_, index)) context_.Propose(std::move(proposal));
   }
@@ -199,14 +228,17 @@ class OperatorChanges {
         tree_[item].variant != Variant::kPlain || IntegerLiteral(tree_, tree_.Last(item)) != 0)
       return;
     const NodeId tensor = tree_.First(data);
-    const int rank = FactsOf(context_, tensor).rank;
+    const Value value = context_.values().TypeOf(tensor);
+    if (!value.MayBe(sort::kTorch | sort::kUnknown)) return;
+    const int rank = value.is_tensor() ? value.rank() : -1;
     const std::string name = Lowered(tree_.Name(tensor));
     if (rank == 0) {
-      Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"));
+      Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"),
+              ProofAt(tensor));
     } else if (rank < 0 &&
                (name.find("loss") != name.npos || Words{"err cost"}.HasPrefixOf(name))) {
       Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"),
-              "only its name suggests that it has no axis");
+              std::nullopt, "only its name suggests that it has no axis");
     }
   }
 
@@ -218,10 +250,10 @@ class OperatorChanges {
     const bool is_compiled = context_.values().RunsInNetwork(statement);
     if (is_compiled && tree_.Is(target, Kind::kSubscript) &&
         context_.values().Of(tree_.First(target)).Is(sort::kList) &&
-        context_.values().Of(tree_.First(target)).Item().Is(sort::kAnyTensor))
+        context_.values().Of(tree_.First(target)).Item().Hopeful().Is(sort::kAnyTensor))
       return Propose("in-place", statement, "write `a[i] = a[i] + ...`", {});
     if (!tree_.Is(target, Kind::kName) || !(is_compiled || IsSharedWithOtherFiles(target))) return;
-    const Value value = context_.values().Of(target);
+    const Value value = context_.values().OfReceiver(target);
     const Value added = context_.values().Of(tree_.Last(statement));
     // A sum that starts at 0 is a tensor of its own from then on.
     if (!value.MayBe(sort::kAnyTensor | sort::kUnknown) ||
@@ -234,11 +266,19 @@ class OperatorChanges {
         name + " = " + name + " " +
         kSigns[static_cast<int>(tree_[statement].variant) - static_cast<int>(Variant::kAdd)] + " _";
     std::string doubt;
-    if ((value.MayBe(sort::kUnknown)
-             ? !added.Is(sort::kNumber)
-             : value.likely() && added.MayBe(sort::kUnknown) && IsLaterInput(target)) &&
-        tree_[statement].variant == Variant::kAdd)
+    // A list is extended only by what can be iterated, and repeated only by an int.
+    std::optional<Proof> proof;
+    const Variant operation = tree_[statement].variant;
+    if (value.Is(sort::kAnyTensor | sort::kNumber | sort::kNone)) {
+      proof = ProofOfTensor(context_, target, value);
+    } else if (operation == Variant::kAdd ? !added.Is(sort::kNumber)
+                                          : operation == Variant::kMult &&
+                                                added.MayBe(sort::kInt) && !value.is_guessed()) {
       doubt = "if `" + name + "` is a list, its aliases no longer see the change";
+    } else {
+      proof = {Proof::By::kSpelling,
+               {target, "in compiled code, only a Tensor or a number accepts this"}};
+    }
     if (value.MayBe(sort::kParameter)) doubt = "it may be meant to update the Parameter";
     if (!is_compiled) doubt = "this is right if `" + name + "` is a tensor";
     Propose(
@@ -250,27 +290,18 @@ class OperatorChanges {
                           python::TakeOutWhole(editor, tree.Last(statement)));
           python::ReplaceStatement(editor, statement, made);
         },
-        doubt);
-  }
-
-  NodeId ParameterOf(NodeId name) {
-    const Variable* variable = place_.names->VariableOf(name);
-    return tree_.Is(variable->bindings[0], Kind::kParameter) ? variable->bindings[0] : kNoNode;
-  }
-
-  bool IsLaterInput(NodeId name) {
-    return ParameterOf(name) != kNoNode &&
-           tree_.Previous(tree_.Previous(ParameterOf(name))) != kNoNode;
+        std::move(proof), doubt);
   }
 
   // A parameter of a function that another file imports, where a network may call it.
   bool IsSharedWithOtherFiles(NodeId name) {
-    const NodeId function = tree_.Parent(ParameterOf(name));
-    return context_.options().From("mindspore") && function != kNoNode &&
-           tree_.Parent(function) == tree_.root() && ImporterOf(context_, tree_.Name(function));
+    const NodeId first = place_.names->VariableOf(name)->bindings[0];
+    const NodeId function = tree_.Parent(first);
+    return context_.options().From("mindspore") && tree_.Is(first, Kind::kParameter) &&
+           tree_.Parent(function) == tree_.root() && context_.ImporterOf(tree_.Name(function));
   }
 
-  bool IsTensor(NodeId id) { return context_.values().Of(id).Is(sort::kAnyTensor); }
+  bool IsTensor(NodeId id) { return context_.values().Of(id).Hopeful().Is(sort::kAnyTensor); }
 
   // `written[...] = ...`, where it is a view of another tensor, or another is a view of it.
   void SharedMemory(NodeId written) {
@@ -278,23 +309,22 @@ class OperatorChanges {
     if (!IsWorthSeeking(context_, row)) return;
     if (!tree_.Is(written, Kind::kName) || place_.names->VariableOf(written) == nullptr) return;
     std::vector<NodeId> views;
-    const NodeId source = SoleValue(context_, written);
+    const NodeId source = context_.values().OriginOf(written);
     const NodeId callee = tree_.Is(source, Kind::kCall) ? Callee(tree_, source) : kNoNode;
     if ((tree_.Is(callee, Kind::kAttribute) &&
          Words{"reshape view asnumpy"}.Contains(tree_.Name(callee)) &&
-         IsRepeatable(tree_, tree_.First(callee)) && IsTensor(tree_.First(callee))) ||
+         IsRepeatable(context_.values(), tree_.First(callee)) && IsTensor(tree_.First(callee))) ||
         ((tree_.Name(callee) == "Tensor" ||
-          (LibraryCallee(context_, source).starts_with("mindspore.") &&
-           LibraryCallee(context_, source).ends_with("eshape"))) &&
-         IsRepeatable(tree_, tree_.Next(callee)) && IsTensor(tree_.Next(callee))))
+          (context_.values().LibraryCallee(source).starts_with("mindspore.") &&
+           context_.values().LibraryCallee(source).ends_with("eshape"))) &&
+         IsRepeatable(context_.values(), tree_.Next(callee)) && IsTensor(tree_.Next(callee))))
       views.push_back(source);
     for (const NodeId read : place_.names->VariableOf(written)->reads) {
       const NodeId part = Postfix(tree_, read, Kind::kSubscript);
       const bool is_kept = tree_.Is(tree_.Parent(part), Kind::kAssign) &&
                            tree_.Last(tree_.Parent(part)) == part &&
                            tree_.Is(tree_.First(tree_.Parent(part)), Kind::kName);
-      if (is_kept && tree_.Anchor(part).begin < tree_.Anchor(written).begin &&
-          FactsOf(context_, read).is_tensor())
+      if (is_kept && tree_.Anchor(part).begin < tree_.Anchor(written).begin && IsTensor(read))
         views.push_back(part);
     }
     for (const NodeId view : views) {
@@ -308,49 +338,36 @@ class OperatorChanges {
         tree_.Is(view, Kind::kCall) && tree_.Name(Callee(tree_, view)) == "asnumpy";
     row.era = is_array ? Era{{2, 7}, {2, 8}} : Era{{2, 0}, {2, 7}};
     std::string doubt;
-    if (is_array && !tree_.Is(SoleValue(context_, Receiver(tree_, view)), Kind::kBinOp))
+    if (is_array && !tree_.Is(context_.values().OriginOf(Receiver(tree_, view)), Kind::kBinOp))
       doubt = "a tensor that no operator made shared its memory on 2.0 too";
     if (is_array && context_.options().From("mindspore") == row.era.old_until)
       doubt = "this keeps the meaning of 2.7.0; from 2.7.1 on, the memory was shared already";
+    if (!context_.values().Of(is_array ? Receiver(tree_, view) : view).is_tensor())
+      doubt = "nothing proves that this is a Tensor; an array shared its memory on 2.0 too";
     if (tree_.Is(view, Kind::kSubscript) && IsWrittenInto(tree_.First(tree_.Parent(view))))
       doubt = "a write into the part reached the whole on 2.0 too, and would no longer";
-    Propose(row, view, "write `.copy()` after it", Rebuild(view, {view}, "$.copy()"), doubt);
+    Propose(row, view, "write `.copy()` after it", Rebuild(view, {view}, "$.copy()"), ProofAt(view),
+            doubt);
   }
 
   bool IsWrittenInto(NodeId name) {
-    const Variable* variable = place_.names->VariableOf(name);
-    return variable == nullptr || std::ranges::any_of(variable->reads, [&](NodeId read) {
-             NodeId target = read;
-             while (Postfix(tree_, target, Kind::kSubscript) != kNoNode)
-               target = Postfix(tree_, target, Kind::kSubscript);
-             const NodeId user = tree_.Parent(target);
-             return tree_[target].variant == Variant::kStore ||
-                    (tree_.Is(user, Kind::kAugAssign) && tree_.First(user) == target);
-           });
-  }
-
-  // Whether it is plainly an array with at least one.
-  bool HasAxis(NodeId id) {
-    if (tree_.Is(id, Kind::kSubscript)) {
-      const NodeId whole = SoleValue(context_, tree_.First(id));
-      if (tree_.Is(tree_.Last(id), Kind::kSlice)) return HasAxis(whole);
-      return Words{"numpy.where numpy.nonzero"}.Contains(LibraryCallee(context_, whole)) &&
-             tree_.Next(tree_.First(whole)) == tree_.Last(whole);
-    }
-    const std::string maker = LibraryCallee(context_, id);
-    const NodeId first = tree_.Next(tree_.First(id));
-    if (Words{"numpy.array numpy.asarray"}.Contains(maker)) return tree_.Is(first, Kind::kList);
-    return Words{"numpy.zeros numpy.ones numpy.arange numpy.random.rand numpy.random.randn"}
-               .Contains(maker) &&
-           IntegerLiteral(tree_, first).has_value();
+    return std::ranges::any_of(context_.values().UsesOf(name, Sharing::kMemory),
+                               [](const Use& use) { return use.how == Use::How::kWritten; });
   }
 
   void ArrayToNumber(NodeId name) {
     const NodeId call = tree_.Is(name, Kind::kName) ? Postfix(tree_, name, Kind::kCall) : kNoNode;
-    if (call != kNoNode && tree_.Next(name) == tree_.Last(call) &&
-        HasAxis(SoleValue(context_, tree_.Next(name))) && place_.names->VariableOf(name) == nullptr)
+    const NodeId array = tree_.Next(name);
+    if (call == kNoNode || array != tree_.Last(call) || place_.names->VariableOf(name) != nullptr)
+      return;
+    const Value value =
+        context_.values().TypeOf(array, [](const Value& each) { return each.rank() > 0; });
+    if (value.Is(sort::kArray) && value.rank() > 0) {
       Propose("array-to-number", call, "write `.item()` after the array",
-              Rebuild(tree_.Next(name), {tree_.Next(name)}, "$.item()"));
+              Rebuild(array, {array}, "$.item()"),
+              Proof{Proof::By::kOrigin,
+                    context_.RemarkAt(value.origin, array, "this is an array with an axis")});
+    }
   }
 
   RuleContext& context_;

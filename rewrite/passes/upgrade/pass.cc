@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/imports.h"
@@ -44,6 +45,21 @@ Methods MethodsAt(std::span<const Row> rows, std::string_view home) {
   return methods;
 }
 
+// A row for a method fits only calls that no array or other library's object takes.
+void Prove(Site& site, const Value& receiver) {
+  const NodeId id = site.tree().First(site.name);
+  if (receiver.is_tensor()) {
+    site.proof = ProofOfTensor(site.context, id, receiver);
+  } else if (const auto rival =
+                 site.context.project().FileWithMethod(site.context.module(), site.last())) {
+    site.Doubt(*rival + " has a class with a method `" + std::string(site.last()) + "`");
+  } else {
+    site.proof = {
+        Proof::By::kSpelling,
+        {id, "only a " + std::string(site.row.home) + " accepts the call as it is written"}};
+  }
+}
+
 void CheckMethods(RuleContext& context, const Methods& methods) {
   const Tree& tree = context.tree();
   std::set<NodeId> done;
@@ -54,10 +70,12 @@ void CheckMethods(RuleContext& context, const Methods& methods) {
       Site site(context, *row, std::string(row->home) + "." + std::string(name), id, kNoNode);
       if (!Fits(site, call) || IsGuarded(context, call)) continue;
       // Neither a module's function nor a method of the user's own class is meant.
-      if (std::ranges::any_of(context.values().Of(tree.First(id)).objects, [](const Object& owner) {
+      const Value receiver = context.values().OfReceiver(tree.First(id)).Without(sort::kNone);
+      if (std::ranges::any_of(receiver.objects, [](const Object& owner) {
             return owner.role != Object::Role::kOperator;
           }))
         continue;
+      Prove(site, receiver);
       done.insert(call);
       context.Propose(ProposalFor(site));
     }

@@ -72,6 +72,7 @@ struct Site {
   NodeId shown = kNoNode;  // Where the finding is, if not at the name or its call.
   std::string why;
   std::string advice;
+  std::optional<Proof> proof;  // A library's name has one; a method has to earn it.
   std::vector<Remark> doubts;
   std::vector<Remark> obstacles;
   std::function<void(Editor&)> edit;   // In the place of `now`'s own. It reaches beyond the call.

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ir/operators/library.h"
 #include "ir/support/memo.h"
 #include "ir/support/text.h"
-#include "ir/values/library.h"
 #include "rewrite/catalogue/catalogue.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
 
 namespace irtool::upgrade {
@@ -32,6 +33,7 @@ Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name
       why(row.why),
       advice(row.advice) {
   if (package() == "mindspore") needs = std::max(needs, kOldestMindSpore);
+  if (row.home != "Tensor" && row.home != "Dataset") proof = ProofOfName(name, this->dotted);
   if (!row.doubt.empty()) Doubt(std::string(row.doubt));
   if (row.gone != Release() && context.options().To(package()) < row.gone) level = Level::kOutdated;
 }
@@ -130,7 +132,7 @@ bool Fits(Site& site, NodeId call) {
       !Predates(site.context, RuleOf(row), site.package(), row.era, site.name, site.doubts))
     return false;
   if (site.call && !site.now.call.empty() && !site.edit) {
-    const std::string obstacle = site.now.Obstacle(site.tree(), *site.call);
+    const std::string obstacle = site.now.Obstacle(site.context.values(), *site.call);
     if (!obstacle.empty()) site.Decline(call, obstacle);
   }
   return true;
@@ -186,11 +188,14 @@ Proposal ProposalFor(const Site& site) {
     if (after) after(editor);
   };
   proposal.fix = {.edit = site.edit ? site.edit : edit,
+                  .proof = site.proof,
                   .needs = site.needs,
                   .package = site.package(),
                   .is_local = !site.edit};
   if (site.shown != kNoNode) proposal.node = site.shown;
-  for (const Remark& doubt : site.doubts) proposal.Doubt(doubt.node, doubt.text);
+  for (const Remark& doubt : site.doubts) proposal.Doubt(doubt);
+  DoubtIfPatched(site.context, site.row.home == "Tensor" ? "torch." + site.dotted : site.dotted,
+                 proposal);
   return proposal;
 }
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/library.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"

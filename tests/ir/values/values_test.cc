@@ -10,11 +10,13 @@ namespace {
 // The evidence that the argument of `probe(...)` is a Tensor: known, likely, unknown or no.
 std::string Evidence(const std::string& text) {
   const auto tree = Parse(text);
-  Module module(*tree, {});
   Project project;
-  const Value value =
-      Values(module, project).Of(tree->Next(Find(*tree, "probe"))).Without(sort::kNone);
-  if (value.Is(sort::kAnyTensor)) return value.likely() ? "likely" : "known";
+  Analysis analysis(project);
+  const Value value = Values(project.Borrow({}, *tree), analysis)
+                          .Of(tree->Next(Find(*tree, "probe")))
+                          .Without(sort::kNone);
+  if (value.Is(sort::kAnyTensor)) return "known";
+  if (value.is_guessed()) return "likely";
   return value.MayBe(sort::kAnyTensor | sort::kUnknown) ? "unknown" : "no";
 }
 
@@ -70,7 +72,7 @@ TEST(Values, TellsTensorsFromArrays) {
           "probe(nn.Identity()(np.ones(1)))", "probe(ops.shape(t))"},
          prefix);
   Expect("unknown",
-         {"probe(unknown * t)", "probe(ops.stop_gradient(a))", "a = b = [t]\nb[0] = c\nprobe(a[0])",
+         {"probe(ops.stop_gradient(a))", "a = b = [t]\nb[0] = c\nprobe(a[0])",
           "g = (probe(t) for _ in r)\nt = np.ones(1)", "class A:\n f: object = t\nprobe(A(b).f)",
           "class A:\n def f(self): return np.ones(1)\nclass B(A): pass\nclass C:\n def f(self): "
           "return t\nclass D(B, C): pass\nprobe(D().f())",
@@ -108,18 +110,20 @@ TEST(Values, UsesAnnotationsAndGuards) {
 
 TEST(Values, TakesANetworksInputForATensorUnlessItsUsesObject) {
   const std::string prefix = std::string(kImports) + kNet + " def construct(self, x, n=1):\n  ";
-  Expect("likely", {"probe(x[0] + 1)", "probe(x.reshape(2))", "for y in x: probe(y)"}, prefix);
-  Expect(
-      "unknown",
-      {"probe(n)", "x[0] = x[0].asnumpy(); probe(x[0])",
-       "probe(x)\nnet = Net().set_train()\nnet(np.ones(1))",
-       "probe(x)\nclass Sub(Net): pass\ndef build(): return Sub()\nbuild()(np.ones(1))",
-       "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)", "probe(x.images)",
-       "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)", "Tensor(x); probe(x)",
-       "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))", "probe(x)\nNet()(np.ones(1))",
-       "probe(x)\nfor b in d.create_dict_iterator(output_numpy=True): Net()(b['x'])",
-       "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
-      prefix);
+  Expect("likely",
+         {"probe(x[0] + 1)", "probe(x.reshape(2))", "for y in x: probe(y)", "probe(unknown * x)"},
+         prefix);
+  Expect("unknown",
+         {"probe(n)", "y = x + 1\n  if not isinstance(y, Tensor): y = y.copy()\n  probe(y)",
+          "probe(x.images)", "x.append(1); probe(x[0])", "x['a']; probe(x)", "np.exp(x); probe(x)",
+          "Tensor(x); probe(x)", "isinstance(x, dict); probe(x)", "probe(x * np.ones(1))"},
+         prefix);
+  Expect("no",
+         {"probe(x)\nNet()(np.ones(1))", "probe(x)\nnet = Net().set_train()\nnet(np.ones(1))",
+          "probe(x)\nclass Sub(Net): pass\ndef build(): return Sub()\nbuild()(np.ones(1))",
+          "probe(x)\nfor b in d.create_dict_iterator(output_numpy=True): Net()(b['x'])",
+          "probe(x)\nnet = Net()\nnet(x=t.asnumpy())"},
+         prefix);
   Expect("likely",
          {"from lib import Base\nclass A(Base):\n def construct(self, x): probe(x)",
           "@ms.jit\ndef f(x): probe(x)"},
@@ -157,7 +161,6 @@ TEST(Values, FollowsAttributesAndChildren) {
       prefix);
   Expect("unknown",
          {net("self.a = given", "probe(self.a(x))"),
-          net("self.a = given", "return self.a(x)") + "probe(Net(f)(t))",
           net("self.a = Tensor(0)", "probe(self.a)") + "net.a = np.ones(1)",
           net("self.a = Tensor(0)", "probe(self.a)") +
               "class B(Net):\n def f(self): self.a = np.ones(1)",

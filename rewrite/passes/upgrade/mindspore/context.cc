@@ -9,7 +9,6 @@
 #include "ir/tree/printer.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 

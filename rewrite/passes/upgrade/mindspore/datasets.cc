@@ -5,7 +5,6 @@
 #include "ir/support/words.h"
 #include "rewrite/passes/upgrade/instances.h"
 #include "rewrite/passes/upgrade/refinements.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 
@@ -16,14 +15,14 @@ bool MayGetPicture(Site& site) {
   NodeId source = kNoNode;
   for (NodeId id = tree.Is(tree.Parent(made), Kind::kList) ? tree.Previous(made) : kNoNode;
        id != kNoNode && source == kNoNode; id = tree.Previous(id)) {
-    const std::string earlier = LibraryCallee(site.context, id);
+    const std::string_view earlier = site.context.values().LibraryCallee(id);
     if (earlier.ends_with(".ToTensor") || earlier.find("c_transforms") != earlier.npos) break;
     if (earlier.find("vision.py_transforms") != earlier.npos || earlier.ends_with(".ToPIL") ||
         (earlier.ends_with(".Decode") && KeywordOf(tree, id, "to_pil") != kNoNode))
       source = id;
   }
   if (source == kNoNode && site.context.module().Imports("PIL")) {
-    for (const NodeId call : Follow(site.context, made, /*reads_other_files=*/false).calls) {
+    for (const NodeId call : Follow(site.context, made).calls) {
       if (!site.context.values().Of(tree.Last(call)).Is(sort::kArray)) source = call;
     }
   }

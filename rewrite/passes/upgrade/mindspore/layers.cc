@@ -3,15 +3,15 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
+#include "ir/python/edit_statement.h"
+#include "ir/python/parser.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/upgrade/instances.h"
-#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -24,32 +24,92 @@ auto Always(std::string text) {
 
 // Under mixed precision a layer casts its inputs, which a function or an operator does not.
 void DoubtMixedPrecision(Site& site) {
-  static constexpr std::string_view kSwitches[] = {"to_float",
-                                                   "amp_level",
-                                                   "auto_mixed_precision",
-                                                   "custom_mixed_precision",
-                                                   "build_train_network",
-                                                   "fp16"};
-  const bool is_here = std::ranges::any_of(kSwitches, [&](std::string_view name) {
-    return !site.place.names->Occurrences(name).empty();
-  });
-  const auto file =
-      is_here ? std::optional<std::string>("this file") : FileMentioning(site.context, kSwitches);
-  if (file) site.Doubt(*file + " may use mixed precision, where only the layer casts its inputs");
+  if (const auto file =
+          site.context.project().FileWithMethod(site.context.module(), kMixedPrecision))
+    site.Doubt(*file + " may use mixed precision, where only the layer casts its inputs");
 }
 
-bool FollowsFloat32(Site& site, NodeId call) {
-  Names& names = *site.place.names;
-  return std::ranges::any_of(names.Occurrences("float32"), [&](NodeId id) {
-    return names.FrameOf(id) == names.FrameOf(call) &&
-           site.tree().Anchor(id).begin < site.tree().Anchor(call).end;
-  });
+// The operator takes the place of the layer, and each call passes it a size.
+bool ResizeInPlace(Site& site) {
+  constexpr std::string_view kSignature = "x size=None scale_factor=None align_corners=False";
+  const Instances instances = InstancesAt(site);
+  std::set<std::string> corners;
+  for (const NodeId call : instances.calls) {
+    if (const auto bound = BoundCall::Bind(site.tree(), call, kSignature))
+      corners.insert(bound->Text("align_corners"));
+  }
+  DoubtMixedPrecision(site);
+  // One operator serves all the calls only if they agree on the corners.
+  const bool is_shared =
+      corners.empty() || (corners.size() == 1 && Words{"True False"}.Contains(*corners.begin()));
+  const std::string centres =
+      site.call->Has("half_pixel_centers") ? ", half_pixel_centers=$half_pixel_centers" : "";
+  const auto call = [&](const BoundCall& bound) -> std::optional<std::string> {
+    if (bound.Holds("size=None") == bound.Holds("scale_factor=None")) {
+      site.Decline(bound.node(),
+                   "it is not plain whether this call gives a size or a scale factor");
+      return std::nullopt;
+    }
+    if (site.context.values().TypeOf(bound.Value("scale_factor")).dtype() == Dtype::kFloat) {
+      site.Decline(bound.node(), "the old layer took only whole scale factors");
+      return std::nullopt;
+    }
+    const std::string size = bound.Holds("size=None")
+                                 ? "($x.shape[2] * $scale_factor, $x.shape[3] * $scale_factor)"
+                                 : "$size";
+    return is_shared
+               ? "$$($x, " + size + ")"
+               : "=" + std::string(kResize) + "($align_corners" + centres + ")($x, " + size + ")";
+  };
+  const std::string settings = corners.contains("True") ? "align_corners=True, " : "";
+  return Regroup(site, instances,
+                 {kSignature,
+                  is_shared ? std::string(kResize) + "(" + settings +
+                                  "half_pixel_centers=$half_pixel_centers?)"
+                            : "",
+                  call});
 }
 
-bool IsNamedLikeSettings(std::string_view name) {
-  const std::string lowered = Lowered(name);
-  return Words{"self arg opt param hparam flags"}.HasPrefixOf(lowered) ||
-         lowered.find("cfg") != lowered.npos || lowered.find("conf") != lowered.npos;
+// Above the top-level statement of `use`, unless another fix has put it there.
+void RequireDefinition(Editor& editor, Names& names, NodeId use, const std::string& name,
+                       const std::string& text) {
+  const Tree& tree = editor.tree();
+  while (tree.Parent(use) != tree.root()) use = tree.Parent(use);
+  for (NodeId earlier = tree.Previous(use); earlier != kNoNode; earlier = tree.Previous(earlier)) {
+    if (tree.Name(earlier) == name) return;
+  }
+  const std::string newline(tree.source().newline());
+  const std::string spelled =
+      Replaced(Spell(editor, {&names}, use, text), "    ", python::IndentUnit(editor, use));
+  python::InsertBefore(editor, use,
+                       python::ParseStatement(editor, Replaced(spelled, "\n", newline)));
+  editor.SetGap(tree.root(), use, newline + newline);
+}
+
+// A class of the file's own is called, listed and cast as the old one was, wherever that happens.
+void KeepResizeLayer(Site& site) {
+  constexpr std::string_view kClass = R"((@mindspore.nn.Cell):
+    def __init__(self, half_pixel_centers=False):
+        super().__init__()
+        self.half_pixel_centers = half_pixel_centers
+
+    def construct(self, x, size=None, scale_factor=None, align_corners=False):
+        if size is None:
+            size = (x.shape[2] * scale_factor, x.shape[3] * scale_factor)
+        return @mindspore.ops.ResizeBilinearV2(align_corners, self.half_pixel_centers)(x, size))";
+  const std::string name = FreshName(*site.place.names, "ResizeBilinearCell");
+  site.obstacles.clear();
+  site.doubts.clear();
+  site.is_covered = false;
+  site.now.call = "=";
+  site.advice = "define `" + name + "` here, which does what the old layer did";
+  site.proof = {Proof::By::kIndifference,
+                {site.name, "the new class suits every use of the old one, and mixed precision"}};
+  site.edit = [=, names = site.place.names, use = site.name](Editor& editor) {
+    RequireAttached(editor.tree(), use);
+    RequireDefinition(editor, *names, use, name, "class " + name + std::string(kClass));
+    Respell(editor, {names}, use, name);
+  };
 }
 
 }  // namespace
@@ -80,45 +140,9 @@ bool StoredResizeOperator(Site& site) {
 }
 
 bool ResizeLayer(Site& site) {
-  constexpr std::string_view kSignature = "x size=None scale_factor=None align_corners=False";
-  const Instances instances = InstancesAt(site);
-  std::set<std::string> corners;
-  for (const NodeId call : instances.calls) {
-    if (const auto bound = BoundCall::Bind(site.tree(), call, kSignature))
-      corners.insert(bound->Text("align_corners"));
-  }
-  // An input that comes from other layers has been cast by them.
-  if (std::ranges::any_of(instances.calls, [&](NodeId call) { return FollowsFloat32(site, call); }))
-    DoubtMixedPrecision(site);
-  // One operator serves all the calls only if they agree on the corners.
-  const bool is_shared =
-      corners.empty() || (corners.size() == 1 && Words{"True False"}.Contains(*corners.begin()));
-  const std::string centres =
-      site.call->Has("half_pixel_centers") ? ", half_pixel_centers=$half_pixel_centers" : "";
-  const auto call = [&](const BoundCall& bound) -> std::optional<std::string> {
-    if (bound.Holds("size=None") == bound.Holds("scale_factor=None")) {
-      site.Decline(bound.node(),
-                   "it is not plain whether this call gives a size or a scale factor");
-      return std::nullopt;
-    }
-    if (FactsOf(site.context, bound.Value("scale_factor")).dtype == Dtype::kFloat) {
-      site.Decline(bound.node(), "the old layer took only whole scale factors");
-      return std::nullopt;
-    }
-    const std::string size = bound.Holds("size=None")
-                                 ? "($x.shape[2] * $scale_factor, $x.shape[3] * $scale_factor)"
-                                 : "$size";
-    return is_shared
-               ? "$$($x, " + size + ")"
-               : "=" + std::string(kResize) + "($align_corners" + centres + ")($x, " + size + ")";
-  };
-  const std::string settings = corners.contains("True") ? "align_corners=True, " : "";
-  return Regroup(site, instances,
-                 {kSignature,
-                  is_shared ? std::string(kResize) + "(" + settings +
-                                  "half_pixel_centers=$half_pixel_centers?)"
-                            : "",
-                  call});
+  ResizeInPlace(site);
+  if (!site.obstacles.empty() || !site.doubts.empty()) KeepResizeLayer(site);
+  return true;
 }
 
 bool MatMulLayer(Site& site) {
@@ -142,8 +166,9 @@ bool MatMulLayer(Site& site) {
 bool RangeLayer(Site& site) {
   Dtype widest = Dtype::kInt;
   for (const char* name : {"start", "limit", "delta"}) {
-    const Dtype dtype =
-        site.call->Has(name) ? FactsOf(site.context, site.call->Value(name)).dtype : Dtype::kInt;
+    const Dtype dtype = site.call->Has(name)
+                            ? site.context.values().TypeOf(site.call->Value(name)).dtype()
+                            : Dtype::kInt;
     if (dtype == Dtype::kUnknown) site.Doubt("`" + std::string(name) + "` is taken for an integer");
     widest = std::max(widest, dtype);
   }
@@ -184,7 +209,7 @@ bool ClipByNormLayer(Site& site) {
       limit = tree.Unwrap(tree.Next(tree.First(limit)));
     const bool is_single = (tree.Is(limit, Kind::kTuple) || tree.Is(limit, Kind::kList)) &&
                            tree.First(limit) == tree.Last(limit);
-    if (limit != bound.Value("clip_norm") && IsRepeatable(tree, limit) &&
+    if (limit != bound.Value("clip_norm") && IsRepeatable(site.context.values(), limit) &&
         site.call->Holds("axis=None"))
       return "=@mindspore.ops.clip_by_norm($x, " +
              Print(tree, is_single ? tree.First(limit) : limit) + ")";
@@ -207,19 +232,20 @@ bool KeepRate(Site& site) {
     const std::string digits =
         std::to_string(2 * std::stoi(whole) - std::stoi(text.substr(2))).substr(1);
     site.now.call = "$$(p=0." + digits + ", ..., -keep_prob)";
-  } else if (is_complement && IsRepeatable(tree, rate) &&
+  } else if (is_complement && IsRepeatable(site.context.values(), rate) &&
              tree.OriginText(rate).find_first_of("\r\n#$@'") == std::string_view::npos) {
     site.now.call = "$$(p=" + Print(tree, tree.Last(rate)) + ", ..., -keep_prob)";
   }
+  constexpr const char* kStale = "the layer's `keep_prob` would then be its default";
+  for (const Use& use : site.context.values().AttributeUses(site.call->node(), "keep_prob")) {
+    if (!tree.Contains(rate, use.ref.node) || use.ref.module != &site.context.module())
+      site.doubts.push_back(site.context.RemarkAt(use.ref, site.name, kStale));
+  }
+  const NodeId subclass =
+      tree.Is(tree.Parent(site.name), Kind::kClassDef) ? tree.Parent(site.name) : kNoNode;
   for (const NodeId id : site.place.names->Occurrences("keep_prob")) {
-    const bool is_subclass = tree.Is(tree.Parent(site.name), Kind::kClassDef);
-    if (tree.Is(id, Kind::kAttribute) &&
-        (is_subclass
-             ? tree.Contains(tree.Parent(site.name), id)
-             : !tree.Is(tree.First(id), Kind::kName) ||
-                   (!IsNamedLikeSettings(tree.Name(tree.First(id))) && !tree.Contains(rate, id)) ||
-                   SoleValue(site.context, tree.First(id)) == site.call->node()))
-      site.doubts.push_back({id, "the layer's `keep_prob` would then be its default"});
+    if (subclass != kNoNode && tree.Is(id, Kind::kAttribute) && tree.Contains(subclass, id))
+      site.doubts.push_back({id, kStale});
   }
   if (site.call->Has("dtype") && !site.call->Holds("dtype="))
     site.Decline(site.call->node(), "the second argument was `dtype`, and is `p` now");

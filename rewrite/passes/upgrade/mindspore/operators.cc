@@ -9,7 +9,6 @@
 #include "ir/tree/printer.h"
 #include "rewrite/passes/upgrade/instances.h"
 #include "rewrite/passes/upgrade/refinements.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -19,15 +18,14 @@ bool EditCalls(Site& site, std::string_view signature,
                const std::function<std::string(const BoundCall&)>& text_of) {
   const bool is_operator = site.last()[0] < 'a';
   std::vector<std::pair<NodeId, CallTemplate>> edits;
-  for (const NodeId call :
-       is_operator ? Follow(site.context, site.call->node(), /*reads_other_files=*/false).calls
-                   : std::vector{site.call->node()}) {
+  for (const NodeId call : is_operator ? Follow(site.context, site.call->node()).calls
+                                       : std::vector{site.call->node()}) {
     const std::optional<BoundCall> bound = BoundCall::Bind(site.tree(), call, signature);
     const CallTemplate now{std::string(signature), bound ? text_of(*bound) : ""};
     if (now.call.empty()) continue;
-    if (const std::string obstacle = now.Obstacle(site.tree(), *bound); !obstacle.empty())
+    if (const std::string obstacle = now.Obstacle(site.context.values(), *bound); !obstacle.empty())
       site.Decline(call, obstacle);
-    if (is_operator && site.context.values().Of(site.tree().First(call)).objects.size() > 1)
+    if (is_operator && site.context.values().LibraryCallee(call).empty())
       site.Decline(call, "this may also call another operator");
     if (edits.empty()) {
       site.advice = "write `" + now.Describe(site.tree(), *bound) + "`";
@@ -57,7 +55,8 @@ bool NumberFirst(Site& site) {
   const bool is_less = Words{"Less less lt tensor_lt"}.Contains(site.last());
   return EditCalls(site, "input other", [&](const BoundCall& call) -> std::string {
     // The swapped form means the same if a default number gives way to a tensor.
-    const Value first = site.context.values().Of(call.Value("input")).Without(sort::kUnknown);
+    const Value first =
+        site.context.values().Of(call.Value("input")).Without(sort::kUnknown | sort::kAnyTensor);
     if (!first.Is(sort::kNumber) ||
         site.context.values().Of(call.Value("other")).MayBe(sort::kNumber))
       return {};
@@ -67,8 +66,9 @@ bool NumberFirst(Site& site) {
 
 bool IntegerDivide(Site& site) {
   return EditCalls(site, "input other", [&](const BoundCall& call) -> std::string {
-    const bool are_integers = FactsOf(site.context, call.Value("input")).dtype == Dtype::kInt &&
-                              FactsOf(site.context, call.Value("other")).dtype == Dtype::kInt;
+    const bool are_integers =
+        site.context.values().TypeOf(call.Value("input")).dtype() == Dtype::kInt &&
+        site.context.values().TypeOf(call.Value("other")).dtype() == Dtype::kInt;
     return are_integers ? "@mindspore.ops.div($input, $other, rounding_mode='trunc')" : "";
   });
 }
@@ -76,9 +76,8 @@ bool IntegerDivide(Site& site) {
 bool NarrowIndices(Site& site) {
   const Tree& tree = site.tree();
   const bool is_operator = site.last()[0] < 'a';
-  const Instances instances =
-      is_operator ? Follow(site.context, site.call->node(), /*reads_other_files=*/false)
-                  : Instances{.calls = {site.call->node()}};
+  const Instances instances = is_operator ? Follow(site.context, site.call->node())
+                                          : Instances{.calls = {site.call->node()}};
   // The functions gave the indices first too, until 2.0.
   const int position =
       is_operator || site.context.options().From("mindspore") < Release{2, 0} ? 0 : 1;

@@ -4,7 +4,6 @@
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
-#include "rewrite/passes/upgrade/other_files.h"
 #include "rewrite/passes/upgrade/refinements.h"
 
 namespace irtool::upgrade {
@@ -42,7 +41,7 @@ std::vector<NodeId> InstancesToConvert(Site& site, NodeId subclass) {
     instances.push_back(made);
   }
   if (variable.scope == tree.root()) {
-    if (const auto other = ImporterOf(site.context, tree.Name(subclass)))
+    if (const auto other = site.context.ImporterOf(tree.Name(subclass)))
       site.Decline(subclass, *other + " may import it");
   }
   if (instances.empty()) site.Decline(subclass, "its callers are not in this file");

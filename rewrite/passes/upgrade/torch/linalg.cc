@@ -7,7 +7,6 @@
 #include "ir/python/parser.h"
 #include "ir/tree/printer.h"
 #include "rewrite/passes/upgrade/refinements.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -61,8 +60,8 @@ bool KeepSolution(Site& site) {
 
 // `linalg.solve` takes a right side with one axis fewer than A for vectors; the old one never did.
 bool Solve(Site& site) {
-  const int left = FactsOf(site.context, site.call->Value("A")).rank;
-  const int right = FactsOf(site.context, site.call->Value("input")).rank;
+  const int left = site.context.values().TypeOf(site.call->Value("A")).rank();
+  const int right = site.context.values().TypeOf(site.call->Value("input")).rank();
   const bool is_plain = left == 2 || (left > 0 && right >= left);
   site.now.call = is_plain ? "@torch.linalg.solve($A, $input)"
                            : "@torch.linalg.lu_solve(*@torch.linalg.lu_factor($A), $input)";

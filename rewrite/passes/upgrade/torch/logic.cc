@@ -7,7 +7,6 @@
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -26,23 +25,8 @@ bool BindAsToday(Site& site, const Lookup& today, std::string_view more = "") {
   return site.call.has_value();
 }
 
-Facts FactsAt(Site& site, std::string_view parameter) {
-  return FactsOf(site.context, site.call->Value(parameter));
-}
-
-// The reads of the variable or attribute that a call's result is assigned to.
-std::vector<NodeId> ReadsOfResult(Site& site) {
-  const Tree& tree = site.tree();
-  const NodeId call = site.call->node();
-  std::vector<NodeId> reads{call};
-  if (!tree.Is(tree.Parent(call), Kind::kAssign)) return reads;
-  for (const NodeId id : site.place.names->Occurrences(tree.Name(tree.First(tree.Parent(call))))) {
-    if (tree[id].variant == Variant::kPlain &&
-        (tree.Is(id, Kind::kName) || tree.Is(id, Kind::kAttribute)) &&
-        SoleValue(site.context, id) == call)
-      reads.push_back(id);
-  }
-  return reads;
+Value TypeAt(Site& site, std::string_view parameter) {
+  return site.context.values().TypeOf(site.call->Value(parameter));
 }
 
 std::string AxisFor(int rank) { return rank == 0 || rank == 1 || rank == 3 ? "0" : "1"; }
@@ -62,12 +46,15 @@ bool IsInOptimizer(Site& site) {
 }  // namespace
 
 bool LoadsObjects(Site& site) {
-  const Tree& tree = site.tree();
-  for (const NodeId read : ReadsOfResult(site)) {
-    if (Postfix(tree, read, Kind::kCall) == kNoNode &&
-        !Words{"eval train parameters state_dict named_parameters modules module"}.Contains(
-            tree.Name(Postfix(tree, read, Kind::kAttribute))))
+  for (const Use& use : site.context.values().UsesOf(site.call->node(), Sharing::kObject)) {
+    const std::string_view name = use.ref.tree().Name(use.ref.node);
+    const bool is_of_module =
+        use.how == Use::How::kAttribute &&
+        Words{"eval train parameters state_dict named_parameters modules module"}.Contains(name);
+    if (use.ref.module != &site.context.module() || (use.how != Use::How::kCalled && !is_of_module))
       continue;
+    const NodeId read = site.tree().First(use.ref.node);
+    if (site.context.values().OriginOf(read) != site.call->node()) continue;
     site.level = Level::kBreaks;
     return site.Decline(read, "the result is used as a module here");
   }
@@ -153,7 +140,7 @@ bool VerboseByPosition(Site& site) {
 }
 
 bool ImplicitSoftmaxAxis(Site& site) {
-  const int rank = FactsAt(site, "input").rank;
+  const int rank = TypeAt(site, "input").rank();
   site.now.call = rank < 0 ? "" : "$$(..., dim=" + AxisFor(rank) + ")";
   return true;
 }
@@ -161,10 +148,12 @@ bool ImplicitSoftmaxAxis(Site& site) {
 bool ImplicitLayerAxis(Site& site) {
   const Tree& tree = site.tree();
   std::set<std::string> axes;
-  for (const NodeId read : ReadsOfResult(site)) {
-    const NodeId call = Postfix(tree, read, Kind::kCall);
-    const int rank = call != kNoNode ? FactsOf(site.context, tree.Next(tree.First(call))).rank : -1;
-    if (!tree.Is(tree.Parent(read), Kind::kAssign) || read != site.call->node())
+  for (const Use& use : site.context.values().UsesOf(site.call->node(), Sharing::kObject)) {
+    const bool is_here = use.ref.module == &site.context.module();
+    const int rank = use.how == Use::How::kCalled && is_here
+                         ? site.context.values().TypeOf(tree.Next(tree.First(use.ref.node))).rank()
+                         : -1;
+    if (use.how == Use::How::kCalled || use.how == Use::How::kCalledInTurn || use.is_open())
       axes.insert(rank < 0 ? "" : AxisFor(rank));
   }
   site.now.call = axes.size() == 1 && !axes.contains("") ? "$$(dim=" + *axes.begin() + ")" : "";
@@ -189,15 +178,15 @@ bool ExplicitCorners(Site& site) {
 bool InclusiveRange(Site& site) {
   const std::optional<int> step =
       site.call->Has("step") ? IntegerLiteral(site.tree(), site.call->Value("step")) : 1;
-  if (!step || FactsAt(site, "start").dtype == Dtype::kFloat ||
-      FactsAt(site, "end").dtype == Dtype::kFloat)
+  if (!step || TypeAt(site, "start").dtype() == Dtype::kFloat ||
+      TypeAt(site, "end").dtype() == Dtype::kFloat)
     return site.Decline(site.name, "with fractions, a later end can add an element");
   if (HasDecorator(site.tree(), site.place.names->FrameOf(site.name), "script"))
     return site.Decline(site.name, "TorchScript cannot ask for the default dtype");
   if (!site.call->Has("dtype") && KeywordOf(site.tree(), site.call->node(), "out") != kNoNode)
     site.now.call.replace(site.now.call.find("dtype=$dtype"), 12, "dtype=$dtype?");
   if (*step < 0) site.now.call.replace(site.now.call.find('+'), 1, "-");
-  if (!FactsAt(site, "start").is_integral() || !FactsAt(site, "end").is_integral())
+  if (!TypeAt(site, "start").is_integral() || !TypeAt(site, "end").is_integral())
     site.Doubt("the bounds are taken for integers");
   return true;
 }
@@ -208,7 +197,7 @@ bool RankTolerance(Site& site) {
     return true;
   if (site.context.values().Of(site.call->Value("tol")).Is(sort::kBool)) {
     site.now.call = "@torch.linalg.matrix_rank($input, hermitian=$tol)";
-  } else if (!FactsAt(site, "tol").is_number()) {
+  } else if (!TypeAt(site, "tol").is_number()) {
     site.Doubt("the second argument is taken for a tolerance; a bool meant `symmetric`");
   }
   return true;
@@ -227,10 +216,10 @@ bool IsTestedFor(Site& site) {
 
 bool IntegerQuotient(Site& site) {
   if (site.call->is_unclear()) return false;
-  const Facts input = site.row.home == "Tensor"
-                          ? FactsOf(site.context, Receiver(site.tree(), site.call->node()))
-                          : FactsAt(site, "input");
-  return input.is_tensor() && input.is_integral() && FactsAt(site, "other").is_integral();
+  const Value input = site.row.home == "Tensor"
+                          ? site.context.values().TypeOf(Receiver(site.tree(), site.call->node()))
+                          : TypeAt(site, "input");
+  return input.is_tensor() && input.is_integral() && TypeAt(site, "other").is_integral();
 }
 
 bool IsOfSampler(Site& site) { return site.dotted.ends_with(".Sampler.__init__"); }
@@ -247,18 +236,21 @@ bool IsSuperCall(Site& site) {
   return site.tree().Is(site.tree().Parent(site.name), Kind::kClassDef);
 }
 
-bool Uint8Mask(Site& site) { return FactsAt(site, "mask").dtype == Dtype::kUint8; }
+bool Uint8Mask(Site& site) {
+  const Value mask = TypeAt(site, "mask");
+  return mask.is_tensor() && mask.dtype() == Dtype::kUint8;
+}
 
 bool IsTensorMethod(Site& site) {
   const NodeId receiver = Receiver(site.tree(), site.call->node());
-  if (FactsOf(site.context, receiver).is_tensor()) return true;
-  const Value value = site.context.values().Of(receiver);
+  const Value value = site.context.values().OfReceiver(receiver);
+  if (value.is_tensor()) return true;
   // Arrays and other libraries' objects have `solve`, `fft` and `qr` too.
   const bool is_distinctive =
       Words{"symeig cholesky"}.Contains(site.last()) || site.row.rule == "scalar-first";
   if (!value.MayBe(sort::kTorch | sort::kUnknown) || value.MayBe(sort::kObject) || !is_distinctive)
     return false;
-  if (!value.Is(sort::kTorch))
+  if (site.last() == "cholesky" && !value.Is(sort::kTorch))
     site.Doubt("nothing proves that " + site.context.Quote(receiver) + " is a Tensor");
   return true;
 }
@@ -272,15 +264,22 @@ bool ScalarFirst(Site& site) {
   }
   if (site.row.home != "Tensor") return true;
   const NodeId receiver = Receiver(tree, site.call->node());
-  const bool is_chained =
-      tree.Is(receiver, Kind::kCall) &&
-      Words{"mul_ add_ div_ mul clone addcmul_"}.Contains(tree.Name(Callee(tree, receiver)));
-  const bool is_common =
-      Words{"add sub"}.Contains(site.last());  // Of sets, patterns and loggers too.
-  if (FactsOf(site.context, receiver).is_tensor() || is_chained) return true;
-  if (IsInOptimizer(site))
-    return !is_common || site.context.values().Of(receiver).Is(sort::kUnknown | sort::kTorch);
-  return !is_common && (Words{"data grad"}.Contains(tree.Name(receiver)) || IsTensorMethod(site));
+  // Sets, patterns and loggers have `add` and `sub` too.
+  const Value value = site.context.values().OfReceiver(receiver);
+  if (!operators::IsListed(
+          operators::Member(Framework::kNumPy, operators::Form::kMethod, site.last())) ||
+      value.is_tensor())
+    return IsTensorMethod(site);
+  const bool is_chained = tree.Is(receiver, Kind::kCall) &&
+                          operators::Member(Framework::kTorch, operators::Form::kMethod,
+                                            tree.Name(Callee(tree, receiver)))
+                                  .gives <= Gives::kInput;
+  if (!value.Is(sort::kUnknown | sort::kTorch) ||
+      !(is_chained || value.MayBe(sort::kTorch) || IsInOptimizer(site)))
+    return false;
+  if (!value.Is(sort::kTorch))
+    site.Doubt("nothing proves that " + site.context.Quote(receiver) + " is a Tensor");
+  return true;
 }
 
 }  // namespace irtool::upgrade

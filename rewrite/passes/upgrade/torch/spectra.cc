@@ -1,7 +1,6 @@
 // Fourier transforms, which took and gave pairs of reals before PyTorch had complex numbers.
 #include "ir/flow/syntax.h"
 #include "rewrite/passes/upgrade/refinements.h"
-#include "rewrite/passes/upgrade/tensor_facts.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -28,8 +27,8 @@ bool OldFft(Site& site) {
   const std::string pairs = "@torch.view_as_complex($input.contiguous())";
   std::string function(site.last());
   if (function == "irfft") {
-    if (count > 1 &&
-        LibraryCallee(site.context, SoleValue(site.context, call.Value("input"))) != "torch.rfft")
+    if (count > 1 && site.context.values().LibraryCallee(
+                         site.context.values().OriginOf(call.Value("input"))) != "torch.rfft")
       site.Doubt("the two differ for a spectrum that no real signal has");
     // Without sizes, the last axis came out odd, or as long as a two-sided input's.
     const std::string front =
@@ -51,20 +50,21 @@ bool RealStft(Site& site) {
     site.level = Level::kOutdated;
     return true;
   }
-  const Facts input = FactsOf(site.context, site.call->Value("input"));
-  if (input.dtype == Dtype::kUnknown && !input.is_input && !PredatesComplexNumbers(site))
+  const Value input = site.context.values().TypeOf(site.call->Value("input"));
+  if (input.dtype() == Dtype::kUnknown && !PredatesComplexNumbers(site))
     site.Doubt("the input is taken to be real; for a complex one, the result was complex already");
-  return input.dtype != Dtype::kComplex &&
+  return input.dtype() != Dtype::kComplex &&
          Arguments(site.tree(), site.call->node()).ToVector().size() < 10;
 }
 
 bool RealIstft(Site& site) {
   const NodeId input = site.call->Value("input");
-  const Dtype dtype = FactsOf(site.context, input).dtype;
+  const Dtype dtype = site.context.values().TypeOf(input).dtype();
   if (dtype != Dtype::kUnknown || PredatesComplexNumbers(site)) return dtype != Dtype::kComplex;
-  const NodeId source = SoleValue(site.context, input);
-  const NodeId axis =
-      LibraryCallee(site.context, source) == "torch.stack" ? site.tree().Last(source) : kNoNode;
+  const NodeId source = site.context.values().OriginOf(input);
+  const NodeId axis = site.context.values().LibraryCallee(source) == "torch.stack"
+                          ? site.tree().Last(source)
+                          : kNoNode;
   site.Doubt("the input is taken for pairs of reals, as it is stacked along the last axis");
   return axis != kNoNode && IntegerLiteral(site.tree(), ArgumentValue(site.tree(), axis)) == -1;
 }

@@ -1,0 +1,69 @@
+// The summaries of all the files of a project, and which of them imports connect.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/project/extent.h"
+#include "ir/project/summary.h"
+
+namespace irtool {
+
+// It does not change once it is made, so threads share it.
+class Index {
+ public:
+  struct File {
+    std::string path;  // Absolute, without links.
+    Summary summary;
+    // The files that a chain of imports, in either direction, leads to. No value leaves them.
+    size_t program = 0;
+  };
+
+  // What an import may mean that the importer's own folders do not have.
+  struct Guess {
+    std::vector<std::string> stems;
+    bool is_certain = false;
+  };
+
+  // Of the projects around `folders`. The files in `known` are not read again.
+  Index(const std::vector<std::string>& folders, std::vector<File> known, unsigned jobs = 1,
+        const Listings* listings = nullptr);
+
+  std::span<const File> files() const { return files_; }  // Sorted by path.
+  const File* Find(const std::string& path) const;
+  std::span<const File> Under(const std::string& folder) const;
+  // A file beside or below the folder's package whose classes may have the method, or null.
+  const File* WithMethod(const std::string& folder, std::string_view name) const;
+  std::span<const File* const> FilesOf(size_t program) const { return programs_[program]; }
+  // False if the project is too large to read whole, so that any name may be mentioned.
+  bool is_complete() const { return extent_.is_complete; }
+
+  // `sys.path` may lead anywhere, so the nearest modules of that name count.
+  Guess GuessModule(const File& importer, std::string_view name) const;
+  // The stem without links.
+  std::string Real(std::string stem) const;
+  // The files that running the file's imports may run first.
+  std::vector<const File*> ImportsOf(const File& file) const;
+
+ private:
+  void AddStems(const File& file);
+  std::string ImportRoot(std::string folder) const;
+  std::string ScopeOf(const std::string& folder) const;
+  bool AreApart(const std::string& folder, const std::string& other) const;
+  void Connect();
+
+  Extent extent_;
+  std::vector<File> files_;
+  std::unordered_map<std::string, const File*> stems_;  // Null for a folder with no `__init__.py`.
+  std::unordered_map<std::string_view, std::vector<const std::string*>> stems_by_name_;
+  std::vector<std::vector<const File*>> programs_;
+  mutable std::once_flag has_methods_;
+  mutable std::vector<std::pair<uint32_t, const File*>> methods_;  // Sorted.
+};
+
+}  // namespace irtool

@@ -1,0 +1,228 @@
+#include "ir/project/summary.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
+#include "ir/python/characters.h"
+#include "ir/python/parser.h"
+#include "ir/support/file.h"
+#include "ir/support/text.h"
+#include "ir/support/words.h"
+
+namespace irtool {
+namespace {
+
+constexpr Words kPrecisionSwitches{
+    "to_float amp_level boost_level auto_mixed_precision custom_mixed_precision "
+    "build_train_network fp16"};
+constexpr Words kImporters{
+    "import_module __import__ spec_from_file_location run_path run_module load_source"};
+
+class Summariser {
+ public:
+  explicit Summariser(const Tree& tree) : tree_(tree), mentions_(tree.symbols().size()) {}
+
+  Summary Run() {
+    for (size_t index = 1, size = tree_.size(); index < size; ++index) {
+      const auto id = static_cast<NodeId>(index);
+      const Node& node = tree_[id];
+      if (node.kind == Kind::kAttribute) {
+        AddAttribute(id);
+      } else if (node.kind == Kind::kFunctionDef) {
+        AddFunction(id);
+      } else if (node.kind == Kind::kAlias) {
+        AddImport(id);
+      }
+    }
+    AddRareMentions();
+    for (size_t symbol = 1; symbol < mentions_.size(); ++symbol) {
+      for (unsigned bits = mentions_[symbol]; bits != 0; bits &= bits - 1)
+        Add(static_cast<Mention>(std::countr_zero(bits)),
+            tree_.symbols().Text(static_cast<Symbol>(symbol)));
+    }
+    std::ranges::sort(summary_.keys);
+    summary_.bytes = tree_.source().text().size();
+    return std::move(summary_);
+  }
+
+ private:
+  void Add(Mention mention, std::string_view name) {
+    summary_.keys.push_back(KeyOf(mention, name));
+  }
+  void Add(Mention mention, Symbol name) {
+    mentions_[static_cast<size_t>(name)] |= 1U << static_cast<int>(mention);
+  }
+
+  static Mention AccessOf(const Node& attribute) {
+    return attribute.variant == Variant::kPlain ? Mention::kRead : Mention::kStore;
+  }
+
+  // Whether a `self` is a method's own is settled later, and only if one may not be.
+  void AddAttribute(NodeId id) {
+    const Node& owner = tree_[tree_.First(id)];
+    if (owner.kind == Kind::kName && owner.name == self_) return;
+    if (owner.kind == Kind::kCall && IsOwnAttribute(tree_, id)) return;
+    summary_.edits_path |= owner.name == sys_ && sys_ != Symbol::kNone && tree_.Name(id) == "path";
+    Add(AccessOf(tree_[id]), tree_[id].name);
+  }
+
+  void AddFunction(NodeId id) {
+    if (ClassOf(tree_, id) != kNoNode) Add(Mention::kMethod, tree_[id].name);
+    for (const NodeId child : tree_.Children(id)) {
+      has_loose_self_ |= tree_.Is(child, Kind::kParameter) && tree_[child].name == self_ &&
+                         SelfParameter(tree_, id) != child;
+    }
+  }
+
+  void AddImport(NodeId alias) {
+    const NodeId statement = tree_.Parent(alias);
+    const bool is_from = tree_.Is(statement, Kind::kImportFrom);
+    const std::string_view module = tree_.Name(is_from ? statement : alias);
+    if (library::IsKnownPackage(library::Package(module))) return;
+    std::string& dotted = summary_.imports.emplace_back(module);
+    if (!is_from) return;
+    const bool is_star = tree_.Name(alias) == "*";
+    has_star_ |= is_star;
+    if (is_star) return;
+    dotted.append(module.ends_with('.') ? "" : ".").append(tree_.Name(alias));
+    Add(Mention::kImport, tree_[alias].name);
+  }
+
+  // By symbol; empty if the file has none of them.
+  std::vector<bool> RareNames() const {
+    static const std::vector<std::string_view> names = [] {
+      std::vector<std::string_view> all = Split(kImporters.text, ' ');
+      std::ranges::copy(Split(kPrecisionSwitches.text, ' '), std::back_inserter(all));
+      all.insert(all.end(), {"out", "modules"});
+      all.insert(all.end(), std::begin(kReflectiveNames), std::end(kReflectiveNames));
+      return all;
+    }();
+    std::vector<bool> is_rare(has_loose_self_ || has_star_ ? mentions_.size() : 0);
+    for (const std::string_view name : names) {
+      const Symbol symbol = tree_.symbols().Find(name);
+      if (symbol == Symbol::kNone) continue;
+      is_rare.resize(mentions_.size());
+      is_rare[static_cast<size_t>(symbol)] = true;
+    }
+    return is_rare;
+  }
+
+  void AddRareMentions() {
+    const std::vector<bool> is_rare = RareNames();
+    if (is_rare.empty()) return;
+    for (size_t index = 1, size = tree_.size(); index < size; ++index) {
+      const auto id = static_cast<NodeId>(index);
+      const Node& node = tree_[id];
+      if (has_star_ && node.kind == Kind::kName) Add(Mention::kImport, node.name);
+      if (has_loose_self_ && node.kind == Kind::kAttribute && !IsOwnAttribute(tree_, id))
+        Add(AccessOf(node), node.name);
+      if (is_rare[static_cast<size_t>(node.name)]) AddReflection(id);
+    }
+  }
+
+  void AddReflection(NodeId id) {
+    const std::string_view name = tree_.Name(id);
+    const NodeId call = Postfix(tree_, id, Kind::kCall);
+    const NodeId first = tree_.Next(tree_.First(call));
+    if (name == "out") {
+      if (tree_.Is(id, Kind::kKeyword)) Add(Mention::kStore, kOutput);
+    } else if (kPrecisionSwitches.Contains(name)) {
+      const bool is_off =
+          tree_.Is(id, Kind::kKeyword) && StringLiteral(tree_, tree_.First(id)) == "O0";
+      if (!is_off) Add(Mention::kMethod, kMixedPrecision);
+    } else if (const std::optional<Reflection> reflection = ReflectionAt(tree_, id)) {
+      if (tree_.Name(reflection->owner) == "self" && !has_loose_self_) return;
+      const std::string_view reached = reflection->name.value_or(kAnyName);
+      if (reflection->reads) Add(Mention::kRead, reached);
+      if (reflection->writes) Add(Mention::kStore, reached);
+    } else if (name == "modules" ? tree_.Name(tree_.First(id)) == "sys"
+                                 : call != kNoNode && kImporters.Contains(name)) {
+      Add(Mention::kRead, kAnyModule);
+      const std::optional<std::string_view> module = StringLiteral(tree_, first);
+      const bool is_written_out = module && (name == "import_module" || name == "__import__");
+      summary_.imports.emplace_back(is_written_out ? *module : kAnyName);
+    }
+  }
+
+  const Tree& tree_;
+  Symbol self_ = tree_.symbols().Find("self");
+  Symbol sys_ = tree_.symbols().Find("sys");
+  std::vector<uint8_t> mentions_;  // By symbol, a bit for each kind.
+  bool has_star_ = false;
+  bool has_loose_self_ = false;
+  Summary summary_;
+};
+
+}  // namespace
+
+uint32_t KeyOf(Mention mention, std::string_view name) {
+  return static_cast<uint32_t>(std::hash<std::string_view>()(name) << 2) |
+         static_cast<uint32_t>(mention);
+}
+
+bool IsOwnAttribute(const Tree& tree, NodeId attribute) {
+  const NodeId owner = tree.First(attribute);
+  if (tree.Is(owner, Kind::kCall))
+    return tree.Is(tree.First(owner), Kind::kName) && tree.Name(tree.First(owner)) == "super";
+  if (!tree.Is(owner, Kind::kName) || tree.Name(owner) != "self") return false;
+  for (const NodeId outer : tree.Ancestors(owner)) {
+    for (const NodeId child : tree.Children(IsFunction(tree[outer].kind) ? outer : kNoNode)) {
+      if (tree.Is(child, Kind::kParameter) && tree[child].name == tree[owner].name)
+        return SelfParameter(tree, outer) == child;
+    }
+  }
+  return false;
+}
+
+Summary Summary::Of(const Tree& tree) { return Summariser(tree).Run(); }
+
+Summary Summary::OfWords(std::string_view text) {
+  Summary summary{
+      .bytes = text.size(), .edits_path = text.find("sys.path") != text.npos, .is_opaque = true};
+  std::string from;  // Of the `from` that the line is in.
+  std::string_view previous;
+  bool is_import = false;
+  for (size_t at = 0, end = 0; at < text.size(); at = std::max(end, at + 1)) {
+    // A notebook spells its line breaks.
+    if (IsLineBreak(text[at]) || text.substr(at).starts_with("\\n"))
+      is_import = false, from.clear();
+    if (text[at] == '\\') ++at;
+    for (end = at; end < text.size() && (python::IsNameByte(text[end]) || text[end] == '.');) ++end;
+    if (end == at) continue;
+    const std::string_view dotted = text.substr(at, end - at);
+    if (previous == "def") summary.keys.push_back(KeyOf(Mention::kMethod, dotted));
+    if (previous == "from") summary.imports.push_back(from = dotted);
+    if (is_import)
+      summary.imports.push_back(from + (from.empty() || from.ends_with('.') ? "" : ".") +
+                                std::string(dotted));
+    is_import |= dotted == "import";
+    previous = dotted;
+    for (const std::string_view word : Split(dotted, '.')) {
+      summary.keys.push_back(KeyOf(Mention::kImport, word));
+      if (kPrecisionSwitches.Contains(word))
+        summary.keys.push_back(KeyOf(Mention::kMethod, kMixedPrecision));
+      if (word.data() == dotted.data()) continue;
+      for (const Mention mention : {Mention::kRead, Mention::kStore})
+        summary.keys.push_back(KeyOf(mention, word));
+    }
+  }
+  std::ranges::sort(summary.keys);
+  summary.keys.erase(std::ranges::unique(summary.keys).begin(), summary.keys.end());
+  return summary;
+}
+
+Summary Summary::At(const std::string& path) {
+  std::string bytes;
+  try {
+    bytes = ReadFile(path);
+    if (!path.ends_with(".ipynb")) return Of(*python::Parse(Source::FromBytes(bytes)));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its words are all there is.
+  }
+  return OfWords(bytes);
+}
+
+bool Summary::Has(uint32_t key) const { return std::ranges::binary_search(keys, key); }
+
+}  // namespace irtool

@@ -1,0 +1,162 @@
+// Who calls a function: by its name, through an instance, or from a library.
+#include <algorithm>
+
+#include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
+#include "ir/support/words.h"
+#include "ir/values/evaluator.h"
+#include "ir/values/follower.h"
+
+namespace irtool {
+namespace {
+
+using How = Use::How;
+
+bool IsCallOrOpen(const Use& use) {
+  return use.how == How::kCalled || use.how == How::kCalledInTurn || use.is_open();
+}
+
+}  // namespace
+
+Uses Evaluator::FindUses(Ref start, Sharing sharing) {
+  Follower follower(*this, sharing);
+  follower.Start(start);
+  return follower.Run();
+}
+
+// Containers are followed as a whole, so some of the function's uses are only its neighbours'.
+Uses Evaluator::Calls(Ref function) {
+  const auto runs_it = [&](const Object& callee) {
+    return std::ranges::any_of(FunctionsOf(callee),
+                               [&](const Object& each) { return each.ref == function; });
+  };
+  Uses calls;
+  for (const Use& use : UsesOf(function, Sharing::kObject)) {
+    if (!IsCallOrOpen(use)) continue;
+    const Tree& tree = use.ref.tree();
+    if (use.how == How::kCalled && tree[use.ref.node].field != Field::kDecorator) {
+      const Value& callee = Of(use.ref.At(tree.First(use.ref.node)));
+      if (!callee.MayBe(sort::kAnyOwn) && std::ranges::none_of(callee.objects, runs_it)) {
+        // An instance whose method cannot be told may still run this one.
+        const auto is_unclear = [&](const Object& each) {
+          return each.role >= Object::Role::kInstance && FunctionsOf(each).empty();
+        };
+        if (std::ranges::any_of(callee.objects, is_unclear) && solver_.HasSettled())
+          calls.push_back({How::kEscape, use.ref});
+        continue;
+      }
+    }
+    calls.push_back(use);
+  }
+  return calls;
+}
+
+// The calls that run a method without naming it.
+Uses Evaluator::ImplicitCalls(Ref class_definition, std::string_view method) {
+  if (method == "__init__") return Constructions(class_definition);
+  const Use open{How::kHandedOver, class_definition};
+  const Framework framework = FrameworkOf(class_definition);
+  Uses calls;
+  if (method == "__call__" ||
+      (framework != Framework::kNone &&
+       method == (framework == Framework::kTorch ? "forward" : "construct"))) {
+    std::ranges::copy_if(AskUses(About::kInstances, class_definition), std::back_inserter(calls),
+                         IsCallOrOpen);
+    if (method != "__call__" && Defines(class_definition, "__call__")) calls.push_back(open);
+    return calls;
+  }
+  // Python calls its own special methods, and a library's class those that a subclass overrides.
+  if (method == "__getitem__") return {{How::kGivenData, class_definition}};
+  if (method.starts_with("__") && method.ends_with("__")) return {open};
+  for (const Use& relative :
+       AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf))) {
+    const Lineage lineage = LineageOf(relative.ref);
+    for (const std::string_view base : lineage.library_bases) {
+      if (Words{"object ABC Cell Module"}.Contains(library::LastPart(base))) continue;
+      if (!library::IsStandardModule(library::Package(base))) return {open};
+      calls.push_back({How::kGivenData, class_definition});
+    }
+    if (lineage.has_unknown_base && lineage.library_bases.empty()) return {open};
+  }
+  if (framework != Framework::kNone) {
+    const bool is_known =
+        method == "bprop" ||
+        operators::IsListed(operators::Member(framework, operators::Form::kLayerMethod, method));
+    return is_known ? Uses{open} : calls;
+  }
+  // Any library may expect a method of an object that it is given.
+  std::ranges::copy_if(AskUses(About::kInstances, class_definition), std::back_inserter(calls),
+                       &Use::is_open);
+  return calls;
+}
+
+// The calls of a class and of its subclasses.
+Uses Evaluator::Constructions(Ref class_definition) {
+  Follower follower(*this, Sharing::kObject);
+  Uses calls;
+  for (const Use& relative :
+       AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf))) {
+    const Tree& tree = relative.ref.tree();
+    if (relative.is_open()) calls.push_back(relative);
+    if (std::ranges::count(LineageOf(relative.ref).classes, class_definition) > 0)
+      std::ranges::copy_if(UsesOf(relative.ref, Sharing::kObject), std::back_inserter(calls),
+                           IsCallOrOpen);
+    // A class also reaches itself as `cls`, `type(self)` and `self.__class__`.
+    Names& names = relative.ref.module->names();
+    for (const NodeId member : tree.Children(tree.Last(relative.ref.node))) {
+      if (HasDecorator(tree, member, "classmethod"))
+        follower.Start(relative.ref.At(SelfParameter(tree, member)));
+    }
+    for (const char* name : {"__class__", "type"}) {
+      for (const NodeId id : names.Occurrences(name)) {
+        const NodeId found = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : id;
+        const bool is_of_self =
+            tree.Name(tree.Last(found)) == "self" && (tree.Is(id, Kind::kName) || name[0] == '_');
+        if (is_of_self && tree.Contains(relative.ref.node, id))
+          follower.Start(relative.ref.At(found));
+      }
+    }
+  }
+  std::ranges::copy_if(follower.Run(), std::back_inserter(calls), IsCallOrOpen);
+  return calls;
+}
+
+Uses Evaluator::Instances(Ref class_definition) {
+  Follower follower(*this, Sharing::kLayer);
+  Uses found;
+  for (const Use& made : Constructions(class_definition)) {
+    if (made.how == How::kCalled && made.ref.tree().Is(made.ref.node, Kind::kCall) &&
+        made.ref.tree()[made.ref.node].field != Field::kDecorator) {
+      follower.Start(made.ref);
+    } else {
+      found.push_back(made.is_open() ? made : Use{How::kEscape, made.ref});
+    }
+  }
+  const Uses& family =
+      AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf));
+  for (const Use& relative : family) {
+    const Tree& tree = relative.ref.tree();
+    for (const NodeId member : tree.Children(tree.Last(relative.ref.node))) {
+      const NodeId self =
+          HasDecorator(tree, member, "classmethod") ? kNoNode : SelfParameter(tree, member);
+      if (self != kNoNode) follower.Start(relative.ref.At(self));
+    }
+  }
+  for (const Use& use : follower.Run()) {
+    if (IsCallOrOpen(use)) found.push_back(use);
+    // A method of the library's that the table lacks may run the network.
+    const Tree& tree = use.ref.tree();
+    const std::string_view name = tree.Name(use.ref.node);
+    if (use.how != How::kAttribute || Postfix(tree, use.ref.node, Kind::kCall) == kNoNode ||
+        operators::IsListed(
+            operators::Member(Framework::kNone, operators::Form::kLayerMethod, name)))
+      continue;
+    const auto defines = [&](const Use& relative) { return Defines(relative.ref, name); };
+    if (FrameworkOf(class_definition) != Framework::kNone &&
+        std::ranges::none_of(family, defines) && solver_.HasSettled())
+      found.push_back({How::kHandedOver, use.ref});
+  }
+  return found;
+}
+
+}  // namespace irtool

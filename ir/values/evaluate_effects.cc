@@ -1,0 +1,125 @@
+// What running code may do, besides giving its result or raising.
+#include <algorithm>
+
+#include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
+#include "ir/values/evaluator.h"
+
+namespace irtool {
+namespace {
+
+using namespace sort;
+
+Effects EffectsOfRow(const Operator& row) {
+  if (row.Has(Trait::kUnseen)) return effect::kAny;
+  return (row.Has(Trait::kWrites) || row.Has(Trait::kUpdates) ? effect::kWrites : 0) |
+         (row.Has(Trait::kRandom) ? effect::kRandom : 0) |
+         (row.Has(Trait::kActs) ? effect::kOther : 0);
+}
+
+}  // namespace
+
+bool Evaluator::IsAskedToWrite(const Object& callee, Ref call) {
+  const Operator& row = operators::Named(callee.name);
+  const bool is_layer = callee.role == Object::Role::kOperator;
+  const Ref settings = is_layer ? callee.ref : call;
+  const Tree& tree = settings.tree();
+  const bool has_flag = callee.name.starts_with("torch.") &&
+                        (row.Has(Trait::kFlagFirst) || row.Has(Trait::kFlagLater));
+  int skipped = (is_layer ? 0 : 1) + (row.Has(Trait::kFlagLater) ? 1 : 0);
+  for (const NodeId argument : Arguments(tree, has_flag ? settings.node : kNoNode)) {
+    if (tree.Is(argument, Kind::kStarred) ||
+        (skipped-- <= 0 && !tree.Is(argument, Kind::kKeyword) &&
+         !IsLiteral(tree, argument, Variant::kFalse)))
+      return true;
+  }
+  return MayAskToWrite(call.tree(), call.node, false) || MayAskToWrite(tree, settings.node, false);
+}
+
+Effects Evaluator::EffectsOf(Ref code) {
+  const Tree& tree = code.tree();
+  Effects effects = 0;
+  for (NodeId id = code.node; id != kNoNode && effects != effect::kAny;) {
+    const Node& node = tree[id];
+    switch (node.kind) {
+      case Kind::kCall:
+        effects |= EffectsOfCall(code.At(id));
+        break;
+      case Kind::kAttribute:
+        for (const Ref property : PropertiesAt(code.At(id)))
+          effects |= solver_.Ask({About::kEffects, property}).effects;
+        [[fallthrough]];
+      case Kind::kSubscript:
+        if (node.variant != Variant::kPlain) effects |= effect::kWrites;
+        if (node.kind == Kind::kAttribute) break;
+        [[fallthrough]];
+      case Kind::kBinOp:
+        // The project's own classes may do anything for an operator.
+        if (std::ranges::any_of(Of(code.At(node.first)).objects, [](const Object& each) {
+              return each.role >= Object::Role::kInstance;
+            }))
+          effects = effect::kAny;
+        break;
+      case Kind::kAugAssign:
+      case Kind::kGlobal:
+      case Kind::kNonlocal:
+      case Kind::kNamedExpr:
+        effects |= effect::kWrites;
+        break;
+      case Kind::kYield:
+      case Kind::kYieldFrom:
+      case Kind::kAwait:
+      case Kind::kWith:
+      case Kind::kImport:
+      case Kind::kImportFrom:
+      case Kind::kClassDef:
+        effects = effect::kAny;
+        break;
+      default:
+        break;  // The rest only evaluate their parts.
+    }
+    id = node.first != kNoNode && !IsFunction(node.kind) ? node.first
+                                                         : tree.SkipSubtree(id, code.node);
+  }
+  return effects;
+}
+
+Effects Evaluator::EffectsOfCall(Ref call) {
+  const Tree& tree = call.tree();
+  const NodeId function = Callee(tree, call.node);
+  Effects effects = 0;
+
+  if (tree.Is(function, Kind::kAttribute)) {
+    const std::string_view name = tree.Name(function);
+    const Value& receiver = Of(call.At(tree.First(function)));
+    if (receiver.MayBe(kContainer | kCell) ||
+        (receiver.MayBe(kUnknown | kTorchOther) && HasMethod(*call.module, name)))
+      return effect::kAny;
+    if (receiver.MayBe(~(kObject | kNone | kStr))) {
+      effects =
+          EffectsOfRow(operators::Member(receiver.Is(kArray) ? Framework::kNumPy : Framework::kNone,
+                                         operators::Form::kMethod, name));
+      if (MayAskToWrite(tree, call.node, false)) effects |= effect::kWrites;
+    }
+    if (!receiver.MayBe(kObject)) return effects;
+  }
+  const Value& callee = Of(call.At(function));
+  if (callee.MayBe(~(kObject | kNone | kDtype))) return effect::kAny;
+  for (const Object& each : callee.objects) {
+    if (each.role > Object::Role::kOperator) {
+      const std::vector<Object> functions = FunctionsOf(each);
+      if (functions.empty() && solver_.HasSettled()) return effect::kAny;
+      for (const Object& run : functions)
+        effects |= solver_.Ask({About::kEffects, run.ref}).effects;
+    } else if (const Operator& row = operators::Named(each.name); !operators::IsListed(row)) {
+      if (!library::IsPure(each.name)) return effect::kAny;
+    } else if (each.role == Object::Role::kLibraryName && library::MakesOperators(each.name)) {
+      if (row.Has(Trait::kWeights) || row.Has(Trait::kUnseen)) effects |= effect::kRandom;
+    } else {
+      effects |= EffectsOfRow(row) | (IsAskedToWrite(each, call) ? effect::kWrites : 0);
+    }
+  }
+  return effects;
+}
+
+}  // namespace irtool

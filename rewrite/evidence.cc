@@ -1,0 +1,78 @@
+#include "rewrite/evidence.h"
+
+#include "ir/flow/syntax.h"
+
+namespace irtool {
+
+Proof ProofOfTensor(RuleContext& context, NodeId expression, const Value& value) {
+  const std::string quoted = context.Quote(expression);
+  if (value.demand.module != nullptr) {
+    return {Proof::By::kUse,
+            context.RemarkAt(value.demand, expression,
+                             quoted + " is a Tensor, since this call takes nothing else")};
+  }
+  return {Proof::By::kOrigin,
+          context.RemarkAt(value.origin, expression,
+                           quoted + " is a Tensor on every path, " +
+                               (value.has_one_origin ? "from here" : "as from here"))};
+}
+
+Proof ProofOfName(NodeId name, std::string_view dotted) {
+  return {Proof::By::kOrigin,
+          {name, "the imports show that this is `" + std::string(dotted) + "`"}};
+}
+
+void DoubtIfPatched(RuleContext& context, std::string_view dotted, Proposal& proposal) {
+  if (!proposal.fix || proposal.fix->is_doubted) return;
+  if (const Ref patch = context.values().PatchOf(dotted); patch.module != nullptr)
+    proposal.Doubt(context.RemarkAt(patch, proposal.node,
+                                    "the project replaces `" + std::string(dotted) + "` here"));
+}
+
+void ProposeForTensor(RuleContext& context, NodeId call, Rivals rivals, Proposal proposal,
+                      const std::function<std::optional<Proposal>()>& indifferent) {
+  using namespace sort;
+  if (proposal.level > context.options().level()) return;
+  const NodeId receiver = Receiver(context.tree(), call);
+  const std::string method(context.tree().Name(Callee(context.tree(), call)));
+  const Value value = context.values().OfReceiver(receiver).Without(kNone);
+  const bool is_likely = value.MayBe(kAnyTensor | kGuessed);
+  if (!is_likely && !(value.MayBe(kUnknown) && context.module().Imports("mindspore"))) return;
+
+  std::optional<Proof> proof;
+  std::optional<std::string> rival;
+  if (value.Is(kAnyTensor)) {
+    proof = ProofOfTensor(context, receiver, value);
+  } else if (rival = context.project().FileWithMethod(context.module(), method);
+             rival || value.MayBe(kObject)) {
+    if (rival)
+      proposal.notes.push_back({receiver, *rival + " has a class with a method `" + method + "`"});
+  } else if (rivals == Rivals::kNone || (rivals == Rivals::kOtherObjects && is_likely)) {
+    proof = {Proof::By::kSpelling, {call, "only a Tensor accepts the call as it is written"}};
+  } else if (std::optional<Proposal> other =
+                 is_likely && indifferent ? indifferent() : std::nullopt) {
+    proposal = std::move(*other);
+    proof = {Proof::By::kIndifference,
+             {call, "the new call means the same for a Tensor and for an array"}};
+  }
+
+  proposal.rule = context.rule();
+  if (!proof) {
+    const bool has_network = context.tree().symbols().Find("construct") != Symbol::kNone ||
+                             context.tree().symbols().Find("jit") != Symbol::kNone;
+    const bool is_worth_a_word =
+        is_likely ||
+        (!context.module().Imports("torch") &&
+         (rivals != Rivals::kArrays || (has_network && context.values().RunsInNetwork(receiver))));
+    if (!is_worth_a_word) return context.CountUnproven(std::move(proposal));
+    proposal.notes.push_back(
+        {receiver,
+         "nothing proves that " + context.Quote(receiver) + " is a Tensor" +
+             (value.is_guessed() ? ", although it comes from a network's input or result" : "")});
+  }
+  if (proposal.fix) proposal.fix->proof = std::move(proof);
+  DoubtIfPatched(context, "mindspore.Tensor." + method, proposal);
+  context.Propose(std::move(proposal));
+}
+
+}  // namespace irtool
