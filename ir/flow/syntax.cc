@@ -98,11 +98,26 @@ bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag) {
   });
 }
 
+NodeId InstanceWhoseClass(const Tree& tree, NodeId id) {
+  const NodeId taken = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : id;
+  const Kind user = tree[tree.Parent(taken)].kind;
+  const bool is_class = tree.Name(id) == (tree.Is(id, Kind::kName) ? "type" : "__class__") &&
+                        !tree.Is(id, Kind::kKeyword);
+  const bool is_only_shown =
+      (user == Kind::kAttribute && tree.Name(tree.Parent(taken)).ends_with("name__")) ||
+      user == Kind::kCompare || user == Kind::kInterpolation;
+  return is_class && !is_only_shown ? tree.Last(taken) : kNoNode;
+}
+
 std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id) {
   const std::string_view name = tree.Name(id);
-  if (tree.Is(id, Kind::kAttribute) && !name.starts_with("__")) return std::nullopt;
+  const bool is_getter = name == "methodcaller" || name == "attrgetter";
+  if (tree.Is(id, Kind::kAttribute) && !name.starts_with("__") && !is_getter) return std::nullopt;
   const NodeId call = Postfix(tree, id, Kind::kCall);
   const NodeId owner = tree.Next(tree.First(call));
+  // Its owner comes later, so the call stands for that. The name may be dotted.
+  if (is_getter && call != kNoNode)
+    return Reflection{.node = id, .owner = call, .result = call, .reads = true};
   const auto all_of = [&](NodeId whose, NodeId dict) {
     const NodeId item = Postfix(tree, dict, Kind::kSubscript);
     return Reflection{.node = id,

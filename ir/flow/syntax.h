@@ -44,6 +44,10 @@ NodeId KeywordOf(const Tree& tree, NodeId call, std::string_view keyword);
 // Whether a call has `out=` or `inplace=`, or may have. With `takes_flag`, also `True` by position.
 bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag);
 
+// The `x` of `type(x)` or `x.__class__`, for the node with that name, unless the class is only
+// compared or printed. Otherwise kNoNode.
+NodeId InstanceWhoseClass(const Tree& tree, NodeId id);
+
 // Code that reaches attributes or variables by their names as text.
 struct Reflection {
   NodeId node = kNoNode;
@@ -61,8 +65,8 @@ struct Reflection {
   }
 };
 inline constexpr std::string_view kReflectiveNames[] = {
-    "getattr",     "setattr", "delattr", "vars",    "__dict__",
-    "__setattr__", "eval",    "exec",    "globals", "locals"};
+    "getattr", "setattr", "delattr", "vars",   "__dict__",     "__setattr__",
+    "eval",    "exec",    "globals", "locals", "methodcaller", "attrgetter"};
 // `id` is a name such as `getattr` or `eval`, or an attribute such as `__dict__`.
 std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id);
 

@@ -95,7 +95,7 @@ class Summariser {
     static const std::vector<std::string_view> names = [] {
       std::vector<std::string_view> all = Split(kImporters.text, ' ');
       std::ranges::copy(Split(kPrecisionSwitches.text, ' '), std::back_inserter(all));
-      all.insert(all.end(), {"out", "modules"});
+      all.insert(all.end(), {"out", "modules", "type", "__class__"});
       all.insert(all.end(), std::begin(kReflectiveNames), std::end(kReflectiveNames));
       return all;
     }();
@@ -128,6 +128,8 @@ class Summariser {
     const NodeId first = tree_.Next(tree_.First(call));
     if (name == "out") {
       if (tree_.Is(id, Kind::kKeyword)) Add(Mention::kStore, kOutput);
+    } else if (const NodeId instance = InstanceWhoseClass(tree_, id); instance != kNoNode) {
+      if (tree_.Name(instance) != "self" || has_loose_self_) Add(Mention::kRead, kAnyClass);
     } else if (kPrecisionSwitches.Contains(name)) {
       const bool is_off =
           tree_.Is(id, Kind::kKeyword) && StringLiteral(tree_, tree_.First(id)) == "O0";
@@ -139,9 +141,10 @@ class Summariser {
       if (reflection->writes) Add(Mention::kStore, reached);
     } else if (name == "modules" ? tree_.Name(tree_.First(id)) == "sys"
                                  : call != kNoNode && kImporters.Contains(name)) {
-      Add(Mention::kRead, kAnyModule);
       const std::optional<std::string_view> module = StringLiteral(tree_, first);
       const bool is_written_out = module && (name == "import_module" || name == "__import__");
+      if (!is_written_out || name != "import_module" || first != tree_.Last(call))
+        Add(Mention::kRead, kAnyModule);
       summary_.imports.emplace_back(is_written_out ? *module : kAnyName);
     }
   }

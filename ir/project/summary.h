@@ -22,6 +22,7 @@ enum class Mention : uint8_t {
 inline constexpr std::string_view kAnyName = "*";                  // A name that is computed.
 inline constexpr std::string_view kAnyModule = "*import";          // As `import_module` takes.
 inline constexpr std::string_view kMixedPrecision = "*precision";  // Filed with the methods.
+inline constexpr std::string_view kAnyClass = "*class";            // That of an instance.
 inline constexpr std::string_view kOutput = "out=";  // A call that writes its result there.
 
 // A hash, so a file may seem to have a mention that it lacks.

@@ -39,7 +39,8 @@ Uses Evaluator::Calls(Ref function) {
       if (!callee.MayBe(sort::kAnyOwn) && std::ranges::none_of(callee.objects, runs_it)) {
         // An instance whose method cannot be told may still run this one.
         const auto is_unclear = [&](const Object& each) {
-          return each.role >= Object::Role::kInstance && FunctionsOf(each).empty();
+          return each.role >= Object::Role::kClass && FunctionsOf(each).empty() &&
+                 (each.role != Object::Role::kClass || LineageOf(each.ref).has_lost_base);
         };
         if (std::ranges::any_of(callee.objects, is_unclear) && solver_.HasSettled())
           calls.push_back({How::kEscape, use.ref});
@@ -94,26 +95,39 @@ Uses Evaluator::ImplicitCalls(Ref class_definition, std::string_view method) {
 Uses Evaluator::Constructions(Ref class_definition) {
   Follower follower(*this, Sharing::kObject);
   Uses calls;
-  for (const Use& relative :
-       AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf))) {
+  const Uses& family =
+      AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf));
+  const std::vector<Module*>& taking =
+      Find(*class_definition.module, Mention::kRead, kAnyClass).modules;
+  std::set<Module*> modules(taking.begin(), taking.end());
+  for (const Use& relative : family) {
     const Tree& tree = relative.ref.tree();
     if (relative.is_open()) calls.push_back(relative);
-    if (std::ranges::count(LineageOf(relative.ref).classes, class_definition) > 0)
+    if (LineageOf(relative.ref).MayDeriveFrom(class_definition))
       std::ranges::copy_if(UsesOf(relative.ref, Sharing::kObject), std::back_inserter(calls),
                            IsCallOrOpen);
-    // A class also reaches itself as `cls`, `type(self)` and `self.__class__`.
-    Names& names = relative.ref.module->names();
+    // A class also reaches itself as `cls`, and through its instances.
+
     for (const NodeId member : tree.Children(tree.Last(relative.ref.node))) {
       if (HasDecorator(tree, member, "classmethod"))
         follower.Start(relative.ref.At(SelfParameter(tree, member)));
     }
+    modules.insert(relative.ref.module);
+  }
+  for (Module* module : modules) {
+    const Tree& tree = module->tree();
     for (const char* name : {"__class__", "type"}) {
-      for (const NodeId id : names.Occurrences(name)) {
-        const NodeId found = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : id;
-        const bool is_of_self =
-            tree.Name(tree.Last(found)) == "self" && (tree.Is(id, Kind::kName) || name[0] == '_');
-        if (is_of_self && tree.Contains(relative.ref.node, id))
-          follower.Start(relative.ref.At(found));
+      for (const NodeId id : module->names().Occurrences(name)) {
+        const NodeId instance = InstanceWhoseClass(tree, id);
+        if (instance == kNoNode) continue;
+        // Most such classes only go into a message, whatever their instance is.
+        const Ref taken{module, tree.Parent(instance)};
+        const Uses& uses = UsesOf(taken, Sharing::kObject);
+        const auto may_construct = [](const Use& use) {
+          return use.how == How::kCalled || use.how >= How::kEscape;
+        };
+        if (std::ranges::any_of(uses, may_construct) && MayBeOf(Of({module, instance}), family))
+          follower.Start(taken);
       }
     }
   }

@@ -135,6 +135,10 @@ Value Evaluator::CallObject(const Object& callee, Ref call, const Value* input) 
   if (callee.name.starts_with("builtins.") || callee.name.starts_with("copy.") ||
       callee.name == "collections.OrderedDict")
     return CallBuiltin(library::LastPart(callee.name), call);
+  if (const auto name = StringLiteral(tree, tree.Last(call.node));
+      name && callee.name == "importlib.import_module" &&
+      tree.Next(tree.First(call.node)) == tree.Last(call.node))
+    return ModuleNamed(*call.module, *name);
   const Operator& row = operators::Named(callee.name);
   if (callee.role == Role::kLibraryName && library::MakesOperators(callee.name)) {
     Value made = Value::Of({Role::kOperator, callee.name, call});

@@ -45,7 +45,7 @@ Evaluator::Lineage Evaluator::LineageOf(Ref class_definition) {
   Lineage lineage{.classes = {class_definition}};
   for (size_t i = 0; i < lineage.classes.size(); ++i) {
     const Ref current = lineage.classes[i];
-    lineage.forks |= lineage.classes.size() > i + 1;
+    int bases = 0;
     const Tree& tree = current.tree();
     for (const NodeId child : tree.Children(current.node)) {
       if (tree[child].field != Field::kNone || tree.Is(child, Kind::kKeyword) ||
@@ -54,6 +54,8 @@ Evaluator::Lineage Evaluator::LineageOf(Ref class_definition) {
       }
       const Value& base = Of(current.At(child));
       lineage.has_unknown_base |= base.MayBe(kUnknown);
+      lineage.has_lost_base |= base.MayBe(kAnyOwn);
+      lineage.forks |= base.library_name().empty() && (++bases > 1 || base.objects.size() > 1);
       for (const Object& object : base.objects) {
         if (object.role == Role::kClass && !Has(lineage.classes, object.ref)) {
           lineage.classes.push_back(object.ref);

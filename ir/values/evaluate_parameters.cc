@@ -31,7 +31,7 @@ Value Evaluator::Parameter(Ref parameter) {
     Value classes;
     for (const Use& relative :
          AskUses(About::kFamily, owner, static_cast<uint32_t>(Object::Role::kSelf))) {
-      if (relative.is_open() || std::ranges::count(LineageOf(relative.ref).classes, owner) > 0)
+      if (relative.is_open() || LineageOf(relative.ref).MayDeriveFrom(owner))
         classes.Join(relative.is_open() ? Value{kLost}
                                         : Value::Of({Object::Role::kClass, {}, relative.ref}));
     }

@@ -1,6 +1,7 @@
 // How each answer follows from others. Defined in evaluate_*.cc; rules use values.h instead.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -73,7 +74,12 @@ class Evaluator {
     std::vector<Ref> classes;  // The class itself, then its bases in the project.
     std::vector<std::string_view> library_bases;
     bool has_unknown_base = false;
-    bool forks = false;  // Whether some class has several bases in the project.
+    bool has_lost_base = false;  // It may be any class of the project's.
+    bool forks = false;          // Whether some class has several bases in the project.
+
+    bool MayDeriveFrom(Ref base) const {
+      return has_lost_base || std::ranges::count(classes, base) > 0;
+    }
   };
 
   // What `from m import *` reaches, through any number of such imports.

@@ -290,7 +290,10 @@ void Follower::VisitLibraryArgument(const Object& callee, const Place& place, Re
       library::IsKnownPackage(package) ||
       (library::IsStandardModule(package) &&
        !Words{"heapq bisect operator functools threading multiprocessing queue"}.Contains(package));
-  if (!is_known) return Lose(place, call);
+  const bool may_hand_back = !operators::IsListed(row) && package != "mindspore" &&
+                             UnlistedResult(callee.name).MayBe(sort::kLost) &&
+                             !tree.Is(tree.Parent(call.node), Kind::kExpr);
+  if (!is_known || may_hand_back) return Lose(place, call);
   const bool has_own_data =
       callee.name.starts_with("mindspore.dataset.") || library::IsArrayPackage(package);
   Note(row.Has(Trait::kUnseen) || is_made ? (has_own_data ? How::kGivenData : How::kHandedOver)

@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from support import spelling, upgrade_cases
+from support import cases, spelling, upgrade_cases
 
 PROJECT = Path(__file__).parent.parent.parent
 TESTS = PROJECT / "tests"
@@ -24,7 +24,7 @@ SYNTAX = "if |else|elif |for |while |try:|except |lambda |del |with |return |yie
 SYNTAX += "|\n    |\n        |\r\n|;| # c\n|f'{|$X|$$$A|import | as |global |match |case |async "
 
 
-def cases(path):
+def bodies(path):
     text = (TESTS / path).read_text(encoding="utf-8")
     return re.findall(r"^===? .*\n((?:(?!===? ).*\n)*)", text, re.MULTILINE)
 
@@ -37,17 +37,16 @@ def network(case, framework="mindspore"):
 
 
 def files_to_rewrite():
-    bodies = cases("rewrite/hook_cases.txt")
-    calls = json.loads((TESTS / "rewrite/tensor_method_cases.json").read_text())
-    yield from (("cu", network(body)) for body in bodies)
-    yield from (("u", network("return " + call["old"])) for call in calls[::3])
+    yield from (("cu", network(case.body)) for case in cases.read("hooks"))
+    yield from (("u", network("return " + case.name)) for case in cases.read("tensor_methods")[::3])
+    yield from (("c", "".join(case.parts.values())) for case in cases.read("projects"))
     for _, framework, _, _, body, _ in upgrade_cases.written_cases():
         yield "cumtn", upgrade_cases.source(framework, body)
     rules = (PROJECT / "docs/rules.md").read_text(encoding="utf-8")
     for body in re.findall(r"^Before.*\n\n((?:    .*\n|\n)+)", rules, re.MULTILINE):
         framework = "torch" if re.search(r"torch|\bF\.", body) else "mindspore"
         yield "cumtn", upgrade_cases.source(framework, "") + "def f(x: Tensor):\n" + body
-    for body in cases("rewrite/retarget_cases.txt"):
+    for _, _, body, _ in cases.read("retarget"):
         yield "au", "import torch\n" + re.sub("⟦(.*?)→.*?⟧", r"\1", body, flags=re.DOTALL)
     yield from (
         ("c", path.read_text("utf-8")) for path in sorted(TESTS.glob("rewrite/golden/*.in"))
@@ -73,7 +72,7 @@ def unit():
 def main(folder):
     generator = random.Random(0)
     files = list(files_to_rewrite())
-    models = cases("network/awkward_models.txt")
+    models = bodies("network/awkward_models.txt")
     networks = [network(case, each) for case in models for each in ("mindspore", "torch")]
     seeds = {
         "parse": [text for _, text in files] + networks,

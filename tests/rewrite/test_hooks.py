@@ -1,18 +1,15 @@
 """Each hook case gets its action, and is run before and after on the real frameworks."""
 
-import re
-from pathlib import Path
-
 import irtool
 import pytest
 import torch
-from support import importing, running
+from support import cases, importing, running
 from support.hook_programs import gradient, source_of
 
-TEXT = (Path(__file__).parent / "hook_cases.txt").read_text()
+FIELDS = ("action", "level", "eager", "graph")
 CASES = [
-    pytest.param(body, *header.split(" | ")[1:], id=header.split(" | ")[0])
-    for header, body in re.findall(r"^== (.*)\n((?:(?!==).*\n)*)", TEXT, re.MULTILINE)
+    pytest.param(case.body, *(case.fields.get(field, "-") for field in FIELDS), id=case.name)
+    for case in cases.read("hooks")
 ]
 
 

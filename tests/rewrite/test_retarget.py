@@ -8,15 +8,12 @@ from pathlib import Path
 
 import irtool
 import pytest
+from support import cases
 from support.program import PROJECT, run
 
 HERE = Path(__file__).parent
 EDIT = re.compile("⟦(.*?)→(.*?)⟧", re.DOTALL)
-CASES = re.findall(
-    r"^== (\S+) ?(.*)\n((?:(?!== ).*\n)*)",
-    (HERE / "retarget_cases.txt").read_text(encoding="utf-8"),
-    re.MULTILINE,
-)
+CASES = [(case.name, case.fields.get("target"), case.body) for case in cases.read("retarget")]
 
 
 def retarget(source, target="ascend", **options):

@@ -2,13 +2,17 @@
 
 import json
 import re
+import types
 
 import irtool
+import mindspore as ms
+import numpy as np
 import pytest
 from mindspore.graph._parse.deprecated.deprecated_tensor_method import deprecated_tensor_method_map
 from support import importing, method_cases, running
 from support.method_cases import CASES, inputs_of, source_of
 from support.program import run
+from support.projects import plain
 
 RECORDED = json.loads(method_cases.RECORDED.read_text())
 FROM_2_0 = {"from_versions": {"mindspore": "2.0"}}
@@ -63,7 +67,7 @@ def test_older_target_withholds_the_new_keywords(case):
     source = source_of(case["old"])
     old = irtool.rewrite(source, unsafe=True, to_versions={"mindspore": "2.4"})
     is_new = re.search(r"\b(dims?|keepdim|other)=|\.sum\(1, True", case["new"])
-    if re.search("repeat|addcdiv|logsumexp|xlogy", case["old"]):  # release_cases.txt has theirs.
+    if re.search("repeat|addcdiv|logsumexp|xlogy", case["old"]):  # releases.txt has theirs.
         assert old.code == source
         return
     if is_new and "topk" not in case["old"]:
@@ -92,6 +96,43 @@ def test_fix_keeps_values_and_gradients(case, tmp_path):
         if mode == running.GRAPH and old in WRONG_GRAPH_GRADIENT:
             gradients = running.gradients(original, inputs, mode, outputs)
         running.assert_same(running.gradients(fixed, inputs, mode, outputs), gradients)
+
+
+@cases(lambda case: case["action"] == "fix")
+def test_a_default_fix_for_an_unproven_input_suits_an_array_too(case):
+    old = case["old"]
+    result = irtool.rewrite(source_of(old, annotation=""))
+    arrays = {name: array.copy() for name, array in method_cases.ARRAYS.items()}
+    scope = {"np": np, "ms": ms, "ops": ms.ops, "self": types.SimpleNamespace(opaque=1)}
+    tensors = {name: ms.Tensor(array) for name, array in arrays.items()}
+    if result.code == source_of(old, annotation=""):
+        assert [finding.fix for finding in result.findings] == ["unsafe"]
+        return
+    new = returned(result.code)
+    assert plain(eval(new, scope, tensors)) == plain(eval(case["new"], scope, tensors))
+    try:
+        expected = eval(old, scope, arrays)
+    except (AttributeError, TypeError):
+        return
+    assert plain(eval(new, scope, arrays)) == plain(expected)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "proof"),
+    [
+        ("x.sum(axis=1)", "x.sum(1)", "indifference"),
+        ("x.transpose(0, 2, 1)", "x.swapaxes(1, 2)", "indifference"),
+        ("x.transpose()", "x.T", "indifference"),
+        ("x.mean(axis=1, keep_dims=True)", "x.mean(dim=1, keepdim=True)", "spelling"),
+        ("x.chunk(2, axis=1)", "x.chunk(2, 1)", "spelling"),
+        ("ops.relu(x.transpose(2, 0, 1))", "ops.relu(x.permute(2, 0, 1))", "use"),
+        ("ops.abs(x).sum(axis=1)", "ops.abs(x).sum(dim=1)", "origin"),
+    ],
+)
+def test_a_lone_model_gets_its_fixes_with_their_proofs(old, new, proof):
+    result = irtool.rewrite(source_of(old, annotation=""))
+    assert returned(result.code) == new
+    assert f"proof by {proof}: " in str(result.findings[0].notes)
 
 
 @cases(lambda case: "raises_today" in case)

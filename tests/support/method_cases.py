@@ -1,20 +1,16 @@
 """The Tensor method cases, and the tensors that their expressions name."""
 
 import ast
-import json
 from pathlib import Path
 
 import mindspore as ms
 import numpy as np
 
+from support import cases
+
 FOLDER = Path(__file__).parent.parent / "rewrite"
 RECORDED = FOLDER / "mindspore_2_0_results.json"
-# The first file has each method's plain forms; the second has other arguments and mixtures.
-CASES = [
-    case
-    for name in ("tensor_method_cases.json", "tensor_method_variations.json")
-    for case in json.loads((FOLDER / name).read_text())
-]
+CASES = [{"old": case.name, **case.fields} for case in cases.read("tensor_methods")]
 
 ARRAYS = {
     "x": np.float32((np.arange(24) * 7 % 24) / 4 - 2.9).reshape(2, 3, 4),

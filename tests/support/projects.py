@@ -18,7 +18,7 @@ def plain(value):
         return "tensor", plain(
             value.asnumpy() if hasattr(value, "asnumpy") else value.detach().numpy()
         )
-    return np.asarray(value).round(5).tolist()
+    return str(np.round(np.asarray(value) * 1.0, 5).tolist())  # As text, where NaN equals NaN.
 
 
 def result_of(top, script="main.py"):
@@ -37,8 +37,6 @@ def result_of(top, script="main.py"):
     finally:
         for name in set(sys.modules) - known:
             spec = getattr(sys.modules[name], "__spec__", None)
-            if (
-                str(top)
-                in f"{getattr(spec, 'origin', '')} {getattr(spec, 'submodule_search_locations', '')}"
-            ):
+            places = [getattr(spec, key, "") for key in ("origin", "submodule_search_locations")]
+            if str(top) in str(places):
                 del sys.modules[name]

@@ -6,11 +6,13 @@ spelling, where the right fix depends on all that can arrive. `main.py` sets `re
 
 import random
 import re
-import textwrap
+
+from support import cases
+from support.upgrade_cases import IMPORTS
 
 HEADERS = {
-    "mindspore": "import numpy as np\nimport mindspore as ms\nfrom mindspore import Tensor, nn, ops\n",
-    "torch": "import numpy as np\nimport torch\nimport torch.nn.functional as F\nfrom torch import nn\n",
+    "mindspore": IMPORTS["mindspore"],
+    "torch": "import numpy as np\n" + IMPORTS["torch"],
 }
 DATA = "np.arange(1, 25, dtype=np.float32).reshape(2, 3, 4)"
 BOX = """\
@@ -57,68 +59,25 @@ ENDS = {
     ],
     "torch": ["F.softmax(x)", "F.log_softmax(x * 2)", "nn.Softmax()(x)", "x.T + 0"],
 }
-# Each defines `STEP(x)`, which hands `x` to `NEXT`. OTHER is another value, and NETWORK a base class.
-STEPS = [
-    "def STEP(x):\n    return NEXT(x)",
-    "def STEP(x, flag=True):\n    y = x if flag else OTHER\n    return NEXT(x=y)",
-    "def STEP(x):\n    return [NEXT(each) for each in (x, OTHER)]",
-    "def STEP(x):\n    items = []\n    same = items\n    same.append(x)\n    return NEXT(items[0])",
-    "def fill_ID(items):\n    items[0] = OTHER\ndef STEP(x):\n    items = [x]\n    fill_ID(items)\n    return NEXT(items[0])",
-    "def STEP(x):\n    table = {'a': OTHER}\n    table.update(a=x)\n    return [NEXT(v) for k, v in table.items()]",
-    "def STEP(x):\n    nested = {'a': [OTHER]}\n    nested['a'].insert(0, x)\n    return NEXT(*nested['a'][:1])",
-    "def pair_ID(x):\n    return OTHER, x\ndef STEP(x):\n    first, second = pair_ID(x)\n    return NEXT(second)",
-    "def each_ID(x):\n    yield OTHER\n    yield x\ndef STEP(x):\n    return [NEXT(v) for i, v in enumerate(each_ID(x))]",
-    "def STEP(x):\n    return NEXT(OTHER), list(map(NEXT, [x]))",
-    "def STEP(x):\n    import functools\n    return NEXT(OTHER), functools.partial(NEXT, x)()",
-    "def apply_ID(f, *args, **kwargs):\n    return f(*args, **kwargs)\ndef STEP(x):\n    return NEXT(OTHER), apply_ID(NEXT, x=x)",
-    "def STEP(x):\n    return NEXT(OTHER), {'go': NEXT}['go'](x)",
-    "def STEP(x):\n    return NEXT(OTHER), (lambda f=NEXT: f(x))()",
-    "def STEP(x):\n    y = OTHER\n    def swap():\n        nonlocal y\n        y = x\n    swap()\n    return NEXT(y)",
-    "state_ID = OTHER\ndef STEP(x):\n    global state_ID\n    old, state_ID = state_ID, x\n    return NEXT(old), NEXT(state_ID)",
-    "state_ID = OTHER\ndef STEP(x):\n    globals()['state_' + 'ID'] = x\n    return NEXT(state_ID)",
-    "def swap_ID(f):\n    def wrapper(x):\n        return f(x), f(OTHER)\n    return wrapper\n@swap_ID\ndef STEP(x):\n    return NEXT(x)",
-    "all_ID = {}\ndef keep_ID(f):\n    all_ID[f.__name__] = f\n    return f\n@keep_ID\ndef inner_ID(x):\n    return NEXT(x)\n"
-    "def STEP(x):\n    return inner_ID(OTHER), all_ID['inner_ID'](x)",
-    "def STEP(x):\n    y = OTHER\n    for _ in range(2):\n        out = NEXT(y)\n        y = x\n    return out",
-    "def STEP(x):\n    y = OTHER\n    try:\n        y = x\n        raise KeyError\n    except KeyError:\n        return NEXT(y)",
-    "def STEP(x):\n    return NEXT(OTHER), eval('NEXT(x)')",
-]
-# These define a class `Part_ID`. The second text uses it, perhaps from another file.
-HOLDER = "class Part_ID:\n    def __init__(self):\n        self.kept_ID = OTHER\n    def go(self):\n        return NEXT(self.kept_ID)"
-NETWORK = "class Part_ID(NETWORK):\n    def ENTRY(self, x):\n        return NEXT(x)"
-METHOD = "class Part_ID:\n    def go_ID(self, x):\n        return NEXT(x)"
-CLASS_STEPS = [
-    (HOLDER, "def STEP(x):\n    part = Part_ID()\n    part.kept_ID = x\n    return part.go()"),
-    (HOLDER, "def put_ID(owner, name, x):\n    setattr(owner, name, x)\ndef STEP(x):\n    part = Part_ID()\n    put_ID(part, 'kept_ID', x)\n    return part.go()"),
-    (HOLDER, "def STEP(x):\n    part = Part_ID()\n    fields = vars(part)\n    fields.update(kept_ID=x)\n    return part.go()"),
-    (HOLDER, "def STEP(x):\n    import copy\n    parts = [copy.copy(Part_ID())]\n    for part in parts:\n        part.kept_ID = x\n    return parts[0].go()"),
-    (HOLDER, "def put_ID(self, x):\n    self.kept_ID = x\ndef STEP(x):\n    part = Part_ID()\n    put_ID(part, x)\n    return part.go()"),
-    (HOLDER, "class Sub_ID(Part_ID):\n    def __init__(self, x):\n        super().__init__()\n        self.kept_ID = x\ndef STEP(x):\n    return Part_ID().go(), Sub_ID(x).go()"),
-    (HOLDER, "class Sub_ID(Part_ID):\n    def __init__(self, x):\n        self.given = x\n    @property\n    def kept_ID(self):\n        return self.given\ndef STEP(x):\n    return Sub_ID(x).go()"),
-    (METHOD, "def STEP(x):\n    bound = Part_ID().go_ID\n    return Part_ID().go_ID(OTHER), bound(x)"),
-    (METHOD, "def STEP(x):\n    return Part_ID().go_ID(OTHER), Part_ID.go_ID(Part_ID(), x)"),
-    (METHOD, "def STEP(x):\n    return Part_ID().go_ID(OTHER), getattr(Part_ID(), 'go' + '_ID')(x)"),
-    (METHOD, "class Sub_ID(Part_ID):\n    def go_ID(self, x):\n        return super().go_ID(x), super().go_ID(OTHER)\n    @classmethod\n    def make(cls):\n        return cls()\ndef STEP(x):\n    return Sub_ID.make().go_ID(x)"),
-    (NETWORK, "def STEP(x):\n    return Part_ID()(x)"),
-    (NETWORK, "def run_ID(net, x):\n    return net(x)\ndef STEP(x):\n    net = Part_ID()\n    return net(OTHER), run_ID(net, x)"),
-    (NETWORK, "def STEP(x):\n    return Part_ID()(OTHER), SEQUENCE(nn.Identity(), Part_ID())(x)"),
-    (NETWORK, "class Outer_ID(NETWORK):\n    def __init__(self):\n        super().__init__()\n        self.inner = Part_ID()\n"
-     "    def ENTRY(self, x):\n        return self.inner(OTHER), [each(x) for each in self.CHILDREN()]\ndef STEP(x):\n    return Outer_ID()(x)"),
-    (NETWORK, "def STEP(x):\n    layers = LIST([Part_ID()])\n    return layers[0](OTHER), [each(x) for each in layers]"),
-]  # fmt: skip
-WRITES = [
-    "def STEP(x):\n    x = x.clone()\n    y = x\n    y.unsqueeze_(0)\n    return NEXT(x)",
-    "def grow_ID(items):\n    for each in items:\n        each.unsqueeze_(0)\ndef STEP(x):\n    x = x * 1\n    grow_ID([x])\n    return NEXT(x)",
-    "def STEP(x):\n    x = x * 1\n    x.contiguous().data = OTHER\n    return NEXT(x)",
-    "def STEP(x):\n    out = torch.zeros(0)\n    torch.add(x, 1, out=out)\n    return NEXT(out)",
-    "def STEP(x):\n    return NEXT(x[None].squeeze(0)), NEXT(x.unsqueeze(0)[0])",
-]
+STEPS = cases.read("project_steps")
 # The old call may stand in the place of one of these.
 PLAIN_CALL = r"(?<!')NEXT\((?!OTHER)([\w.]+(\[0\])?)\)"
 WORDS = {
-    "mindspore": {"NETWORK": "nn.Cell", "ENTRY": "construct", "SEQUENCE": "nn.SequentialCell", "LIST": "nn.CellList", "CHILDREN": "cells"},
-    "torch": {"NETWORK": "nn.Module", "ENTRY": "forward", "SEQUENCE": "nn.Sequential", "LIST": "nn.ModuleList", "CHILDREN": "children"},
-}  # fmt: skip
+    "mindspore": {
+        "NETWORK": "nn.Cell",
+        "ENTRY": "construct",
+        "SEQUENCE": "nn.SequentialCell",
+        "LIST": "nn.CellList",
+        "CHILDREN": "cells",
+    },
+    "torch": {
+        "NETWORK": "nn.Module",
+        "ENTRY": "forward",
+        "SEQUENCE": "nn.Sequential",
+        "LIST": "nn.ModuleList",
+        "CHILDREN": "children",
+    },
+}
 # A module's path, and its name on `sys.path`, which has the project's top and `src`.
 PLACES = {
     "{}.py": "{}",
@@ -155,8 +114,12 @@ class Project:
         step = self.define(f"def {name}(x):\n    return {end}", name, {})
         for place in range(self.random.randint(1, 3)):
             self.count += 1
-            texts = self.random.choice(
-                [*STEPS, *CLASS_STEPS, *(WRITES if self.framework == "torch" else ())]
+            chosen = self.random.choice(
+                [
+                    each
+                    for each in STEPS
+                    if self.framework in each.fields.get("framework", self.framework)
+                ]
             )
             words = {
                 **WORDS[self.framework],
@@ -165,7 +128,7 @@ class Project:
                 "NEXT": step[1],
             }
             needs = {step[1]: step}
-            for text in texts if isinstance(texts, tuple) else [texts]:
+            for text in [*chosen.parts.values(), chosen.body]:
                 if place == 0 and self.random.random() < 0.7:
                     text = re.sub(
                         PLAIN_CALL, lambda call: re.sub(r"\bx\b", call[1], f"({end})"), text
@@ -191,7 +154,7 @@ class Project:
         if "Box(" in text and "class Box" not in text:
             needs = {**needs, "Box": self.box}
         imports = "".join(self.importing(*each) + "\n" for each in needs.values())
-        self.files[path] = HEADERS[self.framework] + imports + textwrap.dedent(text) + "\n"
+        self.files[path] = HEADERS[self.framework] + imports + text + "\n"
 
     def importing(self, module, name):
         if self.random.random() < 0.15:
@@ -206,6 +169,7 @@ class Project:
                 f"from {module} import {name} as renamed_{name}\n{name} = renamed_{name}",
                 f"import {module}\n{name} = {module}.{name}",
                 f"import {module} as of_{name}\n{name} = getattr(of_{name}, '{name}')",
+                f"import importlib\n{name} = importlib.import_module('' + '{module}').{name}",
                 f"import importlib\n{name} = importlib.import_module('{module}').{name}",
             ]
         )

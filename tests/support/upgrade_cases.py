@@ -1,15 +1,15 @@
-"""The examples of the upgrade rules and the cases in upgrade_cases.txt, and how one is run.
+"""The examples of the upgrade rules and the written cases, and how one is run.
 
 The old frameworks import this too, so it needs only Python 3.6 and no irtool.
 """
 
 import importlib.util
-import re
 import sys
 import textwrap
 from pathlib import Path
 
-CASES = Path(__file__).parent.parent / "rewrite" / "upgrade_cases.txt"
+from support import cases
+
 IMPORTS = {
     "mindspore": "import numpy as np\nimport mindspore as ms\n"
     "from mindspore import Tensor, nn, ops\n",
@@ -24,22 +24,23 @@ def source(framework, body):
 
 
 def written_cases():
-    """Each is `== NAME FRAMEWORK FIX [--from]`, its body, and perhaps `-- ` and what it meant."""
-    text = CASES.read_text(encoding="utf-8")
-    for head, rest in re.findall(r"^== (.*)\n((?:(?!== ).*\n)*)", text, re.MULTILINE):
-        name, framework, fix, *release = head.split()
-        body, _, meant = rest.partition("-- ")
-        yield name, framework, fix, "".join(release), body, meant
+    for name, fields, body, parts in cases.read("upgrades"):
+        yield (
+            name,
+            fields["framework"],
+            fields["fix"],
+            fields.get("from", ""),
+            body,
+            parts.get("meant", ""),
+        )
 
 
 def release_cases():
-    """The package, its first release, the `--from` and the source of each of release_cases.txt."""
-    text = CASES.with_name("release_cases.txt").read_text(encoding="utf-8")
-    for head, lines in re.findall(r"^== (.*)\n((?:(?!== ).*\n)*)", text, re.MULTILINE):
-        package, first, *release = head.split()
+    """The package, its first release, the `--from` and the source of each."""
+    for package, fields, body, _ in cases.read("releases"):
         framework = "torch" if package == "torchvision" else package
-        for line in filter(None, lines.splitlines()):
-            yield package, first, "".join(release), source(framework, line + "\n")
+        for line in filter(None, body.splitlines()):
+            yield package, fields["first"], fields.get("from", ""), source(framework, line + "\n")
 
 
 def plain(value):

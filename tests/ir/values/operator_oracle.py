@@ -1,8 +1,8 @@
 """Runs each spelling of the operator table on a real framework, and compares with the analysis.
 
 Usage: operator_oracle.py VALUE_SERVER FRAMEWORK. Every function, method and layer is tried with
-one bank of arguments. Wherever a call runs, its sort, dtype, rank, writes, random numbers and shared
-memory must be among those that the analysis allows.
+one bank of arguments. Wherever a call runs, its sort, dtype, rank, writes, random numbers and
+shared memory must be among those that the analysis allows.
 """
 
 import fnmatch
@@ -234,7 +234,8 @@ class Runner:
 def allows(claim, seen):
     sorts, dtypes, ranks, items = claim
     names, dtype, rank, parts, _ = seen
-    # None has no method to mistake. An array stands for whatever NumPy gives, and a MindSpore Tensor for a tuple of them.
+    # None has no method to mistake. An array stands for whatever NumPy gives,
+    # and a MindSpore Tensor for a tuple of them.
     if sorts & ANYTHING or not names or (sorts & SORTS["Array"] and dtype is None):
         return True
     if "Tuple" in names and sorts & SORTS["Tensor"]:
@@ -242,7 +243,7 @@ def allows(claim, seen):
     if not any(sorts & SORTS[name] for name in names.split()):
         return False
     if dtype is not None:
-        return (dtypes == 31 or dtypes >> dtype & 1) and ranks >> rank & 1
+        return (dtypes == 31 or dtypes >> dtype & 1) and (ranks == 0xFFFF or ranks >> rank & 1)
     return all(allows(items[min(i, len(items) - 1)], part) for i, part in enumerate(parts))
 
 
@@ -316,5 +317,5 @@ def main(server, framework, only="*"):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    os.environ["GLOG_v"] = "4"
+    os.environ.setdefault("GLOG_v", "4")
     sys.exit(main(*sys.argv[1:]))
