@@ -72,7 +72,8 @@ void CheckMethodCalls(RuleContext& context, const Batch::Selection& selection,
     Names& names = context.module().names();
     for (const NodeId id : names.Occurrences(name)) {
       const NodeId call = tree.Is(id, Kind::kAttribute) ? Postfix(tree, id, Kind::kCall) : kNoNode;
-      if (call != kNoNode && is_wanted(call) && !IsLibraryModule(names, tree.First(id)))
+      if (call != kNoNode && !IsOwnAttribute(tree, id) && is_wanted(call) &&
+          !IsLibraryModule(names, tree.First(id)))
         calls.push_back(call);
     }
   }

@@ -29,10 +29,23 @@ void DoubtIfPatched(RuleContext& context, std::string_view dotted, Proposal& pro
                                     "the project replaces `" + std::string(dotted) + "` here"));
 }
 
+Value SoughtType(RuleContext& context, NodeId expression, bool (*is_promising)(const Value&)) {
+  const bool is_old =
+      context.options().From(context.module().Imports("torch") ? "torch" : "mindspore").has_value();
+  return is_old || is_promising(context.values().Glance(expression))
+             ? context.values().TypeOf(expression)
+             : Value{sort::kLost};
+}
+
+bool MayMeetTensors(RuleContext& context) {
+  return context.module().Imports("mindspore") ||
+         context.project().HasMethod(context.module(), kMindSpore);
+}
+
 void ProposeForTensor(RuleContext& context, NodeId call, Rivals rivals, Proposal proposal,
                       const std::function<std::optional<Proposal>()>& indifferent) {
   using namespace sort;
-  if (proposal.level > context.options().level()) return;
+  if (proposal.level > context.options().level() || !MayMeetTensors(context)) return;
   const NodeId receiver = Receiver(context.tree(), call);
   const std::string method(context.tree().Name(Callee(context.tree(), call)));
   const Value value = context.values().OfReceiver(receiver).Without(kNone);

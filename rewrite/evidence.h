@@ -14,6 +14,13 @@ Proof ProofOfName(NodeId name, std::string_view dotted);
 // Unless the project may have replaced that name.
 void DoubtIfPatched(RuleContext& context, std::string_view dotted, Proposal& proposal);
 
+// For syntax that is everywhere, and matters only for some types. Unless `--from` says that the
+// code is old, it is followed into its callers only if the code nearby `is_promising`.
+Value SoughtType(RuleContext& context, NodeId expression, bool (*is_promising)(const Value&));
+
+// Whether a MindSpore Tensor can come to the file at all.
+bool MayMeetTensors(RuleContext& context);
+
 // What else accepts a method call as it is written.
 enum class Rivals : uint8_t {
   kArrays,        // Or data frames, strings or lists.

@@ -9,7 +9,7 @@ require_packages g++ git ccache libgtest-dev graphviz chromium \
 pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja
 pip install --quiet --no-build-isolation '.[test]' \
   --config-settings build-dir=build/test --config-settings cmake.define.IRTOOL_TESTS=ON \
-  --config-settings cmake.define.IRTOOL_CLANG=on
+  --config-settings cmake.define.IRTOOL_CLANG=on --config-settings cmake.define.IRTOOL_PROFILE=ON
 
 ctest --test-dir build/test --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure
 pytest --quiet --numprocesses "$(getconf _NPROCESSORS_ONLN)" --maxprocesses 4 --dist loadfile "$@"

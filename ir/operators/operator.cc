@@ -219,7 +219,11 @@ const Operator& Named(std::string_view dotted) {
 }
 
 Operator Member(Framework framework, Form form, std::string_view name) {
-  if (framework == Framework::kNone) return InEitherFramework({static_cast<size_t>(form)}, name);
+  if (framework == Framework::kNone) {
+    thread_local std::array<Memo<Operator>, kCalled> memos;
+    return memos[static_cast<size_t>(form)].Get(
+        name, [&] { return InEitherFramework({static_cast<size_t>(form)}, name); });
+  }
   const Operator* row = TheTable().Find(framework, static_cast<size_t>(form), name);
   return row != nullptr ? *row : Unlisted();
 }

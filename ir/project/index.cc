@@ -85,7 +85,7 @@ std::span<const Index::File> Index::Under(const std::string& folder) const {
           std::ranges::lower_bound(files_, folder + kAfterSlash, {}, &File::path)};
 }
 
-const Index::File* Index::WithMethod(const std::string& folder, std::string_view name) const {
+const Index::File* Index::WithMethod(const File& near, std::string_view name) const {
   std::call_once(has_methods_, [&] {
     for (const File& file : files_) {
       for (const uint32_t key : file.summary.keys) {
@@ -94,13 +94,15 @@ const Index::File* Index::WithMethod(const std::string& folder, std::string_view
     }
     std::ranges::sort(methods_);
   });
-  const std::span<const File> files = Under(ScopeOf(folder));
-  const uint32_t key = KeyOf(Mention::kMethod, name);
-  const auto found = std::ranges::lower_bound(methods_, std::pair(key, files.data()));
-  return found != methods_.end() && found->first == key &&
-                 found->second < files.data() + files.size()
-             ? found->second
-             : nullptr;
+  const auto all = std::ranges::equal_range(methods_, KeyOf(Mention::kMethod, name), {},
+                                            &std::pair<uint32_t, const File*>::first);
+  if (all.empty()) return nullptr;
+  const std::span<const File> around = Under(ScopeOf(FolderOf(near.path)));
+  const auto found = std::ranges::find_if(all, [&](const auto& each) {
+    return each.second->program == near.program ||
+           (each.second >= around.data() && each.second < around.data() + around.size());
+  });
+  return found != all.end() ? found->second : nullptr;
 }
 
 std::string Index::ImportRoot(std::string folder) const {

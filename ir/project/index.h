@@ -37,8 +37,9 @@ class Index {
   std::span<const File> files() const { return files_; }  // Sorted by path.
   const File* Find(const std::string& path) const;
   std::span<const File> Under(const std::string& folder) const;
-  // A file beside or below the folder's package whose classes may have the method, or null.
-  const File* WithMethod(const std::string& folder, std::string_view name) const;
+  // A file of the same program, or beside or below the same package, whose classes may have the
+  // method; or null.
+  const File* WithMethod(const File& near, std::string_view name) const;
   std::span<const File* const> FilesOf(size_t program) const { return programs_[program]; }
   // False if the project is too large to read whole, so that any name may be mentioned.
   bool is_complete() const { return extent_.is_complete; }

@@ -9,6 +9,8 @@
 namespace irtool {
 namespace {
 
+constexpr const char* kUnreadProject = "a file of a project too large to read";
+
 // Zero if there is no such file.
 mode_t ModeOf(const std::string& path) {
   struct stat status = {};
@@ -73,7 +75,10 @@ Module& Project::BorrowAlone(const std::string& path, const Tree& tree, const Su
 Module& Project::Borrow(const std::string& path, const Tree& tree) {
   File& file = files_[StemOf(path)];
   // What was found may be the module that goes.
-  if (file.module != nullptr) searches_.clear();
+  if (file.module != nullptr) {
+    searches_.clear();
+    methods_.clear();
+  }
   entries_.erase(file.module.get());
   summaries_.erase(file.module.get());
   file = {nullptr, std::make_unique<Module>(tree, path), true};
@@ -141,8 +146,7 @@ const Project::Search& Project::Find(Module& from, Mention mention, std::string_
   if (own == nullptr || !index_->is_complete()) {
     if (OwnSummary(from).Has(key)) search.modules = {&from};
     if (!from.path().empty())
-      search.unread =
-          own == nullptr ? "a file outside the project" : "a file of a project too large to read";
+      search.unread = own == nullptr ? "a file outside the project" : kUnreadProject;
     return search;
   }
 
@@ -160,7 +164,10 @@ const Project::Search& Project::Find(Module& from, Mention mention, std::string_
   }
   size_t bytes = 0;
   for (const Index::File* file : files) bytes += file->summary.bytes;
-  if (bytes > kMostSearchedBytes && files.size() > kFewFiles) {
+  const size_t most_files = name.starts_with('*')
+                                ? kMostReflectingFiles
+                                : (mention == Mention::kImport ? files.size() : kMostNamingFiles);
+  if (files.size() > most_files || bytes > kMostSearchedBytes) {
     search.unread = "one of too many files to read";
     return search;
   }
@@ -188,12 +195,12 @@ std::optional<std::string> Project::FileWithMethod(Module& from, std::string_vie
     return OwnSummary(from).Has(KeyOf(Mention::kMethod, name)) ? std::optional("this file")
                                                                : std::nullopt;
   }
-  const Search& search = Find(from, Mention::kMethod, name);
-  if (!search.unread.empty()) return search.unread;
-  if (!search.modules.empty())
-    return search.modules[0] == &from ? "this file" : ShortPath(search.modules[0]->path());
-  const Index::File* file = index_->WithMethod(FolderOf(from.path()), name);
-  return file != nullptr ? std::optional(ShortPath(file->path)) : std::nullopt;
+  if (!index_->is_complete()) return kUnreadProject;
+  const auto [entry, is_new] = methods_.try_emplace({&from, KeyOf(Mention::kMethod, name)});
+  if (!is_new) return entry->second;
+  const Index::File* file = index_->WithMethod(*own, name);
+  if (file != nullptr) entry->second = file == own ? "this file" : ShortPath(file->path);
+  return entry->second;
 }
 
 }  // namespace irtool

@@ -45,6 +45,8 @@ class Project {
     std::vector<Module*> modules;
     // One that cannot be read may have it too, or there are too many to read. This says which.
     std::string unread;
+
+    bool has_any() const { return !modules.empty() || !unread.empty(); }
   };
   const Search& Find(Module& from, Mention mention, std::string_view name);
   // Likewise, but a project of one file looks no further, so only for what can spoil a finding.
@@ -60,7 +62,11 @@ class Project {
   bool looked_around() const { return looked_around_; }
 
  private:
+  // Past these, a search reads none of its files. Among so many, some owner would be unknown
+  // anyway.
   static constexpr size_t kMostSearchedBytes = size_t{8} << 20;
+  static constexpr size_t kMostNamingFiles = 200;
+  static constexpr size_t kMostReflectingFiles = 40;
 
   struct File {
     std::unique_ptr<Tree> tree;
@@ -90,6 +96,7 @@ class Project {
   std::unordered_map<const Module*, const Index::File*> entries_;
   std::unordered_map<size_t, Mentions> mentions_;  // By program; sorted.
   std::map<std::pair<const void*, uint32_t>, Search> searches_;
+  std::map<std::pair<const Module*, uint32_t>, std::optional<std::string>> methods_;
   std::unordered_map<const Module*, Summary> summaries_;  // Of those that no index has.
 };
 

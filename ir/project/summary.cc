@@ -37,6 +37,7 @@ class Summariser {
       }
     }
     AddRareMentions();
+    if (has_mindspore_) Add(Mention::kMethod, kMindSpore);
     for (size_t symbol = 1; symbol < mentions_.size(); ++symbol) {
       for (unsigned bits = mentions_[symbol]; bits != 0; bits &= bits - 1)
         Add(static_cast<Mention>(std::countr_zero(bits)),
@@ -80,6 +81,7 @@ class Summariser {
     const NodeId statement = tree_.Parent(alias);
     const bool is_from = tree_.Is(statement, Kind::kImportFrom);
     const std::string_view module = tree_.Name(is_from ? statement : alias);
+    has_mindspore_ |= module.starts_with("mindspore");
     if (library::IsKnownPackage(library::Package(module))) return;
     std::string& dotted = summary_.imports.emplace_back(module);
     if (!is_from) return;
@@ -153,6 +155,7 @@ class Summariser {
   Symbol self_ = tree_.symbols().Find("self");
   Symbol sys_ = tree_.symbols().Find("sys");
   std::vector<uint8_t> mentions_;  // By symbol, a bit for each kind.
+  bool has_mindspore_ = false;
   bool has_star_ = false;
   bool has_loose_self_ = false;
   Summary summary_;

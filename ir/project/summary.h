@@ -19,11 +19,13 @@ enum class Mention : uint8_t {
 };
 
 // Names that stand for a kind of code, since no identifier is spelled like them.
-inline constexpr std::string_view kAnyName = "*";                  // A name that is computed.
-inline constexpr std::string_view kAnyModule = "*import";          // As `import_module` takes.
-inline constexpr std::string_view kMixedPrecision = "*precision";  // Filed with the methods.
-inline constexpr std::string_view kAnyClass = "*class";            // That of an instance.
-inline constexpr std::string_view kOutput = "out=";  // A call that writes its result there.
+inline constexpr std::string_view kAnyName = "*";          // A name that is computed.
+inline constexpr std::string_view kAnyModule = "*import";  // As `import_module` takes.
+// These two are filed with the methods, as they also count in files that no import connects.
+inline constexpr std::string_view kMixedPrecision = "*precision";
+inline constexpr std::string_view kMindSpore = "*mindspore";
+inline constexpr std::string_view kAnyClass = "*class";  // That of an instance.
+inline constexpr std::string_view kOutput = "out=";      // A call that writes its result there.
 
 // A hash, so a file may seem to have a mention that it lacks.
 uint32_t KeyOf(Mention mention, std::string_view name);

@@ -130,6 +130,7 @@ std::vector<Object> Evaluator::FunctionsOf(const Object& callee) {
 std::vector<Ref> Evaluator::PropertiesAt(Ref attribute) {
   std::vector<Ref> properties;
   const std::string_view name = attribute.tree().Name(attribute.node);
+  if (!HasMethod(*attribute.module, name)) return properties;
   for (const Object& owner : Of(attribute.At(attribute.tree().First(attribute.node))).objects) {
     if (owner.role < Role::kInstance) continue;
     for (const Use& relative :
@@ -170,10 +171,12 @@ bool Evaluator::MayBeOf(const Value& owner, const Uses& family) {
 Uses Evaluator::Reflections(Ref class_definition, Role role) {
   const Uses& family = AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role));
   std::vector<Module*> modules = ModulesOf(family);
-  for (const Mention mention : {Mention::kRead, Mention::kStore})
-    std::ranges::copy(Find(*class_definition.module, mention, kAnyName).modules,
-                      std::back_inserter(modules));
   Uses uses;
+  for (const Mention mention : {Mention::kRead, Mention::kStore}) {
+    const Project::Search& search = Find(*class_definition.module, mention, kAnyName);
+    if (!search.unread.empty()) return {{Use::How::kUnread, class_definition, search.unread}};
+    std::ranges::copy(search.modules, std::back_inserter(modules));
+  }
   for (Module* module : std::set(modules.begin(), modules.end())) {
     for (const Reflection& reflection : module->reflections()) {
       const NodeId id = reflection.node;

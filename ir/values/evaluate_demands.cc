@@ -94,7 +94,9 @@ std::optional<Value> Evaluator::DemandIn(Ref statement, Symbol name, bool must_g
 
 Value Evaluator::DemandOnBinding(Ref binding) {
   const Tree& tree = binding.tree();
-  if (!IsPlainLocal(binding)) return {kLost};
+  if (!IsPlainLocal(binding) ||
+      !(binding.module->Imports("mindspore") || binding.module->Imports("torch")))
+    return {kLost};
   const NodeId owner = tree.StatementOf(binding.node);
   const bool opens_block = tree.Is(binding.node, Kind::kParameter) || tree.Is(owner, Kind::kFor);
   if (!opens_block &&

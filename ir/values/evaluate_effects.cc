@@ -36,6 +36,23 @@ bool Evaluator::IsAskedToWrite(const Object& callee, Ref call) {
   return MayAskToWrite(call.tree(), call.node, false) || MayAskToWrite(tree, settings.node, false);
 }
 
+// The project's own classes may do anything for an operator.
+bool Evaluator::MayRunSpecialMethod(Ref operation) {
+  const Tree& tree = operation.tree();
+  const auto has = [&](std::string_view name) { return HasMethod(*operation.module, name); };
+  constexpr std::string_view kArithmetic[] = {
+      "__add__", "__sub__",    "__mul__",    "__matmul__", "__truediv__", "__floordiv__", "__mod__",
+      "__pow__", "__lshift__", "__rshift__", "__or__",     "__xor__",     "__and__"};
+  const NodeId operand = tree.First(operation.node);
+  const bool is_defined = tree.Is(operation.node, Kind::kSubscript)
+                              ? tree.Name(operand) != "shape" && has("__getitem__")
+                              : has(kArithmetic[static_cast<int>(tree[operation.node].variant) -
+                                                static_cast<int>(Variant::kAdd)]);
+  return is_defined && std::ranges::any_of(
+                           Of(operation.At(operand)).objects,
+                           [](const Object& each) { return each.role >= Object::Role::kInstance; });
+}
+
 Effects Evaluator::EffectsOf(Ref code) {
   const Tree& tree = code.tree();
   Effects effects = 0;
@@ -48,17 +65,13 @@ Effects Evaluator::EffectsOf(Ref code) {
       case Kind::kAttribute:
         for (const Ref property : PropertiesAt(code.At(id)))
           effects |= solver_.Ask({About::kEffects, property}).effects;
-        [[fallthrough]];
-      case Kind::kSubscript:
         if (node.variant != Variant::kPlain) effects |= effect::kWrites;
-        if (node.kind == Kind::kAttribute) break;
-        [[fallthrough]];
+        break;
+      case Kind::kSubscript:
       case Kind::kBinOp:
-        // The project's own classes may do anything for an operator.
-        if (std::ranges::any_of(Of(code.At(node.first)).objects, [](const Object& each) {
-              return each.role >= Object::Role::kInstance;
-            }))
-          effects = effect::kAny;
+        if (node.variant == Variant::kStore || node.variant == Variant::kDel)
+          effects |= effect::kWrites;
+        if (MayRunSpecialMethod(code.At(id))) effects = effect::kAny;
         break;
       case Kind::kAugAssign:
       case Kind::kGlobal:

@@ -273,8 +273,7 @@ Value Evaluator::Attribute(const Value& owner, std::string_view name, Ref place)
     if (name != "shape" && name != "ndim") {
       result.Join({owner.sorts & (kForeign | kLost | kTorchOther)});
       // The project may have put something of its own there.
-      if (owner.MayBe(kForeign) &&
-          !FindDoubts(*place.module, Mention::kStore, name).modules.empty())
+      if (owner.MayBe(kForeign) && FindDoubts(*place.module, Mention::kStore, name).has_any())
         result.Join({kLost});
     }
   }

@@ -266,19 +266,20 @@ bool Evaluator::MayBeModule(Ref owner, Module& module, std::string_view name, bo
         each.role == Object::Role::kModule ? project_.Load(std::string(each.name)) : nullptr;
     if (source == &module || (source != nullptr && Offers(*source, module, name))) return true;
   }
-  return counts_lost && value.MayBe(kLost) &&
-         !Find(module, Mention::kRead, kAnyModule).modules.empty();
+  return counts_lost && value.MayBe(kLost) && Find(module, Mention::kRead, kAnyModule).has_any();
 }
 
 // Whatever a computed name is stored into, nobody means to replace the imports of a module that
 // cannot be told.
 Uses Evaluator::ModuleReflections(Module& module) {
+  Uses uses;
   std::set<Module*> modules{&module};
   for (const Mention mention : {Mention::kRead, Mention::kStore}) {
     const Project::Search& search = FindDoubts(module, mention, kAnyName);
     modules.insert(search.modules.begin(), search.modules.end());
+    if (!search.unread.empty())
+      uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
   }
-  Uses uses;
   for (Module* other : modules) {
     const Tree& tree = other->tree();
     for (const Reflection& reflection : other->reflections()) {

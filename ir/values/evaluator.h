@@ -200,6 +200,7 @@ class Evaluator {
   Framework TellingFramework(Ref call);
 
   // evaluate_effects.cc
+  bool MayRunSpecialMethod(Ref operation);
   Effects EffectsOfCall(Ref call);
 
   Project& project_;

@@ -1,11 +1,13 @@
 // Answers questions that depend on each other, on demand, through cycles and to any depth.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <memory_resource>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "ir/values/use.h"
@@ -71,7 +73,7 @@ class Solver {
   // Runs `query`, which may call Ask, until all that it asks about is final.
   template <typename Query>
   auto Settle(Query query) {
-    steps_ = 0;
+    if (std::exchange(steps_, 0) > allowed_) allowed_ = std::max(allowed_ / 8, kFewestSteps);
     while (true) {
       auto result = query();
       if (unasked_.empty()) return result;
@@ -92,8 +94,10 @@ class Solver {
 
   // Below this many, a question is answered where it is asked. Deeper ones wait on the stack.
   static constexpr int kMostNested = 48;
-  // Past this many steps for one query, whatever is still open is unknown.
-  static constexpr size_t kMostSteps = 2'000'000;
+  // When a query has used up its steps, whatever is still open is unknown. The next then gets
+  // fewer, since a project that is too tangled for one is so for most.
+  static constexpr size_t kMostSteps = 400'000;
+  static constexpr size_t kFewestSteps = 5'000;
 
   // Whether the running evaluations have used an answer that is missing, or is part of a cycle
   // that has yet to settle.
@@ -110,6 +114,7 @@ class Solver {
   std::deque<Entry*> searches_;  // They are slow, so they wait until the others have grown.
   std::vector<Entry*> postponed_;
   size_t steps_ = 0;
+  size_t allowed_ = kMostSteps;
   Entry* current_ = nullptr;
   bool current_is_final_ = false;  // So far.
   int nested_ = 0;

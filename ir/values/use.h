@@ -45,7 +45,7 @@ struct Use {
   bool operator==(const Use&) const = default;
   // By file and node, so that the order does not depend on where memory lies.
   bool operator<(const Use& other) const {
-    if (file != other.file) return file < other.file;
+    if (file.size() + other.file.size() > 0 && file != other.file) return file < other.file;
     if (ref.module != other.ref.module) return ref.module->path() < other.ref.module->path();
     return std::pair(ref.node, how) < std::pair(other.ref.node, other.how);
   }

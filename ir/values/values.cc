@@ -23,11 +23,11 @@ Value Values::TypeOf(NodeId expression) {
   return OrUnknown(types.solver().Settle([&] { return types.Of({&module_, expression}); }));
 }
 
-Value Values::TypeOf(NodeId expression, bool (*is_promising)(const Value&)) {
+Value Values::Glance(NodeId expression) {
+  if (expression == kNoNode) return {sort::kLost};
   if (!analysis_.glances) analysis_.glances.emplace(analysis_.project, Evaluator::Depth::kGlance);
   Evaluator& glances = *analysis_.glances;
-  const Value* seen = glances.solver().Settle([&] { return &glances.Of({&module_, expression}); });
-  return seen->sorts != 0 && is_promising(*seen) ? TypeOf(expression) : Value{sort::kLost};
+  return OrUnknown(glances.solver().Settle([&] { return glances.Of({&module_, expression}); }));
 }
 
 Value Values::OfReceiver(NodeId expression) {

@@ -32,10 +32,9 @@ class Values {
   Value Of(NodeId expression) { return Of({&module_, expression}); }
   // Likewise with dtypes and ranks, which takes longer.
   Value TypeOf(NodeId expression);
-  // For syntax that is everywhere: the type if a look at the code nearby finds it `promising`, and
-  // otherwise unknown.
-  Value TypeOf(NodeId expression, bool (*is_promising)(const Value&));
-  // Likewise, or the Tensor that it must be for the code around it to run.
+  // Likewise as far as the code nearby shows it, which is quick and proves nothing.
+  Value Glance(NodeId expression);
+  // What it may be, or the Tensor that it must be for the code around it to run.
   Value OfReceiver(NodeId expression);
   // The one expression of this file that makes the value; else the node itself.
   NodeId OriginOf(NodeId expression);

@@ -24,7 +24,23 @@ def in_cell(lines, count, first="y0 = x"):
     return f"{MINDSPORE}{CELL.format('')}        {first}\n{repeated(indented, count)}"
 
 
+def chain_of_imports(count):
+    link = "from net{i} import f{i}\ndef f{j}(x):\n    return f{i}(x).sum(axis=0)\n"
+    first = MINDSPORE + "def f0(x):\n    return ops.relu(x)\n"
+    return [first, *(link.format(i=i, j=i + 1) for i in range(count))]
+
+
+def star_package(count):
+    module = MINDSPORE + CELL + "        return ops.relu(x).sum(axis=1) + np.float(1)\n"
+    files = {f"models/net{i}": module.format(i) for i in range(count)}
+    files["models/__init__"] = repeated("from .net{i} import *\n", count)
+    files["train"] = MINDSPORE + "from models import *\nNet0()(ops.ones(2)).sum(axis=0)\n"
+    return files
+
+
 SHAPES = {
+    "chain of imports": chain_of_imports,
+    "star imports": star_package,
     "many files": lambda n: [in_cell("y{j} = y{i}.sum(axis=1)", 3)] * n,
     "many classes": lambda n: (
         MINDSPORE + repeated(CELL.format("{i}") + "        return x.sum(axis=1)\n", n)
@@ -44,8 +60,13 @@ SHAPES = {
 
 def cost(texts):
     with tempfile.TemporaryDirectory() as scratch:
-        for index, text in enumerate([texts] if isinstance(texts, str) else texts):
-            Path(scratch, f"net{index}.py").write_text(text)
+        if isinstance(texts, str):
+            texts = [texts]
+        if isinstance(texts, list):
+            texts = {f"net{index}": text for index, text in enumerate(texts)}
+        for name, text in texts.items():
+            Path(scratch, name).parent.mkdir(exist_ok=True)
+            Path(scratch, f"{name}.py").write_text(text)
 
         def figure(pattern, *tool):
             command = [*tool, "irtool", "rewrite", "-j1", "."]
@@ -63,7 +84,7 @@ def main(shapes):
         small, large = (cost(SHAPES[name](count)) for count in (300, 3000))
         ratios = [b / a for a, b in zip(small, large)]
         worst = max(worst, *ratios)
-        print(f"{name:15} instructions ×{ratios[0]:.1f}, memory ×{ratios[1]:.1f}", flush=True)
+        print(f"{name:17} instructions ×{ratios[0]:.1f}, memory ×{ratios[1]:.1f}", flush=True)
     return worst > 12
 
 

@@ -16,12 +16,12 @@ Proposal SequenceOperand(const OldCall& call) {
 }  // namespace
 
 Answer Add(const OldCall& call) {
-  return call.ValueOf("other").Is(kSequence) ? Answer(SequenceOperand(call)) : std::nullopt;
+  return call.GlanceAt("other").Is(kSequence) ? Answer(SequenceOperand(call)) : std::nullopt;
 }
 
 // `sub` and `sub_`.
 Answer Sub(const OldCall& call) {
-  const Value operand = call.ValueOf("y");
+  const Value operand = call.HasOldKeyword() ? call.ValueOf("y") : call.GlanceAt("y");
   if (operand.Is(kSequence) || (operand.MayBe(kSequence) && call.HasOldKeyword()))
     return SequenceOperand(call);
   Answer answer = call.Respell();

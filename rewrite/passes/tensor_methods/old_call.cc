@@ -4,6 +4,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/support/text.h"
+#include "rewrite/evidence.h"
 
 namespace irtool::tensor_methods {
 
@@ -32,7 +33,12 @@ bool OldCall::IsLiteral(std::string_view parameter, Variant variant) const {
 }
 
 Value OldCall::ValueOf(std::string_view parameter) const {
-  return Has(parameter) ? context_.values().Of(Expression(parameter)) : Value();
+  return Has(parameter) && MayMeetTensors(context_) ? context_.values().Of(Expression(parameter))
+                                                    : Value();
+}
+
+Value OldCall::GlanceAt(std::string_view parameter) const {
+  return context_.values().Glance(Expression(parameter));
 }
 
 OldCall OldCall::Without(std::string_view parameter) const {

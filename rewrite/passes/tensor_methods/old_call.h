@@ -56,6 +56,8 @@ class OldCall {
     return !Has(parameter) || IsLiteral(parameter, Variant::kNone);
   }
   Value ValueOf(std::string_view parameter) const;
+  // For a report about a call that is everywhere.
+  Value GlanceAt(std::string_view parameter) const;
 
   // The same call, less an argument. Only for literals, whose loss has no effect.
   OldCall Without(std::string_view parameter) const;

@@ -67,10 +67,10 @@ class OperatorChanges {
   void RunForAttributes() {
     for (const NodeId id : Occurrences("data")) DataItem(id);
     for (const NodeId id : Occurrences("T")) {
-      const Value owner =
-          tree_.Is(id, Kind::kAttribute)
-              ? Sought(tree_.First(id), [](const Value& each) { return each.rank() > 2; })
-              : Value();
+      const Value owner = tree_.Is(id, Kind::kAttribute)
+                              ? SoughtType(context_, tree_.First(id),
+                                           [](const Value& each) { return each.rank() > 2; })
+                              : Value();
       const int rank = owner.is_tensor() ? owner.rank() : -1;
       if (rank <= 2) continue;
       std::string order;
@@ -92,13 +92,6 @@ class OperatorChanges {
     const auto is_sought = [&](const Row* row) { return IsWorthSeeking(context_, *row); };
     return has_torch_ != has_mindspore_ &&
            (has_torch_ || std::ranges::any_of(mindspore_rows, is_sought));
-  }
-
-  // Code that is said to be old is worth following into its callers wherever an operator stands.
-  Value Sought(NodeId operand, bool (*is_promising)(const Value&)) {
-    return context_.options().From(has_torch_ ? "torch" : "mindspore")
-               ? context_.values().TypeOf(operand)
-               : context_.values().TypeOf(operand, is_promising);
   }
 
   Proof ProofAt(NodeId tensor) {
@@ -160,16 +153,17 @@ class OperatorChanges {
     const char* rule =
         is_floor ? "floor-division" : (has_torch_ ? "true-division" : "integer-division");
     if ((!is_floor && !seeks_integers_) || !IsWorthSeeking(context_, RowOfRule(rule))) return;
-    const auto is_tensor = [](const Value& each) { return each.is_tensor(); };
-    const auto is_integer_tensor = [](const Value& each) {
-      return each.is_tensor() && each.is_integral();
+    // Without `--from`, a find only adds to the summary's line.
+    const bool is_old = context_.options().From(has_torch_ ? "torch" : "mindspore").has_value();
+    const auto type_of = [&](NodeId operand) {
+      return is_old ? context_.values().TypeOf(operand) : context_.values().Glance(operand);
     };
-    const auto is_affected = is_floor ? +is_tensor : +is_integer_tensor;
-    if (!is_affected(Sought(tree_.First(id), is_affected)) &&
-        !is_affected(Sought(tree_.Last(id), is_affected)))
-      return;
-    const Value left = context_.values().TypeOf(tree_.First(id));
-    const Value right = context_.values().TypeOf(tree_.Last(id));
+    const Value left = type_of(tree_.First(id));
+    const Value right = type_of(tree_.Last(id));
+    const auto is_affected = [&](const Value& each) {
+      return each.is_tensor() && (is_floor || each.is_integral());
+    };
+    if (!is_affected(left) && !is_affected(right)) return;
     if (!is_floor && (IsFractional(left) || IsFractional(right))) return;
     const std::string function = has_torch_ ? "torch.div" : "mindspore.ops.div";
     const bool is_proven = is_floor || (left.is_integral() && right.is_integral());
@@ -180,15 +174,16 @@ class OperatorChanges {
                 ? Rebuild(id, {tree_.First(id), tree_.Last(id)},
                           "@" + function + "($, $, rounding_mode='trunc')")
                 : Edit(),
-            ProofAt(left.is_tensor() ? tree_.First(id) : tree_.Last(id)),
+            left.is_tensor() ? ProofOfTensor(context_, tree_.First(id), left)
+                             : ProofOfTensor(context_, tree_.Last(id), right),
             left.MayBe(sort::kArray) ? "the left side may be an array" : "",
             has_torch_ ? Release{1, 8} : Release());
   }
 
   void InvertedMask(NodeId id) {
     if (IntegerLiteral(tree_, tree_.First(id)) != 1) return;
-    const Value mask =
-        Sought(tree_.Last(id), [](const Value& each) { return each.dtype() == Dtype::kBool; });
+    const Value mask = SoughtType(context_, tree_.Last(id),
+                                  [](const Value& each) { return each.dtype() == Dtype::kBool; });
     if (!mask.is_tensor() || mask.dtype() != Dtype::kBool) return;
     std::vector<NodeId> uses{id};
     const NodeId target =
@@ -206,8 +201,8 @@ class OperatorChanges {
   }
 
   void Uint8Index(NodeId index) {
-    const Value mask =
-        Sought(index, [](const Value& each) { return each.dtype() == Dtype::kUint8; });
+    const Value mask = SoughtType(context_, index,
+                                  [](const Value& each) { return each.dtype() == Dtype::kUint8; });
     if (!mask.is_tensor() || mask.dtype() != Dtype::kUint8) return;
     const NodeId indexed = tree_.Previous(index);
     if (context_.values().Of(indexed).MayBe(~(sort::kTorch | sort::kUnknown))) return;
@@ -361,7 +356,7 @@ class OperatorChanges {
     if (call == kNoNode || array != tree_.Last(call) || place_.names->VariableOf(name) != nullptr)
       return;
     const Value value =
-        context_.values().TypeOf(array, [](const Value& each) { return each.rank() > 0; });
+        context_.values().Glance(array).rank() > 0 ? context_.values().TypeOf(array) : Value();
     if (value.Is(sort::kArray) && value.rank() > 0) {
       Propose("array-to-number", call, "write `.item()` after the array",
               Rebuild(array, {array}, "$.item()"),

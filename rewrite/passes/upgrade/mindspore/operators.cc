@@ -55,6 +55,7 @@ bool NumberFirst(Site& site) {
   const bool is_less = Words{"Less less lt tensor_lt"}.Contains(site.last());
   return EditCalls(site, "input other", [&](const BoundCall& call) -> std::string {
     // The swapped form means the same if a default number gives way to a tensor.
+    if (!site.context.values().Glance(call.Value("input")).MayBe(sort::kNumber)) return {};
     const Value first =
         site.context.values().Of(call.Value("input")).Without(sort::kUnknown | sort::kAnyTensor);
     if (!first.Is(sort::kNumber) ||

@@ -5,6 +5,7 @@
 #include "ir/flow/syntax.h"
 #include "ir/support/words.h"
 #include "rewrite/catalogue/catalogue.h"
+#include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
 
@@ -216,9 +217,10 @@ bool IsTestedFor(Site& site) {
 
 bool IntegerQuotient(Site& site) {
   if (site.call->is_unclear()) return false;
-  const Value input = site.row.home == "Tensor"
-                          ? site.context.values().TypeOf(Receiver(site.tree(), site.call->node()))
-                          : TypeAt(site, "input");
+  const NodeId dividend = site.row.home == "Tensor" ? Receiver(site.tree(), site.call->node())
+                                                    : site.call->Value("input");
+  const Value input =
+      SoughtType(site.context, dividend, [](const Value& each) { return each.is_integral(); });
   return input.is_tensor() && input.is_integral() && TypeAt(site, "other").is_integral();
 }
 
@@ -237,7 +239,8 @@ bool IsSuperCall(Site& site) {
 }
 
 bool Uint8Mask(Site& site) {
-  const Value mask = TypeAt(site, "mask");
+  const Value mask = SoughtType(site.context, site.call->Value("mask"),
+                                [](const Value& each) { return each.dtype() == Dtype::kUint8; });
   return mask.is_tensor() && mask.dtype() == Dtype::kUint8;
 }
 
@@ -265,6 +268,7 @@ bool ScalarFirst(Site& site) {
   if (site.row.home != "Tensor") return true;
   const NodeId receiver = Receiver(tree, site.call->node());
   // Sets, patterns and loggers have `add` and `sub` too.
+  if (!site.context.values().Glance(receiver).MayBe(sort::kUnknown | sort::kTorch)) return false;
   const Value value = site.context.values().OfReceiver(receiver);
   if (!operators::IsListed(
           operators::Member(Framework::kNumPy, operators::Form::kMethod, site.last())) ||
