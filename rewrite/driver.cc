@@ -96,10 +96,10 @@ class Driver {
         within_(within.empty() ? std::vector{tree.root()} : std::move(within)) {}
 
   // What comes before the rounds.
-  void Prepare() {
+  void Prepare(const Index* index) {
     outcome_.obstacle = options_.obstacle();
     if (options_.MovesWhole() && !outcome_.obstacle)
-      outcome_.obstacle = TryMoving(tree_.source(), path_, options_, within_).obstacle;
+      outcome_.obstacle = TryMoving(tree_.source(), path_, options_, index, within_).obstacle;
     if (options_.substitution() != nullptr) declined_ = Substitute();
   }
 
@@ -173,8 +173,8 @@ class Driver {
     return std::move(outcome_);
   }
 
-  Outcome RunRounds() {
-    Project project;
+  Outcome RunRounds(const Index* index) {
+    Project project(index);
     for (int round = 1; round <= kMaxRounds; ++round) {
       Register(project);
       Analysis analysis(project);
@@ -325,13 +325,13 @@ bool StillNeedsCuda(const Finding& finding) {
 }  // namespace
 
 MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
-                    const std::vector<NodeId>& within) {
+                    const Index* index, const std::vector<NodeId>& within) {
   const auto tree = python::Parse(source);
   const Options moving = options.ForMovingOnly();
   Batch batch;
   Driver driver(*tree, RealPath(path), moving, batch, within);
   MoveTrial trial;
-  for (const Finding& finding : driver.RunRounds().findings) {
+  for (const Finding& finding : driver.RunRounds(index).findings) {
     const Note place{finding.begin, finding.message, path};
     if (finding.applied && !trial.first_move) trial.first_move = place;
     if (StillNeedsCuda(finding) && !trial.obstacle) trial.obstacle = place;
@@ -343,8 +343,8 @@ Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within) {
   Batch batch;
   Driver driver(tree, RealPath(path), options, batch, within);
-  driver.Prepare();
-  return driver.RunRounds();
+  driver.Prepare(nullptr);
+  return driver.RunRounds(nullptr);
 }
 
 std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const Summary& summary,
@@ -365,7 +365,7 @@ std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const
 }
 
 void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch) {
-  Project project(index);
+  Project project(&index);
   std::optional<Analysis> analysis;
   std::deque<Driver> drivers;
   // One bad file never stops the others. Its analysis may have stopped half way.
@@ -383,7 +383,7 @@ void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch) {
   std::vector<size_t> all(jobs.size());
   std::iota(all.begin(), all.end(), 0);
   for (Job& job : jobs) drivers.emplace_back(*job.tree, job.path, *job.options, batch);
-  each(all, [&](size_t i) { drivers[i].Prepare(); });
+  each(all, [&](size_t i) { drivers[i].Prepare(&index); });
 
   std::vector<size_t> pending = all;
   for (int round = 1; round <= kMaxRounds && !pending.empty(); ++round) {

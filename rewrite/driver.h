@@ -59,12 +59,12 @@ struct Job {
 // rounds together.
 void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch);
 
-// What `--retarget` would make of one file by itself.
+// What `--retarget` would make of one file by itself. An index of its project spares making one.
 struct MoveTrial {
   std::optional<Note> first_move;
   std::optional<Note> obstacle;  // The first place that would still need CUDA.
 };
 MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
-                    const std::vector<NodeId>& within = {});
+                    const Index* index, const std::vector<NodeId>& within = {});
 
 }  // namespace irtool

@@ -18,9 +18,8 @@ namespace irtool {
 // For one thread.
 class Project {
  public:
-  // Makes an index of its own, around the first file that needs one.
-  Project() = default;
-  explicit Project(const Index& index) : index_(&index) {}
+  // Without an index it makes its own, around the first file that needs one.
+  explicit Project(const Index* index = nullptr) : index_(index) {}
 
   using Reader = std::function<Source(const std::string& path)>;
   Reader read = ReadSource;

@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 
+#include "ir/flow/syntax.h"
 #include "rewrite/passes/reorder_hooks/between.h"
 #include "rewrite/passes/reorder_hooks/destination.h"
 
@@ -40,6 +41,15 @@ Obstacle FindExit(RuleContext& context, const Hook& hook, const std::set<NodeId>
   return std::nullopt;
 }
 
+bool IsTensorOperand(RuleContext& context, NodeId id) {
+  const Tree& tree = context.tree();
+  const Kind kind = tree[id].kind;
+  return (kind == Kind::kName || kind == Kind::kAttribute || kind == Kind::kCall) &&
+         Postfix(tree, id, Kind::kAttribute) == kNoNode &&
+         Postfix(tree, id, Kind::kCall) == kNoNode &&
+         context.values().Of(id).MayBe(sort::kAnyTensor | sort::kUnknown);
+}
+
 }  // namespace
 
 void CheckTheWay(RuleContext& context, const Hook& hook, Destination& destination) {
@@ -52,13 +62,14 @@ void CheckTheWay(RuleContext& context, const Hook& hook, Destination& destinatio
         is_seen ? "the value may be changed in place before the hook"
                 : "code that is not followed could change the value in place before the hook");
   }
-  for (const Condition& condition : destination.conditions) {
+  for (Condition& condition : destination.conditions) {
     if (destination.obstacle) return;
     const auto above = std::span(destination.crossed).subspan(condition.crossed_inside + 1);
     destination.obstacle =
         FindUnsteadyPart(context, hook, condition.test, Between(context, hook, above));
     for (const NodeId id : context.tree().Subtree(condition.test)) {
       if (IsCopyOfRoot(context, hook, id)) destination.aliases.push_back(id);
+      condition.may_be_tensor |= IsTensorOperand(context, id);
     }
   }
 }

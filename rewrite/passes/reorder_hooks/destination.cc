@@ -84,6 +84,24 @@ NodeId Gather(Editor& editor, std::span<const Movement> hooks, const std::string
   return python::ParseStatement(editor, text);
 }
 
+// From the innermost. Graph mode cannot compile `and` between a tensor and a bool, so a test that
+// may be of a tensor keeps an `if` of its own.
+std::vector<std::string> JoinTests(Editor& editor, std::span<const Condition> conditions,
+                                   const Destination& destination, const std::string& name) {
+  const bool apart =
+      conditions.size() == 1 || std::ranges::any_of(conditions, &Condition::may_be_tensor);
+  std::vector<std::string> tests;
+  for (const Condition& condition : conditions) {
+    std::string test = Spell(editor, condition, apart, destination, name);
+    if (apart || tests.empty()) {
+      tests.push_back(std::move(test));
+    } else {
+      tests.back().insert(0, test.append(" and "));
+    }
+  }
+  return tests;
+}
+
 }  // namespace
 
 Destination FindDestination(RuleContext& context, const Hook& hook) {
@@ -153,14 +171,11 @@ void Move(Editor& editor, std::span<const Movement> hooks, const std::string& na
   const NodeId gathered = inside.size() > 1 ? Gather(editor, hooks, name) : kNoNode;
   if (gathered != kNoNode) leave(tree.Parent(condition->test));
 
-  std::string test;
-  const bool alone = destination.conditions.end() - condition == 1;
-  for (; condition != destination.conditions.end(); ++condition)
-    test = Spell(editor, *condition, alone, destination, name)
-               .append(test.empty() ? "" : " and ")
-               .append(test);
+  const std::vector<std::string> tests =
+      JoinTests(editor, {condition, destination.conditions.end()}, destination, name);
   NodeId moved = gathered != kNoNode ? gathered : python::RemoveStatement(editor, statement);
-  if (!test.empty()) moved = python::Guard(editor, moved, test, destination.block);
+  for (const std::string& test : tests)
+    moved = python::Guard(editor, moved, test, destination.block);
   python::InsertStatement(editor, destination.block, destination.after, moved);
   for (const NodeId block : tree.Children(gathered).ToVector()) {
     const NodeId hole = tree.First(block);

@@ -13,6 +13,7 @@ struct Condition {
   NodeId test = kNoNode;
   bool negated = false;
   size_t crossed_inside = 0;  // How many of Destination::crossed come after the test.
+  bool may_be_tensor = false;
 };
 
 struct Destination {

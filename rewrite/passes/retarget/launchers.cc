@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ir/operators/library.h"
 #include "ir/support/file.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
@@ -96,8 +97,9 @@ const std::vector<Launcher>& Launchers::Under(const std::string& folder) {
   return entry->second;
 }
 
-std::vector<const Launcher*> Launchers::Of(const Module& module) {
-  const fs::path file(module.path());
+std::vector<const Launcher*> Launchers::Of(const Index::File& program) {
+  if (access(program.path.c_str(), R_OK) != 0) return {};
+  const fs::path file(program.path);
   fs::path top = file.parent_path();
   while (top.has_relative_path() && fs::exists(top / "__init__.py")) top = top.parent_path();
   std::vector<std::string> folders{top};
@@ -106,8 +108,10 @@ std::vector<const Launcher*> Launchers::Of(const Module& module) {
     if (!fs::exists(top / ".git")) folders.push_back(top.parent_path() / name);
   }
 
-  const std::string& text = module.tree().source().text();
-  const bool reads_settings = ImportsAny(module, kSettingReaders);
+  const std::string text = ReadFile(program.path);
+  const bool reads_settings = std::ranges::any_of(
+      program.summary.imports,
+      [](const std::string& name) { return kSettingReaders.Contains(library::Package(name)); });
   const bool reads_json = text.find("json.load") != text.npos;
   std::vector<const Launcher*> found;
   for (const std::string& folder : folders) {

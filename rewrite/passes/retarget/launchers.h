@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/flow/module.h"
+#include "ir/project/index.h"
 #include "rewrite/finding.h"
 
 namespace irtool::retarget {
@@ -22,7 +22,7 @@ struct Launcher {
 class Launchers {
  public:
   // Those near the file that start it, or that it may read.
-  std::vector<const Launcher*> Of(const Module& module);
+  std::vector<const Launcher*> Of(const Index::File& program);
 
  private:
   const std::vector<Launcher>& Under(const std::string& folder);

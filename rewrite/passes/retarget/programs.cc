@@ -3,14 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <deque>
-#include <filesystem>
+#include <map>
+#include <ranges>
 
-#include "ir/flow/syntax.h"
-#include "ir/project/project.h"
-#include "ir/python/parser.h"
+#include "ir/project/index.h"
 #include "ir/support/text.h"
-#include "ir/support/words.h"
 #include "rewrite/driver.h"
 #include "rewrite/passes/retarget/launchers.h"
 
@@ -18,7 +15,7 @@ namespace irtool::retarget {
 namespace {
 
 struct Part {
-  std::string path;
+  const Index::File* file = nullptr;
   const Options* options = nullptr;  // Its own, or those of the file that led to it.
   bool is_given = false;
   std::vector<Part*> imports;
@@ -29,132 +26,96 @@ struct Part {
   bool is_blocked = false;  // As the start of a program.
 };
 
+Index IndexAround(const std::vector<Mover>& movers) {
+  std::vector<std::string> folders;
+  std::map<std::string, Index::File> files;
+  for (const Mover& mover : movers) {
+    folders.push_back(FolderOf(mover.path));
+    files[mover.path] = {mover.path, Summary::At(mover.path)};
+  }
+  const auto known = std::views::values(files);
+  return {folders, {known.begin(), known.end()}};
+}
+
 class Programs {
  public:
-  explicit Programs(Others others) : others_(others) {}
-
-  std::vector<std::optional<Note>> Run(const std::vector<Mover>& files) {
-    for (const Mover& file : files) PartAt(file.path, file.options).is_given = true;
-    for (const Mover& file : files) {
-      if (tops_.contains(FolderOf(file.path))) continue;
-      for (const std::string& near : Around(FolderOf(file.path))) PartAt(near, file.options);
-    }
-    // Reading a file can add others.
-    for (size_t i = 0; i < parts_.size(); ++i) Read(parts_[i]);
+  Programs(const std::vector<Mover>& movers, Others others)
+      : others_(others), index_(IndexAround(movers)), parts_(index_.files().size()) {
+    for (const Index::File& file : index_.files()) PartOf(file).file = &file;
     for (Part& part : parts_) {
-      if (part.obstacle) Block(part, *part.obstacle);
+      if (part.file->path.ends_with(".ipynb")) continue;
+      Link(part, *part.file);
+      ReadLaunchers(part);
     }
-    std::vector<std::optional<Note>> obstacles;
-    for (const Mover& file : files) {
-      const Part& part = *by_path_.at(file.path);
-      const bool is_own = part.held_by && part.held_by->path == ShortPath(part.path);
-      obstacles.push_back(part.held_by);
-      if (is_own) obstacles.back()->path.clear();
+    for (Part* part : PartsAround(movers)) TryToMove(*part);
+    for (Part& part : parts_) {
+      if (part.obstacle && part.options != nullptr) Block(part, *part.obstacle);
     }
-    return obstacles;
+  }
+
+  std::optional<Note> ObstacleOf(const Mover& mover) {
+    if (!index_.is_complete()) return Note{{1, 1}, "its project is too large to read whole"};
+    std::optional<Note> obstacle = PartOf(*index_.Find(mover.path)).held_by;
+    if (obstacle && obstacle->path == ShortPath(mover.path)) obstacle->path.clear();
+    return obstacle;
   }
 
  private:
-  Part& PartAt(const std::string& path, const Options* options) {
-    if (const auto known = by_path_.find(path); known != by_path_.end()) return *known->second;
-    std::error_code ignored;
-    const std::string real = std::filesystem::weakly_canonical(path, ignored);
-    Part*& part = by_path_[real];
-    if (part == nullptr) part = &parts_.emplace_back(Part{real, options});
-    const std::string stem = StemOf(path);
-    by_name_.emplace(stem.substr(stem.rfind('/') + 1), std::pair(stem, part));
-    return *(by_path_[path] = part);
+  Part& PartOf(const Index::File& file) {
+    return parts_[static_cast<size_t>(&file - index_.files().data())];
   }
 
-  // The Python files of the project around a folder.
-  const std::vector<std::string>& Around(const std::string& folder) {
-    if (!tops_.contains(folder)) tops_[folder] = ProjectTopOf(folder);
-    const auto [entry, is_new] = extents_.try_emplace(tops_[folder]);
-    std::vector<std::string>& paths = entry->second.files;
-    if (!is_new) return paths;
-    entry->second.Walk(entry->first);
-    std::erase_if(paths, [](const std::string& path) { return !path.ends_with(".py"); });
-    std::ranges::sort(paths);
-    return paths;
-  }
-
-  static void Link(Part& importer, Part& imported) {
-    importer.imports.push_back(&imported);
-    imported.importers.push_back(&importer);
-  }
-
-  // A name that is not beside the file may be anywhere on `sys.path`, so any file that fits counts.
-  void Import(Part& part, const Module& module, const std::string& dotted) {
-    if (const std::optional<std::string> stem = project_.Locate(module, dotted)) {
-      for (const std::string& path : {*stem + ".py", *stem + "/__init__.py"}) {
-        if (std::filesystem::is_regular_file(path)) Link(part, PartAt(path, part.options));
-      }
-    } else if (!dotted.starts_with('.')) {
-      const std::string ending = "/" + Replaced(dotted, ".", "/");
-      const auto [first, last] = by_name_.equal_range(ending.substr(ending.rfind('/') + 1));
-      for (auto each = first; each != last; ++each) {
-        if (each->second.first.ends_with(ending)) Link(part, *each->second.second);
-      }
+  void Link(Part& part, const Index::File& importer) {
+    for (const Index::File* imported : index_.ImportsOf(importer)) {
+      part.imports.push_back(&PartOf(*imported));
+      PartOf(*imported).importers.push_back(&part);
     }
   }
 
-  // With the packages on the way to it.
-  void ImportAll(Part& part, const Module& module, const std::string& dotted) {
-    for (size_t dot = dotted.find_first_not_of('.'); dot != dotted.npos;) {
-      dot = dotted.find('.', dot + 1);
-      Import(part, module, dotted.substr(0, dot));
+  // A settings file may name the modules to import.
+  void ReadLaunchers(Part& part) {
+    for (const Launcher* launcher : launchers_.Of(*part.file)) {
+      if (!part.obstacle) part.obstacle = launcher->obstacle;
+      Link(part, {part.file->path, {.imports = launcher->dotted_names, .edits_path = true}});
     }
   }
 
-  void FollowImports(Part& part, Module& module) {
-    const Tree& tree = module.tree();
-    for (const NodeId statement : module.names().imports()) {
-      std::string from(tree.Is(statement, Kind::kImportFrom) ? tree.Name(statement) : "");
-      if (from.starts_with('.')) Import(part, module, from.substr(0, from.find_first_not_of('.')));
-      if (!from.empty() && !from.ends_with('.')) from += '.';
-      for (const NodeId alias : tree.Children(statement))
-        ImportAll(part, module, from + std::string(tree.Name(alias)));
+  // Those that imports connect with the movers, in either direction.
+  std::vector<Part*> PartsAround(const std::vector<Mover>& movers) {
+    std::vector<Part*> found;
+    const auto add = [&](Part& part, const Options* options) {
+      if (part.options != nullptr) return;
+      part.options = options;
+      found.push_back(&part);
+    };
+    for (const Mover& mover : movers) add(PartOf(*index_.Find(mover.path)), mover.options);
+    for (Part* part : found) part->is_given = true;
+    for (size_t next = 0; next < found.size();) {
+      const Part& part = *found[next++];
+      for (Part* other : part.imports) add(*other, part.options);
+      for (Part* other : part.importers) add(*other, part.options);
     }
-    for (const std::string_view name : kImportsByText) {
-      for (const NodeId call : module.CallsNamed(name)) ImportByText(part, module, call);
-    }
+    return found;
   }
 
-  // Unless the text is written out, it may name any file around.
-  void ImportByText(Part& part, Module& module, NodeId call) {
-    const Tree& tree = module.tree();
-    const auto name = StringLiteral(tree, tree.Next(tree.First(call)));
-    if (name && Words{"import_module __import__"}.Contains(tree.Name(Callee(tree, call))))
-      return ImportAll(part, module, std::string(*name));
-    for (const std::string& near : Around(FolderOf(part.path)))
-      Link(part, PartAt(near, part.options));
-  }
-
-  void Read(Part& part) {
-    const std::string shown = ShortPath(part.path);
+  void TryToMove(Part& part) const {
+    const std::string& path = part.file->path;
     try {
-      const auto tree = python::Parse(ReadSource(part.path));
-      Module module(*tree, part.path);
-      FollowImports(part, module);
-      const MoveTrial trial = TryMoving(tree->source(), part.path, *part.options);
+      MoveTrial trial = TryMoving(ReadSource(path), path, *part.options, &index_);
       part.first_move = trial.first_move;
-      part.obstacle = trial.obstacle;
-      if (!part.obstacle && part.first_move && !part.is_given && others_ == Others::kStay) {
-        part.obstacle = part.first_move;
-        part.obstacle->message += ", in a file that is not among those to rewrite";
+      if (!trial.obstacle && part.first_move && !part.is_given && others_ == Others::kStay) {
+        trial.obstacle = part.first_move;
+        trial.obstacle->message += ", in a file that is not among those to rewrite";
       }
-      if (part.obstacle) part.obstacle->path = shown;
-      for (const Launcher* launcher : launchers_.Of(module)) {
-        if (!part.obstacle) part.obstacle = launcher->obstacle;
-        for (const std::string& dotted : launcher->dotted_names) ImportAll(part, module, dotted);
-      }
+      if (!trial.obstacle) return;
+      part.obstacle = {trial.obstacle->position, trial.obstacle->message, ShortPath(path)};
     } catch (const InputError& error) {
-      if (access(part.path.c_str(), R_OK) != 0 ||
-          Lowered(ReadFile(part.path)).find("cuda") == std::string::npos)
+      if (access(path.c_str(), R_OK) != 0 ||
+          Lowered(ReadFile(path)).find("cuda") == std::string::npos)
         return;
       const Position at = error.position().line > 0 ? error.position() : Position{1, 1};
       part.obstacle = {at, std::string("it names CUDA, and cannot be read: ") + error.what(),
-                       shown};
+                       ShortPath(path)};
     }
   }
 
@@ -177,23 +138,20 @@ class Programs {
     }
   }
 
-  static constexpr const char* kImportsByText[] = {
-      "import_module", "__import__", "spec_from_file_location", "run_path", "run_module"};
-
   Others others_;
-  std::deque<Part> parts_;
-  std::map<std::string, Part*> by_path_;
-  std::multimap<std::string, std::pair<std::string, Part*>> by_name_;  // With its stem.
-  Project project_;
-  std::map<std::string, std::string> tops_;  // By folder.
-  std::map<std::string, Extent> extents_;    // By top.
+  Index index_;
+  std::vector<Part> parts_;  // One for each file of the index.
   Launchers launchers_;
 };
 
 }  // namespace
 
 std::vector<std::optional<Note>> FindObstacles(const std::vector<Mover>& files, Others others) {
-  return Programs(others).Run(files);
+  Programs programs(files, others);
+  std::vector<std::optional<Note>> obstacles;
+  obstacles.reserve(files.size());
+  for (const Mover& file : files) obstacles.push_back(programs.ObstacleOf(file));
+  return obstacles;
 }
 
 }  // namespace irtool::retarget

@@ -116,11 +116,15 @@ Answer Take(const OldCall& call) {
 
 // `select(dim, index)` is another operation, and takes two ints.
 Answer Select(const OldCall& call) {
-  const bool is_old = call.HasKeywords() || call.ValueOf("condition").Is(kAnyTensor) ||
-                      call.ValueOf("y").Is(kFloat);
+  const Value condition = call.ValueOf("condition");
+  const bool is_old =
+      call.HasKeywords() || condition.Is(kAnyTensor) || call.ValueOf("y").Is(kFloat);
+  if (!is_old && !condition.is_guessed()) return std::nullopt;
   NewCall target = call.Positional();
   target.callee = ".where";
-  return is_old ? Answer(call.Fix(target)) : std::nullopt;
+  Answer answer = call.Fix(target);
+  if (!is_old) answer->Doubt(call.Expression("condition"), "nothing proves that this is no axis");
+  return answer;
 }
 
 Answer Where(const OldCall& call) {
