@@ -117,7 +117,7 @@ std::string Index::ImportRoot(std::string folder) const {
 // of its own.
 std::string Index::ScopeOf(const std::string& folder) const {
   const std::string root = ImportRoot(folder);
-  const std::string package = folder.substr(0, folder.find('/', root.size() + 1));
+  std::string package = folder.substr(0, folder.find('/', root.size() + 1));
   if (extent_.tops.contains(package)) return package;
   return root.ends_with("/src") ? FolderOf(root) : root;
 }
@@ -217,12 +217,26 @@ void Index::Connect() {
     while (leaders[i] != i) i = leaders[i] = leaders[leaders[i]];
     return i;
   };
+  const auto join = [&](size_t i, const File& other) {
+    const size_t a = leader_of(i);
+    const size_t b = leader_of(static_cast<size_t>(&other - files_.data()));
+    leaders[std::max(a, b)] = std::min(a, b);
+  };
   for (size_t i = 0; i < files_.size(); ++i) {
-    for (const File* imported : ImportsOf(files_[i])) {
-      const size_t a = leader_of(i);
-      const size_t b = leader_of(static_cast<size_t>(imported - files_.data()));
-      leaders[std::max(a, b)] = std::min(a, b);
-    }
+    for (const File* imported : ImportsOf(files_[i])) join(i, *imported);
+  }
+  // A computed name may be found wherever one of the program's files is.
+  std::set<size_t> computing;
+  for (size_t i = 0; i < files_.size(); ++i) {
+    if (std::ranges::count(files_[i].summary.imports, kAnyName) > 0) computing.insert(leader_of(i));
+  }
+  std::set<std::pair<size_t, std::string>> scopes;
+  for (size_t i = 0; i < files_.size(); ++i) {
+    if (computing.contains(leader_of(i)))
+      scopes.emplace(leader_of(i), ScopeOf(FolderOf(files_[i].path)));
+  }
+  for (const auto& [leader, scope] : scopes) {
+    for (const File& file : Under(scope)) join(leader, file);
   }
   for (size_t i = 0; i < files_.size(); ++i) {
     if (leader_of(i) == i) programs_.emplace_back();

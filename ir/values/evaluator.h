@@ -176,7 +176,7 @@ class Evaluator {
   Lineage LineageOf(Ref class_definition);
   Uses FamilyOf(Ref class_definition, Object::Role role);
   Value Member(Ref class_definition, Object::Role role, std::string_view name);
-  bool Reaches(Ref reflection, Mention mention, std::string_view name);
+  bool Reaches(Ref node, Mention mention, std::string_view name);
   Value StoredBy(const Use& access);
   bool MayBeOf(const Value& owner, const Uses& family);
   Uses Reflections(Ref class_definition, Object::Role role);

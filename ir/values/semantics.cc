@@ -90,7 +90,7 @@ class Application {
       : row_(row), framework_(framework), operands_(operands), all_(operands.positional) {}
 
   Value Result() const {
-    const Value ints = Value::Container(kTuple, {kInt});
+    Value ints = Value::Container(kTuple, {kInt});
     switch (row_.gives) {
       case Gives::kTensor:
         if (row_.dtype == DtypeRule::kCast && IsAlone())

@@ -57,20 +57,35 @@ Uses Values::UsesOf(Ref ref, Sharing sharing) {
   return *Settle([&] { return &evaluator_.UsesOf(ref, sharing); });
 }
 
+const Values::Sources& Values::SourcesIn(Ref function, Sharing sharing) {
+  const auto [entry, is_new] = sources_.try_emplace({function, sharing});
+  const Tree& tree = function.tree();
+  for (const NodeId id : is_new ? OwnNodes(tree, function.node) : std::vector<NodeId>()) {
+    if ((!tree.Is(id, Kind::kName) && !tree.Is(id, Kind::kAttribute)) ||
+        tree[id].variant != Variant::kPlain)
+      continue;
+    for (const Use& use : UsesOf(function.At(id), sharing)) {
+      if (use.how == Use::How::kRead) entry->second.emplace(use.ref, id);
+      if (use.file == kTooMuch) entry->second.emplace(Ref(), id);
+    }
+  }
+  return entry->second;
+}
+
 std::vector<NodeId> Values::SourcesOf(Ref read, Ref function, Sharing sharing) {
   const Tree& tree = function.tree();
-  std::vector<NodeId> sources = OwnNodes(tree, function.node);
-  std::erase_if(sources, [&](NodeId id) {
-    const Ref source = function.At(id);
-    if ((!tree.Is(id, Kind::kName) && !tree.Is(id, Kind::kAttribute)) ||
-        tree[id].variant != Variant::kPlain || source == read)
-      return true;
-    const Uses& uses = *Settle([&] { return &evaluator_.UsesOf(source, sharing); });
-    // An attribute of a tensor, such as `T`, only hands on what its owner has.
-    return !std::binary_search(uses.begin(), uses.end(), Use{Use::How::kRead, read}) ||
-           !Of(source).MayBe(sort::kTyped | sort::kSequence | sort::kDict | sort::kUnknown) ||
-           (tree.Is(id, Kind::kAttribute) && Of(source.At(tree.First(id))).Hopeful().is_tensor());
-  });
+  std::vector<NodeId> sources;
+  for (const Ref reached : {read, Ref()}) {
+    const auto [first, last] = SourcesIn(function, sharing).equal_range(reached);
+    for (const auto& [key, id] : std::ranges::subrange(first, last)) {
+      const Ref source = function.At(id);
+      // An attribute of a tensor, such as `T`, only hands on what its owner has.
+      if (source != read &&
+          Of(source).MayBe(sort::kTyped | sort::kSequence | sort::kDict | sort::kUnknown) &&
+          !(tree.Is(id, Kind::kAttribute) && Of(source.At(tree.First(id))).Hopeful().is_tensor()))
+        sources.push_back(id);
+    }
+  }
   return sources;
 }
 
@@ -130,6 +145,8 @@ std::vector<Ref> Values::FunctionsAt(Ref code) {
 }
 
 std::set<Ref> Values::FunctionsRunBy(Ref code) {
+  if (const auto known = functions_run_.find(code); known != functions_run_.end())
+    return known->second;
   std::set<Ref> functions;
   for (std::vector<Ref> pending{code}; !pending.empty();) {
     const Ref top = pending.back();
@@ -141,7 +158,7 @@ std::set<Ref> Values::FunctionsRunBy(Ref code) {
       }
     }
   }
-  return functions;
+  return functions_run_[code] = std::move(functions);
 }
 
 Uses Values::CallsOf(Ref function) {

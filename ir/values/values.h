@@ -1,6 +1,7 @@
 // The analysis as rules use it: what a value may be, where it goes, and what code may do.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -78,9 +79,15 @@ class Values {
     return evaluator_.solver().Settle(query);
   }
 
+  // By the read that they reach. Those that were not followed to the end are under no read.
+  using Sources = std::multimap<Ref, NodeId>;
+  const Sources& SourcesIn(Ref function, Sharing sharing);
+
   Module& module_;
   Analysis& analysis_;
   Evaluator& evaluator_;
+  std::map<std::pair<Ref, Sharing>, Sources> sources_;
+  std::map<Ref, std::set<Ref>> functions_run_;
   std::map<Ref, bool> runs_in_network_;  // By scope.
 };
 

@@ -268,7 +268,11 @@ bool ScalarFirst(Site& site) {
   if (site.row.home != "Tensor") return true;
   const NodeId receiver = Receiver(tree, site.call->node());
   // Sets, patterns and loggers have `add` and `sub` too.
-  if (!site.context.values().Glance(receiver).MayBe(sort::kUnknown | sort::kTorch)) return false;
+  if (!site.context.values().Glance(receiver).MayBe(sort::kUnknown | sort::kTorch) ||
+      site.context.values()
+          .Glance(tree.Next(tree.First(site.call->node())))
+          .Is(sort::kStr | sort::kObject))
+    return false;
   const Value value = site.context.values().OfReceiver(receiver);
   if (!operators::IsListed(
           operators::Member(Framework::kNumPy, operators::Form::kMethod, site.last())) ||
