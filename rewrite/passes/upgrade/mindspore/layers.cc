@@ -238,7 +238,7 @@ bool KeepRate(Site& site) {
   }
   constexpr const char* kStale = "the layer's `keep_prob` would then be its default";
   for (const Use& use : site.context.values().AttributeUses(site.call->node(), "keep_prob")) {
-    if (!tree.Contains(rate, use.ref.node) || use.ref.module != &site.context.module())
+    if (use.ref.module != &site.context.module() || !tree.Contains(rate, use.ref.node))
       site.doubts.push_back(site.context.RemarkAt(use.ref, site.name, kStale));
   }
   const NodeId subclass =
