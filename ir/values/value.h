@@ -18,8 +18,7 @@ namespace sort {
 // Three ways to be unknown. Each may be a Tensor, an array or a number.
 inline constexpr Sorts kForeign = 1U << 0;  // From outside, so none of the project's own objects.
 inline constexpr Sorts kLost = 1U << 1;     // From code that is not followed.
-inline constexpr Sorts kGuessed = 1U
-                                  << 2;  // From a network's input or result: a Tensor, one hopes.
+inline constexpr Sorts kGuessed = 1U << 2;  // From a network's input or result.
 // A MindSpore Tensor, or a tuple of them from the library, which no rule needs to tell apart.
 inline constexpr Sorts kTensor = 1U << 3;
 inline constexpr Sorts kParameter = 1U << 4;
