@@ -181,7 +181,7 @@ Index::Guess Index::GuessModule(const File& importer, std::string_view name) con
   return guess;
 }
 
-std::vector<const Index::File*> Index::ImportsOf(const File& file) const {
+std::vector<const Index::File*> Index::ImportsOf(const File& file, bool with_installed) const {
   std::vector<const File*> imported;
   const std::string folder = FolderOf(file.path);
   const std::string root = ImportRoot(folder);
@@ -201,8 +201,11 @@ std::vector<const Index::File*> Index::ImportsOf(const File& file) const {
       const std::string_view name = dotted.substr(0, end);
       const bool is_done = end != dotted.npos && done.starts_with(dotted.substr(0, end + 1));
       if (!is_done && (end == dots || stems_by_name_.contains(library::LastPart(name))) &&
-          std::ranges::none_of(StemsFor(folder, root, name), add))
-        std::ranges::for_each(GuessModule(file, name).stems, add);
+          std::ranges::none_of(StemsFor(folder, root, name), add)) {
+        const Guess guess = GuessModule(file, name);
+        if (with_installed || guess.is_certain || file.summary.edits_path)
+          std::ranges::for_each(guess.stems, add);
+      }
       if (end >= dotted.size()) break;
     }
     done = dotted;
@@ -222,10 +225,13 @@ void Index::Connect() {
     const size_t b = leader_of(static_cast<size_t>(&other - files_.data()));
     leaders[std::max(a, b)] = std::min(a, b);
   };
-  for (size_t i = 0; i < files_.size(); ++i) {
-    for (const File* imported : ImportsOf(files_[i])) join(i, *imported);
-  }
-  // A computed name may be found wherever one of the program's files is.
+  const auto join_imports = [&](bool with_installed) {
+    for (size_t i = 0; i < files_.size(); ++i) {
+      for (const File* imported : ImportsOf(files_[i], with_installed)) join(i, *imported);
+    }
+  };
+  // A computed name may be found wherever one of the program's own files is.
+  join_imports(/*with_installed=*/false);
   std::set<size_t> computing;
   for (size_t i = 0; i < files_.size(); ++i) {
     if (std::ranges::count(files_[i].summary.imports, kAnyName) > 0) computing.insert(leader_of(i));
@@ -238,6 +244,7 @@ void Index::Connect() {
   for (const auto& [leader, scope] : scopes) {
     for (const File& file : Under(scope)) join(leader, file);
   }
+  join_imports(/*with_installed=*/true);
   for (size_t i = 0; i < files_.size(); ++i) {
     if (leader_of(i) == i) programs_.emplace_back();
     files_[i].program = leader_of(i) == i ? programs_.size() - 1 : files_[leader_of(i)].program;

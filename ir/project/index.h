@@ -48,8 +48,9 @@ class Index {
   Guess GuessModule(const File& importer, std::string_view name) const;
   // The stem without links.
   std::string Real(std::string stem) const;
-  // The files that running the file's imports may run first.
-  std::vector<const File*> ImportsOf(const File& file) const;
+  // The files that running the file's imports may run first. A package in an unusual place is
+  // perhaps installed from there, and counts only `with_installed`.
+  std::vector<const File*> ImportsOf(const File& file, bool with_installed = true) const;
 
  private:
   void AddStems(const File& file);

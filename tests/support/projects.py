@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path
 from unittest import mock
 
+import mindspore as ms
 import numpy as np
 
 
@@ -27,6 +28,7 @@ def result_of(top, script="main.py"):
     path = [str((top / script).parent), str(top), str(top / "src"), *sys.path]
     known = set(sys.modules)
     importlib.invalidate_caches()
+    ms.set_context(mode=ms.PYNATIVE_MODE)  # Other tests leave either mode behind.
     try:
         with (
             mock.patch.multiple(sys, path=path, dont_write_bytecode=True),
