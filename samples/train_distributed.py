@@ -8,6 +8,7 @@ import os
 import sys
 
 import torch
+import torch.distributed.nn  # If PyTorch imports it later, its defaults keep the group alive.
 from irtool import SymbolTree
 from resnet import ResNet
 from torch import distributed, nn
@@ -55,4 +56,7 @@ if rank == 0:
     print(f"{len(everyone)} ranks on {backend}: loss {losses[0]:.2f} to {losses[-1]:.2f}")
     print(f"the new slope went from 0.25 to {network.module.layers[1].prelu.weight.item():.4f}")
     print("same weights on every rank:", all(torch.equal(own, each) for each in everyone))
+
+# A group that is still held keeps its threads, and they can abort the process as it exits.
+del network
 distributed.destroy_process_group()
