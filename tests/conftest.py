@@ -14,6 +14,8 @@ def pytest_addoption(parser):
 def _in_scratch_folder(tmp_path, monkeypatch):
     """MindSpore leaves files in the working directory when compiling fails."""
     monkeypatch.chdir(tmp_path)
+    # Like /tmp, so that irtool never takes the other tests' folders for part of the project.
+    tmp_path.parent.chmod(0o1700)
 
 
 @pytest.fixture

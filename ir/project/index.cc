@@ -79,6 +79,11 @@ const Index::File* Index::Find(const std::string& path) const {
   return found != files_.end() && found->path == path ? &*found : nullptr;
 }
 
+const Index::File* Index::FindStem(const std::string& stem) const {
+  const auto found = stems_.find(stem);
+  return found != stems_.end() ? found->second : nullptr;
+}
+
 std::span<const Index::File> Index::Under(const std::string& folder) const {
   constexpr char kAfterSlash = '/' + 1;
   return {std::ranges::lower_bound(files_, folder + '/', {}, &File::path),
@@ -181,36 +186,39 @@ Index::Guess Index::GuessModule(const File& importer, std::string_view name) con
   return guess;
 }
 
-std::vector<const Index::File*> Index::ImportsOf(const File& file, bool with_installed) const {
-  std::vector<const File*> imported;
+std::vector<Index::Import> Index::ImportsOf(const File& file) const {
+  std::vector<Import> imports;
+  bool is_whole = false;
   const std::string folder = FolderOf(file.path);
   const std::string root = ImportRoot(folder);
-  const auto add = [&](const std::string& stem) {
+  const auto add = [&](const std::string& stem, bool is_installed = false) {
     const auto found = extent_.links.empty() ? stems_.find(stem) : stems_.find(Real(stem));
-    if (found != stems_.end() && found->second != nullptr) imported.push_back(found->second);
+    if (found != stems_.end() && found->second != nullptr)
+      imports.push_back({found->second, is_whole, is_installed});
     return found != stems_.end();
   };
   std::string_view done;
   for (const std::string_view dotted : file.summary.imports) {
     if (dotted == kAnyName) {
-      for (const File& each : Under(ScopeOf(folder))) imported.push_back(&each);
+      for (const File& each : Under(ScopeOf(folder))) imports.push_back({&each});
     }
     // With the packages on the way to it.
     const size_t dots = std::min(dotted.find_first_not_of('.'), dotted.size());
     for (size_t end = dots > 0 ? dots : dotted.find('.');; end = dotted.find('.', end + 1)) {
       const std::string_view name = dotted.substr(0, end);
+      is_whole = end >= dotted.size();
       const bool is_done = end != dotted.npos && done.starts_with(dotted.substr(0, end + 1));
       if (!is_done && (end == dots || stems_by_name_.contains(library::LastPart(name))) &&
           std::ranges::none_of(StemsFor(folder, root, name), add)) {
         const Guess guess = GuessModule(file, name);
-        if (with_installed || guess.is_certain || file.summary.edits_path)
-          std::ranges::for_each(guess.stems, add);
+        for (const std::string& stem : guess.stems)
+          add(stem, !guess.is_certain && !file.summary.edits_path);
       }
       if (end >= dotted.size()) break;
     }
     done = dotted;
   }
-  return imported;
+  return imports;
 }
 
 void Index::Connect() {
@@ -225,13 +233,14 @@ void Index::Connect() {
     const size_t b = leader_of(static_cast<size_t>(&other - files_.data()));
     leaders[std::max(a, b)] = std::min(a, b);
   };
-  const auto join_imports = [&](bool with_installed) {
-    for (size_t i = 0; i < files_.size(); ++i) {
-      for (const File* imported : ImportsOf(files_[i], with_installed)) join(i, *imported);
+  std::vector<std::pair<size_t, const File*>> installed;
+  for (size_t i = 0; i < files_.size(); ++i) {
+    for (const auto& [file, is_whole, is_installed] : ImportsOf(files_[i])) {
+      files_[static_cast<size_t>(file - files_.data())].is_imported_whole |= is_whole;
+      is_installed ? void(installed.emplace_back(i, file)) : join(i, *file);
     }
-  };
+  }
   // A computed name may be found wherever one of the program's own files is.
-  join_imports(/*with_installed=*/false);
   std::set<size_t> computing;
   for (size_t i = 0; i < files_.size(); ++i) {
     if (std::ranges::count(files_[i].summary.imports, kAnyName) > 0) computing.insert(leader_of(i));
@@ -244,7 +253,7 @@ void Index::Connect() {
   for (const auto& [leader, scope] : scopes) {
     for (const File& file : Under(scope)) join(leader, file);
   }
-  join_imports(/*with_installed=*/true);
+  for (const auto& [importer, file] : installed) join(importer, *file);
   for (size_t i = 0; i < files_.size(); ++i) {
     if (leader_of(i) == i) programs_.emplace_back();
     files_[i].program = leader_of(i) == i ? programs_.size() - 1 : files_[leader_of(i)].program;

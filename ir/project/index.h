@@ -22,6 +22,7 @@ class Index {
     Summary summary;
     // The files that a chain of imports, in either direction, leads to. No value leaves them.
     size_t program = 0;
+    bool is_imported_whole = false;  // As a module, and not only by `from it import name`.
   };
 
   // What an import may mean that the importer's own folders do not have.
@@ -36,6 +37,8 @@ class Index {
 
   std::span<const File> files() const { return files_; }  // Sorted by path.
   const File* Find(const std::string& path) const;
+  const File* FindStem(const std::string& stem) const;
+  bool has_links() const { return !extent_.links.empty(); }
   std::span<const File> Under(const std::string& folder) const;
   // A file of the same program, or beside or below the same package, whose classes may have the
   // method; or null.
@@ -48,9 +51,13 @@ class Index {
   Guess GuessModule(const File& importer, std::string_view name) const;
   // The stem without links.
   std::string Real(std::string stem) const;
-  // The files that running the file's imports may run first. A package in an unusual place is
-  // perhaps installed from there, and counts only `with_installed`.
-  std::vector<const File*> ImportsOf(const File& file, bool with_installed = true) const;
+  // A file that running another's imports may run first.
+  struct Import {
+    const File* file;
+    bool is_whole = false;
+    bool is_installed = false;  // It is in an unusual place, so perhaps installed from there.
+  };
+  std::vector<Import> ImportsOf(const File& file) const;
 
  private:
   void AddStems(const File& file);

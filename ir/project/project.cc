@@ -98,8 +98,16 @@ Module* Project::Load(const std::string& stem) {
   } catch (const InputError&) {
     return nullptr;  // Its names are then unknown. The fault is reported if the file is an input.
   }
+  bytes_read_ += file.tree->source().text().size();
   file.module = std::make_unique<Module>(*file.tree, path);
   return file.module.get();
+}
+
+const Summary* Project::SummaryOf(const std::string& stem) {
+  if (const Index::File* file = index_ != nullptr ? index_->FindStem(stem) : nullptr)
+    return file->summary.is_opaque ? nullptr : &file->summary;
+  const Module* module = Load(stem);
+  return module != nullptr ? &OwnSummary(*module) : nullptr;
 }
 
 const Index::File* Project::IndexEntry(const Module& module) {
@@ -137,6 +145,46 @@ const Project::Mentions& Project::MentionsIn(size_t program) {
   return entry->second;
 }
 
+std::vector<const Index::File*> Project::FilesWith(size_t program, uint32_t key) {
+  // A few files are quicker to ask than to sort, and so are many for a few searches.
+  constexpr size_t kFew = 64;
+  std::vector<const Index::File*> files;
+  if (index_->FilesOf(program).size() <= kFew || ++wide_searches_ <= kFew) {
+    std::ranges::copy_if(index_->FilesOf(program), std::back_inserter(files),
+                         [&](const Index::File* file) { return file->summary.Has(key); });
+    return files;
+  }
+  for (const auto& [same, file] :
+       std::ranges::equal_range(MentionsIn(program), key, {}, &Mentions::value_type::first)) {
+    if (files.empty() || files.back() != file) files.push_back(file);
+  }
+  return files;
+}
+
+bool Project::IsMentioned(Module& from, Mention mention, std::string_view name) {
+  const uint32_t key = KeyOf(mention, name);
+  if (from.path().empty()) return OwnSummary(from).Has(key);
+  const auto [entry, is_new] = is_mentioned_.try_emplace({ProgramOf(from), key});
+  if (!is_new) return entry->second;
+  const Index::File* own = IndexEntry(from);
+  return entry->second =
+             own == nullptr || !index_->is_complete() || !FilesWith(own->program, key).empty();
+}
+
+bool Project::MayBeHeld(Module& module) {
+  if (is_of_one_file_ || module.path().empty()) return true;
+  const Index::File* file = IndexEntry(module);
+  // It may also be an attribute of its package, or of a link. Nothing is known of a mere folder.
+  for (; file != nullptr && !file->is_imported_whole && !index_->has_links();
+       file = index_->FindStem(FolderOf(StemOf(file->path)))) {
+    const std::string stem = StemOf(file->path);
+    const std::string_view name = std::string_view(stem).substr(stem.rfind('/') + 1);
+    if (!IsMentioned(module, Mention::kImport, name) && !IsMentioned(module, Mention::kRead, name))
+      return false;
+  }
+  return true;
+}
+
 const Project::Search& Project::Find(Module& from, Mention mention, std::string_view name) {
   const uint32_t key = KeyOf(mention, name);
   const auto [entry, is_new] = searches_.try_emplace({ProgramOf(from), key});
@@ -150,18 +198,7 @@ const Project::Search& Project::Find(Module& from, Mention mention, std::string_
     return search;
   }
 
-  // A few files are quicker to ask than to sort.
-  constexpr size_t kFewFiles = 64;
-  std::vector<const Index::File*> files;
-  if (index_->FilesOf(own->program).size() <= kFewFiles) {
-    std::ranges::copy_if(index_->FilesOf(own->program), std::back_inserter(files),
-                         [&](const Index::File* file) { return file->summary.Has(key); });
-  } else {
-    for (const auto& [same, file] : std::ranges::equal_range(MentionsIn(own->program), key, {},
-                                                             &Mentions::value_type::first)) {
-      if (files.empty() || files.back() != file) files.push_back(file);
-    }
-  }
+  const std::vector<const Index::File*> files = FilesWith(own->program, key);
   size_t bytes = 0;
   for (const Index::File* file : files) bytes += file->summary.bytes;
   const size_t most_files = name.starts_with('*')
@@ -187,6 +224,11 @@ const Project::Search& Project::FindDoubts(Module& from, Mention mention, std::s
   looked_around_ = true;
   const bool has_it = OwnSummary(from).Has(KeyOf(mention, name));
   return searches_[{&from, has_it}] = has_it ? Search{{&from}} : Search();
+}
+
+bool Project::IsInDoubt(Module& from, Mention mention, std::string_view name) {
+  return is_of_one_file_ ? FindDoubts(from, mention, name).has_any()
+                         : IsMentioned(from, mention, name);
 }
 
 std::optional<std::string> Project::FileWithMethod(Module& from, std::string_view name) {

@@ -31,6 +31,8 @@ class Project {
   bool Exists(const std::string& stem);
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
+  // Likewise, but a file of the index is not read.
+  const Summary* SummaryOf(const std::string& stem);
   // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
   Module& Add(const std::string& path, std::unique_ptr<Tree> tree);
   // Likewise, in the place of what it had for that path. The tree must outlive its module.
@@ -50,6 +52,12 @@ class Project {
   const Search& Find(Module& from, Mention mention, std::string_view name);
   // Likewise, but a project of one file looks no further, so only for what can spoil a finding.
   const Search& FindDoubts(Module& from, Mention mention, std::string_view name);
+  // False if other files only take names from the module, so that it is never a value.
+  bool MayBeHeld(Module& module);
+  // Whether any file that can exchange values with one may have the mention. None is read.
+  bool IsMentioned(Module& from, Mention mention, std::string_view name);
+  // That is to IsMentioned as FindDoubts is to Find.
+  bool IsInDoubt(Module& from, Mention mention, std::string_view name);
   // For people: one of those files, or of any beside or below the file's package, with a class that
   // has the method.
   std::optional<std::string> FileWithMethod(Module& from, std::string_view name);
@@ -57,6 +65,7 @@ class Project {
     return FileWithMethod(from, name).has_value();
   }
 
+  const size_t& bytes_read() const { return bytes_read_; }
   // Whether a project of one file has left a search for doubts undone.
   bool looked_around() const { return looked_around_; }
 
@@ -81,7 +90,9 @@ class Project {
   const Summary& OwnSummary(const Module& module);
   bool IsFile(const std::string& path);
   const Mentions& MentionsIn(size_t program);
+  std::vector<const Index::File*> FilesWith(size_t program, uint32_t key);
 
+  size_t bytes_read_ = 0;
   bool is_of_one_file_ = false;
   bool looked_around_ = false;
   const Index* index_ = nullptr;
@@ -95,6 +106,8 @@ class Project {
   std::unordered_map<const Module*, const Index::File*> entries_;
   std::unordered_map<size_t, Mentions> mentions_;  // By program; sorted.
   std::map<std::pair<const void*, uint32_t>, Search> searches_;
+  std::map<std::pair<const void*, uint32_t>, bool> is_mentioned_;
+  size_t wide_searches_ = 0;
   std::map<std::pair<const Module*, uint32_t>, std::optional<std::string>> methods_;
   std::unordered_map<const Module*, Summary> summaries_;  // Of those that no index has.
 };

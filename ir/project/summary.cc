@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/flow/names.h"
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/python/characters.h"
@@ -34,7 +35,17 @@ class Summariser {
         AddFunction(id);
       } else if (node.kind == Kind::kAlias) {
         AddImport(id);
+      } else if (node.kind == Kind::kGlobal) {
+        for (const NodeId name : tree_.Children(id)) AddGlobal(name);
       }
+    }
+    for (NodeId id = tree_.root(); id != kNoNode;) {
+      if (IsBinding(tree_[id])) AddGlobal(id);
+      const Kind outer = tree_[tree_.Parent(id)].kind;
+      const bool is_inner =
+          tree_[id].field == Field::kBody && (IsFunction(outer) || outer == Kind::kClassDef);
+      id = is_inner || tree_.First(id) == kNoNode ? tree_.SkipSubtree(id, tree_.root())
+                                                  : tree_.First(id);
     }
     AddRareMentions();
     if (has_mindspore_) Add(Mention::kMethod, kMindSpore);
@@ -54,6 +65,14 @@ class Summariser {
   }
   void Add(Mention mention, Symbol name) {
     mentions_[static_cast<size_t>(name)] |= 1U << static_cast<int>(mention);
+  }
+
+  void AddGlobal(NodeId name) {
+    summary_.globals.push_back(KeyOf(Mention::kImport, tree_.Name(name)));
+  }
+  // `import a.b` gives `a`.
+  void AddPackageOf(std::string_view dotted) {
+    if (library::Package(dotted) != dotted) summary_.imports.emplace_back(library::Package(dotted));
   }
 
   static Mention AccessOf(const Node& attribute) {
@@ -82,12 +101,15 @@ class Summariser {
     const bool is_from = tree_.Is(statement, Kind::kImportFrom);
     const std::string_view module = tree_.Name(is_from ? statement : alias);
     has_mindspore_ |= module.starts_with("mindspore");
-    if (library::IsKnownPackage(library::Package(module))) return;
+    if (library::IsKnownPackage(library::Package(module))) {
+      summary_.has_library_star |= tree_.Name(alias) == "*";
+      return;
+    }
     std::string& dotted = summary_.imports.emplace_back(module);
-    if (!is_from) return;
+    if (!is_from) return AddPackageOf(module);
     const bool is_star = tree_.Name(alias) == "*";
-    has_star_ |= is_star;
-    if (is_star) return;
+    summary_.has_star |= is_star;
+    if (is_star) return Add(Mention::kImport, kAnyName);
     dotted.append(module.ends_with('.') ? "" : ".").append(tree_.Name(alias));
     Add(Mention::kImport, tree_[alias].name);
   }
@@ -101,7 +123,7 @@ class Summariser {
       all.insert(all.end(), std::begin(kReflectiveNames), std::end(kReflectiveNames));
       return all;
     }();
-    std::vector<bool> is_rare(has_loose_self_ || has_star_ ? mentions_.size() : 0);
+    std::vector<bool> is_rare(has_loose_self_ || summary_.has_star ? mentions_.size() : 0);
     for (const std::string_view name : names) {
       const Symbol symbol = tree_.symbols().Find(name);
       if (symbol == Symbol::kNone) continue;
@@ -117,7 +139,7 @@ class Summariser {
     for (size_t index = 1, size = tree_.size(); index < size; ++index) {
       const auto id = static_cast<NodeId>(index);
       const Node& node = tree_[id];
-      if (has_star_ && node.kind == Kind::kName) Add(Mention::kImport, node.name);
+      if (summary_.has_star && node.kind == Kind::kName) Add(Mention::kImport, node.name);
       if (has_loose_self_ && node.kind == Kind::kAttribute && !IsOwnAttribute(tree_, id))
         Add(AccessOf(node), node.name);
       if (is_rare[static_cast<size_t>(node.name)]) AddReflection(id);
@@ -147,6 +169,7 @@ class Summariser {
       const bool is_written_out = module && (name == "import_module" || name == "__import__");
       if (!is_written_out || name != "import_module" || first != tree_.Last(call))
         Add(Mention::kRead, kAnyModule);
+      if (is_written_out && name == "__import__") AddPackageOf(*module);
       summary_.imports.emplace_back(is_written_out ? *module : kAnyName);
     }
   }
@@ -156,7 +179,6 @@ class Summariser {
   Symbol sys_ = tree_.symbols().Find("sys");
   std::vector<uint8_t> mentions_;  // By symbol, a bit for each kind.
   bool has_mindspore_ = false;
-  bool has_star_ = false;
   bool has_loose_self_ = false;
   Summary summary_;
 };

@@ -37,8 +37,11 @@ bool IsOwnAttribute(const Tree& tree, NodeId attribute);
 struct Summary {
   // Dotted, perhaps with leading dots. The last part may be a name in a module, and not a module.
   std::vector<std::string> imports;
-  std::vector<uint32_t> keys;  // Sorted.
+  std::vector<uint32_t> keys;     // Sorted.
+  std::vector<uint32_t> globals;  // The keys by which other files would import its variables.
   size_t bytes = 0;
+  bool has_star = false;  // It imports `*` from what may be a file of the project.
+  bool has_library_star = false;
   bool edits_path = false;  // It names `sys.path`.
   bool is_opaque = false;   // It has no tree, so it may do anything with the words in it.
 

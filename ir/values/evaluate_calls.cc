@@ -190,7 +190,7 @@ Value Evaluator::CallRow(const Operator& row, Framework framework, Ref call, con
   }
   if (layer.module != nullptr && finds_types_) {
     const auto is_set = [&](std::string_view name) {
-      return FindDoubts(*layer.module, Mention::kStore, name).has_any();
+      return IsInDoubt(*layer.module, Mention::kStore, name);
     };
     operands.has_settings =
         layer.tree().First(layer.node) != layer.tree().Last(layer.node) ||

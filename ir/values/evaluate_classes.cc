@@ -168,18 +168,19 @@ bool Evaluator::MayBeOf(const Value& owner, const Uses& family) {
          });
 }
 
-Uses Evaluator::Reflections(Ref class_definition, Role role) {
+Uses Evaluator::Reflections(Ref class_definition, Role role, Mention mention) {
+  const Project::Search& search = Find(*class_definition.module, mention, kAnyName);
+  if (!search.unread.empty()) return {{Use::How::kUnread, class_definition, search.unread}};
   const Uses& family = AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role));
   std::vector<Module*> modules = ModulesOf(family);
+  std::ranges::copy(search.modules, std::back_inserter(modules));
   Uses uses;
-  for (const Mention mention : {Mention::kRead, Mention::kStore}) {
-    const Project::Search& search = Find(*class_definition.module, mention, kAnyName);
-    if (!search.unread.empty()) return {{Use::How::kUnread, class_definition, search.unread}};
-    std::ranges::copy(search.modules, std::back_inserter(modules));
-  }
   for (Module* module : std::set(modules.begin(), modules.end())) {
     for (const Reflection& reflection : module->reflections()) {
       const NodeId id = reflection.node;
+      if (!(mention == Mention::kStore ? reflection.writes : reflection.reads)) continue;
+      // One with a plain name is found by that name, unless it goes through `self`.
+      if (reflection.name && module->tree().Name(reflection.owner) != "self") continue;
       // `exec` in a method has its `self` at hand.
       const bool is_own =
           reflection.owner == kNoNode &&
@@ -210,6 +211,12 @@ Uses Evaluator::Accesses(Ref class_definition, Role role, Mention mention, std::
   };
   const auto reaches = [&](Ref id) { return Reaches(id, mention, name); };
   for (Module* module : ModulesOf(family)) add_attributes(module, true);
+  for (const Use& use : AskUses(is_store ? About::kReflectiveStores : About::kReflectiveReads,
+                                class_definition, static_cast<uint32_t>(role))) {
+    if (use.is_open() || reaches(use.ref)) uses.push_back(use);
+  }
+  // The rest of the project could add nothing to "any code may".
+  if (std::ranges::any_of(uses, &Use::is_open)) return uses;
   const Project::Search& search = Find(*class_definition.module, mention, name);
   if (!search.unread.empty()) uses.push_back({Use::How::kUnread, class_definition, search.unread});
   for (Module* module : search.modules) {
@@ -221,10 +228,7 @@ Uses Evaluator::Accesses(Ref class_definition, Role role, Mention mention, std::
         uses.push_back({Use::How::kRead, {module, id}});
     }
   }
-  for (const Use& use :
-       AskUses(About::kReflections, class_definition, static_cast<uint32_t>(role))) {
-    if (use.is_open() || reaches(use.ref)) uses.push_back(use);
-  }
+
   return uses;
 }
 

@@ -49,7 +49,8 @@ Answer Evaluator::AnswerTo(const Question& question) {
   const auto role = static_cast<Object::Role>(question.index);
   if (is_glance_ && (question.about == About::kUses || question.about == About::kCalls))
     return {.uses = {{Use::How::kEscape, ref}}};
-  if (is_glance_ && (question.about == About::kPatch || question.about == About::kReflections))
+  if (is_glance_ && (question.about == About::kPatch || question.about == About::kReflectiveReads ||
+                     question.about == About::kReflectiveStores))
     return {};
   if (is_glance_ && question.about == About::kDemand) return {{kLost}};
   switch (question.about) {
@@ -87,9 +88,13 @@ Answer Evaluator::AnswerTo(const Question& question) {
       return {.uses = Instances(ref)};
     case About::kFamily:
       return {.uses = FamilyOf(ref, role)};
-    case About::kReflections:
-      return {.uses =
-                  ref.node != kNoNode ? Reflections(ref, role) : ModuleReflections(*ref.module)};
+    case About::kReflectiveReads:
+    case About::kReflectiveStores: {
+      const Mention mention =
+          question.about == About::kReflectiveReads ? Mention::kRead : Mention::kStore;
+      return {.uses = ref.node != kNoNode ? Reflections(ref, role, mention)
+                                          : ModuleReflections(*ref.module, mention)};
+    }
     case About::kImporters:
       return {.uses = Importers(*ref.module, question.name)};
     case About::kEffects:
@@ -273,7 +278,7 @@ Value Evaluator::Attribute(const Value& owner, std::string_view name, Ref place)
     if (name != "shape" && name != "ndim") {
       result.Join({owner.sorts & (kForeign | kLost | kTorchOther)});
       // The project may have put something of its own there.
-      if (owner.MayBe(kForeign) && FindDoubts(*place.module, Mention::kStore, name).has_any())
+      if (owner.MayBe(kForeign) && IsInDoubt(*place.module, Mention::kStore, name))
         result.Join({kLost});
     }
   }

@@ -31,6 +31,10 @@ bool IsImported(Ref expression) {
   return variable != nullptr && tree.Is(tree.Parent(variable->bindings[0]), Kind::kAlias);
 }
 
+bool HasGlobal(Module& module, std::string_view name) {
+  return module.names().Own(name, module.tree().root()) != nullptr;
+}
+
 bool IsLibrary(Project& project, Module& importer, std::string_view name) {
   const std::string_view package = library::Package(name);
   return library::IsKnownPackage(package) ||
@@ -109,8 +113,8 @@ Value Evaluator::ModuleMember(std::string_view stem, std::string_view name) {
 }
 
 // The project's modules that a module imports with `*`, below a statement. The rest go to `others`.
-std::vector<Module*> Evaluator::StarSources(Module& module, Stars& others, NodeId after) {
-  std::vector<Module*> sources;
+std::vector<std::string_view> Evaluator::StarSources(Module& module, Stars& others, NodeId after) {
+  std::vector<std::string_view> sources;
   const Tree& tree = module.tree();
   for (const NodeId statement : StarImports(module)) {
     if (after != kNoNode && tree.Anchor(statement).begin < tree.Anchor(after).begin) continue;
@@ -119,8 +123,8 @@ std::vector<Module*> Evaluator::StarSources(Module& module, Stars& others, NodeI
     for (const Object& each : found.objects) {
       if (each.role == Object::Role::kLibraryName) {
         others.libraries.push_back({&module, statement});
-      } else if (Module* source = project_.Load(std::string(each.name))) {
-        sources.push_back(source);
+      } else if (project_.SummaryOf(std::string(each.name)) != nullptr) {
+        sources.push_back(each.name);
       } else {
         others.is_complete = false;
       }
@@ -129,24 +133,26 @@ std::vector<Module*> Evaluator::StarSources(Module& module, Stars& others, NodeI
   return sources;
 }
 
+// It reads only the files that have a `*` themselves.
 const Evaluator::Stars& Evaluator::StarsOf(Module& module) {
   const auto [entry, is_new] = stars_.try_emplace(&module);
   Stars& stars = entry->second;
-  std::vector<Module*> pending(is_new ? 1 : 0, &module);
-  while (!pending.empty()) {
-    const std::vector<Module*> sources = StarSources(*pending.back(), stars);
+  if (!is_new) return stars;
+  const std::string own = StemOf(module.path());
+  for (std::vector<Module*> pending{&module}; !pending.empty();) {
+    const std::vector<std::string_view> sources = StarSources(*pending.back(), stars);
     pending.pop_back();
-    for (Module* source : sources) {
-      if (source == &module || !stars.modules.insert(source).second) continue;
-      pending.push_back(source);
-      const SymbolTable& symbols = source->tree().symbols();
-      for (size_t index = 1; index < symbols.size(); ++index) {
-        const std::string_view name = symbols.Text(static_cast<Symbol>(index));
-        if (source->names().Own(name, source->tree().root()) != nullptr)
-          stars.modules_by_name.emplace(name, source);
-      }
+    for (const std::string_view stem : sources) {
+      if (stem == own || !stars.stems.insert(stem).second) continue;
+      const Summary& summary = *project_.SummaryOf(std::string(stem));
+      for (const uint32_t key : summary.globals) stars.globals.emplace_back(key, stem);
+      if (!summary.has_star && !summary.has_library_star) continue;
+      Module* source = project_.Load(std::string(stem));
+      stars.is_complete &= source != nullptr;
+      if (source != nullptr) pending.push_back(source);
     }
   }
+  std::ranges::stable_sort(stars.globals, {}, &Stars::Global::first);
   return stars;
 }
 
@@ -160,13 +166,22 @@ Evaluator::Binders Evaluator::BindersOf(Module& module, std::string_view name) {
   // A plain import or definition replaces what a star above it brought in.
   const NodeId first = own != nullptr ? tree.StatementOf(own->bindings.front()) : kNoNode;
   Stars direct;
-  const std::vector<Module*> sources =
+  const std::vector<std::string_view> sources =
       StarSources(module, direct, tree.Parent(first) == tree.root() ? first : kNoNode);
   const Stars& stars = sources.size() > 1 ? StarsOf(module) : direct;
-  if (sources.size() == 1) binders.next = sources[0];
-  const auto [begin, end] = stars.modules_by_name.equal_range(name);
-  for (auto each = begin; each != end; ++each) binders.modules.push_back(each->second);
   binders.is_complete = stars.is_complete;
+  if (sources.size() == 1) {
+    binders.next = project_.Load(std::string(sources[0]));
+    binders.is_complete &= binders.next != nullptr;
+  }
+  for (const auto& [key, stem] : std::ranges::equal_range(
+           stars.globals, KeyOf(Mention::kImport, name), {}, &Stars::Global::first)) {
+    Module* source = project_.Load(std::string(stem));
+    binders.is_complete &= source != nullptr;
+    if (source != nullptr && HasGlobal(*source, name) &&
+        (binders.modules.empty() || binders.modules.back() != source))
+      binders.modules.push_back(source);
+  }
   return binders;
 }
 
@@ -266,23 +281,32 @@ bool Evaluator::MayBeModule(Ref owner, Module& module, std::string_view name, bo
         each.role == Object::Role::kModule ? project_.Load(std::string(each.name)) : nullptr;
     if (source == &module || (source != nullptr && Offers(*source, module, name))) return true;
   }
-  return counts_lost && value.MayBe(kLost) && Find(module, Mention::kRead, kAnyModule).has_any();
+  return counts_lost && value.MayBe(kLost) && !is_glance_ &&
+         project_.IsMentioned(module, Mention::kRead, kAnyModule);
+}
+
+// Whether its variables may be read without naming the module.
+bool Evaluator::IsOpenToReads(Module& module) {
+  return project_.IsMentioned(module, Mention::kRead, kAnyModule) ||
+         project_.IsMentioned(module, Mention::kImport, kAnyName);
 }
 
 // Whatever a computed name is stored into, nobody means to replace the imports of a module that
 // cannot be told.
-Uses Evaluator::ModuleReflections(Module& module) {
+Uses Evaluator::ModuleReflections(Module& module, Mention mention) {
   Uses uses;
+  const bool is_store = mention == Mention::kStore;
   std::set<Module*> modules{&module};
-  for (const Mention mention : {Mention::kRead, Mention::kStore}) {
-    const Project::Search& search = FindDoubts(module, mention, kAnyName);
-    modules.insert(search.modules.begin(), search.modules.end());
-    if (!search.unread.empty())
-      uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
-  }
+  const bool is_exposed = project_.MayBeHeld(module) || (!is_store && IsOpenToReads(module));
+  const Project::Search& search = is_exposed ? FindDoubts(module, mention, kAnyName) : nothing_;
+  modules.insert(search.modules.begin(), search.modules.end());
+  if (!search.unread.empty())
+    uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
   for (Module* other : modules) {
     const Tree& tree = other->tree();
     for (const Reflection& reflection : other->reflections()) {
+      if (reflection.owner != kNoNode && (reflection.name || !is_exposed)) continue;
+      if (!(is_store ? reflection.writes : reflection.reads)) continue;
       // `locals()` in a function has only the function's own names.
       const bool is_global = Words{"globals eval exec"}.Contains(tree.Name(reflection.node)) ||
                              other->names().FrameOf(reflection.node) == tree.root();
@@ -304,8 +328,12 @@ Uses Evaluator::ModuleAccesses(Module& module, Mention mention, std::string_view
   const auto is_module = [&](Ref owner) {
     return MayBeModule(owner, module, is_store ? "-" : name, true);
   };
+  const bool is_exposed =
+      project_.MayBeHeld(module) ||
+      (is_store ? project_.IsMentioned(module, Mention::kRead, kAnyModule) : IsOpenToReads(module));
   const Project::Search& search =
-      is_store ? FindDoubts(module, mention, name) : Find(module, mention, name);
+      !is_exposed ? nothing_
+                  : (is_store ? FindDoubts(module, mention, name) : Find(module, mention, name));
   if (!search.unread.empty())
     uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, search.unread});
   for (Module* other : search.modules) {
@@ -321,7 +349,8 @@ Uses Evaluator::ModuleAccesses(Module& module, Mention mention, std::string_view
         uses.push_back({Use::How::kRead, {other, reflection.node}});
     }
   }
-  for (const Use& use : AskUses(About::kReflections, {&module})) {
+  for (const Use& use :
+       AskUses(is_store ? About::kReflectiveStores : About::kReflectiveReads, {&module})) {
     if (use.is_open() || Reaches(use.ref, mention, name)) uses.push_back(use);
   }
   return uses;
@@ -344,9 +373,8 @@ Uses Evaluator::OutsideReads(Module& module, std::string_view name) {
 
 // Whether `name` in one module, or any name if it is empty, may be another's through `*`.
 bool Evaluator::Offers(Module& source, Module& binder, std::string_view name) {
-  if (name.empty()) return StarsOf(source).modules.contains(&binder);
-  const auto [begin, end] = StarsOf(source).modules_by_name.equal_range(name);
-  return std::any_of(begin, end, [&](const auto& each) { return each.second == &binder; });
+  return (name.empty() || HasGlobal(binder, name)) &&
+         StarsOf(source).stems.contains(StemOf(binder.path()));
 }
 
 }  // namespace irtool

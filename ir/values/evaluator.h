@@ -30,7 +30,8 @@ class Evaluator {
       : project_(project),
         finds_types_(depth != Depth::kSorts),
         is_glance_(depth == Depth::kGlance),
-        solver_([this](const Question& question) { return AnswerTo(question); }) {}
+        solver_([this](const Question& question) { return AnswerTo(question); },
+                project.bytes_read()) {}
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
 
@@ -84,9 +85,11 @@ class Evaluator {
 
   // What `from m import *` reaches, through any number of such imports.
   struct Stars {
-    std::set<Module*> modules;
-    std::multimap<std::string_view, Module*> modules_by_name;  // With that name in them.
-    std::vector<Ref> libraries;                                // Statements.
+    using Global = std::pair<uint32_t, std::string_view>;  // A key, and the stem that has it.
+
+    std::set<std::string_view> stems;
+    std::vector<Global> globals;  // Sorted by key.
+    std::vector<Ref> libraries;   // Statements.
     bool is_complete = true;
   };
 
@@ -105,6 +108,10 @@ class Evaluator {
   }
   bool HasMethod(Module& from, std::string_view name) {
     return !is_glance_ && project_.HasMethod(from, name);
+  }
+  // Like FindDoubts, where it does not matter which file has it.
+  bool IsInDoubt(Module& from, Mention mention, std::string_view name) {
+    return !is_glance_ && project_.IsInDoubt(from, mention, name);
   }
   std::string_view Intern(std::string_view text) { return names_.Text(names_.Intern(text)); }
 
@@ -162,13 +169,14 @@ class Evaluator {
   Value Global(Module& module, std::string_view name);
   Value GlobalOrBuiltin(Module& module, std::string_view name);
   Value Patch(Module& module, std::string_view name);
-  std::vector<Module*> StarSources(Module& module, Stars& others, NodeId after = kNoNode);
+  std::vector<std::string_view> StarSources(Module& module, Stars& others, NodeId after = kNoNode);
   const Stars& StarsOf(Module& module);
   Binders BindersOf(Module& module, std::string_view name);
   bool Offers(Module& source, Module& binder, std::string_view name);
   Uses Importers(Module& any, std::string_view name);
   bool MayBeModule(Ref owner, Module& module, std::string_view name, bool counts_lost);
-  Uses ModuleReflections(Module& module);
+  bool IsOpenToReads(Module& module);
+  Uses ModuleReflections(Module& module, Mention mention);
   // The attributes and reflection, in any file, that may read or store a module's variable.
   Uses ModuleAccesses(Module& module, Mention mention, std::string_view name);
 
@@ -179,7 +187,7 @@ class Evaluator {
   bool Reaches(Ref node, Mention mention, std::string_view name);
   Value StoredBy(const Use& access);
   bool MayBeOf(const Value& owner, const Uses& family);
-  Uses Reflections(Ref class_definition, Object::Role role);
+  Uses Reflections(Ref class_definition, Object::Role role, Mention mention);
   // Likewise for an attribute of a class's instances.
   Uses Accesses(Ref class_definition, Object::Role role, Mention mention, std::string_view name);
   bool Defines(Ref class_definition, std::string_view name);

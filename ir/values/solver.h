@@ -18,24 +18,25 @@ namespace irtool {
 struct Question {
   enum class About : uint8_t {
     kExpression,
-    kTarget,       // What is assigned to the target, parameter or definition at `ref`.
-    kDefinition,   // Definition `index` in the flow of the frame at `ref`.
-    kVariable,     // All that is ever assigned to the variable that `ref` binds.
-    kAdded,        // What is later put into the container that `ref` makes.
-    kType,         // The values that the annotation at `ref` allows.
-    kResult,       // What the function at `ref` returns.
-    kMember,       // Attribute `name` of the class at `ref`; `index` is an Object::Role.
-    kGlobal,       // What `name` is at the top of the module of `ref`.
-    kPatch,        // What other code stores into that variable.
-    kDemand,       // The Tensor that what `ref` binds must be; otherwise unknown.
-    kUses,         // Of the expression or target at `ref`; `index` is a Sharing.
-    kCalls,        // Of the function at `ref`.
-    kInstances,    // The uses of all instances of the class at `ref`.
-    kFamily,       // The classes that an instance of that class may be or derive from.
-    kReflections,  // The code that may reach their attributes by a computed name; with no
-                   // node, the variables of the module.
-    kImporters,    // The imports and free names, in the program of `ref`, that `name` spells.
-    kEffects,      // Of calling the function at `ref`.
+    kTarget,           // What is assigned to the target, parameter or definition at `ref`.
+    kDefinition,       // Definition `index` in the flow of the frame at `ref`.
+    kVariable,         // All that is ever assigned to the variable that `ref` binds.
+    kAdded,            // What is later put into the container that `ref` makes.
+    kType,             // The values that the annotation at `ref` allows.
+    kResult,           // What the function at `ref` returns.
+    kMember,           // Attribute `name` of the class at `ref`; `index` is an Object::Role.
+    kGlobal,           // What `name` is at the top of the module of `ref`.
+    kPatch,            // What other code stores into that variable.
+    kDemand,           // The Tensor that what `ref` binds must be; otherwise unknown.
+    kUses,             // Of the expression or target at `ref`; `index` is a Sharing.
+    kCalls,            // Of the function at `ref`.
+    kInstances,        // The uses of all instances of the class at `ref`.
+    kFamily,           // The classes that an instance of that class may be or derive from.
+    kReflectiveReads,  // The code that may read their attributes by a computed name; with no
+                       // node, the variables of the module.
+    kReflectiveStores,
+    kImporters,  // The imports and free names, in the program of `ref`, that `name` spells.
+    kEffects,    // Of calling the function at `ref`.
   };
   About about;
   Ref ref;
@@ -61,7 +62,11 @@ class Solver {
  public:
   using Evaluate = std::function<Answer(const Question&)>;
 
-  explicit Solver(Evaluate evaluate) : evaluate_(std::move(evaluate)) { entries_.reserve(256); }
+  // `bytes_read` counts the source that evaluations have had to parse.
+  Solver(Evaluate evaluate, const size_t& bytes_read)
+      : evaluate_(std::move(evaluate)), bytes_read_(bytes_read) {
+    entries_.reserve(256);
+  }
 
   // The answer so far. Code that calls this is run again whenever the answer grows, and its result
   // is thrown away if there was no answer yet.
@@ -73,10 +78,14 @@ class Solver {
   // Runs `query`, which may call Ask, until all that it asks about is final.
   template <typename Query>
   auto Settle(Query query) {
-    if (std::exchange(steps_, 0) > allowed_) allowed_ = std::max(allowed_ / 8, kFewestSteps);
+    steps_ = 0;
+    bytes_before_ = bytes_read_;
     while (true) {
       auto result = query();
-      if (unasked_.empty()) return result;
+      if (unasked_.empty()) {
+        if (IsSpent()) allowed_ = std::max(allowed_ / 8, kFewestSteps);
+        return result;
+      }
       Drain();
     }
   }
@@ -98,15 +107,19 @@ class Solver {
   // fewer, since a project that is too tangled for one is so for most.
   static constexpr size_t kMostSteps = 400'000;
   static constexpr size_t kFewestSteps = 5'000;
+  static constexpr size_t kBytesPerStep = 20;
 
   // Whether the running evaluations have used an answer that is missing, or is part of a cycle
   // that has yet to settle.
   bool MustWait() const { return !unasked_.empty() || stack_.size() > waiting_; }
+  bool IsSpent() const { return steps_ + (bytes_read_ - bytes_before_) / kBytesPerStep > allowed_; }
   void Drain();
   void Enqueue(Entry& entry);
   void Update(Entry& entry);
 
   Evaluate evaluate_;
+  const size_t& bytes_read_;
+  size_t bytes_before_ = 0;  // At the start of the query.
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::unordered_map<Question, Entry, Question::Hash> entries_{&memory_};
   std::vector<Entry*> stack_;

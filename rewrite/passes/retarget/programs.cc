@@ -66,9 +66,9 @@ class Programs {
   }
 
   void Link(Part& part, const Index::File& importer) {
-    for (const Index::File* imported : index_.ImportsOf(importer)) {
-      part.imports.push_back(&PartOf(*imported));
-      PartOf(*imported).importers.push_back(&part);
+    for (const Index::Import& imported : index_.ImportsOf(importer)) {
+      part.imports.push_back(&PartOf(*imported.file));
+      PartOf(*imported.file).importers.push_back(&part);
     }
   }
 
