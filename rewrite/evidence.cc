@@ -52,6 +52,11 @@ void ProposeForTensor(RuleContext& context, NodeId call, Rivals rivals, Proposal
   const bool is_likely = value.MayBe(kAnyTensor | kGuessed);
   if (!is_likely && !(value.MayBe(kUnknown) && context.module().Imports("mindspore"))) return;
 
+  // Their methods take by keyword alone what an array's take by position.
+  const auto may_be_frame = [&] {
+    return value.MayBe(kArray | kForeign | kLost) &&
+           context.project().HasMethod(context.module(), kDataFrames);
+  };
   std::optional<Proof> proof;
   std::optional<std::string> rival;
   if (value.Is(kAnyTensor)) {
@@ -63,7 +68,7 @@ void ProposeForTensor(RuleContext& context, NodeId call, Rivals rivals, Proposal
   } else if (rivals == Rivals::kNone || (rivals == Rivals::kOtherObjects && is_likely)) {
     proof = {Proof::By::kSpelling, {call, "only a Tensor accepts the call as it is written"}};
   } else if (std::optional<Proposal> other =
-                 is_likely && indifferent ? indifferent() : std::nullopt) {
+                 is_likely && !may_be_frame() && indifferent ? indifferent() : std::nullopt) {
     proposal = std::move(*other);
     proof = {Proof::By::kIndifference,
              {call, "the new call means the same for a Tensor and for an array"}};

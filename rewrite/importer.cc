@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
@@ -60,13 +61,14 @@ std::string ImportText(const std::string& dotted, std::string_view name) {
 }
 
 // Whether a new import may bind the name: nothing has it, not even an import that a fix added.
-bool IsFree(const Tree& tree, const Names& names, NodeId use, std::string_view name) {
+bool IsFree(Place place, NodeId use, std::string_view name, std::string_view dotted) {
+  const Tree& tree = place.module->tree();
   for (const NodeId statement : ImportsBefore(tree, use)) {
     for (const NodeId alias : tree.Children(statement)) {
       if (tree.Name(tree.First(alias)) == name) return false;
     }
   }
-  return !IsUsed(names, name);
+  return !IsUsed(place.names(), name) && !place.project->IsTakenByStar(*place.module, name, dotted);
 }
 
 // Of `import a.b as c`, or of a `from`.
@@ -75,19 +77,6 @@ NodeId ParseAlias(Editor& editor, const std::string& statement) {
 }
 
 }  // namespace
-
-std::string ImportedAs(const Tree& tree, NodeId name) {
-  const NodeId alias = tree.Parent(name);
-  if (!tree.Is(alias, Kind::kAlias)) return {};
-  const NodeId statement = tree.Parent(alias);
-  if (tree.Is(statement, Kind::kImportFrom)) {
-    std::string dotted;
-    dotted.reserve(tree.Name(statement).size() + 1 + tree.Name(alias).size());
-    ((dotted += tree.Name(statement)) += '.') += tree.Name(alias);
-    return dotted;
-  }
-  return std::string(tree.Name(tree[alias].variant == Variant::kRenamed ? alias : name));
-}
 
 void AddImport(Editor& editor, const std::string& name, const std::string& dotted) {
   const Tree& tree = editor.tree();
@@ -115,8 +104,9 @@ void AddImport(Editor& editor, const std::string& name, const std::string& dotte
   editor.SetComments(statement, comments);
 }
 
-std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_view dotted,
-                        NodeId near) {
+std::string RequireName(Editor& editor, Place place, NodeId use, std::string_view dotted) {
+  Names& names = place.names();
+  const NodeId near = place.import;
   const Tree& tree = editor.tree();
   std::string last(library::LastPart(dotted));
   if (dotted.starts_with("builtins.")) {
@@ -125,7 +115,10 @@ std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_vi
         variable != nullptr && std::ranges::any_of(variable->bindings, [&](NodeId id) {
           return ImportedAs(tree, id) != "numpy." + last;
         });
-    if (is_hidden) throw EditError("`" + last + "` means something else here");
+    const auto is_of_torch = [&](NodeId star) { return tree.Name(tree.Parent(star)) == "torch"; };
+    if (is_hidden || place.project->IsTakenByStar(*place.module, last, dotted) ||
+        std::ranges::any_of(names.Occurrences("*"), is_of_torch))
+      throw EditError("`" + last + "` means something else here");
     return last;
   }
   std::vector<NodeId> imports = ImportsBefore(tree, use);
@@ -167,9 +160,9 @@ std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_vi
   const std::string module(dotted == "collections.abc" ? dotted
                                                        : dotted.substr(0, dotted.rfind('.')));
   std::string name(library::LastPart(module));
-  if (!IsFree(tree, names, use, name) || !names.Occurrences("*").empty()) {
+  if (!IsFree(place, use, name, module) || !names.Occurrences("*").empty()) {
     if (name != module) name = std::string(package == "mindspore" ? "ms" : package) + "_" + name;
-    while (!IsFree(tree, names, use, name) &&
+    while (!IsFree(place, use, name, module) &&
            (name != module || names.Lookup(name, names.ScopeOf(use)) != nullptr))
       name += '_';
   }
@@ -191,14 +184,16 @@ void RemoveImport(Editor& editor, NodeId alias) {
   editor.SetGap(statement, next, gap);
 }
 
-void RedirectImport(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
+void RedirectImport(Editor& editor, Place place, NodeId alias, const std::string& dotted,
                     bool keeps_name) {
   const Tree& tree = editor.tree();
   const NodeId statement = tree.Parent(alias);
   const bool is_renamed = tree[alias].variant == Variant::kRenamed;
   std::string name(tree.Name(tree.First(alias)));
   const std::string_view last = library::LastPart(dotted);
-  if (!keeps_name && !is_renamed && IsFree(tree, names, statement, last)) name = last;
+  if (!keeps_name && !is_renamed && place.names().Occurrences("*").empty() &&
+      IsFree(place, statement, last, dotted))
+    name = last;
   if (tree.Is(statement, Kind::kImport))
     return editor.Swap(alias,
                        ParseAlias(editor, "import " + dotted + (is_renamed ? " as " + name : "")));
@@ -212,7 +207,7 @@ void RedirectImport(Editor& editor, Names& names, NodeId alias, const std::strin
                           python::ParseStatement(editor, text));
 }
 
-void RedirectImports(Editor& editor, Names& names,
+void RedirectImports(Editor& editor, Place place,
                      const std::vector<std::pair<NodeId, std::string>>& targets) {
   const Tree& tree = editor.tree();
   const auto& [first, dotted] = targets[0];
@@ -230,7 +225,7 @@ void RedirectImports(Editor& editor, Names& names,
   for (const auto& [alias, target] : targets) {
     if (!is_star &&
         (tree.Is(statement, Kind::kImport) || ImportedAs(tree, tree.First(alias)) != target))
-      RedirectImport(editor, names, alias, target, /*keeps_name=*/true);
+      RedirectImport(editor, place, alias, target, /*keeps_name=*/true);
   }
 }
 

@@ -4,25 +4,30 @@
 #include <string>
 #include <string_view>
 
-#include "ir/flow/names.h"
+#include "ir/project/project.h"
 #include "ir/tree/editor.h"
 
 namespace irtool {
 
-// How code at `use` can spell any dotted name: through the longest import that leads to it, or else
-// through a new import of its module, after the statement `near`. Throws EditError.
-std::string RequireName(Editor& editor, Names& names, NodeId use, std::string_view dotted,
-                        NodeId near);
+// Where an edit is made, for the imports that it needs.
+struct Place {
+  Project* project = nullptr;
+  Module* module = nullptr;
+  NodeId import = kNoNode;  // New imports go after this statement, if there is one.
 
-// The dotted name that an import binds to `name`; empty if `name` is bound some other way.
-std::string ImportedAs(const Tree& tree, NodeId name);
+  Names& names() const { return module->names(); }
+};
+
+// How code at `use` can spell any dotted name: through the longest import that leads to it, or else
+// through a new import of its module. Throws EditError.
+std::string RequireName(Editor& editor, Place place, NodeId use, std::string_view dotted);
 
 void RemoveImport(Editor& editor, NodeId alias);
 // Makes an alias import `dotted`. Unless it keeps its name, it takes that one's if that is free.
-void RedirectImport(Editor& editor, Names& names, NodeId alias, const std::string& dotted,
+void RedirectImport(Editor& editor, Place place, NodeId alias, const std::string& dotted,
                     bool keeps_name);
 // Likewise for aliases of one statement that go to one module. They keep their names.
-void RedirectImports(Editor& editor, Names& names,
+void RedirectImports(Editor& editor, Place place,
                      const std::vector<std::pair<NodeId, std::string>>& targets);
 
 // Binds `name` to `dotted` at the top of the file, below the imports that it starts with.

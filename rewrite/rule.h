@@ -2,9 +2,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +13,7 @@
 #include "ir/values/values.h"
 #include "rewrite/batch.h"
 #include "rewrite/finding.h"
+#include "rewrite/importer.h"
 #include "rewrite/options.h"
 
 namespace irtool {
@@ -113,10 +114,11 @@ class RuleContext {
   Values& values() { return values_; }
   Analysis& analysis() { return analysis_; }
   Project& project() { return analysis_.project; }
+  Place PlaceAfter(NodeId import = kNoNode) { return {&project(), &module_, import}; }
   Memo<const Lookup*>& plain_names() { return batch_.plain_names; }
 
-  // Whether a branch tests a framework's release, once that has been worked out.
-  std::map<NodeId, bool>& release_tests() { return release_tests_; }
+  // The expressions that depend on a framework's release, once they have been found.
+  std::optional<std::set<NodeId>>& release_tests() { return release_tests_; }
 
   // "line 12", for messages.
   std::string LineOf(NodeId id) const;
@@ -151,7 +153,7 @@ class RuleContext {
   const Options& options_;
   Batch& batch_;
   Values values_;
-  std::map<NodeId, bool> release_tests_;
+  std::optional<std::set<NodeId>> release_tests_;
   const Rule* rule_ = nullptr;
   std::vector<Proposal> proposals_;
   std::vector<Proposal> unproven_;

@@ -29,13 +29,25 @@ const std::vector<NodeId>& Module::CallsNamed(std::string_view name) {
 const std::vector<Reflection>& Module::reflections() {
   if (reflections_) return *reflections_;
   reflections_.emplace();
-  for (const std::string_view name : kReflectiveNames) {
+  for (const std::string_view name : ReflectiveNames()) {
     for (const NodeId id : names_.Occurrences(name)) {
       if (const std::optional<Reflection> found = ReflectionAt(tree(), id))
         reflections_->push_back(*found);
     }
   }
   return *reflections_;
+}
+
+const std::vector<LayerHook>& Module::layer_hooks() {
+  if (layer_hooks_) return *layer_hooks_;
+  layer_hooks_.emplace();
+  for (const std::string_view name : kLayerHookNames) {
+    for (const NodeId id : names_.Occurrences(name)) {
+      if (const std::optional<LayerHook> found = LayerHookAt(tree(), id))
+        layer_hooks_->push_back(*found);
+    }
+  }
+  return *layer_hooks_;
 }
 
 bool Module::Imports(std::string_view package) const {

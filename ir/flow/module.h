@@ -7,6 +7,7 @@
 
 #include "ir/flow/flow.h"
 #include "ir/flow/names.h"
+#include "ir/flow/reflection.h"
 #include "ir/flow/syntax.h"
 
 namespace irtool {
@@ -31,6 +32,7 @@ class Module {
   const std::vector<NodeId>& CallsNamed(std::string_view name);
   // The code that reaches attributes or variables by their names as text.
   const std::vector<Reflection>& reflections();
+  const std::vector<LayerHook>& layer_hooks();
   // Whether the file imports this top-level package, or anything from it.
   bool Imports(std::string_view package) const;
 
@@ -41,6 +43,7 @@ class Module {
   std::map<NodeId, Flow> flows_;
   std::map<Symbol, std::vector<NodeId>> calls_;
   std::optional<std::vector<Reflection>> reflections_;
+  std::optional<std::vector<LayerHook>> layer_hooks_;
 };
 
 // A node of any file.

@@ -6,22 +6,6 @@
 #include "ir/support/words.h"
 
 namespace irtool {
-namespace {
-
-// The letters that a formatted or joined text starts with.
-std::string_view PrefixOf(const Tree& tree, NodeId text) {
-  while (tree[text].variant == Variant::kAdd || tree[text].variant == Variant::kMod)
-    text = tree.First(text);
-  if (tree.Is(text, Kind::kCall) && tree.Name(Callee(tree, text)) == "format")
-    text = Receiver(tree, text);
-  if (!tree.Is(text, Kind::kJoinedStr) && !IsLiteral(tree, text, Variant::kStr)) return {};
-  std::string_view letters = tree.OriginText(text);
-  letters.remove_prefix(letters.find_first_of("'\"") + 1);
-  return letters.substr(0, letters.find_first_of("'\"\\{%"));
-}
-
-}  // namespace
-
 NodeId ArgumentValue(const Tree& tree, NodeId argument) {
   return tree.Unwrap(tree.Is(argument, Kind::kKeyword) ? tree.First(argument) : argument);
 }
@@ -98,62 +82,22 @@ bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag) {
   });
 }
 
-NodeId InstanceWhoseClass(const Tree& tree, NodeId id) {
-  const NodeId taken = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : id;
-  const Kind user = tree[tree.Parent(taken)].kind;
-  const bool is_class = tree.Name(id) == (tree.Is(id, Kind::kName) ? "type" : "__class__") &&
-                        !tree.Is(id, Kind::kKeyword);
-  const bool is_only_shown =
-      (user == Kind::kAttribute && tree.Name(tree.Parent(taken)).ends_with("name__")) ||
-      user == Kind::kCompare || user == Kind::kInterpolation;
-  return is_class && !is_only_shown ? tree.Last(taken) : kNoNode;
+NodeId BaseOfAttributes(const Tree& tree, NodeId id) {
+  for (id = tree.Unwrap(id); tree.Is(id, Kind::kAttribute);) id = tree.Unwrap(tree.First(id));
+  return id;
 }
 
-std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id) {
-  const std::string_view name = tree.Name(id);
-  const bool is_getter = name == "methodcaller" || name == "attrgetter";
-  if (tree.Is(id, Kind::kAttribute) && !name.starts_with("__") && !is_getter) return std::nullopt;
-  const NodeId call = Postfix(tree, id, Kind::kCall);
-  const NodeId owner = tree.Next(tree.First(call));
-  // Its owner comes later, so the call stands for that. The name may be dotted.
-  if (is_getter && call != kNoNode)
-    return Reflection{.node = id, .owner = call, .result = call, .reads = true};
-  const auto all_of = [&](NodeId whose, NodeId dict) {
-    const NodeId item = Postfix(tree, dict, Kind::kSubscript);
-    return Reflection{.node = id,
-                      .owner = whose,
-                      .name = StringLiteral(tree, tree.Last(item)),
-                      .result = dict,
-                      .reads = true,
-                      .writes = true,
-                      .is_dict = true};
-  };
-  if (tree.Is(id, Kind::kAttribute)) {
-    if (name == "__dict__") return all_of(tree.First(id), id);
-    if (name != "__setattr__" || call == kNoNode) return std::nullopt;
-    const NodeId key = tree.Previous(tree.Last(call));
-    return Reflection{id,
-                      key == owner ? tree.First(id) : owner,
-                      StringLiteral(tree, key),
-                      tree.Last(call),
-                      kNoNode,
-                      false,
-                      true};
+std::string ImportedAs(const Tree& tree, NodeId name) {
+  const NodeId alias = tree.Parent(name);
+  if (!tree.Is(alias, Kind::kAlias)) return {};
+  const NodeId statement = tree.Parent(alias);
+  if (tree.Is(statement, Kind::kImportFrom)) {
+    std::string dotted;
+    dotted.reserve(tree.Name(statement).size() + 1 + tree.Name(alias).size());
+    ((dotted += tree.Name(statement)) += '.') += tree.Name(alias);
+    return dotted;
   }
-  if (!tree.Is(id, Kind::kName) || call == kNoNode) return std::nullopt;
-  if (name == "vars" || name == "globals" || name == "locals") return all_of(owner, call);
-  if (name == "eval" || name == "exec")
-    return Reflection{.node = id, .result = call, .reads = true, .writes = name == "exec"};
-  if (owner == kNoNode || !Words{"getattr setattr delattr"}.Contains(name)) return std::nullopt;
-  return Reflection{id,
-                    owner,
-                    StringLiteral(tree, tree.Next(owner)),
-                    name == "setattr" ? tree.Last(call) : kNoNode,
-                    call,
-                    name == "getattr",
-                    name != "getattr",
-                    false,
-                    PrefixOf(tree, tree.Next(owner))};
+  return std::string(tree.Name(tree[alias].variant == Variant::kRenamed ? alias : name));
 }
 
 std::vector<NodeId> OwnNodes(const Tree& tree, NodeId function) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +30,8 @@ bool HasStarred(const Tree& tree, NodeId display);
 // The node of `kind` whose first child `id` is, parentheses aside: the call of a callee, the
 // attribute or subscript of a value. Otherwise kNoNode.
 NodeId Postfix(const Tree& tree, NodeId id, Kind kind);
+// The first node down a chain of attributes that is not one.
+NodeId BaseOfAttributes(const Tree& tree, NodeId id);
 // The call that `id` is passed to directly, or kNoNode.
 NodeId CallTaking(const Tree& tree, NodeId id);
 
@@ -44,31 +47,8 @@ NodeId KeywordOf(const Tree& tree, NodeId call, std::string_view keyword);
 // Whether a call has `out=` or `inplace=`, or may have. With `takes_flag`, also `True` by position.
 bool MayAskToWrite(const Tree& tree, NodeId call, bool takes_flag);
 
-// The `x` of `type(x)` or `x.__class__`, for the node with that name, unless the class is only
-// compared or printed. Otherwise kNoNode.
-NodeId InstanceWhoseClass(const Tree& tree, NodeId id);
-
-// Code that reaches attributes or variables by their names as text.
-struct Reflection {
-  NodeId node = kNoNode;
-  NodeId owner = kNoNode;                // None for the variables of the file itself.
-  std::optional<std::string_view> name;  // None if it is computed.
-  NodeId value = kNoNode;                // What `setattr` stores.
-  NodeId result = kNoNode;               // The attribute itself, or a dict of them all.
-  bool reads = false;
-  bool writes = false;
-  bool is_dict = false;     // What is done with it decides whether it writes.
-  std::string_view prefix;  // How a computed name starts, as in `f"layer{i}"`.
-
-  bool MayReach(std::string_view other) const {
-    return name ? *name == other : other.starts_with(prefix);
-  }
-};
-inline constexpr std::string_view kReflectiveNames[] = {
-    "getattr", "setattr", "delattr", "vars",   "__dict__",     "__setattr__",
-    "eval",    "exec",    "globals", "locals", "methodcaller", "attrgetter"};
-// `id` is a name such as `getattr` or `eval`, or an attribute such as `__dict__`.
-std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id);
+// The dotted name that an import binds to `name`; empty if `name` is bound some other way.
+std::string ImportedAs(const Tree& tree, NodeId name);
 
 // The nodes of a function's body, less those of nested functions and classes.
 std::vector<NodeId> OwnNodes(const Tree& tree, NodeId function);

@@ -36,11 +36,6 @@ std::string_view FixedPrefix(const Tree& tree, NodeId id) {
 
 }  // namespace
 
-NodeId BaseOfAttributes(const Tree& tree, NodeId id) {
-  for (id = tree.Unwrap(id); tree.Is(id, Kind::kAttribute);) id = tree.Unwrap(tree.First(id));
-  return id;
-}
-
 std::string DottedName(const Tree& tree, NodeId id) {
   if (!tree.Is(BaseOfAttributes(tree, id), Kind::kName)) return {};
   std::string dotted;

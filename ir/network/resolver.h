@@ -111,7 +111,5 @@ class Resolver {
 
 // `a.b.c` for a chain of attributes on a name; otherwise empty.
 std::string DottedName(const Tree& tree, NodeId id);
-// The first node down a chain of attributes that is not one.
-NodeId BaseOfAttributes(const Tree& tree, NodeId id);
 
 }  // namespace irtool::network

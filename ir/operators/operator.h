@@ -103,6 +103,8 @@ enum class Trait : uint8_t {
   kImitates,   // It takes only the shape or dtype of its argument.
   kOfLayer,    // A method or attribute of layers, and not of tensors.
   kNoLayer,    // A class in `nn` that is no layer.
+  kEager,      // Graph mode refuses to compile it.
+  kDerives,    // It makes a function that runs its input, as a gradient does.
 };
 
 // A row. What it does not say is unknown. Parameter counts and multiply-adds belong here too.

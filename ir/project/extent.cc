@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "ir/support/words.h"
 
@@ -36,6 +38,16 @@ bool IsSignOfTop(const FolderEntry& entry) {
          Words{"README readme Readme ReadMe LICENSE requirements.txt environment.yml"}.HasPrefixOf(
              entry.name) &&
          !entry.name.ends_with(".py");
+}
+
+// As `bin/train` may be. A folder of data has too many files to open.
+bool IsScript(const std::string& folder, const std::string& name, size_t siblings) {
+  constexpr size_t kMostSiblings = 256;
+  if (siblings > kMostSiblings || name.find('.') != name.npos) return false;
+  std::array<char, 64> line{};
+  std::ifstream(PathIn(folder, name)).get(line.data(), line.size());
+  const std::string_view text(line.data());
+  return text.starts_with("#!") && text.find("python") != text.npos;
 }
 
 bool HasSignOfTop(const std::string& folder) {
@@ -110,7 +122,7 @@ void Extent::Walk(const std::string& top, const Listings* known) {
     if (std::ranges::any_of(entries, IsSignOfTop)) tops.insert(folder);
     for (const auto& [name, type] : entries) {
       const bool is_code = name.ends_with(".py") || name.ends_with(".ipynb");
-      if (type == Type::kFile && is_code) {
+      if (type == Type::kFile && (is_code || IsScript(folder, name, entries.size()))) {
         files.push_back(PathIn(folder, name));
       } else if (type == Type::kFolder) {
         if (!name.starts_with('.') &&

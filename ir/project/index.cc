@@ -54,7 +54,10 @@ Index::Index(const std::vector<std::string>& folders, std::vector<File> known, u
   }
 
   stems_.reserve(2 * files_.size());
-  for (const File& file : files_) AddStems(file);
+  for (const File& file : files_) {
+    AddStems(file);
+    if (file.summary.prepends_path) steered_folders_.insert(FolderOf(file.path));
+  }
   for (const auto& [link, target] : extent_.links)
     stems_by_name_[std::string_view(link).substr(link.rfind('/') + 1)].push_back(&link);
   Connect();
@@ -186,6 +189,23 @@ Index::Guess Index::GuessModule(const File& importer, std::string_view name) con
   return guess;
 }
 
+std::vector<std::string> Index::RivalsOf(const File& importer, std::string_view name,
+                                         const std::string& stem) const {
+  std::vector<std::string> rivals;
+  const std::string folder = FolderOf(importer.path);
+  const auto named = stems_by_name_.find(library::LastPart(name));
+  if (name.starts_with('.') || named == stems_by_name_.end() || !steered_folders_.contains(folder))
+    return rivals;
+  const std::string ending = "/" + Replaced(std::string(name), ".", "/");
+  for (const std::string* other : named->second) {
+    if (*other == stem || !other->ends_with(ending)) continue;
+    const std::string root = other->substr(0, other->size() - ending.size());
+    if (ImportRoot(root) == root && !AreApart(folder, root)) rivals.push_back(*other);
+  }
+  std::ranges::sort(rivals);
+  return rivals;
+}
+
 std::vector<Index::Import> Index::ImportsOf(const File& file) const {
   std::vector<Import> imports;
   bool is_whole = false;
@@ -208,9 +228,11 @@ std::vector<Index::Import> Index::ImportsOf(const File& file) const {
       const std::string_view name = dotted.substr(0, end);
       is_whole = end >= dotted.size();
       const bool is_done = end != dotted.npos && done.starts_with(dotted.substr(0, end + 1));
-      if (!is_done && (end == dots || stems_by_name_.contains(library::LastPart(name))) &&
-          std::ranges::none_of(StemsFor(folder, root, name), add)) {
-        const Guess guess = GuessModule(file, name);
+      if (!is_done && (end == dots || stems_by_name_.contains(library::LastPart(name)))) {
+        const std::vector<std::string> stems = StemsFor(folder, root, name);
+        const auto own = std::ranges::find_if(stems, add);
+        const Guess guess =
+            own != stems.end() ? Guess{RivalsOf(file, name, *own), true} : GuessModule(file, name);
         for (const std::string& stem : guess.stems)
           add(stem, !guess.is_certain && !file.summary.edits_path);
       }

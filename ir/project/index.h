@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -49,6 +50,10 @@ class Index {
 
   // `sys.path` may lead anywhere, so the nearest modules of that name count.
   Guess GuessModule(const File& importer, std::string_view name) const;
+  // Where a file of the importer's folder puts something first in `sys.path`: the other modules
+  // that may then be found before `stem`, which its own folders have.
+  std::vector<std::string> RivalsOf(const File& importer, std::string_view name,
+                                    const std::string& stem) const;
   // The stem without links.
   std::string Real(std::string stem) const;
   // A file that running another's imports may run first.
@@ -70,6 +75,7 @@ class Index {
   std::vector<File> files_;
   std::unordered_map<std::string, const File*> stems_;  // Null for a folder with no `__init__.py`.
   std::unordered_map<std::string_view, std::vector<const std::string*>> stems_by_name_;
+  std::set<std::string> steered_folders_;
   std::vector<std::vector<const File*>> programs_;
   mutable std::once_flag has_methods_;
   mutable std::vector<std::pair<uint32_t, const File*>> methods_;  // Sorted.

@@ -54,6 +54,9 @@ const Index::Guess& Project::ModulesNamed(const Module& importer, std::string_vi
   if (!is_new || file == nullptr) return entry->second;
   const std::optional<std::string> stem = Locate(importer, name);
   entry->second = stem ? Index::Guess{{*stem}, true} : index_->GuessModule(*file, name);
+  if (stem)
+    std::ranges::move(index_->RivalsOf(*file, name, *stem),
+                      std::back_inserter(entry->second.stems));
   for (std::string& each : entry->second.stems) each = index_->Real(std::move(each));
   return entry->second;
 }
@@ -229,6 +232,23 @@ const Project::Search& Project::FindDoubts(Module& from, Mention mention, std::s
 bool Project::IsInDoubt(Module& from, Mention mention, std::string_view name) {
   return is_of_one_file_ ? FindDoubts(from, mention, name).has_any()
                          : IsMentioned(from, mention, name);
+}
+
+bool Project::IsTakenByStar(Module& module, std::string_view name, std::string_view dotted) {
+  if (is_of_one_file_ || module.path().empty()) return false;
+  const Index::File* own = IndexEntry(module);
+  if (own == nullptr || !index_->is_complete()) return OwnSummary(module).has_star;
+  const uint32_t key = KeyOf(Mention::kImport, name);
+  const uint32_t alike = KeyOf(Mention::kImport, BindingOf(name, dotted));
+  const auto [entry, is_new] = star_claims_.try_emplace({own->program, alike});
+  auto& [is_offered, is_used] = entry->second;
+  for (const Index::File* file :
+       is_new ? index_->FilesOf(own->program) : std::span<const Index::File* const>()) {
+    is_offered |= std::ranges::count(file->summary.globals, key) > 0;
+    is_used |= file->summary.has_star && file->summary.Has(key) && !file->summary.Has(alike);
+  }
+  // A builtin needs no import, which other files could then get.
+  return (own->summary.has_star && is_offered) || (is_used && !dotted.starts_with("builtins."));
 }
 
 std::optional<std::string> Project::FileWithMethod(Module& from, std::string_view name) {

@@ -58,6 +58,9 @@ class Project {
   bool IsMentioned(Module& from, Mention mention, std::string_view name);
   // That is to IsMentioned as FindDoubts is to Find.
   bool IsInDoubt(Module& from, Mention mention, std::string_view name);
+  // Whether an import with `*`, in this file or of it, may give `name` another meaning than
+  // `dotted`, or lose the one that it has.
+  bool IsTakenByStar(Module& module, std::string_view name, std::string_view dotted);
   // For people: one of those files, or of any beside or below the file's package, with a class that
   // has the method.
   std::optional<std::string> FileWithMethod(Module& from, std::string_view name);
@@ -107,6 +110,7 @@ class Project {
   std::unordered_map<size_t, Mentions> mentions_;  // By program; sorted.
   std::map<std::pair<const void*, uint32_t>, Search> searches_;
   std::map<std::pair<const void*, uint32_t>, bool> is_mentioned_;
+  std::map<std::pair<size_t, uint32_t>, std::pair<bool, bool>> star_claims_;
   size_t wide_searches_ = 0;
   std::map<std::pair<const Module*, uint32_t>, std::optional<std::string>> methods_;
   std::unordered_map<const Module*, Summary> summaries_;  // Of those that no index has.

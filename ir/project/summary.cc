@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/flow/names.h"
+#include "ir/flow/reflection.h"
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/python/characters.h"
@@ -20,6 +21,7 @@ constexpr Words kPrecisionSwitches{
     "build_train_network fp16"};
 constexpr Words kImporters{
     "import_module __import__ spec_from_file_location run_path run_module load_source"};
+constexpr Words kFrameLibraries{"pandas xarray polars dask modin cudf"};
 
 class Summariser {
  public:
@@ -48,6 +50,8 @@ class Summariser {
                                                   : tree_.First(id);
     }
     AddRareMentions();
+    for (const NodeId name : summary_.has_star ? library_names_ : std::vector<NodeId>())
+      Add(Mention::kImport, BindingOf(tree_.Name(name), ImportedAs(tree_, name)));
     if (has_mindspore_) Add(Mention::kMethod, kMindSpore);
     for (size_t symbol = 1; symbol < mentions_.size(); ++symbol) {
       for (unsigned bits = mentions_[symbol]; bits != 0; bits &= bits - 1)
@@ -84,7 +88,12 @@ class Summariser {
     const Node& owner = tree_[tree_.First(id)];
     if (owner.kind == Kind::kName && owner.name == self_) return;
     if (owner.kind == Kind::kCall && IsOwnAttribute(tree_, id)) return;
-    summary_.edits_path |= owner.name == sys_ && sys_ != Symbol::kNone && tree_.Name(id) == "path";
+    if (owner.name == sys_ && sys_ != Symbol::kNone && tree_.Name(id) == "path") {
+      summary_.edits_path = true;
+      const NodeId part = Postfix(tree_, id, Kind::kSubscript);
+      summary_.prepends_path |= tree_.Name(tree_.Parent(id)) == "insert" ||
+                                tree_[part != kNoNode ? part : id].variant == Variant::kStore;
+    }
     Add(AccessOf(tree_[id]), tree_[id].name);
   }
 
@@ -101,8 +110,10 @@ class Summariser {
     const bool is_from = tree_.Is(statement, Kind::kImportFrom);
     const std::string_view module = tree_.Name(is_from ? statement : alias);
     has_mindspore_ |= module.starts_with("mindspore");
+    if (kFrameLibraries.Contains(library::Package(module))) Add(Mention::kMethod, kDataFrames);
     if (library::IsKnownPackage(library::Package(module))) {
       summary_.has_library_star |= tree_.Name(alias) == "*";
+      library_names_.push_back(tree_.First(alias));
       return;
     }
     std::string& dotted = summary_.imports.emplace_back(module);
@@ -119,8 +130,10 @@ class Summariser {
     static const std::vector<std::string_view> names = [] {
       std::vector<std::string_view> all = Split(kImporters.text, ' ');
       std::ranges::copy(Split(kPrecisionSwitches.text, ' '), std::back_inserter(all));
-      all.insert(all.end(), {"out", "modules", "type", "__class__"});
-      all.insert(all.end(), std::begin(kReflectiveNames), std::end(kReflectiveNames));
+      all.insert(all.end(),
+                 {"out", "modules", "type", "__class__", "__path__", "isinstance", "issubclass"});
+      std::ranges::copy(ReflectiveNames(), std::back_inserter(all));
+      std::ranges::copy(kLayerHookNames, std::back_inserter(all));
       return all;
     }();
     std::vector<bool> is_rare(has_loose_self_ || summary_.has_star ? mentions_.size() : 0);
@@ -142,16 +155,22 @@ class Summariser {
       if (summary_.has_star && node.kind == Kind::kName) Add(Mention::kImport, node.name);
       if (has_loose_self_ && node.kind == Kind::kAttribute && !IsOwnAttribute(tree_, id))
         Add(AccessOf(node), node.name);
-      if (is_rare[static_cast<size_t>(node.name)]) AddReflection(id);
+      if (is_rare[static_cast<size_t>(node.name)]) AddRareMention(id);
     }
   }
 
-  void AddReflection(NodeId id) {
+  void AddRareMention(NodeId id) {
     const std::string_view name = tree_.Name(id);
     const NodeId call = Postfix(tree_, id, Kind::kCall);
-    const NodeId first = tree_.Next(tree_.First(call));
     if (name == "out") {
       if (tree_.Is(id, Kind::kKeyword)) Add(Mention::kStore, kOutput);
+    } else if (name == "isinstance" || name == "issubclass") {
+      for (const NodeId part : tree_.Subtree(tree_.Last(call))) {
+        if (library::IsClassName(tree_.Name(part))) Add(Mention::kRead, TestFor(tree_.Name(part)));
+      }
+    } else if (std::ranges::count(kLayerHookNames, name) > 0) {
+      if (LayerHookAt(tree_, id) && (call != kNoNode || !IsOwnAttribute(tree_, id)))
+        Add(Mention::kStore, kLayerHook);
     } else if (const NodeId instance = InstanceWhoseClass(tree_, id); instance != kNoNode) {
       if (tree_.Name(instance) != "self" || has_loose_self_) Add(Mention::kRead, kAnyClass);
     } else if (kPrecisionSwitches.Contains(name)) {
@@ -159,25 +178,52 @@ class Summariser {
           tree_.Is(id, Kind::kKeyword) && StringLiteral(tree_, tree_.First(id)) == "O0";
       if (!is_off) Add(Mention::kMethod, kMixedPrecision);
     } else if (const std::optional<Reflection> reflection = ReflectionAt(tree_, id)) {
-      if (tree_.Name(reflection->owner) == "self" && !has_loose_self_) return;
-      const std::string_view reached = reflection->name.value_or(kAnyName);
-      if (reflection->reads) Add(Mention::kRead, reached);
-      if (reflection->writes) Add(Mention::kStore, reached);
-    } else if (name == "modules" ? tree_.Name(tree_.First(id)) == "sys"
-                                 : call != kNoNode && kImporters.Contains(name)) {
-      const std::optional<std::string_view> module = StringLiteral(tree_, first);
-      const bool is_written_out = module && (name == "import_module" || name == "__import__");
-      if (!is_written_out || name != "import_module" || first != tree_.Last(call))
-        Add(Mention::kRead, kAnyModule);
-      if (is_written_out && name == "__import__") AddPackageOf(*module);
-      summary_.imports.emplace_back(is_written_out ? *module : kAnyName);
+      AddReflection(*reflection);
+    } else {
+      AddComputedImport(id, call);
     }
+  }
+
+  void AddReflection(const Reflection& reflection) {
+    if (tree_.Name(reflection.owner) == "self" && !has_loose_self_) return;
+    const std::string_view reached = reflection.name.value_or(kAnyName);
+    if (reflection.reads) Add(Mention::kRead, reached);
+    if (reflection.writes) Add(Mention::kStore, reached);
+    const std::string_view function = tree_.Name(reflection.node);
+    if (reflection.has_any_owner && function != "set_submodule") {
+      Add(Mention::kRead, kAnyModule);
+      if (function != "attrgetter" && function != "methodcaller")
+        summary_.imports.emplace_back(kAnyName);
+    }
+    const Symbol base = tree_[BaseOfAttributes(tree_, reflection.owner)].name;
+    if (reflection.writes && !reflection.name && base != Symbol::kNone &&
+        std::ranges::any_of(library_names_, [&](NodeId id) { return tree_[id].name == base; }))
+      Add(Mention::kStore, kAnyLibraryName);
+  }
+
+  void AddComputedImport(NodeId id, NodeId call) {
+    const std::string_view name = tree_.Name(id);
+    const bool is_table = name == "modules" && tree_.Name(tree_.First(id)) == "sys";
+    const bool is_alias =
+        is_table ? tree_[Postfix(tree_, id, Kind::kSubscript)].variant == Variant::kStore
+                 : name == "__path__" && (tree_[id].variant == Variant::kStore ||
+                                          Postfix(tree_, id, Kind::kAttribute) != kNoNode);
+    if (is_alias) Add(Mention::kRead, kModuleAlias);
+    if (!is_alias && !is_table && (call == kNoNode || !kImporters.Contains(name))) return;
+    const NodeId first = tree_.Next(tree_.First(call));
+    const std::optional<std::string_view> module = StringLiteral(tree_, first);
+    const bool is_written_out = module && (name == "import_module" || name == "__import__");
+    if (!is_written_out || name != "import_module" || first != tree_.Last(call))
+      Add(Mention::kRead, kAnyModule);
+    if (is_written_out && name == "__import__") AddPackageOf(*module);
+    summary_.imports.emplace_back(is_written_out ? *module : kAnyName);
   }
 
   const Tree& tree_;
   Symbol self_ = tree_.symbols().Find("self");
   Symbol sys_ = tree_.symbols().Find("sys");
-  std::vector<uint8_t> mentions_;  // By symbol, a bit for each kind.
+  std::vector<uint8_t> mentions_;      // By symbol, a bit for each kind.
+  std::vector<NodeId> library_names_;  // What the imports of known packages bind.
   bool has_mindspore_ = false;
   bool has_loose_self_ = false;
   Summary summary_;
@@ -188,6 +234,12 @@ class Summariser {
 uint32_t KeyOf(Mention mention, std::string_view name) {
   return static_cast<uint32_t>(std::hash<std::string_view>()(name) << 2) |
          static_cast<uint32_t>(mention);
+}
+
+std::string TestFor(std::string_view class_name) { return "?" + std::string(class_name); }
+
+std::string BindingOf(std::string_view name, std::string_view dotted) {
+  return std::string(name).append("=").append(dotted);
 }
 
 bool IsOwnAttribute(const Tree& tree, NodeId attribute) {
@@ -207,8 +259,10 @@ bool IsOwnAttribute(const Tree& tree, NodeId attribute) {
 Summary Summary::Of(const Tree& tree) { return Summariser(tree).Run(); }
 
 Summary Summary::OfWords(std::string_view text) {
-  Summary summary{
-      .bytes = text.size(), .edits_path = text.find("sys.path") != text.npos, .is_opaque = true};
+  Summary summary{.bytes = text.size(),
+                  .edits_path = text.find("sys.path") != text.npos,
+                  .prepends_path = text.find("sys.path.insert") != text.npos,
+                  .is_opaque = true};
   std::string from;  // Of the `from` that the line is in.
   std::string_view previous;
   bool is_import = false;
@@ -231,6 +285,10 @@ Summary Summary::OfWords(std::string_view text) {
       summary.keys.push_back(KeyOf(Mention::kImport, word));
       if (kPrecisionSwitches.Contains(word))
         summary.keys.push_back(KeyOf(Mention::kMethod, kMixedPrecision));
+      if (kFrameLibraries.Contains(word))
+        summary.keys.push_back(KeyOf(Mention::kMethod, kDataFrames));
+      if (word.starts_with("register_forward_"))
+        summary.keys.push_back(KeyOf(Mention::kStore, kLayerHook));
       if (word.data() == dotted.data()) continue;
       for (const Mention mention : {Mention::kRead, Mention::kStore})
         summary.keys.push_back(KeyOf(mention, word));

@@ -21,11 +21,20 @@ enum class Mention : uint8_t {
 // Names that stand for a kind of code, since no identifier is spelled like them.
 inline constexpr std::string_view kAnyName = "*";          // A name that is computed.
 inline constexpr std::string_view kAnyModule = "*import";  // As `import_module` takes.
-// These two are filed with the methods, as they also count in files that no import connects.
+// These three are filed with the methods, as they also count in files that no import connects.
 inline constexpr std::string_view kMixedPrecision = "*precision";
 inline constexpr std::string_view kMindSpore = "*mindspore";
-inline constexpr std::string_view kAnyClass = "*class";  // That of an instance.
-inline constexpr std::string_view kOutput = "out=";      // A call that writes its result there.
+inline constexpr std::string_view kDataFrames = "*frames";  // It imports a library of those.
+inline constexpr std::string_view kLayerHook = "*hook";
+inline constexpr std::string_view kAnyLibraryName = "*library";  // As in `setattr(torch, name, f)`.
+inline constexpr std::string_view kModuleAlias = "*alias";       // An import may give any module.
+inline constexpr std::string_view kAnyClass = "*class";          // That of an instance.
+inline constexpr std::string_view kOutput = "out=";  // A call that writes its result there.
+
+// For kRead: an `isinstance` or `issubclass` has a class of that name.
+std::string TestFor(std::string_view class_name);
+// For kImport, in a file with a `*`: it imports that under the name.
+std::string BindingOf(std::string_view name, std::string_view dotted);
 
 // A hash, so a file may seem to have a mention that it lacks.
 uint32_t KeyOf(Mention mention, std::string_view name);
@@ -42,8 +51,9 @@ struct Summary {
   size_t bytes = 0;
   bool has_star = false;  // It imports `*` from what may be a file of the project.
   bool has_library_star = false;
-  bool edits_path = false;  // It names `sys.path`.
-  bool is_opaque = false;   // It has no tree, so it may do anything with the words in it.
+  bool edits_path = false;     // It names `sys.path`.
+  bool prepends_path = false;  // What it puts there may come before its own folder.
+  bool is_opaque = false;      // It has no tree, so it may do anything with the words in it.
 
   static Summary Of(const Tree& tree);
   // For a notebook, or a file that does not parse.

@@ -64,6 +64,8 @@ Uses Evaluator::ImplicitCalls(Ref class_definition, std::string_view method) {
     std::ranges::copy_if(AskUses(About::kInstances, class_definition), std::back_inserter(calls),
                          IsCallOrOpen);
     if (method != "__call__" && Defines(class_definition, "__call__")) calls.push_back(open);
+    if (HooksOn({Object::Role::kSelf, {}, class_definition}).MayReplaceValues())
+      calls.push_back(open);
     return calls;
   }
   // Python calls its own special methods, and a library's class those that a subclass overrides.

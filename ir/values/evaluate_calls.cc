@@ -12,10 +12,6 @@ using namespace sort;
 using operators::Form;
 using Role = Object::Role;
 
-bool IsLayer(const Object& object) {
-  return object.role == Role::kOperator || object.role >= Role::kInstance;
-}
-
 // The batches of a dataset hold Tensors, or with `output_numpy=True` arrays.
 Value Batches(const Tree& tree, NodeId call, Sorts batch) {
   const NodeId flag = KeywordOf(tree, call, "output_numpy");
@@ -53,7 +49,7 @@ Value Evaluator::Call(Ref call) {
   const Operator row = operators::Member(Framework::kNone, Form::kLayerMethod, name);
   const bool gives_self =
       row.gives == Gives::kSelf && std::ranges::all_of(receiver.objects, [&](const Object& each) {
-        return IsLayer(each) && (each.role == Role::kOperator || !Defines(each.ref, name));
+        return each.is_layer() && (each.role == Role::kOperator || !Defines(each.ref, name));
       });
   if (gives_self) return result.Join(receiver.Only(kObject | kLayers));
   if (receiver.Is(kObject)) return CallValue(Of(call.At(function)), call);
@@ -111,7 +107,11 @@ Value Evaluator::CallValue(const Value& callee, Ref call, const Value* input) {
   if (callee.MayBe(kAnyTensor | kTorchTensor | kNumber | kSequence | kDict | kStr | kHandle))
     result.Join({kLost});
   if (callee.MayBe(kLayers)) result.Join(CallLayers(callee, call, input));
-  for (const Object& object : callee.objects) result.Join(CallObject(object, call, input));
+  for (const Object& object : callee.objects) {
+    result.Join(CallObject(object, call, input));
+    if (object.is_layer() && HooksOn(object).MayReplaceValues())
+      result.Join({call.module->Imports("torch") ? kTorchOther : kLost});
+  }
   return result;
 }
 

@@ -185,9 +185,9 @@ Uses Evaluator::Reflections(Ref class_definition, Role role, Mention mention) {
       const bool is_own =
           reflection.owner == kNoNode &&
           IsAmong(family, {module, ClassOf(module->tree(), module->names().FrameOf(id))});
-      if (reflection.owner != kNoNode ? MayBeOf(Of({module, reflection.owner}), family)
+      if (reflection.owner != kNoNode ? MayBeOf(OwnerOf(*module, reflection), family)
                                       : is_own && module->tree().Name(id) == "exec")
-        uses.push_back({Use::How::kRead, {module, id}});
+        uses.push_back({Use::How::kByText, {module, id}});
     }
   }
   return uses;
@@ -224,12 +224,16 @@ Uses Evaluator::Accesses(Ref class_definition, Role role, Mention mention, std::
     for (const Reflection& reflection : module->reflections()) {
       const NodeId id = reflection.node;
       if (reflection.name && reflection.owner != kNoNode && reaches({module, id}) &&
-          MayBeOf(Of({module, reflection.owner}), family))
-        uses.push_back({Use::How::kRead, {module, id}});
+          MayBeOf(OwnerOf(*module, reflection), family))
+        uses.push_back({Use::How::kByText, {module, id}});
     }
   }
 
   return uses;
+}
+
+Value Evaluator::OwnerOf(Module& module, const Reflection& reflection) {
+  return reflection.has_any_owner ? Value{kLost} : Of({&module, reflection.owner});
 }
 
 bool Evaluator::Reaches(Ref node, Mention mention, std::string_view name) {
@@ -253,12 +257,10 @@ bool Evaluator::Reaches(Ref node, Mention mention, std::string_view name) {
 }
 
 Value Evaluator::StoredBy(const Use& access) {
-  const Tree& tree = access.ref.tree();
-  const std::optional<Reflection> reflection =
-      access.is_open() ? std::nullopt : ReflectionAt(tree, access.ref.node);
-  if (!access.is_open() && !reflection) return Ask(About::kTarget, access.ref);
-  return reflection && reflection->value != kNoNode ? Of(access.ref.At(reflection->value))
-                                                    : Value{.sorts = kLost, .origin = access.ref};
+  if (access.how == Use::How::kRead) return Ask(About::kTarget, access.ref);
+  const NodeId value =
+      access.is_open() ? kNoNode : ReflectionAt(access.ref.tree(), access.ref.node)->value;
+  return value != kNoNode ? Of(access.ref.At(value)) : Value{.sorts = kLost, .origin = access.ref};
 }
 
 // In the body of the class or of a base, or by a store through their `self`.
@@ -306,14 +308,14 @@ Value Evaluator::Member(Ref class_definition, Role role, std::string_view name) 
   for (const Use& relative :
        AskUses(About::kFamily, class_definition, static_cast<uint32_t>(role))) {
     if (!relative.is_open() && !Has(lineage.classes, relative.ref)) found |= add_own(relative.ref);
-    for (const char* hook : {"__getattribute__", "__setattr__"}) {
+    for (const char* hook : {"__getattribute__", "__setattr__", "__getstate__"}) {
       if (!is_method && relative.ref.module->names().Own(hook, relative.ref.node) != nullptr)
         value.Join({kLost});
     }
   }
   for (const Use& store : Accesses(class_definition, role, Mention::kStore, name)) {
     value.Join(StoredBy(store));
-    found |= !store.is_open() && IsOwnAttribute(store.ref.tree(), store.ref.node);
+    found |= store.how == Use::How::kRead && IsOwnAttribute(store.ref.tree(), store.ref.node);
   }
   return found || !solver_.HasSettled() ? value : value.Join({kMissing});
 }

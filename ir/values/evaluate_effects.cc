@@ -119,6 +119,9 @@ Effects Evaluator::EffectsOfCall(Ref call) {
   const Value& callee = Of(call.At(function));
   if (callee.MayBe(~(kObject | kNone | kDtype))) return effect::kAny;
   for (const Object& each : callee.objects) {
+    const Hooks hooks = each.is_layer() ? HooksOn(each) : Hooks();
+    if (hooks.has_unknown) return effect::kAny;
+    for (const Ref hook : hooks.functions) effects |= solver_.Ask({About::kEffects, hook}).effects;
     if (each.role > Object::Role::kOperator) {
       const std::vector<Object> functions = FunctionsOf(each);
       if (functions.empty() && solver_.HasSettled()) return effect::kAny;

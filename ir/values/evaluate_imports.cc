@@ -62,17 +62,27 @@ Value Evaluator::PatchOf(Module& module, std::string_view dotted) {
   Value value;
   const std::string_view last = library::LastPart(dotted);
   if (last == dotted) return value;
-  for (Module* other : FindDoubts(module, Mention::kStore, last).modules) {
-    const Tree& tree = other->tree();
-    for (const NodeId id : other->names().Occurrences(last)) {
-      if (!tree.Is(id, Kind::kAttribute) || tree[id].variant != Variant::kStore) continue;
-      // What is not imported is not asked about, as most stores are into the user's own objects.
-      if (!IsImported({other, id})) continue;
-      for (const Object& owner : Of({other, tree.First(id)}).objects) {
-        if (owner.role == Object::Role::kLibraryName &&
-            library::Canonical(std::string(owner.name).append(".").append(last)) ==
-                library::Canonical(dotted))
+  // What is not imported is not asked about, as most stores are into the user's own objects.
+  const auto is_home = [&](Ref owner) {
+    return IsImported(owner) && std::ranges::any_of(Of(owner).objects, [&](const Object& each) {
+             return each.role == Object::Role::kLibraryName &&
+                    library::Canonical(std::string(each.name).append(".").append(last)) ==
+                        library::Canonical(dotted);
+           });
+  };
+  for (const std::string_view name : {last, kAnyLibraryName}) {
+    for (Module* other : FindDoubts(module, Mention::kStore, name).modules) {
+      const Tree& tree = other->tree();
+      for (const NodeId id : other->names().Occurrences(last)) {
+        if (tree.Is(id, Kind::kAttribute) && tree[id].variant == Variant::kStore &&
+            is_home({other, tree.First(id)}))
           value.Join({.sorts = kLost, .origin = {other, id}});
+      }
+      for (const Reflection& each : other->reflections()) {
+        if (each.writes && each.owner != kNoNode && each.MayReach(last) &&
+            (each.has_any_owner ? each.name.has_value()
+                                : !each.is_dict && is_home({other, each.owner})))
+          value.Join({.sorts = kLost, .origin = {other, each.node}});
       }
     }
   }
@@ -97,6 +107,11 @@ Value Evaluator::ModuleNamed(Module& importer, std::string_view name) {
     for (const std::string& stem : found.stems)
       modules.Join(Value::Of({Object::Role::kModule, stem}));
     if (!found.stems.empty() || name.starts_with('.')) return modules;
+    // The project may have entered one of its own modules under that name.
+    const std::string_view package = library::Package(name);
+    if (!library::IsArrayPackage(package) && package != "PIL" &&
+        project_.IsMentioned(importer, Mention::kRead, kModuleAlias))
+      return Value::Of({Object::Role::kLibraryName, Intern(name)}).Join({kLost});
   }
   return Value::Of({Object::Role::kLibraryName, Intern(name)});
 }
@@ -233,7 +248,7 @@ Value Evaluator::Patch(Module& module, std::string_view name) {
   return value;
 }
 
-// The `file` of each use is the one whose variable it takes.
+// The `file` of each use is the one whose variable it takes, or kAnyModule.
 Uses Evaluator::Importers(Module& any, std::string_view name) {
   Uses uses;
   std::map<Module*, std::vector<Module*>> binders_by_source;
@@ -259,7 +274,10 @@ Uses Evaluator::Importers(Module& any, std::string_view name) {
     const bool has_star = !module->names().Occurrences("*").empty();
     for (const NodeId id : module->names().Occurrences(name)) {
       if (tree.Is(id, Kind::kAlias) && tree.Is(tree.Parent(id), Kind::kImportFrom)) {
-        for (const Object& source : ModuleNamed(*module, tree.Name(tree.Parent(id))).objects) {
+        const Value sources = ModuleNamed(*module, tree.Name(tree.Parent(id)));
+        if (sources.MayBe(kLost) && project_.IsMentioned(any, Mention::kRead, kModuleAlias))
+          uses.push_back({Use::How::kRead, {module, id}, kAnyModule});
+        for (const Object& source : sources.objects) {
           if (source.role == Object::Role::kModule)
             add(project_.Load(std::string(source.name)), {module, id});
         }
@@ -314,9 +332,11 @@ Uses Evaluator::ModuleReflections(Module& module, Mention mention) {
           reflection.owner == kNoNode
               ? is_global &&
                     (other == &module || (!reflection.writes && Offers(*other, module, {})))
-              : tree.Name(reflection.owner) != "self" &&
-                    MayBeModule({other, reflection.owner}, module, {}, !reflection.writes);
-      if (reaches) uses.push_back({Use::How::kRead, {other, reflection.node}});
+              : (reflection.has_any_owner
+                     ? reflection.reads
+                     : tree.Name(reflection.owner) != "self" &&
+                           MayBeModule({other, reflection.owner}, module, {}, !reflection.writes));
+      if (reaches) uses.push_back({Use::How::kByText, {other, reflection.node}});
     }
   }
   return uses;
@@ -345,8 +365,9 @@ Uses Evaluator::ModuleAccesses(Module& module, Mention mention, std::string_view
     }
     for (const Reflection& reflection : other->reflections()) {
       if (reflection.name && reflection.owner != kNoNode &&
-          Reaches({other, reflection.node}, mention, name) && is_module({other, reflection.owner}))
-        uses.push_back({Use::How::kRead, {other, reflection.node}});
+          Reaches({other, reflection.node}, mention, name) &&
+          (reflection.has_any_owner || is_module({other, reflection.owner})))
+        uses.push_back({Use::How::kByText, {other, reflection.node}});
     }
   }
   for (const Use& use :
@@ -365,9 +386,10 @@ Uses Evaluator::OutsideReads(Module& module, std::string_view name) {
   const Uses& all = AskUses(About::kImporters, {search.modules[0]}, 0, name);
   if (std::ranges::binary_search(all, kTooMuch, {}, &Use::file))
     uses.push_back({Use::How::kUnread, {&module, module.tree().root()}, kTooMuch});
-  for (const Use& use :
-       std::ranges::equal_range(all, std::string_view(module.path()), {}, &Use::file))
-    uses.push_back({Use::How::kRead, use.ref});
+  for (const std::string_view file : {std::string_view(module.path()), kAnyModule}) {
+    for (const Use& use : std::ranges::equal_range(all, file, {}, &Use::file))
+      uses.push_back({Use::How::kRead, use.ref});
+  }
   return uses;
 }
 

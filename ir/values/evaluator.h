@@ -63,6 +63,16 @@ class Evaluator {
   Effects EffectsOf(Ref code);
   // Whether a call of this row, or the one that made its layer, asks it to write into its input.
   bool IsAskedToWrite(const Object& callee, Ref call);
+  // evaluate_hooks.cc
+  struct Hooks {
+    std::vector<Ref> functions;
+    bool has_unknown = false;
+
+    // Those that the layer gets or gives.
+    bool MayReplaceValues() const;
+  };
+  // For a library's layer or an instance.
+  Hooks HooksOn(const Object& layer);
   // evaluate_imports.cc: what the project stores into a library's name.
   Value PatchOf(Module& module, std::string_view dotted);
   // The imports, free names, attributes and reflection that may take a module's variable.
@@ -184,6 +194,7 @@ class Evaluator {
   Lineage LineageOf(Ref class_definition);
   Uses FamilyOf(Ref class_definition, Object::Role role);
   Value Member(Ref class_definition, Object::Role role, std::string_view name);
+  Value OwnerOf(Module& module, const Reflection& reflection);
   bool Reaches(Ref node, Mention mention, std::string_view name);
   Value StoredBy(const Use& access);
   bool MayBeOf(const Value& owner, const Uses& family);

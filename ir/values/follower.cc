@@ -51,15 +51,17 @@ void Follower::GoToAll(const Uses& accesses, const Place& place) {
       uses_.push_back({access.how, place.ref, access.file});
     } else if (access.ref.tree().Is(access.ref.node, Kind::kAlias)) {
       Store(access.ref.At(access.ref.tree().First(access.ref.node)), place.depth, place.position);
-    } else if (const auto reflection = ReflectionAt(access.ref.tree(), access.ref.node)) {
+    } else if (access.how == How::kByText) {
+      const std::optional<Reflection> reflection = ReflectionAt(access.ref.tree(), access.ref.node);
       const std::string_view name = access.ref.tree().Name(access.ref.node);
       const bool is_itself = name == "getattr" || name == "eval";
       Note(How::kRead, access.ref.At(reflection->result));
       const bool is_aimless =
-          !reflection->name &&
-          (reflection->owner == kNoNode
-               ? name != "globals" && name != "locals"
-               : evaluator_.Of(access.ref.At(reflection->owner)).MayBe(sort::kAnyOwn));
+          reflection->has_any_owner || name == "getmembers" ||
+          (!reflection->name &&
+           (reflection->owner == kNoNode
+                ? name != "globals" && name != "locals"
+                : evaluator_.Of(access.ref.At(reflection->owner)).MayBe(sort::kAnyOwn)));
       is_aimless ? Note(How::kEscape, access.ref)
                  : Go(access.ref.At(reflection->result), place.depth + (is_itself ? 0 : 1));
     } else {
@@ -133,7 +135,30 @@ void Follower::VisitDefinition(Ref definition) {
       }
     }
   }
+  if (tree.Is(definition.node, Kind::kClassDef)) VisitBases(definition);
   Store(definition, 0);
+}
+
+// A base can learn of its subclasses.
+void Follower::VisitBases(Ref class_definition) {
+  const Evaluator::Lineage lineage = evaluator_.LineageOf(class_definition);
+  for (const Ref base : lineage.classes) {
+    const Tree& tree = base.tree();
+    for (const NodeId child : tree.Children(base.node)) {
+      if (tree.Is(child, Kind::kKeyword) && tree.Name(child) == "metaclass" &&
+          !evaluator_.Of(base.At(child)).library_name().starts_with("abc."))
+        Note(How::kEscape, class_definition);
+    }
+    if (const Variable* hook = base.module->names().Own("__init_subclass__", base.node);
+        hook != nullptr && base != class_definition)
+      Store(base.At(SelfParameter(tree, hook->bindings[0])), 0);
+  }
+  const Project::Search& search =
+      evaluator_.Find(*class_definition.module, Mention::kRead, "__subclasses__");
+  if (!search.unread.empty()) uses_.push_back({How::kUnread, class_definition, search.unread});
+  for (Module* module : search.modules) {
+    for (const NodeId call : module->CallsNamed("__subclasses__")) Go({module, call}, 1);
+  }
 }
 
 void Follower::VisitTarget(const Place& place) {
@@ -197,7 +222,7 @@ void Follower::VisitVariable(const Place& place) {
         const std::optional<Reflection> reflection = ReflectionAt(tree, id);
         if (reflection && reflection->owner == kNoNode &&
             module.names().FrameOf(id) == variable->scope)
-          GoToAll({{How::kRead, place.ref.At(id)}}, place);
+          GoToAll({{How::kByText, place.ref.At(id)}}, place);
       }
     }
   }

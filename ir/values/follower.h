@@ -43,6 +43,7 @@ class Follower {
   void VisitStore(Ref owner, std::string_view name, const Place& place);
   void VisitChildren(const Object& parent, int depth);
   void VisitDefinition(Ref definition);
+  void VisitBases(Ref class_definition);
 
   void Lose(const Place& place, Ref call);
   void VisitExpression(const Place& place);

@@ -321,6 +321,8 @@ void Follower::VisitBuiltinArgument(std::string_view name, const Place& place, R
   const bool is_keyword = tree.Is(argument, Kind::kKeyword);
   const int item_depth = place.depth == 0 && sharing_ == Sharing::kMemory ? 0 : place.depth - 1;
   Note(How::kOperand, place.ref);
+  if (name == "type" && !is_first)
+    return uses_.push_back({How::kUnread, place.ref, "a class that `type` makes"});
   if (Words{"isinstance issubclass len print id type hasattr callable str repr int float bool "
             "range abs round any all "
             "format super vars delattr"}

@@ -24,6 +24,7 @@ struct Use {
   // `ref` is the expression that has the value, unless a comment names another node.
   enum class How : uint8_t {
     kRead,          // A name or attribute, which may also be a container of it.
+    kByText,        // The node of a Reflection that may reach it.
     kHeld,          // The target, parameter or import that gets it, or such a container.
     kCalled,        // The call, or the decorator.
     kCalledInTurn,  // The call of a container of layers that it is in.

@@ -91,6 +91,8 @@ struct Object {
   Ref ref;
   bool is_bound = false;  // A function that has its first argument.
 
+  // Or another object that may be called.
+  bool is_layer() const { return role == Role::kOperator || role >= Role::kInstance; }
   bool operator==(const Object&) const = default;
 };
 

@@ -109,13 +109,27 @@ Uses Values::AttributeUses(NodeId constructor, std::string_view name) {
       for (const NodeId id : places) {
         const std::optional<Reflection> reflection = ReflectionAt(tree, id);
         if (reflection ? reflection->name != name : !tree.Is(id, Kind::kAttribute)) continue;
-        const Value owner = Of({module, reflection ? reflection->owner : tree.First(id)});
+        const Value owner = reflection && reflection->has_any_owner
+                                ? Value{sort::kLost}
+                                : Of({module, reflection ? reflection->owner : tree.First(id)});
         if (owner.MayBe(sort::kAnyOwn) || std::ranges::any_of(owner.objects, is_it))
           uses.push_back({Use::How::kAttribute, {module, id}});
       }
     }
   }
   return uses;
+}
+
+bool Values::IsAttributeTaken(NodeId class_definition, std::string_view name) {
+  const Uses family = Settle([&] {
+    return evaluator_.AskUses(Evaluator::About::kFamily, {&module_, class_definition},
+                              static_cast<uint32_t>(Object::Role::kSelf));
+  });
+  return std::ranges::any_of(family,
+                             [&](const Use& relative) {
+                               return !relative.ref.module->names().Occurrences(name).empty();
+                             }) ||
+         analysis_.project.IsMentioned(module_, Mention::kStore, name);
 }
 
 Effects Values::EffectsOf(Ref code) {
@@ -138,8 +152,12 @@ std::vector<Ref> Values::FunctionsAt(Ref code) {
   for (Value callee = tree.Is(code.node, Kind::kCall) ? Of(code.At(tree.First(code.node)))
                                                       : Value();
        callee.sorts != 0; callee = callee.Only(sort::kLayers).Item()) {
-    for (const Object& each : callee.objects)
+    for (const Object& each : callee.objects) {
       std::ranges::copy(FunctionsOf(each), std::back_inserter(functions));
+      if (each.is_layer())
+        std::ranges::copy(Settle([&] { return evaluator_.HooksOn(each); }).functions,
+                          std::back_inserter(functions));
+    }
   }
   return functions;
 }

@@ -54,6 +54,8 @@ class Values {
   Uses OutsideReads(std::string_view name);
   // The places that may read or store an attribute of a library's layer.
   Uses AttributeUses(NodeId constructor, std::string_view name);
+  // Whether a relative of the class, or other code, may have given its instances the attribute.
+  bool IsAttributeTaken(NodeId class_definition, std::string_view name);
   Effects EffectsOf(Ref code);
   Effects EffectsOf(NodeId code) { return EffectsOf({&module_, code}); }
 

@@ -9,7 +9,6 @@
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
 #include "ir/tree/printer.h"
-#include "rewrite/importer.h"
 
 namespace irtool {
 namespace {
@@ -154,8 +153,7 @@ std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text
   std::string spelled;
   for (size_t at = 0; at < text.size();) {
     const size_t end = text[at] == '@' ? EndOfName(text, at + 1, true) : at + 1;
-    spelled += end > at + 1 ? RequireName(editor, *place.names, use,
-                                          text.substr(at + 1, end - at - 1), place.import)
+    spelled += end > at + 1 ? RequireName(editor, place, use, text.substr(at + 1, end - at - 1))
                             : std::string(1, text[at] == '\'' ? quote : text[at]);
     at = end;
   }

@@ -16,14 +16,9 @@
 #include "ir/tree/editor.h"
 #include "ir/values/values.h"
 #include "rewrite/calls/bound_call.h"
+#include "rewrite/importer.h"
 
 namespace irtool {
-
-// Where an edit is made, for the imports that it needs.
-struct Place {
-  Names* names = nullptr;
-  NodeId import = kNoNode;  // New imports go after this statement, if there is one.
-};
 
 struct CallTemplate {
   std::string signature;

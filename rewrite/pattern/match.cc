@@ -108,7 +108,7 @@ class Matcher {
   // A name that means something is compared by meaning, so any import of it matches.
   std::optional<bool> SameName(NodeId wanted, NodeId id) {
     const std::string dotted = DottedName(wanted_, wanted);
-    const NodeId base = network::BaseOfAttributes(wanted_, wanted);
+    const NodeId base = BaseOfAttributes(wanted_, wanted);
     if (dotted.empty() || !pattern_.Single(base).empty()) return std::nullopt;
     if (wanted_.Name(base) == "self") {
       return wanted == base ? std::optional(resolver_.IsSelf(id) || DottedName(tree_, id) == "self")

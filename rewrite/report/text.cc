@@ -17,7 +17,7 @@ constexpr std::string_view kYellow = "1;33";
 constexpr std::string_view kCyan = "1;36";
 constexpr std::string_view kGreen = "32";
 
-std::string Place(const std::string& path, Position position) {
+std::string Location(const std::string& path, Position position) {
   if (position.line == 0) return path + ":";
   return path + ":" + std::to_string(position.line) + ":" + std::to_string(position.column) + ":";
 }
@@ -133,7 +133,7 @@ std::string TextReport::Show(const Excerpt& excerpt) const {
 
 std::string TextReport::Of(const std::string& path, const Finding& finding) const {
   constexpr std::string_view kLevelColors[] = {kRed, kYellow, kCyan};
-  std::string text = Paint(kBold, Printable(Place(path, finding.begin))) + " " +
+  std::string text = Paint(kBold, Printable(Location(path, finding.begin))) + " " +
                      Paint(kLevelColors[static_cast<size_t>(finding.level)], NameOf(finding.level));
   text.append(" [").append(finding.pass).append("/").append(finding.rule).append("] ");
   text.append(Printable(finding.message)).append("\n");
@@ -153,8 +153,8 @@ std::string TextReport::Of(const std::string& path, const Finding& finding) cons
 
 std::string TextReport::Of(const std::string& path, const InputError& error) const {
   const Position position = error.position();
-  std::string text = Paint(kBold, Printable(Place(path, position))) + " " + Paint(kRed, "error:") +
-                     " " + Printable(error.what()) + "\n";
+  std::string text = Paint(kBold, Printable(Location(path, position))) + " " +
+                     Paint(kRed, "error:") + " " + Printable(error.what()) + "\n";
   const std::string& line = error.line();
   if (line.empty()) return text;
   size_t offset = 0;
@@ -166,7 +166,7 @@ std::string TextReport::Of(const std::string& path, const InputError& error) con
 }
 
 std::string TextReport::Of(const std::string& path, const Note& remark) const {
-  return Paint(kBold, Printable(Place(path, remark.position))) +
+  return Paint(kBold, Printable(Location(path, remark.position))) +
          " note: " + Printable(remark.message) + "\n";
 }
 

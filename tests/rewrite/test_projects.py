@@ -65,6 +65,7 @@ LAYOUTS = {
         "use.py": "import importlib\nimportlib.import_module(name).product\n",
     },
     "getattr": {"lib.py": LIBRARY, "use.py": "import lib\ngetattr(lib, name)\n"},
+    "a script with no suffix": {"lib.py": LIBRARY, "bin/use": "#!/usr/bin/python3\n" + TAKES},
     "GBK": {"lib.py": LIBRARY, "use.py": ("# coding: gbk\n# 乘积\n" + TAKES).encode("gbk")},
 }
 
@@ -80,7 +81,7 @@ def test_a_name_that_another_file_takes_stays(layout, is_whole):
     write_files({f"top/{path}": text for path, text in LAYOUTS[layout].items()})
     path = "top" if is_whole else "top/" + next(iter(LAYOUTS[layout]))
     assert fixes(path) == [None]
-    next(Path("top").rglob("use.py")).unlink()
+    next(Path("top").rglob("use*")).unlink()
     assert fixes(path) == ["safe"]
 
 
@@ -88,6 +89,15 @@ def test_a_linked_folder_leads_to_the_same_file():
     write_files({"top/real/lib.py": LIBRARY, "top/use.py": "from link.lib import product\n"})
     Path("top/link").symlink_to("real")
     assert fixes("top") == [None]
+
+
+def test_a_data_frame_takes_no_axis_by_position():
+    uses = "from mindspore import ops\nfrom masks import rows\nrows(ops.ones((2, 2)) > 0)\n"
+    write_files({"masks.py": "def rows(x):\n    return x.any(axis=1)\n"})
+    write_files({"main.py": uses + "import numpy\nrows(numpy.eye(2))\n"})
+    assert "x.any(1)" in run("rewrite", ".").out
+    write_files({"main.py": uses + "import pandas\nrows(pandas.read_csv('a.csv').isna())\n"})
+    assert run("rewrite", ".").out == ""
 
 
 def test_projects_of_a_collection_stay_apart():

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 
@@ -139,10 +138,9 @@ class Joins {
         std::ranges::count_if(variable->bindings,
                               [&](NodeId id) { return tree_.Contains(branch_.node, id); }) > 1)
       return;
-    const Value callee = Of(tree_.First(call));
-    if (callee.objects.size() != 1 || !callee.objects[0].name.starts_with("mindspore.") ||
-        !Words{"concat cat Concat concatenate"}.Contains(library::LastPart(callee.objects[0].name)))
-      return;
+    const Operator& row =
+        operators::Named(Of(tree_.First(call)).library_name(/*takes_operators=*/true));
+    if (row.dtype != DtypeRule::kJoined || row.rank != RankRule::kSame) return;
     for (const NodeId part : tree_.Children(tree_.Next(tree_.First(call)))) {
       if (tree_.Is(part, Kind::kName) && names_.VariableOf(part) == variable)
         return Add(

@@ -9,18 +9,7 @@
 namespace irtool::graph_mode {
 namespace {
 
-constexpr Words kOfCells{
-    "trainable_params untrainable_params get_parameters parameters_and_names get_sub_cell "
-    "register_buffer get_buffer buffers named_buffers state_dict load_state_dict to to_empty "
-    "register_forward_hook register_forward_pre_hook register_backward_hook "
-    "register_backward_pre_hook register_state_dict_pre_hook register_state_dict_post_hook "
-    "register_load_state_dict_pre_hook register_load_state_dict_post_hook "
-    "register_saved_tensors_hooks _apply"};
-constexpr Words kOfTensors{"assign_value set_const_arg set_data"};
 constexpr Words kModules{"mindspore.common.initializer. mindspore.context. mindspore.log."};
-constexpr Words kFunctions{
-    "mindspore.get_context mindspore.set_context mindspore.saved_tensors_hooks "
-    "mindspore.Parameter"};
 constexpr std::string_view kToInit = "do this in `__init__`, or outside the network";
 
 struct Syntax {
@@ -124,9 +113,13 @@ class Finder {
     const std::string_view method = tree_.Is(callee, Kind::kAttribute) ? tree_.Name(callee) : "";
     const std::string quoted = "`" + std::string(tree_.Name(callee)) + "`";
     const auto is_own = [](const Object& each) { return each.role == Object::Role::kFunction; };
-    if ((kOfCells.Contains(method) && IsCell(Of(tree_.First(callee))) &&
+    const auto row = [&](operators::Form form) {
+      return operators::Member(Framework::kMindSpore, form, method);
+    };
+    const Operator of_tensors = row(operators::Form::kMethod);
+    if ((row(operators::Form::kLayerMethod).Has(Trait::kEager) && IsCell(Of(tree_.First(callee))) &&
          std::ranges::none_of(Of(callee).objects, is_own)) ||
-        (kOfTensors.Contains(method) && Of(tree_.First(callee)).Is(sort::kAnyTensor))) {
+        (of_tensors.Has(Trait::kEager) && Of(tree_.First(callee)).Is(sort::kAnyTensor))) {
       return found_.push_back({"forbidden-call", call, "a call of " + quoted,
                                method == "set_data" ? "use `ops.assign`" : kToInit});
     }
@@ -136,7 +129,8 @@ class Finder {
           {"forbidden-call", call, "removing a hook", "do it outside the network"});
     if (method == "set_train" && IsCell(Of(tree_.First(callee))))
       return found_.push_back({"strict", call, quoted, kToInit, Level::kBreaks, true});
-    if (Words{"asnumpy tolist"}.Contains(method) && Of(tree_.First(callee)).Is(sort::kAnyTensor))
+    if ((of_tensors.gives == Gives::kArray || of_tensors.gives == Gives::kList) &&
+        Of(tree_.First(callee)).Is(sort::kAnyTensor))
       return found_.push_back({"strict", call, quoted, "stay with tensors", Level::kBreaks, true});
     const NodeId owner = tree_.First(callee);
     if (method == "append" && tree_.Is(owner, Kind::kAttribute) &&
@@ -149,7 +143,7 @@ class Finder {
       return;
     const std::string dotted(function.objects[0].name);
     if ((kModules.HasPrefixOf(dotted) && !library::IsClassName(dotted)) ||
-        kFunctions.Contains(dotted))
+        operators::Named(dotted).Has(Trait::kEager))
       found_.push_back({"forbidden-call", call, "a call of `" + dotted + "`", kToInit});
     if (dotted.ends_with(".Tensor") &&
         std::ranges::any_of(Arguments(tree_, call).ToVector(), [&](NodeId id) {

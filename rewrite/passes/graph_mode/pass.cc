@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "ir/flow/syntax.h"
-#include "ir/support/words.h"
+#include "ir/operators/library.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 #include "rewrite/passes/passes.h"
 
@@ -63,12 +63,11 @@ bool ChoosesOnlyEagerMode(Names& names) {
          (modes.contains(1) || !names.Occurrences("PYNATIVE_MODE").empty());
 }
 
-// The function that a call passes to one of MindSpore's `transforms`, or kNoNode.
-NodeId Transformed(Values& values, Ref call, Words transforms = {"grad value_and_grad vmap"}) {
+// The function whose gradient or the like a call makes, or kNoNode.
+NodeId Transformed(Values& values, Ref call) {
   const Tree& tree = call.tree();
-  if (!transforms.Contains(tree.Name(Callee(tree, call.node)))) return kNoNode;
   const Value callee = values.Of(call.At(tree.First(call.node)));
-  return callee.objects.size() == 1 && callee.objects[0].name.starts_with("mindspore.")
+  return operators::Named(callee.library_name()).Has(Trait::kDerives)
              ? tree.Next(tree.First(call.node))
              : kNoNode;
 }
@@ -89,10 +88,11 @@ std::deque<Reached> EntryPoints(RuleContext& context) {
                        true,
                        IsLiteral(tree, JitOption(tree, function, "fullgraph"), Variant::kTrue)});
   }
-  for (const NodeId call : module.names().calls()) {
-    if (tree.First(call) == tree.Last(call)) continue;
-    const NodeId passed = Transformed(context.values(), {&module, call}, {"jit"});
-    if (passed == kNoNode || passed != tree.Last(call) || tree.Is(passed, Kind::kKeyword)) continue;
+  for (const NodeId call : module.CallsNamed("jit")) {
+    const NodeId passed = tree.Next(tree.First(call));
+    if (passed != tree.Last(call) || tree.Is(passed, Kind::kKeyword) ||
+        !library::IsJit(context.values().LibraryCallee(call)))
+      continue;
     for (const Object& each : context.values().Of(passed).objects) {
       if (each.role == Object::Role::kFunction && each.ref.module == &module &&
           tree.Is(each.ref.node, Kind::kFunctionDef))

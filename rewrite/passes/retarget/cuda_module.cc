@@ -193,9 +193,9 @@ void FindThrough(RuleContext& context, const Import& import, std::vector<Move>& 
   if (is_whole && whole.edit) {
     if (MemberOf(import.dotted).empty()) whole.doubt.clear();
     for (const Move& use : own) whole.uses.push_back(use.node);
-    whole.edit = [own, import, &names = context.module().names()](Editor& editor) {
+    whole.edit = [own, import, place = context.PlaceAfter()](Editor& editor) {
       for (const Move& use : own) use.edit(editor);
-      RedirectImport(editor, names, import.alias,
+      RedirectImport(editor, place, import.alias,
                      "torch_npu.npu" + import.dotted.substr(kCuda.size()),
                      /*keeps_name=*/true);
     };

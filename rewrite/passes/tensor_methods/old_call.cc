@@ -140,7 +140,7 @@ Proposal OldCall::Fix(CallTemplate now, Verdict verdict) const {
     return proposal;
   }
 
-  const Place place{&context_.module().names()};
+  const Place place = context_.PlaceAfter();
   proposal.fix = {.edit = [now, place, call](Editor& editor) { now.Apply(editor, place, call); },
                   .needs = method_.needs};
   if (tree().OriginText(call).find('#') != std::string_view::npos && now.Reorders(tree(), bound_)) {

@@ -6,7 +6,6 @@
 #include "ir/operators/library.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
-#include "rewrite/importer.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -33,52 +32,61 @@ bool NamesRelease(std::string_view spelled) {
          });
 }
 
-bool IsFramework(Module& module, NodeId id) {
-  const Tree& tree = module.tree();
-  while (tree.Is(id, Kind::kAttribute)) id = tree.First(id);
-  const Variable* variable = tree.Is(id, Kind::kName) ? module.names().VariableOf(id) : nullptr;
-  return variable != nullptr &&
-         library::IsKnownPackage(library::Package(ImportedAs(tree, variable->bindings[0])));
-}
-
-bool TestsRelease(Module& module, NodeId test, int depth = 0) {
-  constexpr int kMaxDepth = 3;
-  const Tree& tree = module.tree();
-  for (const NodeId id : tree.Subtree(test)) {
-    if (!tree.Is(id, Kind::kName) && !tree.Is(id, Kind::kAttribute)) continue;
-    const std::string_view name = tree.Name(id);
-    const NodeId first = tree.Next(id);
-    const bool asks = Words{"hasattr getattr dir signature"}.Contains(name) &&
-                      tree.Is(tree.Parent(id), Kind::kCall) && IsFramework(module, first);
-    const bool reads_metadata =
-        name == "version" && Words{"torch mindspore numpy torchvision"}.Contains(
-                                 StringLiteral(tree, first).value_or(""));
-    if (asks || reads_metadata || NamesRelease(name)) return true;
-    // A flag, a helper function or an attribute that holds such a test.
-    if (depth == kMaxDepth || module.names().Occurrences(name).size() > 64) continue;
-    for (const NodeId other : module.names().Occurrences(name)) {
-      const bool is_set =
-          tree[other].kind == tree[id].kind && tree[other].variant == Variant::kStore;
-      if (!is_set && !tree.Is(other, Kind::kFunctionDef)) continue;
-      const NodeId statement = tree.StatementOf(other);
-      if (is_set && tree.Is(statement, Kind::kAssign) &&
-          TestsRelease(module, tree.Last(statement), depth + 1))
-        return true;
-      const NodeId last = tree.Last(tree.Last(other));
-      if (tree.Is(other, Kind::kFunctionDef) && tree.Is(last, Kind::kReturn) &&
-          TestsRelease(module, last, depth + 1))
-        return true;
+// The places that read a release, or ask what a framework has.
+std::vector<NodeId> ReleaseReads(RuleContext& context) {
+  const Tree& tree = context.tree();
+  Module& module = context.module();
+  std::vector<NodeId> reads;
+  for (size_t index = 1; index < tree.symbols().size(); ++index) {
+    const auto symbol = static_cast<Symbol>(index);
+    if (NamesRelease(tree.symbols().Text(symbol)))
+      std::ranges::copy_if(
+          module.names().Occurrences(symbol), std::back_inserter(reads),
+          [&](NodeId id) { return tree.Is(id, Kind::kName) || tree.Is(id, Kind::kAttribute); });
+  }
+  for (const char* function : {"hasattr", "getattr", "dir", "signature", "version"}) {
+    for (const NodeId call : module.CallsNamed(function)) {
+      const NodeId asked = tree.Next(tree.First(call));
+      const NodeId base = BaseOfAttributes(tree, asked);
+      const std::string_view package =
+          library::Package(tree.Is(base, Kind::kName) ? context.values().Glance(base).library_name()
+                                                      : StringLiteral(tree, asked).value_or(""));
+      if (library::IsKnownPackage(package)) reads.push_back(call);
     }
   }
-  return false;
+  return reads;
+}
+
+// Those places, what is computed from them, and all that holds one of these in its statement.
+const std::set<NodeId>& ReleaseTests(RuleContext& context) {
+  std::optional<std::set<NodeId>>& tests = context.release_tests();
+  if (tests) return *tests;
+  tests.emplace();
+  const Tree& tree = context.tree();
+  for (std::vector<NodeId> pending = ReleaseReads(context); !pending.empty();) {
+    NodeId id = pending.back();
+    pending.pop_back();
+    bool is_new = tests->insert(id).second;
+    while (is_new && !IsStatement(tree[tree.Parent(id)].kind))
+      is_new = tests->insert(id = tree.Parent(id)).second;
+    if (!is_new || tree[id].field != Field::kValue || tree.Is(tree.Parent(id), Kind::kExpr))
+      continue;
+    for (const Use& use : context.values().UsesOf(id, Sharing::kObject)) {
+      if (use.ref.module == &context.module() &&
+          (use.how == Use::How::kRead || use.how == Use::How::kOperand))
+        pending.push_back(use.ref.node);
+    }
+  }
+  return *tests;
 }
 
 bool HasReleaseTest(RuleContext& context, NodeId choice) {
-  const auto [entry, is_new] = context.release_tests().try_emplace(choice);
   const Tree& tree = context.tree();
-  for (const NodeId child : tree.Children(is_new ? choice : kNoNode))
-    entry->second |= tree[child].field == Field::kTest && TestsRelease(context.module(), child);
-  return entry->second;
+  const std::set<NodeId>& tests = ReleaseTests(context);
+  for (const NodeId child : tree.Children(tests.empty() ? kNoNode : choice)) {
+    if (tree[child].field == Field::kTest && tests.contains(child)) return true;
+  }
+  return false;
 }
 
 // Whether the `try` expects this code to be missing.
@@ -112,7 +120,7 @@ bool IsGuarded(RuleContext& context, NodeId id) {
     const Kind kind = tree[outer].kind;
     if ((kind == Kind::kIf || kind == Kind::kIfExp) && HasReleaseTest(context, outer)) return true;
     if (kind == Kind::kBoolOp && inner != tree.First(outer) &&
-        TestsRelease(context.module(), tree.First(outer)))
+        ReleaseTests(context).contains(tree.First(outer)))
       return true;
     if (kind == Kind::kTry && tree[inner].field != Field::kFinally &&
         Expects(tree, outer, is_import))

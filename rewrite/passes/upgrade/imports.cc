@@ -97,6 +97,9 @@ class Matcher {
         if (!Fits(site, call)) continue;
         if (is_inherited && site.call && !NewNameAt(site).empty())
           site.Decline(site.name, "it is a base class here");
+        if (is_inherited && site.call &&
+            context_.values().Of(Receiver(tree_, call)).MayBe(sort::kLost))
+          site.Doubt("in a class with several bases, `super()` may lead to another");
         explained_.insert({site.name, site.call ? call : site.name});
         sites.push_back(std::move(site));
       }
@@ -214,18 +217,17 @@ class Matcher {
     whole.node = import.alias;
     whole.notes.clear();
     const bool can_import = is_uniform && target != "-" && !target.empty();
-    Names& names = context_.module().names();
-    whole.fix = {
-        .edit =
-            [&names, alias = import.alias, target, can_import, is_exported](Editor& editor) {
-              RequireAttached(editor.tree(), alias);
-              if (can_import)
-                RedirectImport(editor, names, alias, target, /*keeps_name=*/is_exported);
-            },
-        .proof = first.proof,
-        .needs = first.needs,
-        .package = first.package(),
-        .is_local = false};
+    whole.fix = {.edit =
+                     [place = context_.PlaceAfter(), alias = import.alias, target, can_import,
+                      is_exported](Editor& editor) {
+                       RequireAttached(editor.tree(), alias);
+                       if (can_import)
+                         RedirectImport(editor, place, alias, target, /*keeps_name=*/is_exported);
+                     },
+                 .proof = first.proof,
+                 .needs = first.needs,
+                 .package = first.package(),
+                 .is_local = false};
     for (const Site& site : sites) {
       Proposal part = ProposalFor(site);
       if (site.name == import.alias && part.fix) part.fix->edit = [](Editor&) {};
@@ -293,7 +295,7 @@ class Matcher {
     if (module == kNoNode) return;
     Proposal whole = ForMove(move, module, [](Editor&) {});
     AbsorbMember(whole, move, use.dotted, use.nodes.back(), sites);
-    const Place place{&context_.module().names(), StatementOf(import)};
+    const Place place = context_.PlaceAfter(StatementOf(import));
     AddStep(whole, [=](Editor& editor) {
       if (editor.tree().IsAttached(module))
         Respell(editor, place, module, "@" + std::string(move.new_module));
@@ -302,7 +304,6 @@ class Matcher {
   }
 
   void ForMovedImports(const MovedModule& move, std::span<const Import> imports) {
-    Names& names = context_.module().names();
     std::vector<std::pair<NodeId, std::string>> targets;
     for (const Import& import : imports) {
       targets.emplace_back(import.alias, Moved(move, import.dotted));
@@ -311,10 +312,11 @@ class Matcher {
         if (IsAtHome(*row, import.dotted) && !renamed.empty()) targets.back().second = renamed;
       }
     }
-    Proposal whole = ForMove(move, imports[0].alias, [&names, targets](Editor& editor) {
-      RequireAttached(editor.tree(), targets[0].first);
-      RedirectImports(editor, names, targets);
-    });
+    Proposal whole =
+        ForMove(move, imports[0].alias, [place = context_.PlaceAfter(), targets](Editor& editor) {
+          RequireAttached(editor.tree(), targets[0].first);
+          RedirectImports(editor, place, targets);
+        });
     for (const Import& import : imports) {
       explained_.insert(import.alias);
       AbsorbMember(whole, move, import.dotted, import.alias, {});

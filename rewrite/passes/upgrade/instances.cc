@@ -237,9 +237,13 @@ class Regrouper {
     if (!is_stored)
       return !site_.Decline(
           first, "its calls reach it under another name, where this argument is not at hand");
-    const std::string name =
-        (tree_.Is(holder, Kind::kAttribute) ? "self." : "") +
-        FreshName(*site_.place.names, std::string(tree_.Name(holder)) + "_" + parameter);
+    Names& names = site_.place.names();
+    std::string name = FreshName(names, std::string(tree_.Name(holder)) + "_" + parameter);
+    if (tree_.Is(holder, Kind::kAttribute)) {
+      const NodeId owner = ClassOf(tree_, names.FrameOf(holder));
+      while (owner != kNoNode && values_.IsAttributeTaken(owner, name)) name += '_';
+      name.insert(0, "self.");
+    }
     for (const BoundCall& each : made_) {
       const NodeId value = each.Value(parameter);
       if (value == kNoNode || !CanGoFirst(values_, value))
@@ -259,7 +263,7 @@ class Regrouper {
     if (obstacle.find("twice") != obstacle.npos && !IsRepeatable(values_, input) &&
         CanGoFirst(values_, input) &&
         (!bound.Has("scale_factor") || IsRepeatable(values_, bound.Value("scale_factor")))) {
-      steps_.emplace_back([input, name = FreshName(*site_.place.names, "unscaled")](
+      steps_.emplace_back([input, name = FreshName(site_.place.names(), "unscaled")](
                               Editor& editor) { GiveName(editor, input, name); });
     } else if (!obstacle.empty()) {
       return !site_.Decline(bound.node(), obstacle);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
@@ -29,13 +30,13 @@ class OperatorChanges {
   explicit OperatorChanges(RuleContext& context)
       : context_(context),
         tree_(context.tree()),
-        place_{&context.module().names()},
+        place_(context.PlaceAfter()),
         has_torch_(context.module().Imports("torch")),
         has_mindspore_(context.module().Imports("mindspore")) {}
 
   void Run() {
     for (const NodeId id :
-         SeeksOperations() ? place_.names->operations() : std::span<const NodeId>()) {
+         SeeksOperations() ? place_.names().operations() : std::span<const NodeId>()) {
       const Node& node = tree_[id];
       const bool is_arithmetic = node.kind == Kind::kBinOp || node.kind == Kind::kAugAssign;
       if (is_arithmetic &&
@@ -83,7 +84,7 @@ class OperatorChanges {
 
  private:
   std::span<const NodeId> Occurrences(std::string_view name) {
-    return place_.names->Occurrences(name);
+    return place_.names().Occurrences(name);
   }
 
   bool SeeksOperations() {
@@ -188,7 +189,7 @@ class OperatorChanges {
     std::vector<NodeId> uses{id};
     const NodeId target =
         tree_.Is(tree_.Parent(id), Kind::kAssign) ? tree_.First(tree_.Parent(id)) : kNoNode;
-    if (tree_.Is(target, Kind::kName)) uses = place_.names->VariableOf(target)->reads;
+    if (tree_.Is(target, Kind::kName)) uses = place_.names().VariableOf(target)->reads;
     const bool is_counted = std::ranges::any_of(uses, [&](NodeId use) {
       const Node& user = tree_[tree_.Parent(tree_.WithParentheses(use))];
       return user.variant == Variant::kAdd || user.variant == Variant::kUSub ||
@@ -290,7 +291,7 @@ class OperatorChanges {
 
   // A parameter of a function that another file imports, where a network may call it.
   bool IsSharedWithOtherFiles(NodeId name) {
-    const NodeId first = place_.names->VariableOf(name)->bindings[0];
+    const NodeId first = place_.names().VariableOf(name)->bindings[0];
     const NodeId function = tree_.Parent(first);
     return context_.options().From("mindspore") && tree_.Is(first, Kind::kParameter) &&
            tree_.Parent(function) == tree_.root() && context_.ImporterOf(tree_.Name(function));
@@ -298,23 +299,33 @@ class OperatorChanges {
 
   bool IsTensor(NodeId id) { return context_.values().Of(id).Hopeful().Is(sort::kAnyTensor); }
 
+  // Of a call that gives it another shape, or makes a tensor or an array of it.
+  NodeId InputThatWasCopied(NodeId call) {
+    if (!tree_.Is(call, Kind::kCall)) return kNoNode;
+    const NodeId callee = Callee(tree_, call);
+    const std::string_view function = context_.values().LibraryCallee(call);
+    if (function.empty() && !tree_.Is(callee, Kind::kAttribute)) return kNoNode;
+    const Operator row =
+        function.empty()
+            ? operators::Member(Framework::kMindSpore, operators::Form::kMethod, tree_.Name(callee))
+            : operators::Named(function);
+    const bool was_copy = row.rank == RankRule::kShape || row.rank == RankRule::kSizes ||
+                          row.gives == Gives::kArray || function == library::kTensorClass;
+    if (!row.Has(Trait::kView) || !was_copy) return kNoNode;
+    return function.empty() ? tree_.First(callee) : tree_.Next(tree_.First(call));
+  }
+
   // `written[...] = ...`, where it is a view of another tensor, or another is a view of it.
   void SharedMemory(NodeId written) {
     static const Row& row = RowOfRule("shared-memory");
     if (!IsWorthSeeking(context_, row)) return;
-    if (!tree_.Is(written, Kind::kName) || place_.names->VariableOf(written) == nullptr) return;
+    if (!tree_.Is(written, Kind::kName) || place_.names().VariableOf(written) == nullptr) return;
     std::vector<NodeId> views;
     const NodeId source = context_.values().OriginOf(written);
-    const NodeId callee = tree_.Is(source, Kind::kCall) ? Callee(tree_, source) : kNoNode;
-    if ((tree_.Is(callee, Kind::kAttribute) &&
-         Words{"reshape view asnumpy"}.Contains(tree_.Name(callee)) &&
-         IsRepeatable(context_.values(), tree_.First(callee)) && IsTensor(tree_.First(callee))) ||
-        ((tree_.Name(callee) == "Tensor" ||
-          (context_.values().LibraryCallee(source).starts_with("mindspore.") &&
-           context_.values().LibraryCallee(source).ends_with("eshape"))) &&
-         IsRepeatable(context_.values(), tree_.Next(callee)) && IsTensor(tree_.Next(callee))))
+    if (const NodeId input = InputThatWasCopied(source);
+        input != kNoNode && IsRepeatable(context_.values(), input) && IsTensor(input))
       views.push_back(source);
-    for (const NodeId read : place_.names->VariableOf(written)->reads) {
+    for (const NodeId read : place_.names().VariableOf(written)->reads) {
       const NodeId part = Postfix(tree_, read, Kind::kSubscript);
       const bool is_kept = tree_.Is(tree_.Parent(part), Kind::kAssign) &&
                            tree_.Last(tree_.Parent(part)) == part &&
@@ -353,7 +364,7 @@ class OperatorChanges {
   void ArrayToNumber(NodeId name) {
     const NodeId call = tree_.Is(name, Kind::kName) ? Postfix(tree_, name, Kind::kCall) : kNoNode;
     const NodeId array = tree_.Next(name);
-    if (call == kNoNode || array != tree_.Last(call) || place_.names->VariableOf(name) != nullptr)
+    if (call == kNoNode || array != tree_.Last(call) || place_.names().VariableOf(name) != nullptr)
       return;
     const Value value =
         context_.values().Glance(array).rank() > 0 ? context_.values().TypeOf(array) : Value();

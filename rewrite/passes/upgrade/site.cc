@@ -26,7 +26,7 @@ Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name
       row(row),
       dotted(std::move(dotted)),
       name(name),
-      place{&context.module().names(), import},
+      place(context.PlaceAfter(import)),
       now{std::string(row.signature), WithName(row.now, last()), std::string(row.wrap)},
       level(row.level),
       needs(row.needs),
@@ -194,6 +194,10 @@ Proposal ProposalFor(const Site& site) {
                   .is_local = !site.edit};
   if (site.shown != kNoNode) proposal.node = site.shown;
   for (const Remark& doubt : site.doubts) proposal.Doubt(doubt);
+  if (const std::string name = NewNameAt(site);
+      site.call && site.level != Level::kBreaks && library::IsClassName(name) &&
+      site.context.project().IsInDoubt(site.context.module(), Mention::kRead, TestFor(site.last())))
+    proposal.Doubt(site.name, "the project tests for this class, which the new one is not");
   DoubtIfPatched(site.context, site.row.home == "Tensor" ? "torch." + site.dotted : site.dotted,
                  proposal);
   return proposal;

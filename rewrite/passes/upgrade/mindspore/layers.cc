@@ -71,7 +71,7 @@ bool ResizeInPlace(Site& site) {
 }
 
 // Above the top-level statement of `use`, unless another fix has put it there.
-void RequireDefinition(Editor& editor, Names& names, NodeId use, const std::string& name,
+void RequireDefinition(Editor& editor, Place place, NodeId use, const std::string& name,
                        const std::string& text) {
   const Tree& tree = editor.tree();
   while (tree.Parent(use) != tree.root()) use = tree.Parent(use);
@@ -80,7 +80,7 @@ void RequireDefinition(Editor& editor, Names& names, NodeId use, const std::stri
   }
   const std::string newline(tree.source().newline());
   const std::string spelled =
-      Replaced(Spell(editor, {&names}, use, text), "    ", python::IndentUnit(editor, use));
+      Replaced(Spell(editor, place, use, text), "    ", python::IndentUnit(editor, use));
   python::InsertBefore(editor, use,
                        python::ParseStatement(editor, Replaced(spelled, "\n", newline)));
   editor.SetGap(tree.root(), use, newline + newline);
@@ -97,7 +97,7 @@ void KeepResizeLayer(Site& site) {
         if size is None:
             size = (x.shape[2] * scale_factor, x.shape[3] * scale_factor)
         return @mindspore.ops.ResizeBilinearV2(align_corners, self.half_pixel_centers)(x, size))";
-  const std::string name = FreshName(*site.place.names, "ResizeBilinearCell");
+  const std::string name = FreshName(site.place.names(), "ResizeBilinearCell");
   site.obstacles.clear();
   site.doubts.clear();
   site.is_covered = false;
@@ -105,10 +105,10 @@ void KeepResizeLayer(Site& site) {
   site.advice = "define `" + name + "` here, which does what the old layer did";
   site.proof = {Proof::By::kIndifference,
                 {site.name, "the new class suits every use of the old one, and mixed precision"}};
-  site.edit = [=, names = site.place.names, use = site.name](Editor& editor) {
+  site.edit = [=, place = site.context.PlaceAfter(), use = site.name](Editor& editor) {
     RequireAttached(editor.tree(), use);
-    RequireDefinition(editor, *names, use, name, "class " + name + std::string(kClass));
-    Respell(editor, {names}, use, name);
+    RequireDefinition(editor, place, use, name, "class " + name + std::string(kClass));
+    Respell(editor, place, use, name);
   };
 }
 
@@ -243,10 +243,11 @@ bool KeepRate(Site& site) {
   }
   const NodeId subclass =
       tree.Is(tree.Parent(site.name), Kind::kClassDef) ? tree.Parent(site.name) : kNoNode;
-  for (const NodeId id : site.place.names->Occurrences("keep_prob")) {
+  for (const NodeId id : site.place.names().Occurrences("keep_prob")) {
     if (subclass != kNoNode && tree.Is(id, Kind::kAttribute) && tree.Contains(subclass, id))
       site.doubts.push_back({id, kStale});
   }
+  if (site.call->is_unclear()) site.Doubt("the unpacked arguments may give `p` too");
   if (site.call->Has("dtype") && !site.call->Holds("dtype="))
     site.Decline(site.call->node(), "the second argument was `dtype`, and is `p` now");
   return true;
@@ -278,7 +279,7 @@ bool DefaultInitialisers(Site& site) {
 bool IsBuiltElsewhere(Site& site) {
   const Tree& tree = site.tree();
   const NodeId user = tree.Parent(site.name);
-  if (tree.Is(user, Kind::kClassDef)) return site.place.names->Own("__init__", user) == nullptr;
+  if (tree.Is(user, Kind::kClassDef)) return site.place.names().Own("__init__", user) == nullptr;
   const NodeId call = CallTaking(tree, site.name);
   return tree[site.name].field == Field::kDefault || tree.Is(user, Kind::kAssign) ||
          (tree.Name(Callee(tree, call)) == "partial" &&

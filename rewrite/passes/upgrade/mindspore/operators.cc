@@ -46,7 +46,7 @@ bool NeedsCast(Site& site, NodeId binding) {
   const bool is_cast = tree.Is(next, Kind::kAssign) &&
                        tree.Name(tree.First(next)) == tree.Name(binding) &&
                        tree.Name(Callee(tree, tree.Last(next))) == "astype";
-  return !is_cast && !site.place.names->VariableOf(binding)->reads.empty();
+  return !is_cast && !site.place.names().VariableOf(binding)->reads.empty();
 }
 
 }  // namespace
@@ -93,7 +93,8 @@ bool NarrowIndices(Site& site) {
       if (taken == position && tree.Name(Postfix(tree, item, Kind::kAttribute)) != "astype")
         indices.push_back(item);
     } else if (tree.Is(pair, Kind::kTuple) && tree.Is(name, Kind::kName)) {
-      if (NeedsCast(site, name)) indices.push_back(name);
+      const bool is_overwritten = position == 0 && tree.Name(tree.Last(pair)) == tree.Name(name);
+      if (!is_overwritten && NeedsCast(site, name)) indices.push_back(name);
     } else {
       site.Decline(call, "the indices have no name here");
     }

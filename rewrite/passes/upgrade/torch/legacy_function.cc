@@ -29,7 +29,7 @@ std::vector<NodeId> MethodsToConvert(Site& site, NodeId subclass) {
 // `F()` becomes `F.apply`, which serves wherever the instance is only called.
 std::vector<NodeId> InstancesToConvert(Site& site, NodeId subclass) {
   const Tree& tree = site.tree();
-  const Variable& variable = *site.place.names->VariableOf(subclass);
+  const Variable& variable = *site.place.names().VariableOf(subclass);
   std::vector<NodeId> instances;
   for (const NodeId read : variable.reads) {
     const NodeId made = Postfix(tree, read, Kind::kCall);
@@ -54,12 +54,12 @@ bool InstanceFunction(Site& site) {
   const Tree& tree = site.tree();
   const NodeId subclass = tree.Parent(site.name);
   if (!tree.Is(subclass, Kind::kClassDef)) return false;
-  const Variable* forward = site.place.names->Own("forward", subclass);
+  const Variable* forward = site.place.names().Own("forward", subclass);
   if (forward == nullptr || !tree.Is(forward->bindings[0], Kind::kFunctionDef) ||
       tree.Child(forward->bindings[0], Field::kDecorator) != kNoNode)
     return false;
   // `apply` needs no `@staticmethod`.
-  for (const NodeId read : site.place.names->VariableOf(subclass)->reads) {
+  for (const NodeId read : site.place.names().VariableOf(subclass)->reads) {
     if (tree.Name(Postfix(tree, read, Kind::kAttribute)) == "apply") return false;
   }
   if (tree.Name(tree.First(forward->bindings[0])) != "self") return false;

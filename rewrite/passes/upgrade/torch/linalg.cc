@@ -45,7 +45,7 @@ bool KeepSolution(Site& site) {
   }
   const std::vector<NodeId> targets = Targets(site);
   const Variable* second = targets.size() == 2 && tree.Is(targets[1], Kind::kName)
-                               ? site.place.names->VariableOf(targets[1])
+                               ? site.place.names().VariableOf(targets[1])
                                : nullptr;
   if (second == nullptr || !second->reads.empty())
     return site.Decline(site.name, "its second result may be used, and has no counterpart");
@@ -93,7 +93,7 @@ bool Svd(Site& site) {
   }
   site.now.call = std::string("@torch.linalg.svd($input, full_matrices=") +
                   (site.call->Holds("some=True") ? "False)" : "True)");
-  if (site.place.names->VariableOf(targets[2])->reads.empty()) return true;
+  if (site.place.names().VariableOf(targets[2])->reads.empty()) return true;
   site.after = [statement = tree.StatementOf(targets[2]),
                 name = Print(tree, targets[2])](Editor& editor) {
     python::InsertStatement(editor, editor.tree().Parent(statement), statement,

@@ -34,7 +34,7 @@ std::string AxisFor(int rank) { return rank == 0 || rank == 1 || rank == 3 ? "0"
 
 bool IsInOptimizer(Site& site) {
   const Tree& tree = site.tree();
-  const NodeId owner = ClassOf(tree, site.place.names->FrameOf(site.name));
+  const NodeId owner = ClassOf(tree, site.place.names().FrameOf(site.name));
   for (const NodeId base : tree.Children(owner)) {
     if (tree.Is(base, Kind::kBlock)) continue;
     for (const Object& each : site.context.values().Of(base).objects) {
@@ -49,9 +49,12 @@ bool IsInOptimizer(Site& site) {
 bool LoadsObjects(Site& site) {
   for (const Use& use : site.context.values().UsesOf(site.call->node(), Sharing::kObject)) {
     const std::string_view name = use.ref.tree().Name(use.ref.node);
-    const bool is_of_module =
-        use.how == Use::How::kAttribute &&
-        Words{"eval train parameters state_dict named_parameters modules module"}.Contains(name);
+    const auto has = [&](operators::Form form) {
+      return operators::IsListed(operators::Member(Framework::kTorch, form, name));
+    };
+    const bool is_of_module = use.how == Use::How::kAttribute &&
+                              (name == "module" || (has(operators::Form::kLayerMethod) &&
+                                                    !has(operators::Form::kMethod)));
     if (use.ref.module != &site.context.module() || (use.how != Use::How::kCalled && !is_of_module))
       continue;
     const NodeId read = site.tree().First(use.ref.node);
@@ -182,7 +185,7 @@ bool InclusiveRange(Site& site) {
   if (!step || TypeAt(site, "start").dtype() == Dtype::kFloat ||
       TypeAt(site, "end").dtype() == Dtype::kFloat)
     return site.Decline(site.name, "with fractions, a later end can add an element");
-  if (HasDecorator(site.tree(), site.place.names->FrameOf(site.name), "script"))
+  if (HasDecorator(site.tree(), site.place.names().FrameOf(site.name), "script"))
     return site.Decline(site.name, "TorchScript cannot ask for the default dtype");
   if (!site.call->Has("dtype") && KeywordOf(site.tree(), site.call->node(), "out") != kNoNode)
     site.now.call.replace(site.now.call.find("dtype=$dtype"), 12, "dtype=$dtype?");
@@ -207,7 +210,7 @@ bool RankTolerance(Site& site) {
 // The old class derives from the new one.
 bool IsTestedFor(Site& site) {
   const Tree& tree = site.tree();
-  for (const NodeId id : site.place.names->Occurrences(tree.Name(site.name))) {
+  for (const NodeId id : site.place.names().Occurrences(tree.Name(site.name))) {
     const NodeId outer = tree.Is(tree.Parent(id), Kind::kTuple) ? tree.Parent(id) : id;
     if (tree.Name(Callee(tree, CallTaking(tree, outer))) == "isinstance")
       site.doubts.push_back({id, "this test would then be false"});
@@ -228,7 +231,7 @@ bool IsOfSampler(Site& site) { return site.dotted.ends_with(".Sampler.__init__")
 
 bool WeightNorm(Site& site) {
   for (const char* name : {"remove_weight_norm", "weight_g", "weight_v"}) {
-    for (const NodeId id : site.place.names->Occurrences(name) | std::views::take(1))
+    for (const NodeId id : site.place.names().Occurrences(name) | std::views::take(1))
       site.Decline(id, "`" + std::string(name) + "` does not work with the new one");
   }
   return site.dotted.find("parametrizations") == std::string::npos;
