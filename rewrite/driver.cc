@@ -96,10 +96,15 @@ class Driver {
         within_(within.empty() ? std::vector{tree.root()} : std::move(within)) {}
 
   // What comes before the rounds.
-  void Prepare(const Index* index) {
+  void Prepare(bool knows_obstacle) {
     outcome_.obstacle = options_.obstacle();
-    if (options_.MovesWhole() && !outcome_.obstacle)
-      outcome_.obstacle = TryMoving(tree_.source(), path_, options_, index, within_).obstacle;
+    if (options_.MovesWhole() && !outcome_.obstacle && !knows_obstacle) {
+      const auto copy = python::Parse(tree_.source());
+      const Options moving = options_.ForMovingOnly();
+      Batch batch;
+      outcome_.obstacle =
+          MoveTrial::Of(Driver(*copy, path_, moving, batch, within_).RunRounds(), path_).obstacle;
+    }
     if (options_.substitution() != nullptr) declined_ = Substitute();
   }
 
@@ -173,8 +178,8 @@ class Driver {
     return std::move(outcome_);
   }
 
-  Outcome RunRounds(const Index* index) {
-    Project project(index);
+  Outcome RunRounds() {
+    Project project;
     for (int round = 1; round <= kMaxRounds; ++round) {
       Register(project);
       Analysis analysis(project);
@@ -324,14 +329,9 @@ bool StillNeedsCuda(const Finding& finding) {
 
 }  // namespace
 
-MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
-                    const Index* index, const std::vector<NodeId>& within) {
-  const auto tree = python::Parse(source);
-  const Options moving = options.ForMovingOnly();
-  Batch batch;
-  Driver driver(*tree, RealPath(path), moving, batch, within);
+MoveTrial MoveTrial::Of(const Outcome& outcome, const std::string& path) {
   MoveTrial trial;
-  for (const Finding& finding : driver.RunRounds(index).findings) {
+  for (const Finding& finding : outcome.findings) {
     const Note place{finding.begin, finding.message, path};
     if (finding.applied && !trial.first_move) trial.first_move = place;
     if (StillNeedsCuda(finding) && !trial.obstacle) trial.obstacle = place;
@@ -343,8 +343,8 @@ Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within) {
   Batch batch;
   Driver driver(tree, RealPath(path), options, batch, within);
-  driver.Prepare(nullptr);
-  return driver.RunRounds(nullptr);
+  driver.Prepare(/*knows_obstacle=*/false);
+  return driver.RunRounds();
 }
 
 std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const Summary& summary,
@@ -383,7 +383,7 @@ void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch) {
   std::vector<size_t> all(jobs.size());
   std::iota(all.begin(), all.end(), 0);
   for (Job& job : jobs) drivers.emplace_back(*job.tree, job.path, *job.options, batch);
-  each(all, [&](size_t i) { drivers[i].Prepare(&index); });
+  each(all, [&](size_t i) { drivers[i].Prepare(/*knows_obstacle=*/!jobs[i].path.empty()); });
 
   std::vector<size_t> pending = all;
   for (int round = 1; round <= kMaxRounds && !pending.empty(); ++round) {

@@ -55,16 +55,18 @@ struct Job {
   Outcome outcome;
   std::exception_ptr error;
 };
+// That many bytes of source bound the memory that jobs take together.
+inline constexpr size_t kMostBytesTogether = size_t{4} << 20;
 // For files of one program. A fix in one can prove something new about another, so they take their
-// rounds together.
+// rounds together. Whatever keeps a file with a path from moving must be in its options.
 void RunPassesTogether(std::span<Job> jobs, const Index& index, Batch& batch);
 
-// What `--retarget` would make of one file by itself. An index of its project spares making one.
+// What `--retarget` makes of a file, with the options of Options::ForMovingOnly.
 struct MoveTrial {
   std::optional<Note> first_move;
   std::optional<Note> obstacle;  // The first place that would still need CUDA.
+
+  static MoveTrial Of(const Outcome& outcome, const std::string& path);
 };
-MoveTrial TryMoving(const Source& source, const std::string& path, const Options& options,
-                    const Index* index, const std::vector<NodeId>& within = {});
 
 }  // namespace irtool

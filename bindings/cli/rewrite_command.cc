@@ -191,7 +191,6 @@ class Run {
   // A huge program is cut into parts, which bounds the memory.
   std::vector<std::vector<size_t>> GroupByProgram(
       const Index& index, const std::vector<std::optional<Source>>& waiting) const {
-    constexpr size_t kMostBytes = size_t{4} << 20;
     std::vector<std::vector<size_t>> groups;
     std::map<size_t, std::pair<size_t, size_t>>
         open;  // By program: its last group, and that one's bytes.
@@ -199,8 +198,9 @@ class Run {
       if (!waiting[i]) continue;
       const Index::File* file = index.Find(inputs_[i].real_path);
       auto& [group, bytes] =
-          open.try_emplace(file != nullptr ? file->program : 0, 0, kMostBytes).first->second;
-      if (bytes >= kMostBytes) {
+          open.try_emplace(file != nullptr ? file->program : 0, 0, kMostBytesTogether)
+              .first->second;
+      if (bytes >= kMostBytesTogether) {
         std::tie(group, bytes) = std::pair(groups.size(), 0);
         groups.emplace_back();
       }

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "ir/python/characters.h"
 #include "ir/support/words.h"
 
 namespace irtool {
@@ -55,6 +56,16 @@ bool HasSignOfTop(const std::string& folder) {
   return std::ranges::any_of(ListFolder(folder, ignored), IsSignOfTop);
 }
 
+bool HasWord(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !python::IsNameByte(text[at - 1])) &&
+        (end == text.size() || !python::IsNameByte(text[end])))
+      return true;
+  }
+  return false;
+}
+
 // Whether the folder above is part of the same project, although nothing marks that.
 bool BelongsWithParent(const std::string& folder, bool is_first_step) {
   constexpr size_t kMostSiblings = 32;
@@ -67,7 +78,7 @@ bool BelongsWithParent(const std::string& folder, bool is_first_step) {
     const std::string path = PathIn(parent, entry.name);
     if (entry.type == Type::kFolder && kParts.Contains(entry.name)) return true;
     if (entry.type == Type::kFile && entry.name.ends_with(".py") &&
-        access(path.c_str(), R_OK) == 0 && ReadFile(path).find(NameOf(folder)) != std::string::npos)
+        access(path.c_str(), R_OK) == 0 && HasWord(ReadFile(path), NameOf(folder)))
       return true;
   }
   if (HasSignOfTop(folder)) return false;

@@ -23,12 +23,14 @@ class Evaluator {
   enum class Depth : uint8_t {
     kSorts,  // An operator's operands are seldom needed for these, and are then not followed.
     kTypes,
+    kNearby,  // Sorts, with imports followed and no other file searched. It proves nothing.
     kGlance,  // Types, as far as they show without callers and other files. It proves nothing.
   };
 
   Evaluator(Project& project, Depth depth)
       : project_(project),
-        finds_types_(depth != Depth::kSorts),
+        finds_types_(depth == Depth::kTypes || depth == Depth::kGlance),
+        is_nearby_(depth == Depth::kNearby),
         is_glance_(depth == Depth::kGlance),
         solver_([this](const Question& question) { return AnswerTo(question); },
                 project.bytes_read()) {}
@@ -111,10 +113,12 @@ class Evaluator {
   };
 
   const Project::Search& Find(Module& from, Mention mention, std::string_view name) {
+    if (is_nearby_) return alone_.try_emplace(&from, Project::Search{{&from}}).first->second;
     return is_glance_ ? nothing_ : project_.Find(from, mention, name);
   }
   const Project::Search& FindDoubts(Module& from, Mention mention, std::string_view name) {
-    return is_glance_ ? nothing_ : project_.FindDoubts(from, mention, name);
+    return is_glance_ || is_nearby_ ? Find(from, mention, name)
+                                    : project_.FindDoubts(from, mention, name);
   }
   bool HasMethod(Module& from, std::string_view name) {
     return !is_glance_ && project_.HasMethod(from, name);
@@ -224,8 +228,10 @@ class Evaluator {
 
   Project& project_;
   bool finds_types_;
+  bool is_nearby_;
   bool is_glance_;
   Project::Search nothing_;
+  std::map<Module*, Project::Search> alone_;
   SymbolTable names_;
   std::map<Module*, Stars> stars_;
   Solver solver_;

@@ -24,11 +24,16 @@ Uses Follower::Run() {
       uses_.push_back({How::kUnread, pending_.back().ref, kTooMuch});
       break;
     }
-    const Place place = pending_.back();
+    const Holder place = pending_.back();
     pending_.pop_back();
     place.is_target ? VisitTarget(place) : VisitExpression(place);
   }
   return std::move(uses_);
+}
+
+Step Follower::StepFrom(const Holder& place) {
+  place.is_target ? VisitTarget(place) : VisitExpression(place);
+  return {std::move(pending_), std::move(uses_)};
 }
 
 void Follower::Go(Ref expression, int depth, std::optional<int> position) {
@@ -39,13 +44,13 @@ void Follower::Store(Ref target, int depth, std::optional<int> position) {
   Add({target, depth, position, true});
 }
 
-void Follower::Add(const Place& place) {
+void Follower::Add(const Holder& place) {
   if (place.depth > kDeepest) return Note(How::kEscape, place.ref);
   if (place.depth >= 0 && place.ref.node != kNoNode && seen_.insert(place).second)
     pending_.push_back(place);
 }
 
-void Follower::GoToAll(const Uses& accesses, const Place& place) {
+void Follower::GoToAll(const Uses& accesses, const Holder& place) {
   for (const Use& access : accesses) {
     if (access.is_open()) {
       uses_.push_back({access.how, place.ref, access.file});
@@ -71,7 +76,7 @@ void Follower::GoToAll(const Uses& accesses, const Place& place) {
 }
 
 // Every name for a container leads from where it is made.
-void Follower::GoInto(Ref container, const Place& place, int depth) {
+void Follower::GoInto(Ref container, const Holder& place, int depth) {
   const Value& value = evaluator_.Of(container);
   if (!value.MayBe(~(sort::kTyped | sort::kNone))) return Note(How::kOperand, place.ref);
   const bool is_followed =
@@ -82,7 +87,7 @@ void Follower::GoInto(Ref container, const Place& place, int depth) {
   Go(container, depth + 1);
 }
 
-void Follower::GoToCalls(Ref function, const Place& place, int depth) {
+void Follower::GoToCalls(Ref function, const Holder& place, int depth) {
   const Tree& tree = function.tree();
   const std::optional<int> position = depth == place.depth ? place.position : std::nullopt;
   const NodeId owner = ClassOf(tree, function.node);
@@ -161,7 +166,7 @@ void Follower::VisitBases(Ref class_definition) {
   }
 }
 
-void Follower::VisitTarget(const Place& place) {
+void Follower::VisitTarget(const Holder& place) {
   const Tree& tree = place.ref.tree();
   const NodeId id = place.ref.node;
   switch (tree[id].kind) {
@@ -196,7 +201,7 @@ void Follower::VisitTarget(const Place& place) {
   }
 }
 
-void Follower::VisitVariable(const Place& place) {
+void Follower::VisitVariable(const Holder& place) {
   Module& module = *place.ref.module;
   const Tree& tree = module.tree();
   const Variable* variable = module.names().VariableOf(place.ref.node);
@@ -228,7 +233,7 @@ void Follower::VisitVariable(const Place& place) {
   }
 }
 
-void Follower::VisitStore(Ref owner, std::string_view name, const Place& place) {
+void Follower::VisitStore(Ref owner, std::string_view name, const Holder& place) {
   const Value& value = evaluator_.Of(owner);
   if (value.MayBe(~(sort::kObject | sort::kNone))) Note(How::kEscape, place.ref);
   for (const Object& each : value.objects) {

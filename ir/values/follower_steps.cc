@@ -16,12 +16,12 @@ bool Follower::PassesOn(const Operator& row) const {
 }
 
 // Code that is not followed may hand a tensor back.
-void Follower::Lose(const Place& place, Ref call) {
+void Follower::Lose(const Holder& place, Ref call) {
   Note(How::kEscape, place.ref);
   if (sharing_ >= Sharing::kTensor) Go(call, 0);
 }
 
-void Follower::VisitExpression(const Place& place) {
+void Follower::VisitExpression(const Holder& place) {
   const Tree& tree = place.ref.tree();
   const Node& node = tree[place.ref.node];
   const Ref parent = place.ref.At(node.parent);
@@ -122,7 +122,7 @@ void Follower::VisitExpression(const Place& place) {
   }
 }
 
-void Follower::VisitItem(const Place& place, Ref subscript) {
+void Follower::VisitItem(const Holder& place, Ref subscript) {
   const Tree& tree = subscript.tree();
   const NodeId index = tree.Unwrap(tree.Last(subscript.node));
   if (tree[subscript.node].variant != Variant::kPlain) {
@@ -144,7 +144,7 @@ void Follower::VisitItem(const Place& place, Ref subscript) {
     Go(subscript, place.depth - (tree.Is(index, Kind::kSlice) ? 0 : 1));
 }
 
-void Follower::VisitAttribute(const Place& place, Ref attribute) {
+void Follower::VisitAttribute(const Holder& place, Ref attribute) {
   const Tree& tree = attribute.tree();
   const std::string_view name = tree.Name(attribute.node);
   Note(How::kAttribute, attribute);
@@ -168,7 +168,7 @@ void Follower::VisitAttribute(const Place& place, Ref attribute) {
     Go(call.node != kNoNode ? call : attribute, 0);
 }
 
-void Follower::VisitContainerAttribute(const Place& place, Ref attribute) {
+void Follower::VisitContainerAttribute(const Holder& place, Ref attribute) {
   const Tree& tree = attribute.tree();
   const std::string_view name = tree.Name(attribute.node);
   const Ref call = attribute.At(Postfix(tree, attribute.node, Kind::kCall));
@@ -189,7 +189,7 @@ void Follower::VisitContainerAttribute(const Place& place, Ref attribute) {
     Note(How::kEscape, place.ref);
 }
 
-void Follower::VisitArgument(const Place& place, Ref call, NodeId argument) {
+void Follower::VisitArgument(const Holder& place, Ref call, NodeId argument) {
   const Tree& tree = call.tree();
   const NodeId function = Callee(tree, call.node);
   Sorts handled = 0;
@@ -229,7 +229,7 @@ void Follower::VisitArgument(const Place& place, Ref call, NodeId argument) {
   }
 }
 
-void Follower::VisitParameters(const Object& function, const Place& place, Ref call,
+void Follower::VisitParameters(const Object& function, const Holder& place, Ref call,
                                NodeId argument) {
   const Signature signature =
       Signature::Of(function.ref.tree(), function.ref.node, function.is_bound);
@@ -244,7 +244,7 @@ void Follower::VisitParameters(const Object& function, const Place& place, Ref c
 }
 
 // Of a receiver that is no object.
-void Follower::VisitMethodArgument(const Value& receiver, const Place& place, Ref call,
+void Follower::VisitMethodArgument(const Value& receiver, const Holder& place, Ref call,
                                    NodeId argument) {
   const Tree& tree = call.tree();
   const std::string_view name = tree.Name(Callee(tree, call.node));
@@ -275,7 +275,7 @@ void Follower::VisitMethodArgument(const Value& receiver, const Place& place, Re
     Note(How::kWritten, call);
 }
 
-void Follower::VisitLibraryArgument(const Object& callee, const Place& place, Ref call,
+void Follower::VisitLibraryArgument(const Object& callee, const Holder& place, Ref call,
                                     NodeId argument) {
   const Tree& tree = call.tree();
   const std::string_view package = library::Package(callee.name);
@@ -314,7 +314,7 @@ void Follower::VisitLibraryArgument(const Object& callee, const Place& place, Re
   row.gives == Gives::kInput ? Go(call, place.depth, place.position) : Go(call, 0);
 }
 
-void Follower::VisitBuiltinArgument(std::string_view name, const Place& place, Ref call,
+void Follower::VisitBuiltinArgument(std::string_view name, const Holder& place, Ref call,
                                     NodeId argument) {
   const Tree& tree = call.tree();
   const bool is_first = tree.Next(tree.First(call.node)) == argument;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -52,6 +53,22 @@ struct Use {
   }
 };
 using Uses = std::vector<Use>;
+
+// A node that has a value, or has it inside some containers.
+struct Holder {
+  Ref ref;
+  int depth = 0;
+  std::optional<int> position;  // In the outermost, if that is a tuple.
+  bool is_target = false;
+
+  auto operator<=>(const Holder&) const = default;
+};
+
+// What becomes of a value next.
+struct Step {
+  std::vector<Holder> next;
+  Uses uses;
+};
 
 // A set of the constants below. Code without any only computes its result, or raises.
 using Effects = uint8_t;

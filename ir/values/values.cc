@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/values/follower.h"
 
 namespace irtool {
 namespace {
@@ -11,6 +12,11 @@ namespace {
 Value OrUnknown(Value value) { return value.sorts == 0 ? Value{sort::kLost} : std::move(value); }
 
 }  // namespace
+
+Values Values::Nearby(Module& module, Analysis& analysis) {
+  if (!analysis.nearby) analysis.nearby.emplace(analysis.project, Evaluator::Depth::kNearby);
+  return {module, analysis, *analysis.nearby};
+}
 
 Value Values::Of(Ref expression) {
   return OrUnknown(Settle([&] { return evaluator_.Of(expression); }));
@@ -55,6 +61,10 @@ Ref Values::PatchOf(std::string_view dotted) {
 
 Uses Values::UsesOf(Ref ref, Sharing sharing) {
   return *Settle([&] { return &evaluator_.UsesOf(ref, sharing); });
+}
+
+Step Values::StepFrom(const Holder& holder) {
+  return Settle([&] { return Follower(evaluator_, Sharing::kObject).StepFrom(holder); });
 }
 
 const Values::Sources& Values::SourcesIn(Ref function, Sharing sharing) {

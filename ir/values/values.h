@@ -18,14 +18,17 @@ struct Analysis {
   Project& project;
   Evaluator sorts;
   std::optional<Evaluator> types;
+  std::optional<Evaluator> nearby;
   std::optional<Evaluator> glances;
 };
 
 // Works on demand: only what a question depends on is analysed, in any file of the project.
 class Values {
  public:
-  Values(Module& module, Analysis& analysis)
-      : module_(module), analysis_(analysis), evaluator_(analysis.sorts) {}
+  Values(Module& module, Analysis& analysis) : Values(module, analysis, analysis.sorts) {}
+
+  // Its answers leave out what other files do to this one, which is quick and proves nothing.
+  static Values Nearby(Module& module, Analysis& analysis);
 
   const Tree& tree() const { return module_.tree(); }
 
@@ -48,6 +51,8 @@ class Values {
   // Of what an expression gives, or a target or definition binds.
   Uses UsesOf(Ref ref, Sharing sharing);
   Uses UsesOf(NodeId id, Sharing sharing) { return UsesOf({&module_, id}, sharing); }
+  // One of the steps that UsesOf takes with Sharing::kObject.
+  Step StepFrom(const Holder& holder);
   // The names and attributes in a function whose value may reach a read.
   std::vector<NodeId> SourcesOf(Ref read, Ref function, Sharing sharing);
   // The places outside its own scope that may take a top-level variable of this file.
@@ -76,6 +81,9 @@ class Values {
   bool IsCell(Ref class_definition);
 
  private:
+  Values(Module& module, Analysis& analysis, Evaluator& evaluator)
+      : module_(module), analysis_(analysis), evaluator_(evaluator) {}
+
   template <typename Query>
   auto Settle(Query query) {
     return evaluator_.solver().Settle(query);

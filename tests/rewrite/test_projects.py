@@ -100,6 +100,12 @@ def test_a_data_frame_takes_no_axis_by_position():
     assert run("rewrite", ".").out == ""
 
 
+def test_a_folder_above_is_not_taken_in_for_part_of_a_word():
+    beside = {f"top/{i}.txt": "" for i in range(40)}
+    write_files({"top/rt/lib.py": LIBRARY, "top/use.py": TAKES, **beside})
+    assert fixes("top/rt") == ["safe"]
+
+
 def test_projects_of_a_collection_stay_apart():
     other = {"b/README.md": "", "b/use.py": TAKES}
     write_files({"a/README.md": "", "a/lib.py": LIBRARY, **other})

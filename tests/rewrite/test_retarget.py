@@ -83,6 +83,15 @@ def test_values_are_followed_into_other_files():
     assert Path("train.py").read_text().endswith('"npu", "cuda")\n')
 
 
+def test_a_device_that_names_a_file_two_imports_away_stays():
+    Path("files.py").write_text("def save(x, kind):\n    open(f'{kind}.log', 'w')\n")
+    Path("helpers.py").write_text(
+        "from files import save\ndef place(x, kind):\n    save(x.to(kind), kind)\n"
+    )
+    Path("train.py").write_text('import torch\nfrom helpers import place\nplace(x, "cuda")\n')
+    assert "also part of a path" in run("check", "--retarget", "ascend", ".").out
+
+
 def test_the_default_passes_run_after_the_move():
     source = "import torch\nscaler = torch.cuda.amp.GradScaler()\ny = torch.linspace(0, 1)\n"
     assert irtool.rewrite(source, retarget="ascend").code == (

@@ -1,7 +1,6 @@
 // What each call does with its arguments.
 #include <algorithm>
 
-#include "ir/flow/signature.h"
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/support/text.h"
@@ -70,13 +69,13 @@ void Routes::VisitCall(NodeId call) {
 bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
   const std::optional<std::string_view> attribute = StringLiteral(tree_, Argument(call, 1));
   if (Words{"str list tuple set sorted reversed iter next"}.Contains(name)) {
+    if (name != "str") return true;
     graph_.Connect(Argument(call, 0), call);
-    if (name == "str") graph_.MarkSource(call, kNoInteger);
+    graph_.MarkSource(call, kNoInteger);
   } else if (Words{"int len range"}.Contains(name)) {
     graph_.MarkSource(call, kInteger);
   } else if (name == "getattr" && attribute && DottedName(module_, Argument(call, 0)).empty()) {
     Load(call, *attribute);
-    graph_.Connect(Argument(call, 2), call);
   } else if (name == "getattr" && !attribute) {
     // Of all modules, only `torch` itself has a member for each device.
     graph_.MarkUse(Argument(call, 1),
@@ -84,7 +83,6 @@ bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
     Unknown(call);
   } else if (name == "dict") {
     for (const NodeId argument : Arguments(tree_, call)) {
-      graph_.Connect(ArgumentValue(tree_, argument), call);
       if (tree_.Is(argument, Kind::kKeyword)) Store(tree_.First(argument), tree_.Name(argument));
     }
   } else if (name == "open") {
@@ -196,7 +194,7 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
     graph_.MarkUse(Argument(call, 0, "device"), kDevice);
   } else if (name == "move_to" || name == "set_device") {
     graph_.MarkUse(Argument(call, 0, "to"), kTarget);
-  } else if (Words{"lower upper strip split partition copy values"}.Contains(name)) {
+  } else if (Words{"lower upper strip split partition"}.Contains(name)) {
     graph_.Connect(receiver, call);
     if (IsCudaDevice(TextOf(tree_, first))) graph_.Compare(receiver, first);
   } else if (Words{"startswith endswith find replace"}.Contains(name)) {
@@ -215,15 +213,12 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
     indices_.push_back(first);
     graph_.Connect(Argument(call, 1), call);
     const std::optional<std::string_view> key = StringLiteral(tree_, first);
-    key ? Load(call, *key) : graph_.Connect(receiver, call);
+    if (key) Load(call, *key);
     if (key && name == "setdefault") Store(Argument(call, 1), *key);
-  } else if (name == "append" && tree_.Is(receiver, Kind::kName)) {
-    const Variable* list = module_.names().VariableOf(receiver);
-    for (const NodeId binding : list != nullptr ? list->bindings : std::vector<NodeId>())
-      graph_.Connect(first, binding);
   } else if (name == "add_argument" || name == "add_option") {
     VisitOption(call);
-  } else if (!kMessages.Contains(name)) {
+  } else if (!kMessages.Contains(name) && !Words{"copy values"}.Contains(name) &&
+             !(name == "append" && graph_.HasOutput(first))) {
     return false;
   }
   graph_.MarkSource(call, kNoInteger);
@@ -259,9 +254,8 @@ std::vector<Ref> Routes::FunctionsRunBy(NodeId callee) {
   if (callee == kNoNode) return functions;
   for (const Object& object : values_.Of(callee).objects) {
     std::ranges::copy(values_.FunctionsOf(object), std::back_inserter(functions));
-    if (object.role != Object::Role::kClass && object.role != Object::Role::kInstance) continue;
-    const Variable* method = object.ref.module->names().Own(
-        object.role == Object::Role::kClass ? "__init__" : "forward", object.ref.node);
+    if (object.role != Object::Role::kClass) continue;
+    const Variable* method = object.ref.module->names().Own("__init__", object.ref.node);
     if (method != nullptr) functions.push_back(object.ref.At(method->bindings.back()));
   }
   return functions;
@@ -269,38 +263,16 @@ std::vector<Ref> Routes::FunctionsRunBy(NodeId callee) {
 
 bool Routes::VisitProjectCall(NodeId call) {
   const std::vector<Ref> functions = FunctionsRunBy(Callee(tree_, call));
-  std::set<NodeId> passed;
   for (const Ref function : functions) {
-    const bool is_here = function.module == &module_;
-    for (const NodeId parameter : function.tree().Children(function.node)) {
-      const Variant form = function.tree()[parameter].variant;
-      if (!function.tree().Is(parameter, Kind::kParameter) || form == Variant::kStar ||
-          form == Variant::kDoubleStar)
-        continue;
-      const NodeId value = ArgumentFor(tree_, call, function.tree(), parameter);
-      if (value == kNoNode) continue;
-      passed.insert(value);
-      if (is_here)
-        graph_.Connect(value, parameter,
-                       tree_.Is(value, Kind::kStarred) ? Link::kLoose : Link::kSame);
-      else
-        handed_on_.emplace_back(value, function.At(parameter));
-    }
-    if (!is_here) {
+    if (function.module == &module_) {
+      called_.insert(function.node);
+    } else {
       Unknown(call, tree_.Name(Callee(tree_, call)));
-      continue;
     }
-    called_.insert(function.node);
-    calls_.emplace_back(call, function.node);
   }
   if (functions.empty()) return false;
   // `to` of the user's own class is written to take what PyTorch's does.
   if (tree_.Name(Callee(tree_, call)) == "to") graph_.MarkUse(Argument(call, 0), kNamedDevice);
-  for (const NodeId argument : Arguments(tree_, call)) {
-    const NodeId value = ArgumentValue(tree_, argument);
-    const Marks named = value != argument ? MarksOfName(tree_.Name(argument)) : 0;
-    if (!passed.contains(value)) graph_.MarkUse(value, kUnseen | named);
-  }
   return true;
 }
 

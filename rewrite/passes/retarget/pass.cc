@@ -80,7 +80,7 @@ void CheckRetarget(RuleContext& context) {
   ReportHazards(context, routes);
   if (context.options().target() != "ascend") return;
 
-  routes.FollowIntoOtherFiles(context);
+  routes.FollowIntoOtherFiles();
   std::vector<Move> moves;
   FindStrings(context, routes, moves);
   FindIntegers(context, routes, moves);

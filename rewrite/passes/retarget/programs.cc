@@ -3,11 +3,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <ranges>
 
 #include "ir/project/index.h"
+#include "ir/python/parser.h"
 #include "ir/support/text.h"
+#include "rewrite/batch.h"
 #include "rewrite/driver.h"
 #include "rewrite/passes/retarget/launchers.h"
 
@@ -47,7 +50,13 @@ class Programs {
       Link(part, *part.file);
       ReadLaunchers(part);
     }
-    for (Part* part : PartsAround(movers)) TryToMove(*part);
+    const std::vector<Part*> parts = PartsAround(movers);
+    for (auto next = parts.begin(); next != parts.end();) {
+      const auto first = next;
+      for (size_t bytes = 0; next != parts.end() && bytes < kMostBytesTogether; ++next)
+        bytes += (*next)->file->summary.bytes;
+      TryToMove({first, next});
+    }
     for (Part& part : parts_) {
       if (part.obstacle && part.options != nullptr) Block(part, *part.obstacle);
     }
@@ -98,25 +107,49 @@ class Programs {
     return found;
   }
 
-  void TryToMove(Part& part) const {
-    const std::string& path = part.file->path;
-    try {
-      MoveTrial trial = TryMoving(ReadSource(path), path, *part.options, &index_);
-      part.first_move = trial.first_move;
-      if (!trial.obstacle && part.first_move && !part.is_given && others_ == Others::kStay) {
-        trial.obstacle = part.first_move;
-        trial.obstacle->message += ", in a file that is not among those to rewrite";
+  void TryToMove(std::span<Part* const> parts) const {
+    std::deque<Options> options;
+    std::vector<Job> jobs;
+    std::vector<Part*> tried;
+    for (Part* part : parts) {
+      try {
+        jobs.push_back({python::Parse(ReadSource(part->file->path)), part->file->path,
+                        &options.emplace_back(part->options->ForMovingOnly())});
+        tried.push_back(part);
+      } catch (const InputError& error) {
+        NoteUnreadable(*part, error);
       }
-      if (!trial.obstacle) return;
-      part.obstacle = {trial.obstacle->position, trial.obstacle->message, ShortPath(path)};
-    } catch (const InputError& error) {
-      if (access(path.c_str(), R_OK) != 0 ||
-          Lowered(ReadFile(path)).find("cuda") == std::string::npos)
-        return;
-      const Position at = error.position().line > 0 ? error.position() : Position{1, 1};
-      part.obstacle = {at, std::string("it names CUDA, and cannot be read: ") + error.what(),
-                       ShortPath(path)};
     }
+    Batch batch;
+    RunPassesTogether(jobs, index_, batch);
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      try {
+        if (jobs[i].error) std::rethrow_exception(jobs[i].error);
+        NoteTrial(*tried[i], MoveTrial::Of(jobs[i].outcome, ShortPath(jobs[i].path)));
+      } catch (const InputError& error) {
+        NoteUnreadable(*tried[i], error);
+      }
+    }
+  }
+
+  void NoteTrial(Part& part, const MoveTrial& trial) const {
+    part.first_move = trial.first_move;
+    if (trial.obstacle) {
+      part.obstacle = trial.obstacle;
+    } else if (part.first_move && !part.is_given && others_ == Others::kStay) {
+      part.obstacle = part.first_move;
+      part.obstacle->message += ", in a file that is not among those to rewrite";
+    }
+  }
+
+  static void NoteUnreadable(Part& part, const InputError& error) {
+    const std::string& path = part.file->path;
+    if (access(path.c_str(), R_OK) != 0 ||
+        Lowered(ReadFile(path)).find("cuda") == std::string::npos)
+      return;
+    const Position at = error.position().line > 0 ? error.position() : Position{1, 1};
+    part.obstacle = {at, std::string("it names CUDA, and cannot be read: ") + error.what(),
+                     ShortPath(path)};
   }
 
   // Every program that has the part stays, and so does each that shares a moving part with those.

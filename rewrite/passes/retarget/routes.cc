@@ -24,36 +24,13 @@ Routes::Routes(Module& module, Analysis& analysis)
       tree_(module.tree()),
       analysis_(analysis),
       project_(analysis.project),
-      values_(module, analysis),
+      values_(Values::Nearby(module, analysis)),
       graph_(tree_.size()),
       uses_other_cuda_(ImportsAny(module, kWithOwnCuda)) {
+  TakeSteps();
   for (const NodeId id : tree_.Subtree(tree_.root())) Visit(id);
   JoinMembers();
   MarkEnds();
-  graph_.Settle();
-}
-
-void Routes::FollowIntoOtherFiles(RuleContext& context) {
-  std::map<Module*, Routes> others;
-  const auto uses_of = [&](Ref ref) {
-    Routes& other = others.try_emplace(ref.module, *ref.module, analysis_).first->second;
-    return other.graph_.Uses(ref.node);
-  };
-  const auto is_cuda = [&](NodeId id) { return (graph_.Sources(id) & kCudaText) != 0; };
-  for (const auto& [argument, parameter] : handed_on_) {
-    if (is_cuda(argument)) graph_.MarkUse(argument, uses_of(parameter));
-  }
-  for (const auto& [variable, hub] : variable_hubs_) {
-    if (variable->scope != tree_.root() || !is_cuda(hub)) continue;
-    const std::string_view name = tree_.Name(variable->bindings.front());
-    if (context.ImporterOf(name) || variable->reads.empty()) graph_.MarkUse(hub, kUnseen);
-    for (const NodeId binding : variable->bindings) {
-      for (const Use& use : values_.UsesOf(binding, Sharing::kObject)) {
-        if (use.how == Use::How::kRead && use.ref.module != &module_)
-          graph_.MarkUse(hub, uses_of(use.ref));
-      }
-    }
-  }
   graph_.Settle();
 }
 
@@ -81,47 +58,22 @@ void Routes::Visit(NodeId id) {
       return VisitComparison(id);
     case Kind::kDict:
       return VisitDictionary(id);
-    case Kind::kGroup:
-    case Kind::kBoolOp:
-    case Kind::kStarred:
-    case Kind::kTuple:
-    case Kind::kList:
-    case Kind::kSet:
-      if (tree_[id].field != Field::kTarget) connect_children(Link::kSame);
-      return;
     case Kind::kUnaryOp:
       graph_.MarkSource(id, kNoInteger);  // A negative index is no device.
       return connect_children(Link::kTest);
     case Kind::kIfExp:
-      graph_.Connect(first, id);
-      graph_.Connect(tree_.Next(first), id, Link::kTest);
-      return graph_.Connect(last, id);
+      return graph_.Connect(tree_.Next(first), id, Link::kTest);
     case Kind::kBinOp:
-      if (tree_[id].variant == Variant::kDiv) graph_.MarkUse(last, kPath);
+      if (tree_[id].variant == Variant::kDiv && MayBeText(first) && MayBeText(last))
+        graph_.MarkUse(last, kPath);
       if (tree_[id].variant == Variant::kDiv) graph_.MarkSource(id, kNoInteger);
       if (!IsText(tree_, first) && !IsText(tree_, last)) return connect_children(Link::kTerm);
       Format(first, id, last, /*is_first=*/tree_[id].variant == Variant::kAdd);
       return Format(last, id, first, /*is_first=*/false);
-    case Kind::kListComp:
-    case Kind::kSetComp:
-    case Kind::kGeneratorExp:
-    case Kind::kDictComp:
-      return graph_.Connect(tree_.Child(id, Field::kValue), id);
-    case Kind::kNamedExpr:
-      graph_.Connect(last, id);
-      return Assign(last, first);
-    case Kind::kAssign:
     case Kind::kAnnAssign:
-      for (const NodeId target : tree_.Children(id)) {
-        if (tree_[target].field == Field::kTarget) Assign(tree_.Child(id, Field::kValue), target);
-      }
-      Annotate(id, first);
-      return;
+      return Annotate(id, first);
     case Kind::kAugAssign:
       return graph_.Connect(last, first, Link::kTerm);
-    case Kind::kFor:
-    case Kind::kComprehension:
-      return Assign(tree_.Next(first), first);
     case Kind::kMatchValue:
       for (const NodeId outer : tree_.Ancestors(id)) {
         if (tree_.Is(outer, Kind::kMatch)) return graph_.Compare(tree_.First(outer), first);
@@ -129,19 +81,23 @@ void Routes::Visit(NodeId id) {
       return;
     case Kind::kReturn:
     case Kind::kYield:
-    case Kind::kYieldFrom:
-      return VisitResult(first, module_.names().FrameOf(id));
-    case Kind::kLambda:
-      return VisitResult(last, id);
+      return VisitResult(first);
     default:
-      return;
+      return;  // The rest only pass a value on.
   }
 }
 
-void Routes::VisitResult(NodeId value, NodeId function) {
-  const auto [found, is_new] = results_.try_emplace(function);
-  if (is_new) found->second = graph_.NewHub();
-  graph_.Connect(value, found->second);
+// Or a path.
+bool Routes::MayBeText(NodeId id) {
+  return !values_.Glance(id).Is(sort::kNumber | sort::kAnyTensor | sort::kTorchTensor |
+                                sort::kNone);
+}
+
+// Other files can call it too.
+void Routes::VisitResult(NodeId value) {
+  const Marks named =
+      value != kNoNode ? MarksOfName(tree_.Name(module_.names().FrameOf(value))) : 0;
+  if (named != 0) graph_.MarkUse(value, kUnseen | named);
 }
 
 // `Literal["cuda", "cpu"]` lists the values of what it annotates.
@@ -157,69 +113,14 @@ void Routes::Unknown(NodeId id, std::string_view name) {
   graph_.MarkSource(id, kUnseen | kNoInteger | MarksOfName(name));
 }
 
-NodeId Routes::HubOfVariable(const Variable& variable) {
-  const auto [found, is_new] = variable_hubs_.try_emplace(&variable);
-  if (!is_new) return found->second;
-  found->second = graph_.NewHub();
-  for (const NodeId binding : variable.bindings) graph_.Connect(binding, found->second);
-  return found->second;
-}
-
-NodeId Routes::HubOfDefinition(Flow& flow, DefinitionId definition) {
-  std::vector<std::pair<DefinitionId, NodeId>> pending;
-  const auto vertex_of = [&](DefinitionId id) {
-    if (flow[id].type == Definition::Type::kBinding) return flow[id].node;
-    if (flow[id].type == Definition::Type::kUnbound) return kNoNode;
-    const auto [found, is_new] = merge_hubs_.try_emplace({&flow, id});
-    if (is_new) pending.emplace_back(id, found->second = graph_.NewHub());
-    return found->second;
-  };
-  const NodeId result = vertex_of(definition);
-  while (!pending.empty()) {
-    const auto [merge, hub] = pending.back();
-    pending.pop_back();
-    for (const DefinitionId input : flow.Inputs(merge)) graph_.Connect(vertex_of(input), hub);
-  }
-  return result;
-}
-
 void Routes::VisitName(NodeId id) {
   const Variable* variable = module_.names().VariableOf(id);
   if (variable == nullptr) return Unknown(id, tree_.Name(id));
-  if (IsBinding(tree_[id])) {
-    graph_.MarkUse(id, MarksOfName(tree_.Name(id)));
-    if (tree_.Is(variable->scope, Kind::kClassDef))
-      Store(id, tree_.Name(id), Family(variable->scope));
-    if (variable->scope == tree_.root()) HubOfVariable(*variable);
-  }
-  if (!IsRead(tree_, id)) return;
-  if (variable->bindings.size() > 1 && !variable->rebound_elsewhere) {
-    Flow& flow = module_.FlowAround(id);
-    if (const std::optional<DefinitionId> reaching = flow.Reaching(id))
-      return graph_.Connect(HubOfDefinition(flow, *reaching), id);
-  }
-  graph_.Connect(HubOfVariable(*variable), id);
-}
-
-// A class and its subclasses in this file share their attributes.
-NodeId Routes::Family(NodeId class_definition) {
-  for (const NodeId base : tree_.Children(class_definition)) {
-    const Variable* variable =
-        tree_.Is(base, Kind::kName) ? module_.names().VariableOf(base) : nullptr;
-    const NodeId parent = variable != nullptr ? variable->bindings.front() : kNoNode;
-    if (!tree_.Is(parent, Kind::kClassDef) || parent == class_definition) continue;
-    const auto [found, is_new] = families_.try_emplace(parent, parent);
-    return families_[class_definition] = found->second;
-  }
-  return class_definition;
-}
-
-NodeId Routes::ClassOfSelf(NodeId receiver) {
-  const Variable* variable =
-      tree_.Is(receiver, Kind::kName) ? module_.names().VariableOf(receiver) : nullptr;
-  if (variable == nullptr || SelfParameter(tree_, variable->scope) != variable->bindings.front())
-    return kNoNode;
-  return Family(ClassOf(tree_, variable->scope));
+  if (!IsBinding(tree_[id])) return;
+  graph_.MarkUse(id, MarksOfName(tree_.Name(id)));
+  if (tree_.Is(variable->scope, Kind::kClassDef)) Store(id, tree_.Name(id), /*is_own=*/true);
+  // A setting that is there for code outside the project.
+  if (variable->scope == tree_.root() && variable->reads.empty()) graph_.MarkUse(id, kUnseen);
 }
 
 Routes::Member& Routes::MemberNamed(std::string_view name) {
@@ -233,17 +134,10 @@ Routes::Member& Routes::MemberNamed(std::string_view name) {
   return member;
 }
 
-void Routes::Store(NodeId value, std::string_view name, NodeId owner) {
+void Routes::Store(NodeId value, std::string_view name, bool is_own) {
   stored_.emplace(name);
-  Member& member = MemberNamed(name);
-  if (owner == kNoNode) return graph_.Connect(value, member.through_others);
-  const auto [found, is_new] = member.of_class.try_emplace(owner);
-  if (is_new) graph_.Connect(found->second = graph_.NewHub(), member.all);
-  graph_.Connect(value, found->second);
-}
-
-void Routes::Load(NodeId id, std::string_view name, NodeId owner) {
-  MemberNamed(name).loads.emplace_back(id, owner);
+  const Member& member = MemberNamed(name);
+  graph_.Connect(value, is_own ? member.all : member.through_others);
 }
 
 void Routes::JoinMembers() {
@@ -251,11 +145,11 @@ void Routes::JoinMembers() {
     const Marks named = MarksOfName(name);
     // Other files can read it too, which counts where nothing here says more.
     if (named != 0 || member.loads.empty()) graph_.MarkUse(member.all, kUnseen | named);
-    for (const auto& [load, owner] : member.loads) {
-      const auto own = member.of_class.find(owner);
-      if (own != member.of_class.end()) graph_.Connect(own->second, load);
-      graph_.Connect(own != member.of_class.end() ? member.through_others : member.all, load);
-      if (Stores(name) && (name != "device" || own != member.of_class.end())) continue;
+    for (const NodeId load : member.loads) {
+      const bool is_followed =
+          tree_.Is(load, Kind::kAttribute) && IsOwnAttribute(tree_, load) && graph_.HasInput(load);
+      graph_.Connect(is_followed ? member.through_others : member.all, load);
+      if (Stores(name) && (name != "device" || is_followed)) continue;
       Unknown(load, name);
       if (!Stores(name) && !tree_.Is(load, Kind::kAttribute))
         graph_.MarkSource(load, kOutside | kData);
@@ -267,13 +161,6 @@ void Routes::JoinMembers() {
 void Routes::MarkEnds() {
   for (const NodeId index : indices_)
     graph_.MarkUse(index, has_cuda_key_ && tree_.Name(index) == "type" ? kDissected : 0);
-  for (const auto& [call, function] : calls_) {
-    if (results_.contains(function)) graph_.Connect(results_[function], call);
-  }
-  for (const auto& [function, hub] : results_) {
-    const Marks named = MarksOfName(tree_.Name(function));
-    if (named != 0 || !graph_.HasOutput(hub)) graph_.MarkUse(hub, kUnseen | named);
-  }
   for (const NodeId id : tree_.Subtree(tree_.root())) {
     const bool is_known =
         graph_.HasInput(id) || (graph_.Sources(id) & (kInteger | kNoInteger)) != 0;
@@ -286,12 +173,12 @@ void Routes::MarkEnds() {
 
 void Routes::VisitAttribute(NodeId id) {
   const std::string_view name = tree_.Name(id);
-  const NodeId owner = ClassOfSelf(tree_.First(id));
-  if (tree_[id].variant == Variant::kStore) return Store(id, name, owner);
+  const bool is_own = IsOwnAttribute(tree_, id);
+  if (tree_[id].variant == Variant::kStore) return Store(id, name, is_own);
   if (Postfix(tree_, id, Kind::kCall) != kNoNode) return;
   // A device's type, or an enumerator's value.
-  if ((name == "type" || name == "value") && owner == kNoNode) graph_.Connect(tree_.First(id), id);
-  Load(id, name, owner);
+  if ((name == "type" || name == "value") && !is_own) graph_.Connect(tree_.First(id), id);
+  Load(id, name);
 }
 
 void Routes::VisitSubscript(NodeId id) {
@@ -306,14 +193,12 @@ void Routes::VisitSubscript(NodeId id) {
     if (key) Store(id, *key);
     return graph_.MarkUse(id, key ? kOutside : kUnseen);
   }
-  if (key) return Load(id, *key);
-  graph_.Connect(container, id);
+  if (key) Load(id, *key);
+  if (tree_.Is(index, Kind::kSlice)) graph_.Connect(container, id);
 }
 
 void Routes::VisitParameter(NodeId id) {
   const std::string_view name = tree_.Name(id);
-  const NodeId fallback = tree_.Child(id, Field::kDefault);
-  graph_.Connect(fallback, id);
   Annotate(id, id);
   graph_.MarkUse(id, MarksOfName(name));
   // Other files can call it too, with a device of any type.
@@ -379,31 +264,11 @@ void Routes::VisitComparison(NodeId id) {
 void Routes::VisitDictionary(NodeId id) {
   for (const NodeId value : tree_.Children(id)) {
     if (tree_[value].field == Field::kKey) continue;
-    graph_.Connect(value, id);
     const NodeId key = tree_.Previous(value);
     if (tree_[key].field != Field::kKey) continue;
     graph_.MarkUse(key, kKey);
     has_cuda_key_ |= TextOf(tree_, key) == "cuda";
     if (const std::optional<std::string_view> name = StringLiteral(tree_, key)) Store(value, *name);
-  }
-}
-
-void Routes::Assign(NodeId value, NodeId target) {
-  target = tree_.Unwrap(target);
-  if (!tree_.Is(target, Kind::kTuple) && !tree_.Is(target, Kind::kList))
-    return graph_.Connect(value, target);
-  const std::vector<NodeId> targets = tree_.Children(target).ToVector();
-  const std::vector<NodeId> items = tree_.Children(value).ToVector();
-  const bool pairs_up = tree_.Is(value, Kind::kTuple) && tree_[value].field != Field::kIter &&
-                        items.size() == targets.size();
-  for (size_t i = 0; i < targets.size(); ++i) {
-    if (pairs_up) {
-      Assign(items[i], targets[i]);
-      continue;
-    }
-    for (const NodeId id : tree_.Subtree(targets[i])) {
-      if (tree_[id].variant == Variant::kStore) graph_.Connect(value, id, Link::kLoose);
-    }
   }
 }
 

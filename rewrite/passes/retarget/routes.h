@@ -1,4 +1,5 @@
-// Builds the value graph of one file: routes.cc from its syntax, and calls.cc from its calls.
+// Marks what the texts and numbers of one file are used as. The shared analysis says where a value
+// goes as it is. This adds what is made of it, and the options and keys that only a name joins.
 #pragma once
 
 #include <map>
@@ -17,21 +18,28 @@ class Routes {
 
   ValueGraph& graph() { return graph_; }
   // Takes in what the project's other files do with the CUDA strings that this one hands them.
-  void FollowIntoOtherFiles(RuleContext& context);
+  void FollowIntoOtherFiles();
   // The arguments that PyTorch takes as a device, where an integer means a CUDA one.
   const std::vector<NodeId>& implied_devices() const { return implied_devices_; }
   // Whether the file assigns an attribute, an option or a key of this name.
   bool Stores(std::string_view name) const { return stored_.contains(name); }
 
  private:
-  // Attributes, options and constant keys are told apart by name, and those of `self` by class.
+  // An attribute, option or constant key.
   struct Member {
     NodeId all = kNoNode;
     NodeId through_others = kNoNode;  // What is stored other than through `self`.
-    std::map<NodeId, NodeId> of_class;
-    std::vector<std::pair<NodeId, NodeId>> loads;  // With the class, if it is through `self`.
+    std::vector<NodeId> loads;
   };
 
+  // In steps.cc.
+  void TakeSteps();
+  bool IsReadByName(NodeId id) const;
+  NodeId VertexOf(const Holder& holder);
+  bool Join(const Holder& holder, const Holder& next);
+  bool SpreadToOthers(std::map<Module*, Routes>& others);
+
+  // In routes.cc.
   void Visit(NodeId id);
   void VisitName(NodeId id);
   void VisitAttribute(NodeId id);
@@ -40,19 +48,15 @@ class Routes {
   void VisitText(NodeId id);
   void VisitComparison(NodeId id);
   void VisitDictionary(NodeId id);
-  void VisitResult(NodeId value, NodeId function);
-  void Assign(NodeId value, NodeId target);
+  void VisitResult(NodeId value);
+  bool MayBeText(NodeId id);
   void Format(NodeId part, NodeId whole, NodeId format, bool is_first);
   void FormatByName(NodeId call, NodeId format);
   void Annotate(NodeId owner, NodeId target);
   void Unknown(NodeId id, std::string_view name = {});
-  NodeId HubOfDefinition(Flow& flow, DefinitionId definition);
-  NodeId HubOfVariable(const Variable& variable);
-  NodeId Family(NodeId class_definition);
-  NodeId ClassOfSelf(NodeId receiver);
   Member& MemberNamed(std::string_view name);
-  void Store(NodeId value, std::string_view name, NodeId owner = kNoNode);
-  void Load(NodeId id, std::string_view name, NodeId owner = kNoNode);
+  void Store(NodeId value, std::string_view name, bool is_own = false);
+  void Load(NodeId id, std::string_view name) { MemberNamed(name).loads.push_back(id); }
   void JoinMembers();
   void MarkEnds();
 
@@ -80,16 +84,13 @@ class Routes {
   ValueGraph graph_;
   std::map<std::string, Member, std::less<>> members_;
   std::set<std::string, std::less<>> stored_;
-  std::map<const Variable*, NodeId> variable_hubs_;
-  std::map<std::pair<Flow*, DefinitionId>, NodeId> merge_hubs_;
-  std::map<NodeId, NodeId> results_;  // A hub for each function that returns something.
-  std::map<NodeId, NodeId> families_;
+  std::map<std::pair<NodeId, int>, NodeId> items_;  // A hub for each position in a tuple.
   std::set<NodeId> called_;
   std::vector<NodeId> indices_;
   bool has_cuda_key_ = false;
   bool uses_other_cuda_;
-  std::vector<std::pair<NodeId, NodeId>> calls_;   // Each with a function of this file.
-  std::vector<std::pair<NodeId, Ref>> handed_on_;  // Each with another file's parameter.
+  std::set<Holder> holders_;  // Those whose steps into other files have not been taken.
+  std::vector<std::pair<NodeId, Ref>> handed_on_;  // Each with a node of another file.
   std::vector<NodeId> implied_devices_;
 };
 
