@@ -34,6 +34,7 @@ class Routes {
 
   // In steps.cc.
   void TakeSteps();
+  void TakeStepsFrom(std::vector<Holder> pending);
   bool IsReadByName(NodeId id) const;
   NodeId VertexOf(const Holder& holder);
   bool Join(const Holder& holder, const Holder& next);

@@ -8,20 +8,10 @@ namespace {
 
 using namespace mark;
 
-// Where a value comes from outside, it may be a container.
-std::vector<Holder> HoldersAt(Ref ref) {
-  const Tree& tree = ref.tree();
-  const Node& node = tree[ref.node];
-  const bool is_target = IsBinding(node) || node.variant == Variant::kStore;
-  const bool has_value = node.kind >= Kind::kName && node.kind <= Kind::kDictComp &&
-                         node.field != Field::kTarget && node.kind != Kind::kInterpolation;
-  if (IsStatement(node.kind) || (!is_target && !has_value)) return {};
-  std::vector<Holder> holders{{ref, 0, {}, is_target}};
-  if (node.kind == Kind::kParameter ||
-      (!is_target && (node.kind == Kind::kAttribute || node.kind == Kind::kSubscript ||
-                      node.kind == Kind::kCall)))
-    holders.push_back({ref, 1, {}, is_target});
-  return holders;
+bool HasValue(const Node& node) {
+  if (node.kind == Kind::kParameter || node.variant == Variant::kStore) return true;
+  return node.kind >= Kind::kName && node.kind <= Kind::kDictComp &&
+         node.field != Field::kTarget && node.kind != Kind::kInterpolation;
 }
 
 // Such as `globals()`, where all settings meet and would each take on the uses of the others.
@@ -74,10 +64,24 @@ bool Routes::Join(const Holder& holder, const Holder& next) {
 }
 
 void Routes::TakeSteps() {
-  std::vector<Holder> pending;
-  for (const NodeId id : tree_.Subtree(tree_.root()))
-    std::ranges::copy(HoldersAt({&module_, id}), std::back_inserter(pending));
-  holders_.insert(pending.begin(), pending.end());
+  std::vector<Holder> starts;
+  for (const NodeId id : tree_.Subtree(tree_.root())) {
+    const bool is_target = tree_.Is(id, Kind::kParameter) || tree_[id].variant == Variant::kStore;
+    if (HasValue(tree_[id])) starts.push_back({{&module_, id}, 0, {}, is_target});
+  }
+  TakeStepsFrom(starts);
+  // What comes from outside may be a container.
+  std::erase_if(starts, [&](const Holder& each) {
+    const Kind kind = tree_[each.ref.node].kind;
+    const bool is_open = kind == Kind::kAttribute || kind == Kind::kSubscript || kind == Kind::kCall;
+    return kind != Kind::kParameter && (each.is_target || !is_open || graph_.HasInput(each.ref.node));
+  });
+  for (Holder& each : starts) each.depth = 1;
+  TakeStepsFrom(starts);
+}
+
+void Routes::TakeStepsFrom(std::vector<Holder> pending) {
+  std::erase_if(pending, [&](const Holder& each) { return !holders_.insert(each).second; });
   while (!pending.empty()) {
     const Holder holder = pending.back();
     pending.pop_back();
