@@ -222,12 +222,21 @@ Value Evaluator::CallLayers(const Value& layers, Ref call, const Value* input) {
   const bool is_torch = std::ranges::any_of(
       layers.objects, [](const Object& each) { return each.name.starts_with("torch."); });
   const Value tensor{is_torch ? kTorchTensor : kTensor};
-  Value result = CallValue(layers.Only(kLayers).Item(), call, &tensor);
+  const Value items = layers.Only(kLayers).Item();
+  const auto given = [&]() -> const Value& {
+    return input != nullptr ? *input : Of(call.At(tree.Next(tree.First(call.node))));
+  };
+  Value result = CallValue(items, call, &tensor);
   if (layers.objects.empty() || !std::ranges::all_of(layers.objects, [&](const Object& each) {
         return AlwaysComputes(each);
       }))
-    result.Join(input != nullptr ? *input : Of(call.At(tree.Next(tree.First(call.node)))));
+    result.Join(given());
   result.type = {};
+  const auto keeps_rank = [](const Object& each) {
+    return each.role == Role::kOperator && operators::Named(each.name).rank == RankRule::kSame;
+  };
+  if (finds_types_ && items.Is(kObject) && std::ranges::all_of(items.objects, keeps_rank))
+    result.type.ranks = given().TypeOfData().ranks;
   result.has_one_origin = false;
   if (is_torch && result.MayBe(kUnknown)) return result.Without(kUnknown).Join({kTorchOther});
   return WithGuesses(std::move(result));

@@ -1,17 +1,19 @@
 #include "rewrite/calls/call_template.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "ir/flow/syntax.h"
-#include "ir/python/characters.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/parser.h"
 #include "ir/python/precedence.h"
 #include "ir/tree/printer.h"
+#include "rewrite/calls/template_syntax.h"
 
 namespace irtool {
 namespace {
+
+using Form = ParsedTemplate::Form;
+using Role = ParsedTemplate::Argument::Role;
 
 struct NewArgument {
   std::string keyword;
@@ -20,46 +22,17 @@ struct NewArgument {
   std::string old_mark;  // The `$name` in `text` that stands for it.
 };
 
-size_t EndOfName(std::string_view text, size_t at, bool is_dotted = false) {
-  while (at < text.size() && (python::IsNameByte(text[at]) || (is_dotted && text[at] == '.'))) ++at;
-  return at;
-}
-
-std::vector<std::string> MarksIn(std::string_view text) {
-  std::vector<std::string> names;
-  for (size_t at = text.find('$'); at != text.npos; at = text.find('$', at + 1)) {
-    if (EndOfName(text, at + 1) > at + 1)
-      names.emplace_back(text.substr(at + 1, EndOfName(text, at + 1) - at - 1));
-  }
-  return names;
-}
-
-std::vector<std::string_view> ArgumentTexts(std::string_view call) {
-  std::vector<std::string_view> texts;
-  if (call.find('(') == call.npos) return texts;
-  size_t begin = call.find('(') + 1;
-  int depth = 0;
-  for (size_t at = begin; at < call.size(); ++at) {
-    if (depth == 0 && (call[at] == ',' || call[at] == ')') && at > begin) {
-      texts.push_back(call.substr(begin, at - begin));
-      begin = at + 2;
-    }
-    depth += int{call[at] == '(' || call[at] == '['} - int{call[at] == ')' || call[at] == ']'};
-  }
-  return texts;
-}
-
 std::vector<NewArgument> PlanArguments(const Tree& tree, const BoundCall& bound,
-                                       std::string_view call) {
-  std::vector<std::string> mentioned = MarksIn(call);
-  for (const std::string_view text : ArgumentTexts(call)) {
-    if (text.starts_with('-') && bound.Knows(text.substr(1)))
-      mentioned.emplace_back(text.substr(1));
+                                       const ParsedTemplate& parsed) {
+  std::vector<std::string> mentioned;
+  for (const ParsedTemplate::Argument& each : parsed.arguments) {
+    if (each.role == Role::kDropped) mentioned.emplace_back(each.text);
+    std::ranges::move(MarksIn(each.text), std::back_inserter(mentioned));
   }
   std::vector<NewArgument> planned;
-  for (std::string_view text : ArgumentTexts(call)) {
-    if (text.starts_with('-') && bound.Knows(text.substr(1))) continue;
-    if (text == "...") {
+  for (const auto& [role, keyword, text, is_optional] : parsed.arguments) {
+    if (role == Role::kDropped) continue;
+    if (role == Role::kRest) {
       bool has_gap = false;  // After one, a position would mean another parameter.
       for (const NodeId old : Arguments(tree, bound.node())) {
         const std::string name(bound.ParameterOf(old));
@@ -75,13 +48,7 @@ std::vector<NewArgument> PlanArguments(const Tree& tree, const BoundCall& bound,
       }
       continue;
     }
-    NewArgument argument;
-    if (const size_t end = EndOfName(text, 0); end > 0 && text.substr(end).starts_with('=')) {
-      argument.keyword = text.substr(0, end);
-      text.remove_prefix(end + 1);
-    }
-    const bool is_optional = text.ends_with('?');
-    argument.text = text.substr(0, text.size() - (is_optional ? 1 : 0));
+    NewArgument argument{std::string(keyword), std::string(text)};
     for (const std::string& name : MarksIn(text)) {
       const NodeId old = bound.Argument(name);
       if (argument.old == kNoNode && old != kNoNode &&
@@ -91,19 +58,6 @@ std::vector<NewArgument> PlanArguments(const Tree& tree, const BoundCall& bound,
     if (!is_optional || argument.old != kNoNode) planned.push_back(std::move(argument));
   }
   return planned;
-}
-
-// Replaces each `$name` by what `text_of` gives for it.
-std::string Fill(std::string_view text,
-                 const std::function<std::string(const std::string&)>& text_of) {
-  std::string filled;
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = text[at] == '$' ? EndOfName(text, at + 1) : at + 1;
-    filled += end > at + 1 ? text_of(std::string(text.substr(at + 1, end - at - 1)))
-                           : std::string(1, text[at]);
-    at = end;
-  }
-  return filled;
 }
 
 NodeId OperandFor(const Tree& tree, const BoundCall& bound, const std::string& name) {
@@ -145,9 +99,10 @@ bool MayInterfere(Values& values, NodeId a, NodeId b) {
 
 std::string Spell(Editor& editor, Place place, NodeId use, std::string_view text) {
   const Tree& tree = editor.tree();
-  char quote = text.find('\'') == text.npos ? '\'' : QuoteOf(tree);
-  for (const NodeId outer :
-       tree.Ancestors(use)) {  // Before 3.12, an f-string's quote would end it.
+  const bool has_quote = text.find('\'') != text.npos;
+  char quote = has_quote ? QuoteOf(tree) : '\'';
+  // Before 3.12, an f-string's quote would end it.
+  for (const NodeId outer : tree.Ancestors(has_quote ? use : kNoNode)) {
     if (tree.Is(outer, Kind::kJoinedStr)) quote = tree.OriginText(outer).back() == '"' ? '\'' : '"';
   }
   std::string spelled;
@@ -186,11 +141,11 @@ std::string CallTemplate::Obstacle(Values& values, const BoundCall& bound) const
     }
     return true;
   };
-  const bool is_whole = call.starts_with('=');
-  bool is_clear =
-      (!is_whole || add_marks(call)) && (!bound.is_unclear() || call.find("...") != call.npos);
-  for (const NewArgument& each :
-       is_whole ? std::vector<NewArgument>() : PlanArguments(tree, bound, call)) {
+  const ParsedTemplate parsed = ParsedTemplate::Of(call);
+  const bool keeps_rest =
+      std::ranges::count(parsed.arguments, Role::kRest, &ParsedTemplate::Argument::role) > 0;
+  bool is_clear = add_marks(parsed.head) && (!bound.is_unclear() || keeps_rest);
+  for (const NewArgument& each : PlanArguments(tree, bound, parsed)) {
     if (each.text.empty()) order.push_back(ArgumentValue(tree, each.old));
     is_clear &= add_marks(each.text);
   }
@@ -215,7 +170,7 @@ std::string CallTemplate::Obstacle(Values& values, const BoundCall& bound) const
 
 bool CallTemplate::Reorders(const Tree& tree, const BoundCall& bound) const {
   std::vector<NodeId> kept;
-  for (const NewArgument& each : PlanArguments(tree, bound, call)) {
+  for (const NewArgument& each : PlanArguments(tree, bound, ParsedTemplate::Of(call))) {
     if (each.old != kNoNode) kept.push_back(each.old);
   }
   std::vector<NodeId> written = Arguments(tree, bound.node()).ToVector();
@@ -236,17 +191,17 @@ std::string CallTemplate::Describe(const Tree& tree, const BoundCall& bound) con
   };
   const auto plain = [&](std::string text) {
     std::erase(text, '@');
-    return Fill(text, text_of);
+    return FillMarks(text, text_of);
   };
-  std::string text =
-      call.starts_with('=') ? plain(call.substr(1)) : plain(call.substr(0, call.find('(')));
-  if (const NodeId owner = Receiver(tree, bound.node()); call.starts_with('.'))
+  const ParsedTemplate parsed = ParsedTemplate::Of(call);
+  std::string text = plain(std::string(parsed.head));
+  if (const NodeId owner = Receiver(tree, bound.node()); parsed.form == Form::kMember)
     text.insert(0, (brief(owner) == "..." ? "" : brief(tree.WithParentheses(owner))) +
                        (receiver.empty() ? "" : receiver.substr(1)));
-  if (!call.starts_with('=') && call.ends_with(')')) {
+  if (parsed.is_called) {
     if (text == "$$") text = brief(tree.First(bound.node()));
     text += '(';
-    for (const NewArgument& each : PlanArguments(tree, bound, call)) {
+    for (const NewArgument& each : PlanArguments(tree, bound, parsed)) {
       text += (text.ends_with('(') ? "" : ", ") + (each.keyword.empty() ? "" : each.keyword + "=");
       text += each.text.empty()
                   ? brief(each.keyword.empty() ? each.old : ArgumentValue(tree, each.old))
@@ -268,7 +223,7 @@ void CallTemplate::Apply(Editor& editor, Place place, NodeId node) const {
   // need them.
   const auto make = [&](std::string_view text, std::string kept) {
     const bool is_alone = text.starts_with('$') && EndOfName(text, 1) == text.size();
-    return Fill(Spell(editor, place, node, text), [&](const std::string& name) -> std::string {
+    return FillMarks(Spell(editor, place, node, text), [&](const std::string& name) -> std::string {
       if (name == kept) return kept.clear(), "_";
       if (extras.contains(name)) return extras.at(name);
       const NodeId operand = OperandFor(tree, *bound, name);
@@ -280,14 +235,15 @@ void CallTemplate::Apply(Editor& editor, Place place, NodeId node) const {
     });
   };
   const std::string around = make(wrap, "");
-  if (call.starts_with('=')) {
-    const NodeId made = python::ParseExpression(editor, make(call.substr(1), ""));
+  const ParsedTemplate parsed = ParsedTemplate::Of(call);
+  if (parsed.form == Form::kExpression) {
+    const NodeId made = python::ParseExpression(editor, make(parsed.head, ""));
     return python::Replace(editor, node, made);
   }
-  std::vector<NewArgument> planned = PlanArguments(tree, *bound, call);
+  std::vector<NewArgument> planned = PlanArguments(tree, *bound, parsed);
   // A receiver that becomes the first argument moves there with its comments.
   const bool moves_receiver =
-      call.starts_with('@') && !planned.empty() && planned[0].text == "$self";
+      parsed.form == Form::kLibrary && !planned.empty() && planned[0].text == "$self";
   if (moves_receiver) planned.erase(planned.begin());
   for (NewArgument& each : planned) each.text = make(each.text, each.old_mark);
 
@@ -313,17 +269,16 @@ void CallTemplate::Apply(Editor& editor, Place place, NodeId node) const {
                                               : python::SetKeyword(editor, argument, each.keyword));
   }
   const NodeId function = irtool::Callee(tree, node);
-  const std::string callee = call.substr(0, call.find('('));
   if (!receiver.empty()) python::Wrap(editor, tree.First(function), receiver);
   if (moves_receiver) {
-    const NodeId made = python::ParseExpression(editor, Spell(editor, place, node, callee));
+    const NodeId made = python::ParseExpression(editor, Spell(editor, place, node, parsed.head));
     const NodeId moved = python::TakeOut(editor, tree.First(function));
     python::Replace(editor, function, made);
     python::InsertArgument(editor, node, tree.Next(tree.First(node)), moved);
-  } else if (callee != "$$") {
-    Respell(editor, place, function, callee);
+  } else if (parsed.form != Form::kSameCallee) {
+    Respell(editor, place, function, parsed.head);
   }
-  if (callee == call) python::Replace(editor, node, editor.Detach(tree.First(node)));
+  if (!parsed.is_called) python::Replace(editor, node, editor.Detach(tree.First(node)));
   if (!around.empty()) python::Wrap(editor, node, around);
 }
 

@@ -10,8 +10,8 @@ using namespace mark;
 
 bool HasValue(const Node& node) {
   if (node.kind == Kind::kParameter || node.variant == Variant::kStore) return true;
-  return node.kind >= Kind::kName && node.kind <= Kind::kDictComp &&
-         node.field != Field::kTarget && node.kind != Kind::kInterpolation;
+  return node.kind >= Kind::kName && node.kind <= Kind::kDictComp && node.field != Field::kTarget &&
+         node.kind != Kind::kInterpolation;
 }
 
 // Such as `globals()`, where all settings meet and would each take on the uses of the others.
@@ -73,8 +73,10 @@ void Routes::TakeSteps() {
   // What comes from outside may be a container.
   std::erase_if(starts, [&](const Holder& each) {
     const Kind kind = tree_[each.ref.node].kind;
-    const bool is_open = kind == Kind::kAttribute || kind == Kind::kSubscript || kind == Kind::kCall;
-    return kind != Kind::kParameter && (each.is_target || !is_open || graph_.HasInput(each.ref.node));
+    const bool is_open =
+        kind == Kind::kAttribute || kind == Kind::kSubscript || kind == Kind::kCall;
+    return kind != Kind::kParameter &&
+           (each.is_target || !is_open || graph_.HasInput(each.ref.node));
   });
   for (Holder& each : starts) each.depth = 1;
   TakeStepsFrom(starts);

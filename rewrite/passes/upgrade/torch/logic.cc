@@ -144,8 +144,13 @@ bool VerboseByPosition(Site& site) {
 }
 
 bool ImplicitSoftmaxAxis(Site& site) {
-  const int rank = TypeAt(site, "input").rank();
+  const Value input = TypeAt(site, "input");
+  const int rank = input.rank();
   site.now.call = rank < 0 ? "" : "$$(..., dim=" + AxisFor(rank) + ")";
+  site.proof = {
+      Proof::By::kOrigin,
+      site.context.RemarkAt(input.origin, site.name,
+                            "the input has rank " + std::to_string(rank) + " on every path")};
   return true;
 }
 
