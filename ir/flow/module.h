@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "ir/flow/flow.h"
 #include "ir/flow/names.h"
@@ -45,6 +47,14 @@ class Module {
   std::optional<std::vector<Reflection>> reflections_;
   std::optional<std::vector<LayerHook>> layer_hooks_;
 };
+
+// So that the order of a search does not depend on where memory lies.
+struct ByPath {
+  bool operator()(const Module* a, const Module* b) const {
+    return std::tie(a->path(), a) < std::tie(b->path(), b);
+  }
+};
+using ModuleSet = std::set<Module*, ByPath>;
 
 // A node of any file.
 struct Ref {

@@ -12,11 +12,12 @@ namespace {
 constexpr Words kOfPython{
     "getattr setattr delattr vars __dict__ __setattr__ eval exec globals locals methodcaller "
     "attrgetter getmembers patch"};
-// They import what a text names.
+// They import what a text names, or run it.
 constexpr Words kFinders{
-    "locate resolve_name run_path run_module instantiate get_class get_method get_object"};
-constexpr std::string_view kFindersModules[] = {"pydoc", "pkgutil", "runpy", "hydra",
-                                                "hydra.utils"};
+    "locate resolve_name run_path run_module instantiate get_class get_method get_object "
+    "timeit Timer testmod"};
+constexpr std::string_view kFindersModules[] = {"pydoc",       "pkgutil", "runpy",  "hydra",
+                                                "hydra.utils", "timeit",  "doctest"};
 // A layer's methods that set an attribute, and its dicts of attributes.
 constexpr Words kLayerSetters{
     "add_module register_module set_submodule insert_child_to_cell register_buffer "
@@ -158,13 +159,16 @@ std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id) {
   if (name == "patch" && (has("mock") || has("unittest.mock") || has("mocker")))
     return OfPath(tree, id, call, /*writes=*/true);
   if (name == "getmembers" && first != kNoNode) return OfOne(tree, id, first, kNoNode, false);
-  const bool is_finder = kFinders.Contains(name) && std::ranges::any_of(kFindersModules, has) &&
-                         !(name.starts_with("run_") && tree.Is(tree.Parent(call), Kind::kExpr));
+  const bool is_timer = name == "timeit" || name == "Timer";
+  const bool runs_code = is_timer || name == "testmod" || name.starts_with("run_");
+  const bool is_idle = is_timer
+                           ? !IsLiteral(tree, ArgumentValue(tree, first), Variant::kStr)
+                           : name.starts_with("run_") && tree.Is(tree.Parent(call), Kind::kExpr);
+  const bool is_finder =
+      kFinders.Contains(name) && !is_idle && std::ranges::any_of(kFindersModules, has);
   if (is_finder || name == "methodcaller" || name == "attrgetter") {
     Reflection reflection = OfPath(tree, id, call, /*writes=*/false);
-    const bool has_one_name =
-        !name.starts_with("run_") && (name != "attrgetter" || first == tree.Last(call));
-    if (!has_one_name) reflection.name.reset();
+    if (runs_code || (name == "attrgetter" && first != tree.Last(call))) reflection.name.reset();
     return reflection;
   }
   return is_attribute ? OfMethod(tree, id, call) : OfBuiltin(tree, id, call);

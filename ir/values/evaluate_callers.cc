@@ -101,7 +101,7 @@ Uses Evaluator::Constructions(Ref class_definition) {
       AskUses(About::kFamily, class_definition, static_cast<uint32_t>(Object::Role::kSelf));
   const Project::Search& taking = Find(*class_definition.module, Mention::kRead, kAnyClass);
   if (!taking.unread.empty()) calls.push_back({How::kUnread, class_definition, taking.unread});
-  std::set<Module*> modules(taking.modules.begin(), taking.modules.end());
+  ModuleSet modules(taking.modules.begin(), taking.modules.end());
   for (const Use& relative : family) {
     const Tree& tree = relative.ref.tree();
     if (relative.is_open()) calls.push_back(relative);

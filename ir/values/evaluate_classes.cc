@@ -175,7 +175,7 @@ Uses Evaluator::Reflections(Ref class_definition, Role role, Mention mention) {
   std::vector<Module*> modules = ModulesOf(family);
   std::ranges::copy(search.modules, std::back_inserter(modules));
   Uses uses;
-  for (Module* module : std::set(modules.begin(), modules.end())) {
+  for (Module* module : ModuleSet(modules.begin(), modules.end())) {
     for (const Reflection& reflection : module->reflections()) {
       const NodeId id = reflection.node;
       if (!(mention == Mention::kStore ? reflection.writes : reflection.reads)) continue;

@@ -314,7 +314,7 @@ bool Evaluator::IsOpenToReads(Module& module) {
 Uses Evaluator::ModuleReflections(Module& module, Mention mention) {
   Uses uses;
   const bool is_store = mention == Mention::kStore;
-  std::set<Module*> modules{&module};
+  ModuleSet modules{&module};
   const bool is_exposed = project_.MayBeHeld(module) || (!is_store && IsOpenToReads(module));
   const Project::Search& search = is_exposed ? FindDoubts(module, mention, kAnyName) : nothing_;
   modules.insert(search.modules.begin(), search.modules.end());

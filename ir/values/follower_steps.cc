@@ -10,6 +10,32 @@ namespace irtool {
 
 using operators::Form;
 
+namespace {
+
+// The target that gets each item of an iterable, also through `zip` and `enumerate`; or kNoNode.
+NodeId TargetOfItems(const Tree& tree, NodeId iterable);
+
+// Likewise for one part of each item, if a loop unpacks them.
+NodeId TargetOfParts(const Tree& tree, NodeId iterable, size_t position) {
+  const NodeId target = tree.Unwrap(TargetOfItems(tree, iterable));
+  if (!tree.Is(target, Kind::kTuple) || HasStarred(tree, target)) return kNoNode;
+  const std::vector<NodeId> parts = tree.Children(target).ToVector();
+  return position < parts.size() ? parts[position] : kNoNode;
+}
+
+NodeId TargetOfItems(const Tree& tree, NodeId iterable) {
+  const NodeId user = tree.Parent(iterable);
+  if (tree[iterable].field == Field::kIter) return tree.First(user);
+  const NodeId callee = tree.Is(user, Kind::kCall) ? tree.First(user) : kNoNode;
+  if (!tree.Is(callee, Kind::kName) || HasStarred(tree, user)) return kNoNode;
+  const std::vector<NodeId> given = Arguments(tree, user).ToVector();
+  const auto position = static_cast<size_t>(std::ranges::find(given, iterable) - given.begin());
+  if (tree.Name(callee) == "zip") return TargetOfParts(tree, user, position);
+  return tree.Name(callee) == "enumerate" && position == 0 ? TargetOfParts(tree, user, 1) : kNoNode;
+}
+
+}  // namespace
+
 bool Follower::PassesOn(const Operator& row) const {
   if (row.gives == Gives::kInput || sharing_ < Sharing::kTensor) return row.gives == Gives::kInput;
   return sharing_ == Sharing::kMemory ? row.MayShareMemory() : row.Has(Trait::kSame);
@@ -175,7 +201,10 @@ void Follower::VisitContainerAttribute(const Holder& place, Ref attribute) {
   const Operator row = operators::Member(Framework::kNone, Form::kLayerMethod, name);
   if (Words{"get pop setdefault popleft"}.Contains(name) && call.node != kNoNode)
     return Go(call, place.depth - 1);
-  if (name == "items" && call.node != kNoNode) return Go(call, place.depth + 1);
+  if (name == "items" && call.node != kNoNode) {
+    const NodeId target = TargetOfParts(tree, call.node, 1);
+    return target != kNoNode ? Store(call.At(target), place.depth - 1) : Go(call, place.depth + 1);
+  }
   if ((name == "copy" || name == "values" || row.gives == Gives::kSelf) && call.node != kNoNode)
     return Go(call, place.depth);
   const bool is_harmless =
@@ -301,9 +330,10 @@ void Follower::VisitLibraryArgument(const Object& callee, const Holder& place, R
        place.ref);
   if (tree.Is(argument, Kind::kKeyword) && tree.Name(argument) == "out" && place.depth == 0)
     Note(How::kWritten, call);
-  // A function takes its input first; the others are dtypes and axes.
-  const bool is_input =
-      tree.Next(tree.First(call.node)) == argument || tree.Is(argument, Kind::kKeyword);
+  // A function takes its input first, or after a formula. The others are dtypes and axes.
+  const NodeId first = tree.Next(tree.First(call.node));
+  const bool is_input = first == argument || tree.Is(argument, Kind::kKeyword) ||
+                        IsLiteral(tree, first, Variant::kStr);
   if (!is_input || is_made) return;
   if (place.depth == 0 && (row.Has(Trait::kWrites) || evaluator_.IsAskedToWrite(callee, call))) {
     Note(How::kWritten, call);
@@ -340,6 +370,8 @@ void Follower::VisitBuiltinArgument(std::string_view name, const Holder& place, 
   if (const auto stored = StringLiteral(tree, tree.Previous(argument)); name == "setattr" && stored)
     return VisitStore(call.At(tree.Next(tree.First(call.node))), *stored, place);
   if (is_keyword) return Note(How::kEscape, place.ref);
+  if (const NodeId target = TargetOfItems(tree, argument); target != kNoNode)
+    return Store(call.At(target), item_depth);
   if (Words{"list tuple set sorted reversed iter enumerate zip"}.Contains(name))
     return item_depth >= 0 ? Go(call, item_depth + (name == "enumerate" || name == "zip" ? 2 : 1))
                            : void();

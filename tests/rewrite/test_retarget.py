@@ -92,6 +92,19 @@ def test_a_device_that_names_a_file_two_imports_away_stays():
     assert "also part of a path" in run("check", "--retarget", "ascend", ".").out
 
 
+@pytest.mark.parametrize("read", ["options.device", "options['device']", "pick().type"])
+def test_a_path_from_another_files_device_holds_the_program(read):
+    Path("cards.py").write_text('import torch\ndef pick():\n    return torch.device("cuda")\n')
+    Path("log.py").write_text(f'from cards import pick\nopen(f"{{{read}}}.log", "w")\n')
+    assert run("rewrite", "--retarget", "ascend", ".").out == ""
+
+
+def test_an_index_from_another_file_is_named():
+    Path("moves.py").write_text("def place(x, card):\n    return x.to(card)\n")
+    Path("train.py").write_text("import torch\nfrom moves import place\nplace(torch.ones(1), 0)\n")
+    assert 'x.to(f"npu:{card}")' in run("rewrite", "--retarget", "ascend", ".").out
+
+
 def test_the_default_passes_run_after_the_move():
     source = "import torch\nscaler = torch.cuda.amp.GradScaler()\ny = torch.linspace(0, 1)\n"
     assert irtool.rewrite(source, retarget="ascend").code == (

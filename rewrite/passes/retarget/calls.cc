@@ -38,7 +38,11 @@ void Routes::MarkArguments(NodeId call, Marks marks) {
 void Routes::PassToUnknown(NodeId call, Marks marks) {
   for (const NodeId argument : Arguments(tree_, call)) {
     const Marks named = tree_.Is(argument, Kind::kKeyword) ? MarksOfName(tree_.Name(argument)) : 0;
-    graph_.MarkUse(ArgumentValue(tree_, argument), marks | named);
+    // Another library's `gpu=` means CUDA, so the test that sets it must go on asking for that.
+    const std::string_view keyword = tree_.Is(argument, Kind::kKeyword) ? tree_.Name(argument) : "";
+    const bool asks_for_cuda =
+        marks != kUnseen && (keyword.ends_with("gpu") || keyword.ends_with("cuda"));
+    graph_.MarkUse(ArgumentValue(tree_, argument), marks | named | (asks_for_cuda ? kGuards : 0));
   }
   Unknown(call, tree_.Name(Callee(tree_, call)));
 }
@@ -68,7 +72,7 @@ void Routes::VisitCall(NodeId call) {
 
 bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
   const std::optional<std::string_view> attribute = StringLiteral(tree_, Argument(call, 1));
-  if (Words{"str list tuple set sorted reversed iter next"}.Contains(name)) {
+  if (Words{"str list tuple set sorted reversed iter next zip enumerate"}.Contains(name)) {
     if (name != "str") return true;
     graph_.Connect(Argument(call, 0), call);
     graph_.MarkSource(call, kNoInteger);
@@ -81,6 +85,8 @@ bool Routes::VisitBuiltin(NodeId call, std::string_view name) {
     graph_.MarkUse(Argument(call, 1),
                    DottedName(module_, Argument(call, 0)) == "torch" ? kDevice : kDissected);
     Unknown(call);
+  } else if (name == "setattr" && attribute) {
+    Store(Argument(call, 2), *attribute);
   } else if (name == "dict") {
     for (const NodeId argument : Arguments(tree_, call)) {
       if (tree_.Is(argument, Kind::kKeyword)) Store(tree_.First(argument), tree_.Name(argument));
@@ -122,6 +128,8 @@ bool Routes::VisitLibraryCall(NodeId call, const std::string& dotted) {
     Unknown(call);
   } else if (package == "logging" || package == "warnings") {
     Unknown(call);
+  } else if (dotted == "dataclasses.replace") {
+    VisitBuiltin(call, "dict");
   } else if (Words{"dataclasses pydantic attr attrs click typer absl"}.Contains(package)) {
     graph_.Connect(Argument(call, Words{"Field Option Choice"}.Contains(name) ? 0 : -1, "default"),
                    call);
@@ -207,7 +215,7 @@ bool Routes::VisitMethod(NodeId call, std::string_view name) {
     for (const NodeId argument : Arguments(tree_, call))
       Format(ArgumentValue(tree_, argument), call, receiver,
              ArgumentValue(tree_, argument) == first);
-    if (IsUnpacking(tree_, tree_.Last(call))) FormatByName(call, receiver);
+    FormatByName(call, receiver);
   } else if (Words{"get pop setdefault"}.Contains(name)) {
     graph_.MarkUse(first, IsEnvironment(receiver) ? kVariableName : kKey);
     indices_.push_back(first);

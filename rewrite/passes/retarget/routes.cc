@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/retarget/spelling.h"
 
@@ -64,10 +65,12 @@ void Routes::Visit(NodeId id) {
     case Kind::kIfExp:
       return graph_.Connect(tree_.Next(first), id, Link::kTest);
     case Kind::kBinOp:
+      if (values_.Glance(id).Is(sort::kContainer)) return;
       if (tree_[id].variant == Variant::kDiv && MayBeText(first) && MayBeText(last))
         graph_.MarkUse(last, kPath);
       if (tree_[id].variant == Variant::kDiv) graph_.MarkSource(id, kNoInteger);
       if (!IsText(tree_, first) && !IsText(tree_, last)) return connect_children(Link::kTerm);
+      if (tree_[id].variant == Variant::kMod) FormatByName(id, first);
       Format(first, id, last, /*is_first=*/tree_[id].variant == Variant::kAdd);
       return Format(last, id, first, /*is_first=*/false);
     case Kind::kAnnAssign:
@@ -209,14 +212,16 @@ void Routes::VisitParameter(NodeId id) {
       id, is_integer ? kInteger : (NamesIndex(name) ? kInteger | kNamedIndex : kNoInteger));
 }
 
-// `"{device}.pt".format(**vars(options))`
-void Routes::FormatByName(NodeId call, NodeId format) {
+// `"{device}.pt".format(**vars(options))`, `"{0.device}.pt"` or `"%(device)s.pt"`.
+void Routes::FormatByName(NodeId whole, NodeId format) {
   const std::string text = TextOf(tree_, format);
-  for (size_t open = text.find('{'); open != text.npos; open = text.find('{', open + 1)) {
+  for (size_t open = text.find_first_of("{("); open != text.npos;
+       open = text.find_first_of("{(", open + 1)) {
+    if (text[open] == '(' && (open == 0 || text[open - 1] != '%')) continue;
+    const std::string path = text.substr(open + 1, text.find_first_of("}):!", open) - open - 1);
     const NodeId field = graph_.NewHub();
-    graph_.Connect(
-        MemberNamed(text.substr(open + 1, text.find_first_of("}:!.", open) - open - 1)).all, field);
-    Format(field, call, format, /*is_first=*/open == 0);
+    graph_.Connect(MemberNamed(library::LastPart(path)).all, field);
+    Format(field, whole, format, /*is_first=*/open == 0);
   }
 }
 

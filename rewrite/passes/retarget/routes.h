@@ -38,7 +38,7 @@ class Routes {
   bool IsReadByName(NodeId id) const;
   NodeId VertexOf(const Holder& holder);
   bool Join(const Holder& holder, const Holder& next);
-  bool SpreadToOthers(std::map<Module*, Routes>& others);
+  bool SpreadToOthers(std::map<Module*, Routes, ByPath>& others);
 
   // In routes.cc.
   void Visit(NodeId id);
@@ -52,7 +52,7 @@ class Routes {
   void VisitResult(NodeId value);
   bool MayBeText(NodeId id);
   void Format(NodeId part, NodeId whole, NodeId format, bool is_first);
-  void FormatByName(NodeId call, NodeId format);
+  void FormatByName(NodeId whole, NodeId format);
   void Annotate(NodeId owner, NodeId target);
   void Unknown(NodeId id, std::string_view name = {});
   Member& MemberNamed(std::string_view name);

@@ -46,14 +46,17 @@ bool Routes::Join(const Holder& holder, const Holder& next) {
   const NodeId from = VertexOf(holder);
   const Node& to = next.ref.tree()[next.ref.node];
   const bool is_keyword = tree_.Is(id, Kind::kKeyword);
+  if (is_keyword && to.variant == Variant::kDoubleStar && !IsUnpacking(tree_, id))
+    Store(from, tree_.Name(id));
+  // A text that is added to or formatted is no longer the same.
+  const bool is_in_text = to.kind == Kind::kBinOp &&
+                          (to.variant == Variant::kMod || !values_.Of(id).MayBe(sort::kContainer));
   if (is_keyword && IsUnpacking(tree_, id)) {
     if (next.ref.module == &module_ && to.kind == Kind::kParameter)
       graph_.Connect(MemberNamed(tree_.Name(next.ref.node)).all, next.ref.node);
-  } else if (is_keyword && to.variant == Variant::kDoubleStar) {
-    Store(from, tree_.Name(id));
   } else if (IsOfAllNames(holder, next)) {
     graph_.MarkUse(from, kUnseen);
-  } else if (next.ref.module == &module_ && to.kind != Kind::kBinOp &&
+  } else if (next.ref.module == &module_ && !is_in_text &&
              (!IsReadByName(next.ref.node) || CallTaking(tree_, id) != kNoNode)) {
     const bool is_unpacked = holder.is_target && !holder.position &&
                              (tree_.Is(id, Kind::kTuple) || tree_.Is(id, Kind::kList));
@@ -102,7 +105,7 @@ void Routes::TakeStepsFrom(std::vector<Holder> pending) {
 }
 
 // Whether anything was new.
-bool Routes::SpreadToOthers(std::map<Module*, Routes>& others) {
+bool Routes::SpreadToOthers(std::map<Module*, Routes, ByPath>& others) {
   Values everywhere(module_, analysis_);
   std::erase_if(holders_, [&](const Holder& holder) {
     if ((graph_.Sources(VertexOf(holder)) & kCudaText) == 0) return false;
@@ -127,7 +130,7 @@ bool Routes::SpreadToOthers(std::map<Module*, Routes>& others) {
 }
 
 void Routes::FollowIntoOtherFiles() {
-  std::map<Module*, Routes> others;
+  std::map<Module*, Routes, ByPath> others;
   for (bool is_new = true; is_new;) {
     is_new = SpreadToOthers(others);
     for (auto& [module, other] : others) is_new |= other.SpreadToOthers(others);

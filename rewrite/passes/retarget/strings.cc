@@ -80,6 +80,9 @@ void JudgeOtherText(RuleContext& context, NodeId id, const std::string& text, Ma
   if (text == "gpu" && tree.Name(outer) == "accelerator") {
     moves.push_back({"device", id, "this asks a library for a CUDA device",
                      "look for that library's support of Ascend"});
+  } else if (text.starts_with("cuda:") && text.find(",cuda") != text.npos &&
+             (uses & (kDevice | kNamedDevice)) != 0) {
+    moves.push_back({"device", id, "this lists CUDA devices", "write `npu` for each `cuda`"});
   } else if ((text.find("--device=cuda") != text.npos || text.find("--device cuda") != text.npos) &&
              (uses & (kOutside | kPath)) != 0) {
     moves.push_back({"device", id, "this command names a CUDA device",
@@ -106,11 +109,24 @@ void JudgeKey(const Tree& tree, ValueGraph& graph, NodeId key, std::vector<Move>
 // file, that string has the finding.
 void JudgeDeviceOfTensor(RuleContext& context, ValueGraph& graph, NodeId id,
                          std::vector<Move>& moves) {
-  if (context.tree().Name(id) != "device" || (graph.Uses(id) & kPath) == 0 ||
-      (graph.Sources(id) & kCudaText) != 0 || !ImportsAny(context.module(), kOnTorch))
-    return;
+  const Tree& tree = context.tree();
+  if ((graph.Uses(id) & kPath) == 0 || (graph.Sources(id) & kCudaText) != 0) return;
+  const auto is_elsewhere = [&](Ref function) { return function.module != &context.module(); };
+  const bool is_device =
+      (tree.Is(id, Kind::kAttribute) && tree.Name(id) == "device") ||
+      (tree.Is(id, Kind::kSubscript) && StringLiteral(tree, tree.Last(id)) == "device") ||
+      (tree.Is(id, Kind::kCall) &&
+       std::ranges::any_of(context.values().FunctionsAt({&context.module(), id}), is_elsewhere) &&
+       context.values().Of(id).MayBe(sort::kDevice));
+  if (!is_device) return;
   moves.push_back({"device", id, context.Quote(id) + " is part of a path, which would change",
                    "write the name that the path is to have"});
+}
+
+bool IsTensorsMethod(RuleContext& context, NodeId index) {
+  const NodeId call = CallTaking(context.tree(), index);
+  return call != kNoNode && context.tree().Is(Callee(context.tree(), call), Kind::kAttribute) &&
+         context.values().Of(Receiver(context.tree(), call)).Is(sort::kTorch);
 }
 
 // A number that no card has, or a file with a `to` of its own.
@@ -118,9 +134,7 @@ bool IsOthersMethod(RuleContext& context, NodeId index) {
   constexpr int kMostCards = 8;
   const Tree& tree = context.tree();
   const NodeId call = CallTaking(tree, index);
-  if (tree.Name(Callee(tree, call)) != "to" ||
-      context.values().Of(Receiver(tree, call)).Is(sort::kTorch))
-    return false;
+  if (tree.Name(Callee(tree, call)) != "to" || IsTensorsMethod(context, index)) return false;
   return IntegerLiteral(tree, index) >= kMostCards ||
          std::ranges::any_of(context.module().names().Occurrences("to"),
                              [&](NodeId id) { return tree.Is(id, Kind::kFunctionDef); });
@@ -161,7 +175,7 @@ void FindStrings(RuleContext& context, Routes& routes, std::vector<Move>& moves)
   const Tree& tree = context.tree();
   bool has_stray = false;
   for (const NodeId id : tree.Subtree(tree.root())) {
-    if (tree.Is(id, Kind::kAttribute)) JudgeDeviceOfTensor(context, routes.graph(), id, moves);
+    JudgeDeviceOfTensor(context, routes.graph(), id, moves);
     const std::string text = TextOf(tree, id);
     if (text.empty()) continue;
     const Marks uses = routes.graph().Uses(id);
@@ -199,14 +213,18 @@ void FindStrings(RuleContext& context, Routes& routes, std::vector<Move>& moves)
 
 void FindIntegers(RuleContext& context, Routes& routes, std::vector<Move>& moves) {
   // Code that asks `torch.accelerator` means whichever is there.
-  if (!context.module().Imports("torch")) return;
   for (const NodeId id : context.module().names().Occurrences("accelerator")) {
     if (DottedName(context.module(), id) == "torch.accelerator") return;
   }
   const char quote = UsualQuote(context.tree());
   for (const NodeId id : routes.implied_devices()) {
-    const Marks sources = routes.graph().Sources(id);
-    if ((sources & kInteger) == 0) continue;
+    Marks sources = routes.graph().Sources(id);
+    // It may be a loop's counter, or come from a caller in another file.
+    if ((sources & kInteger) == 0) {
+      if (!context.values().Of(id).Is(sort::kInt)) continue;
+      sources = kInteger;
+    }
+    if (!context.module().Imports("torch") && !IsTensorsMethod(context, id)) continue;
     Move move{"integer-device", id,
               context.Quote(id) + " is an index, which older PyTorch takes for a CUDA device",
               "name the device as `npu:N`", [=](Editor& editor) { NameDevice(editor, id, quote); }};

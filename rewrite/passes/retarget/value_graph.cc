@@ -12,7 +12,7 @@ Marks Backwards(Link link, Marks uses) {
     case Link::kSame:
       return uses;
     case Link::kPart:
-      return uses & (kAccelerated | kPath | kKey);
+      return uses & (kAccelerated | kPath | kKey | kDissected);
     case Link::kTerm:
       return uses & (kAccelerated | kPath | kKey | kUnseen | kOutside | kNotTorch | kDecides);
     case Link::kLoose:

@@ -1,8 +1,9 @@
 """Runs each spelling of the operator table on a real framework, and compares with the analysis.
 
 Usage: operator_oracle.py VALUE_SERVER FRAMEWORK. Every function, method and layer is tried with
-one bank of arguments. Wherever a call runs, its sort, dtype, rank, writes, random numbers and
-shared memory must be among those that the analysis allows.
+one bank of arguments, and those in operator_arguments.txt. Wherever a call runs, its sort, dtype,
+rank, writes, random numbers and shared memory must be among those that the analysis allows. Where
+none runs, the framework must say that it has no CPU kernel, or EXCUSED must say why.
 """
 
 import fnmatch
@@ -57,6 +58,28 @@ FACTORIES = [
 ]
 SETTINGS = ["", "3", "2", "3, 3", "3, 3, 1", "(3,)", "1, 3", "(2, 2)", "scale_factor=2.0", "p=0.5"]
 LAYER_OPERANDS = ["", "b", "0", "(9,)", "(1, 0)", "i, 0", "INT", "b, b"]
+NO_KERNEL = re.compile(
+    r"unregistered|Create kernelmod|not supported on this device|support Ascend only|only supports Ascend"
+    r"|Not implement exception|should not come here"
+    r"|Unsupported op .* on CPU|not compiled with CUDA|pin_memory|no branch to go"
+)
+EXCUSED = {
+    "is not called": "torch.dtype() torch.nn.functional.DType() torch.nn.functional.Tensor() "
+    "numpy.dtype() mindspore.dtype() mindspore.log() mindspore.ops.Tensor() mindspore.Loss() "
+    "a.index_of_parent_() a.parent_tensor_()",
+    "raises inside MindSpore": "a.eigvals() a.triangular_solve() mindspore.ops.DynamicShape()",
+}
+
+
+def special_calls(stem):
+    lines = Path(__file__).with_name("operator_arguments.txt").read_text().splitlines()
+    for names, given in (line.split(" : ") for line in lines if not line.startswith("#")):
+        if stem.rpartition(".")[2] not in names.split():
+            continue
+        if not stem.startswith("a."):
+            yield stem + given
+        elif method := re.fullmatch(r"\(([\w.]+(?:\([\w.]*\))?|a \+ \w+)(?:, |(?=\)))(.*)", given):
+            yield f"({method[1]}){stem[1:]}({method[2]}".replace("(a).", "a.")
 
 
 def spellings(letter):
@@ -113,6 +136,7 @@ class Runner:
         """`current` gets each call before it runs, and those in `fatal` are left out."""
         self.framework, self.current, self.fatal = framework, current, fatal
         self.module = importlib.import_module(framework)
+        self.errors = []
 
     def can_make(self, layer):
         try:
@@ -192,7 +216,8 @@ class Runner:
                     scope.update({name: self.make(*how) for name, how in names.items()})
                     results.add(self.describe(eval(text, scope))[-1])
             varies = len(results) == 4
-        except Exception:
+        except Exception as error:
+            self.errors.append(str(error))
             return None
         return seen, changed, varies, is_tensor and result is given, shares
 
@@ -213,7 +238,9 @@ class Runner:
         """Each call that runs, as source and what it did."""
         starts = [("float32", rank) for rank in (2, 4, 3, 1, 5)] + [("int32", 2)]
         usual = {"1d": 2, "2d": 1, "3d": 4}.get(callee.lower()[-4:-2], 0)
-        texts = calls(callee, self.can_make)
+        special = special_calls(callee.removesuffix("()"))
+        texts = [re.sub(r"\bX\b", self.framework, text) for text in special]
+        texts += calls(callee, self.can_make)
         for dtype, rank in dict.fromkeys([starts[usual], *starts]):
             running = [text for text in texts if self.run(text, dtype, rank)]
             if running:
@@ -272,11 +299,13 @@ def work(framework, callees, sender, *watch):
     if framework == "mindspore":
         runner.module.set_context(pynative_synchronize=True, runtime_num_threads=1)
     for callee in callees:
-        sender.send(list(runner.cases(callee)))
+        runner.errors.clear()
+        cases = list(runner.cases(callee))
+        sender.send((cases, "" if cases else "\n".join(dict.fromkeys(runner.errors))))
 
 
 def run_all(framework, callees):
-    """The cases of each callee."""
+    """The cases of each callee, and its errors if it has none."""
     results, fatal = [], set()
     current = multiprocessing.Array("c", 200, lock=False)
     while len(results) < len(callees):
@@ -299,7 +328,7 @@ def run_all(framework, callees):
 def main(server, framework, only="*"):
     callees = sorted(set(callables(framework, importlib.import_module(framework))))
     results = run_all(framework, fnmatch.filter(callees, only))
-    cases = [(callee, *case) for callee, each in results.items() for case in each]
+    cases = [(callee, *case) for callee, (each, _) in results.items() for case in each]
     header = f"import {framework}, numpy\n"
     text = header + "".join(source + "\n" for _, source, _, _ in cases)
     claims = subprocess.run([server], input=text, capture_output=True, text=True, check=True).stdout
@@ -309,10 +338,16 @@ def main(server, framework, only="*"):
             wrong.setdefault((callee, fault.split(" (")[0]), f"{fault}: {source.splitlines()[1:]}")
     for (callee, _), example in wrong.items():
         print(callee, example)
-    unrun = [callee for callee, each in results.items() if not each]
+    unrun = {callee: errors for callee, (each, errors) in results.items() if not each}
     print(f"{len(results) - len(unrun)} of {len(results)} spellings ran, in {len(cases)} calls")
-    print("With no CPU kernel or fitting arguments:", *unrun)
-    return len(wrong) > 0 or len(unrun) > len(results) / 4
+    left = {callee: errors for callee, errors in unrun.items() if not NO_KERNEL.search(errors)}
+    print(len(unrun) - len(left), "have no CPU kernel")
+    for callee, errors in left.items():
+        excuse = next((why for why, names in EXCUSED.items() if callee in names.split()), None)
+        print(callee, excuse or f"never ran: {errors[:200]!r}")
+        if excuse is None:
+            wrong[callee] = errors
+    return len(wrong) > 0
 
 
 if __name__ == "__main__":
