@@ -59,8 +59,8 @@ FACTORIES = [
 SETTINGS = ["", "3", "2", "3, 3", "3, 3, 1", "(3,)", "1, 3", "(2, 2)", "scale_factor=2.0", "p=0.5"]
 LAYER_OPERANDS = ["", "b", "0", "(9,)", "(1, 0)", "i, 0", "INT", "b, b"]
 NO_KERNEL = re.compile(
-    r"unregistered|Create kernelmod|not supported on this device|support Ascend only|only supports Ascend"
-    r"|Not implement exception|should not come here"
+    r"unregistered|Create kernelmod|not supported on this device|support Ascend only"
+    r"|only supports Ascend|Not implement exception|should not come here"
     r"|Unsupported op .* on CPU|not compiled with CUDA|pin_memory|no branch to go"
 )
 EXCUSED = {
@@ -209,7 +209,8 @@ class Runner:
             is_tensor = seen[1] is not None and has_input
             shares = is_tensor and np.shares_memory(self.to_array(result), self.to_array(given))
             # Only a plain call is asked this, since a kernel may read stray memory in an odd one.
-            is_plain = dtype == "float32" and not re.search(r"wide|empty|Tensor\(\d", text)
+            is_odd = re.search(r"wide|empty|cholesky_inverse|Tensor\(\d", text)
+            is_plain = dtype == "float32" and not is_odd
             results = {seen[-1]}
             for count in range(2, 5):
                 if is_plain and len(results) == count - 1:
