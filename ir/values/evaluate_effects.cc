@@ -44,6 +44,13 @@ bool Evaluator::MayRunSpecialMethod(Ref operation) {
       "__add__", "__sub__",    "__mul__",    "__matmul__", "__truediv__", "__floordiv__", "__mod__",
       "__pow__", "__lshift__", "__rshift__", "__or__",     "__xor__",     "__and__"};
   const NodeId operand = tree.First(operation.node);
+  // A `defaultdict` calls its factory for a key that it lacks.
+  if (tree.Is(operation.node, Kind::kSubscript) && tree.Name(operand) != "shape") {
+    const Ref made = Of(operation.At(operand)).origin;
+    if (made.module != nullptr && made.tree().Is(made.node, Kind::kCall) &&
+        Of(made.At(made.tree().First(made.node))).IsName("collections.defaultdict"))
+      return true;
+  }
   const bool is_defined = tree.Is(operation.node, Kind::kSubscript)
                               ? tree.Name(operand) != "shape" && has("__getitem__")
                               : has(kArithmetic[static_cast<int>(tree[operation.node].variant) -

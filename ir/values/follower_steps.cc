@@ -13,25 +13,30 @@ using operators::Form;
 namespace {
 
 // The target that gets each item of an iterable, also through `zip` and `enumerate`; or kNoNode.
-NodeId TargetOfItems(const Tree& tree, NodeId iterable);
+NodeId TargetOfItems(Names& names, NodeId iterable);
 
 // Likewise for one part of each item, if a loop unpacks them.
-NodeId TargetOfParts(const Tree& tree, NodeId iterable, size_t position) {
-  const NodeId target = tree.Unwrap(TargetOfItems(tree, iterable));
+NodeId TargetOfParts(Names& names, NodeId iterable, size_t position) {
+  const Tree& tree = names.tree();
+  const NodeId target = tree.Unwrap(TargetOfItems(names, iterable));
   if (!tree.Is(target, Kind::kTuple) || HasStarred(tree, target)) return kNoNode;
   const std::vector<NodeId> parts = tree.Children(target).ToVector();
   return position < parts.size() ? parts[position] : kNoNode;
 }
 
-NodeId TargetOfItems(const Tree& tree, NodeId iterable) {
+NodeId TargetOfItems(Names& names, NodeId iterable) {
+  const Tree& tree = names.tree();
   const NodeId user = tree.Parent(iterable);
   if (tree[iterable].field == Field::kIter) return tree.First(user);
   const NodeId callee = tree.Is(user, Kind::kCall) ? tree.First(user) : kNoNode;
-  if (!tree.Is(callee, Kind::kName) || HasStarred(tree, user)) return kNoNode;
+  if (!tree.Is(callee, Kind::kName) || names.VariableOf(callee) != nullptr ||
+      HasStarred(tree, user))
+    return kNoNode;
   const std::vector<NodeId> given = Arguments(tree, user).ToVector();
   const auto position = static_cast<size_t>(std::ranges::find(given, iterable) - given.begin());
-  if (tree.Name(callee) == "zip") return TargetOfParts(tree, user, position);
-  return tree.Name(callee) == "enumerate" && position == 0 ? TargetOfParts(tree, user, 1) : kNoNode;
+  if (tree.Name(callee) == "zip") return TargetOfParts(names, user, position);
+  return tree.Name(callee) == "enumerate" && position == 0 ? TargetOfParts(names, user, 1)
+                                                           : kNoNode;
 }
 
 }  // namespace
@@ -202,7 +207,7 @@ void Follower::VisitContainerAttribute(const Holder& place, Ref attribute) {
   if (Words{"get pop setdefault popleft"}.Contains(name) && call.node != kNoNode)
     return Go(call, place.depth - 1);
   if (name == "items" && call.node != kNoNode) {
-    const NodeId target = TargetOfParts(tree, call.node, 1);
+    const NodeId target = TargetOfParts(call.module->names(), call.node, 1);
     return target != kNoNode ? Store(call.At(target), place.depth - 1) : Go(call, place.depth + 1);
   }
   if ((name == "copy" || name == "values" || row.gives == Gives::kSelf) && call.node != kNoNode)
@@ -370,7 +375,7 @@ void Follower::VisitBuiltinArgument(std::string_view name, const Holder& place, 
   if (const auto stored = StringLiteral(tree, tree.Previous(argument)); name == "setattr" && stored)
     return VisitStore(call.At(tree.Next(tree.First(call.node))), *stored, place);
   if (is_keyword) return Note(How::kEscape, place.ref);
-  if (const NodeId target = TargetOfItems(tree, argument); target != kNoNode)
+  if (const NodeId target = TargetOfItems(call.module->names(), argument); target != kNoNode)
     return Store(call.At(target), item_depth);
   if (Words{"list tuple set sorted reversed iter enumerate zip"}.Contains(name))
     return item_depth >= 0 ? Go(call, item_depth + (name == "enumerate" || name == "zip" ? 2 : 1))

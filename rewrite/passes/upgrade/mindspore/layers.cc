@@ -241,6 +241,8 @@ bool KeepRate(Site& site) {
     if (use.ref.module != &site.context.module() || !tree.Contains(rate, use.ref.node))
       site.doubts.push_back(site.context.RemarkAt(use.ref, site.name, kStale));
   }
+  for (const Use& use : site.context.values().AttributeUses(site.call->node(), "p"))
+    site.doubts.push_back(site.context.RemarkAt(use.ref, site.name, "the layer's `p` is None now"));
   const NodeId subclass =
       tree.Is(tree.Parent(site.name), Kind::kClassDef) ? tree.Parent(site.name) : kNoNode;
   for (const NodeId id : site.place.names().Occurrences("keep_prob")) {
