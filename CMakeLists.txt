@@ -96,6 +96,16 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ir/operators/oper
 file(READ ir/operators/operators.txt operators)
 file(CONFIGURE OUTPUT generated/operators.inc CONTENT "R\"rows(@operators@)rows\"" @ONLY)
 
+# And the Python modules that stand in for libraries in the interpreter.
+file(GLOB_RECURSE stand_ins CONFIGURE_DEPENDS ir/interpreter/library/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${stand_ins})
+foreach(stand_in ${stand_ins})
+  cmake_path(GET stand_in STEM LAST_ONLY module)
+  file(READ ${stand_in} source)
+  string(APPEND modules "{\"${module}\", R\"python(${source})python\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/stand_ins.inc CONTENT "@modules@" @ONLY)
+
 function(irtool_add_objects target)
   add_library(${target} OBJECT ${ARGN})
   irtool_group_by_folder(${target})

@@ -7,11 +7,12 @@
 namespace irtool::network {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vertex, kind, name, op, arguments, attribute, object, parent,
-                                   arm, arms, hooks, unresolved, optional, parameters, file, line,
+                                   arm, arms, hooks, unresolved, lost, optional, family, parameters, file, line,
                                    end_line, column, end_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, operand, shape, dtype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphFile, path, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, files, parameters, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, attribute, op, unresolved)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, layers, files, parameters, notes)
 
 }  // namespace irtool::network
 
@@ -65,7 +66,8 @@ std::string ToJson(const Graph& graph) {
         {"path", vertex.file == kNowhere ? Fields() : Fields(paths[vertex.file])},
         {"line", If(vertex.line > 0, vertex.line)},
         {"hooks", vertex.hooks},
-        {"unresolved", vertex.unresolved}};
+        {"unresolved", vertex.unresolved},
+{"lost_at", If(vertex.unresolved && !vertex.lost.empty(), vertex.lost)}};
     if (!graph.compared.empty()) node["change"] = ChangeField(vertex.change);
     nodes.push_back(std::move(node));
   }
@@ -78,9 +80,12 @@ std::string ToJson(const Graph& graph) {
                      {"dtype", If(!link.dtype.empty(), link.dtype)}});
     if (!graph.compared.empty()) edges.back()["change"] = ChangeField(link.change);
   }
+  std::vector<Fields> layers;
+  for (const network::Layer& layer : graph.layers)
+    layers.push_back({{"attribute", layer.attribute}, {"op", If(!layer.op.empty(), layer.op)}, {"unresolved", layer.unresolved}});
   return R"({"schema": 1, "root": )" + Fields(graph.root).dump() + R"(, "parameters": )" +
          If(graph.parameters >= 0, graph.parameters).dump() + ",\n \"nodes\": " + Lines(nodes) +
-         ",\n \"edges\": " + Lines(edges) + "}\n";
+         ",\n \"edges\": " + Lines(edges) + ",\n \"layers\": " + Lines(layers) + ",\n \"notes\": " + Lines({graph.notes.begin(), graph.notes.end()}) + "}\n";
 }
 
 std::string Pack(const Graph& graph) {

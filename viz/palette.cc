@@ -10,30 +10,10 @@ namespace irtool::viz {
 
 Job JobOf(const network::Vertex& vertex) {
   if (vertex.kind <= network::VertexKind::kOutput) return Job::kEnd;
-  std::string name;
-  for (const unsigned char c : library::LastPart(vertex.op)) {
-    if (c != '_') name += static_cast<char>(std::tolower(c));
-  }
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
   constexpr Job kJobs[] = {Job::kOther,      Job::kConvolution,   Job::kLinear,
                            Job::kAttention,  Job::kNormalisation, Job::kActivation,
                            Job::kResampling, Job::kDropout,       Job::kLayout};
-  if (const Family family = operators::FamilyOf(name); family != Family::kNone)
-    return kJobs[static_cast<size_t>(family)];
-  // What the table lacks, as the user's own classes, goes by the words in its name.
-  if (Words{"getitem rearrange return"}.Contains(name)) return Job::kLayout;
-  if (has("attention") || has("attn") || has("lstm") || has("rnn") || name.starts_with("gru"))
-    return Job::kAttention;
-  if (has("conv") && !has("convert")) return Job::kConvolution;
-  if (has("linear") || name == "dense" || has("embedding")) return Job::kLinear;
-  if (has("norm") || name == "lrn") return Job::kNormalisation;
-  if (has("pool") || has("upsample") || has("interpolate") || has("resize"))
-    return Job::kResampling;
-  if (has("drop") || has("stochasticdepth")) return Job::kDropout;
-  for (size_t size = 3; size < name.size(); ++size) {
-    if (operators::FamilyOf(name.substr(0, size)) == Family::kActivation) return Job::kActivation;
-  }
-  return has("gelu") || name.starts_with("swish") ? Job::kActivation : Job::kOther;
+  return kJobs[static_cast<size_t>(vertex.family)];
 }
 
 // Okabe and Ito's hues, which stay apart under the common kinds of colour blindness.

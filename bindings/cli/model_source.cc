@@ -8,7 +8,6 @@
 #include "ir/network/trace/trace.h"
 #include "ir/operators/library.h"
 #include "ir/python/parser.h"
-#include "ir/support/subprocess.h"
 #include "ir/support/words.h"
 #include "rewrite/cpp/driver.h"
 #include "rewrite/in_memory.h"
@@ -17,14 +16,7 @@
 namespace irtool::cli {
 namespace {
 
-// Prints the folder that holds a top-level package, and imports none of it.
-constexpr const char* kFindPackage = R"(import sys
-sys.path[:] = filter(None, sys.path)
-import importlib.util, os
-spec = importlib.util.find_spec(sys.argv[1])
-sys.stdout.buffer.write(os.fsencode(os.path.dirname([*(spec.submodule_search_locations or ()), spec.origin][0]))))";
-
-std::string FileOfModule(const std::string& dotted, const std::string& python) {
+std::string FileOfModule(const std::string& dotted, interpreter::Installation& installation) {
   std::string stem = dotted;
   std::ranges::replace(stem, '.', '/');
   const auto under = [&](const std::filesystem::path& folder) {
@@ -34,11 +26,9 @@ std::string FileOfModule(const std::string& dotted, const std::string& python) {
     return std::string();
   };
   if (std::string near = under("."); !near.empty()) return near;
-  constexpr std::chrono::seconds kPatience(20);
-  const std::optional<Finished> asked = RunProgram(
-      {python, "-c", kFindPackage, std::string(library::Package(dotted))}, "", kPatience);
-  std::string installed = asked && asked->succeeded ? under(asked->output) : "";
-  if (installed.empty()) throw InputError("there is no such file, nor such a module for " + python);
+  const std::optional<std::string> folder = installation.FolderWith(std::string(library::Package(dotted)));
+  std::string installed = folder && !folder->empty() ? under(*folder) : "";
+  if (installed.empty()) throw InputError("there is no such file, nor such a module for " + installation.pythons().users);
   return installed;
 }
 
@@ -50,11 +40,12 @@ network::Graph TraceObjects(network::SourceObjects& objects, const std::string& 
     throw InputError("`" + expression + "` is not a name or a call: " + error.what());
   }
   network::Network network(objects, objects.Build(expression));
-  return Trace(network, network.root(), {objects.IsBareClass(expression), follows_helpers});
+  return Trace(network, network.root(), {objects.is_bare_class(), follows_helpers});
 }
 
-network::Graph TracePython(const std::string& path, const std::string& expression,
-                           const Tracing& tracing) {
+network::Graph TracePython(const ModelName& model, const Tracing& tracing) {
+  interpreter::Installation installation({tracing.python, tracing.own_python});
+  const std::string path = model.where.ends_with(".py") ? model.where : FileOfModule(model.where, installation);
   const auto read = [&tracing](const std::string& file) {
     if (tracing.passes == nullptr) return ReadSource(file);
     const std::optional<std::string> text =
@@ -62,7 +53,14 @@ network::Graph TracePython(const std::string& path, const std::string& expressio
     return text ? Source::FromText(*text) : ReadSource(file);
   };
   network::SourceObjects objects(std::filesystem::absolute(path).lexically_normal(), read);
-  return TraceObjects(objects, expression, tracing.follows_helpers);
+  objects.machine().installation = std::move(installation);
+  return TraceObjects(objects, model.expression, tracing.follows_helpers);
+}
+
+network::Graph TraceFolder(const std::filesystem::path& folder, const Tracing& tracing) {
+  network::SourceObjects objects("", Source::FromText(""), {tracing.python, tracing.own_python});
+  network::Network network(objects, objects.BuildFolder(RealPath(folder)));
+  return Trace(network, network.root(), {false, tracing.follows_helpers});
 }
 
 network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
@@ -103,14 +101,17 @@ ModelName::ModelName(const std::string& named) {
 network::Graph TraceSource(const ModelName& model, const Tracing& tracing) {
   try {
     if (cpp::IsCppFile(model.where)) return TraceCpp(model, tracing);
+    if (const std::filesystem::path where = model.where; model.expression.empty()) {
+      if (where.filename() == "config.json") return TraceFolder(absolute(where).parent_path(), tracing);
+      if (is_regular_file(where / "config.json")) return TraceFolder(where, tracing);
+    }
     const std::string ending = std::filesystem::path(model.where).extension();
     if (Words{".pt .pth .ckpt .safetensors .onnx .mindir"}.Contains(ending) ||
         (ending != ".py" && model.where.find('/') != std::string::npos)) {
       throw InputError(
-          "name the model's source: model.py, model.py:Net, package.module:Net or net.cpp:Net");
+          "name the model's source: model.py, model.py:Net, package.module:Net, net.cpp:Net or a " "Hugging Face folder");
     }
-    return TracePython(ending == ".py" ? model.where : FileOfModule(model.where, tracing.python),
-                       model.expression, tracing);
+    return TracePython(model, tracing);
   } catch (const InputError& error) {
     const Position at = error.position();
     const std::string place =

@@ -29,7 +29,12 @@ namespace irtool::network {
 // Paths cross as bytes, since a file's name need not be UTF-8.
 class LiveObjects : public Objects {
  public:
-  explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {}
+  explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {
+    project_.read = [this](const std::string& path) {
+      const auto cell = Ask<std::optional<std::string>>("cell_text", pybind11::bytes(path));
+      return cell ? Source::FromText(*cell) : ReadSource(path);
+    };
+  }
 
   Description Describe(ObjectId object) override {
     using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, bool, ObjectId, ObjectId,
@@ -87,10 +92,7 @@ class LiveObjects : public Objects {
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override {
     return Ask<std::optional<bool>>("truth", function, self, text);
   }
-  Source Read(const std::string& path) override {
-    const auto cell = Ask<std::optional<std::string>>("cell_text", pybind11::bytes(path));
-    return cell ? Source::FromText(*cell) : Source::FromBytes(ReadFile(path));
-  }
+  Project& project() override { return project_; }
   bool IsLive() const override { return true; }
 
  private:
@@ -100,6 +102,7 @@ class LiveObjects : public Objects {
   }
 
   pybind11::object host_;
+  Project project_;
 };
 
 }  // namespace irtool::network

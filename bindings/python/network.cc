@@ -52,7 +52,7 @@ class Session {
   Session(std::unique_ptr<SourceObjects> objects, const std::string& name)
       : objects_(std::move(objects)),
         network_(*objects_, static_cast<SourceObjects&>(*objects_).Build(name)),
-        has_default_settings_(static_cast<SourceObjects&>(*objects_).IsBareClass(name)) {}
+        has_default_settings_(static_cast<SourceObjects&>(*objects_).is_bare_class()) {}
 
   bool has_default_settings() const { return has_default_settings_; }
   // Null for a network that is written in Python.
@@ -93,7 +93,7 @@ class Session {
 std::unique_ptr<Session> Load(const std::string& path, const std::string& name,
                               const std::string& python) {
   if (!cpp::IsCppFile(path))
-    return std::make_unique<Session>(std::make_unique<SourceObjects>(path, ReadSource(path)), name);
+    return std::make_unique<Session>(std::make_unique<SourceObjects>(path, ReadSource(path), interpreter::Pythons{python, python}), name);
   const py::gil_scoped_release unlocked;
   auto objects = std::make_unique<CppObjects>(cpp::Helper(python, ""), path, name);
   const std::string expression = objects->translation().expression;

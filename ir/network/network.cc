@@ -33,11 +33,22 @@ std::string DefinitionFor(const Tree& file, NodeId lambda) {
 
 }  // namespace
 
-bool IsInstalled(const std::string& path) {
-  return path.find("/site-packages/") != path.npos || path.find("/dist-packages/") != path.npos;
+std::vector<NodeId> FunctionsAt(Module& file, int line, bool are_lambdas) {
+  const Tree& tree = file.tree();
+  const auto line_of = [&](NodeId id) { return FirstLine(tree, id); };
+  if (!are_lambdas) {
+    const auto found = std::ranges::equal_range(file.names().functions(), line, {}, line_of);
+    return {found.begin(), found.end()};
+  }
+  std::vector<NodeId> lambdas;
+  for (const NodeId id : tree.Subtree(tree.root())) {
+    if (tree.Is(id, Kind::kLambda) && line_of(id) == line) lambdas.push_back(id);
+  }
+  return lambdas;
 }
 
 std::string Where(const std::string& path, int line) {
+  if (path.empty()) return "";
   return std::filesystem::path(path).filename().string() + ", line " + std::to_string(line);
 }
 
@@ -94,23 +105,13 @@ Network::Network(Objects& objects, ObjectId root) : layers_(objects), root_(root
   package_ = std::ranges::any_of(objects.Lineage(root), is_torch) ? "torch" : "mindspore";
 }
 
-Network::File& Network::Load(const std::string& path) {
-  if (const auto known = files_.find(path); known != files_.end()) return known->second;
-  File file;
+Module& Network::ModuleAt(const std::string& path) {
   try {
-    file.tree = python::Parse(layers_.objects().Read(path));
+    return layers_.objects().project().Open(path);
   } catch (const InputError& error) {
     throw InputError(path + ": " + error.what(), error.position(), error.line());
   }
-  const Tree& tree = *file.tree;
-  for (const NodeId id : tree.Subtree(tree.root())) {
-    if (tree.Is(id, Kind::kFunctionDef)) file.functions[FirstLine(tree, id)] = id;
-    if (tree.Is(id, Kind::kLambda)) file.lambdas.emplace(FirstLine(tree, id), id);
-  }
-  return files_[path] = std::move(file);
 }
-
-const Tree& Network::FileAt(const std::string& path) { return *Load(path).tree; }
 
 Body* Network::BodyOf(Instance& instance, ObjectId function, bool takes_self, bool bound) {
   if (const auto known = by_function_.find({&instance, function}); known != by_function_.end()) {
@@ -118,11 +119,11 @@ Body* Network::BodyOf(Instance& instance, ObjectId function, bool takes_self, bo
   }
   const Description& description = layers_.Describe(function);
   if (description.path.empty() || description.is_lambda) return nullptr;
-  const File& file = Load(description.path);
-  const auto definition = file.functions.find(description.line);
-  if (definition == file.functions.end()) return nullptr;
+  Module& file = ModuleAt(description.path);
+  const std::vector<NodeId> definitions = FunctionsAt(file, description.line, false);
+  if (definitions.empty()) return nullptr;
 
-  Body& body = NewBody(instance, instance, nullptr, LinesOf(*file.tree, definition->second));
+  Body& body = NewBody(instance, instance, nullptr, LinesOf(file.tree(), definitions[0]));
   body.context.function = function;
   body.path = description.path;
   body.line = description.line;
@@ -160,14 +161,9 @@ const std::vector<Body*>& Network::FixedBodiesOf(Instance& first, ObjectId funct
   const auto [entry, is_new] = fixed_by_function_.try_emplace(function);
   const Description& description = layers_.Describe(function);
   if (!is_new || description.path.empty()) return entry->second;
-  const File& file = Load(description.path);
-  std::vector<std::string> texts;
-  const auto [begin, end] = file.lambdas.equal_range(description.line);
-  for (auto each = begin; description.is_lambda && each != end; ++each)
-    texts.push_back(DefinitionFor(*file.tree, each->second));
-  if (!description.is_lambda && file.functions.contains(description.line))
-    texts.push_back(LinesOf(*file.tree, file.functions.at(description.line)));
-  for (std::string& text : texts) {
+  Module& file = ModuleAt(description.path);
+  for (const NodeId id : FunctionsAt(file, description.line, description.is_lambda)) {
+    std::string text = (description.is_lambda ? DefinitionFor : LinesOf)(file.tree(), id);
     Body& body = fixed_bodies_.emplace_back(Body{.instance = &first,
                                                  .scope = &first,
                                                  .path = description.path,

@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ir/interpreter/installation.h"
 #include "ir/network/resolver.h"
 #include "ir/tree/editor.h"
 
@@ -118,6 +119,9 @@ struct Body {
   Context ContextFor(ObjectId self) const;
 };
 
+// The functions, or else the lambdas, that begin on a line.
+std::vector<NodeId> FunctionsAt(Module& file, int line, bool are_lambdas);
+
 class Network {
  public:
   Network(Objects& objects, ObjectId root);
@@ -129,9 +133,10 @@ class Network {
   std::string entry_name() const { return package_ == "torch" ? "forward" : "construct"; }
 
   // The file as it was read. Throws InputError.
-  const Tree& FileAt(const std::string& path);
+  Module& ModuleAt(const std::string& path);
+  const Tree& FileAt(const std::string& path) { return ModuleAt(path).tree(); }
   // The body's function in that file.
-  NodeId DefinitionOf(const Body& body) { return Load(body.path).functions.at(body.line); }
+  NodeId DefinitionOf(const Body& body) { return FunctionsAt(ModuleAt(body.path), body.line, false).at(0); }
   // Null if the function has no source. `takes_self` says that its first parameter is the instance.
   Body* BodyOf(Instance& instance, ObjectId function, bool takes_self, bool bound);
   // One for all instances; several only for lambdas on one line. None without source.
@@ -174,11 +179,6 @@ class Network {
   bool surveyed = false;
 
  private:
-  struct File {
-    std::unique_ptr<Tree> tree;
-    std::map<int, NodeId> functions;  // By first line.
-    std::multimap<int, NodeId> lambdas;
-  };
   struct Step {
     std::function<void()> undo;
     std::shared_ptr<Code> code;
@@ -186,13 +186,11 @@ class Network {
     Body* body = nullptr;
   };
 
-  File& Load(const std::string& path);
   void Open(Body& body, ObjectId function);
 
   Layers layers_;
   ObjectId root_;
   std::string package_;
-  std::map<std::string, File> files_;
   std::deque<Body> bodies_;
   std::map<std::pair<Instance*, ObjectId>, Body*> by_function_;
   std::deque<Body> fixed_bodies_;
@@ -203,8 +201,7 @@ class Network {
   std::vector<size_t> marks_;
 };
 
-// Whether a file belongs to an installed package.
-bool IsInstalled(const std::string& path);
+using interpreter::IsInstalled;
 // "net.py, line 12"
 std::string Where(const std::string& path, int line);
 // The whole lines that a definition stands on.

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "ir/tree/source.h"
+#include "ir/project/project.h"
 
 namespace irtool::network {
 
@@ -104,8 +104,8 @@ class Objects {
                             const std::vector<Binding>& bindings) = 0;
   // The result of a test, if it is a plain setting of this instance.
   virtual std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) = 0;
-  // Throws InputError.
-  virtual Source Read(const std::string& path) = 0;
+  // Its files, as they were when they were first read.
+  virtual Project& project() = 0;
   // Whether a name that cannot be found is surely not there.
   virtual bool IsLive() const = 0;
 };

@@ -106,6 +106,12 @@ Module* Project::Load(const std::string& stem) {
   return file.module.get();
 }
 
+Module& Project::Open(const std::string& path) {
+  const auto known = files_.find(StemOf(path));
+  if (known != files_.end() && known->second.module != nullptr) return *known->second.module;
+  return Add(path, python::Parse(read(path)));
+}
+
 const Summary* Project::SummaryOf(const std::string& stem) {
   if (const Index::File* file = index_ != nullptr ? index_->FindStem(stem) : nullptr)
     return file->summary.is_opaque ? nullptr : &file->summary;

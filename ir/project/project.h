@@ -31,7 +31,9 @@ class Project {
   bool Exists(const std::string& stem);
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
-  // Likewise, but a file of the index is not read.
+  // By its path, whatever its ending. Throws InputError.
+  Module& Open(const std::string& path);
+  // Like Load, but a file of the index is not read.
   const Summary* SummaryOf(const std::string& stem);
   // Takes in a file that is parsed already. `path` is absolute, or empty for text with no file.
   Module& Add(const std::string& path, std::unique_ptr<Tree> tree);

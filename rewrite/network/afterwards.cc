@@ -48,11 +48,10 @@ class Writer {
         changes_(std::move(changes)) {}
 
   Statements Run(const std::vector<Body*>& root_methods) {
-    Interpreter& things = files_.source().interpreter();
     ForEachOrigins(files_.network(), files_.source(), [&](const Origins& origins) {
       for (const auto& [slot, candidates] : origins) {
         for (const ObjectId thing : candidates) {
-          if (std::ranges::any_of(things[thing].sites, RunsAtImport)) common_.insert(slot);
+          if (std::ranges::any_of(files_.source().SitesOf(thing), RunsAtImport)) common_.insert(slot);
         }
       }
       return false;

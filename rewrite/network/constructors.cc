@@ -15,18 +15,14 @@ namespace irtool::network {
 namespace {
 
 // Whether the call names its class, which no argument of the code around it can change.
-bool NamesItsClass(Interpreter& things, ObjectId thing) {
-  if (things[thing].sort != SourceObject::Sort::kInstance ||
-      things[thing].sites[0].module == nullptr)
-    return false;
-  const Ref site = things[thing].sites[0];
+bool NamesItsClass(SourceObjects& source, ObjectId thing) {
+  const Ref site = source.SitesOf(thing)[0];
+  if (source.IsUnknown(thing) || site.module == nullptr) return false;
   const NodeId callee = Callee(site.tree(), site.node);
   if (DottedName(site.tree(), callee).empty()) return false;
   const Variable* variable = site.module->names().VariableOf(BaseOfAttributes(site.tree(), callee));
-  const auto frame = std::make_shared<Frame>(Frame{site.module, site.module});
-  things.Refuel();
   return variable != nullptr && variable->scope == site.tree().root() &&
-         things.Evaluate(frame, callee) == things[thing].callee;
+         source.ValueOf(site.At(callee)) == source.ClassOf(thing);
 }
 
 // Whether the code does nothing with the call's result that only the old layer could take.
@@ -48,12 +44,12 @@ struct Choice {
 // Picks a call for each change. Returns why it cannot, or nothing.
 std::string ChooseSites(DraftFiles& files, const Origins& origins,
                         const std::map<Slot*, SlotChange>& changes, std::map<Ref, Choice>& chosen) {
-  Interpreter& things = files.source().interpreter();
+  SourceObjects& source = files.source();
   std::map<Ref, std::set<std::string>> uses;
   for (const auto& [slot, candidates] : origins) {
     const auto change = changes.find(slot);
     for (const ObjectId thing : candidates) {
-      for (const Ref site : things[thing].sites) {
+      for (const Ref site : source.SitesOf(thing)) {
         uses[site].insert(change != changes.end() ? change->second.signature : "");
       }
     }
@@ -61,7 +57,7 @@ std::string ChooseSites(DraftFiles& files, const Origins& origins,
   for (const auto& [slot, change] : changes) {
     const auto known = origins.find(slot);
     const auto has_site = [&](ObjectId thing) {
-      return !things[thing].sites.empty() && things[thing].sites[0].module != nullptr;
+      return !source.SitesOf(thing).empty() && source.SitesOf(thing)[0].module != nullptr;
     };
     if (known == origins.end() || known->second.empty() ||
         !std::ranges::all_of(known->second, has_site)) {
@@ -72,8 +68,8 @@ std::string ChooseSites(DraftFiles& files, const Origins& origins,
              (near != nullptr && !near->path.empty() ? " of " + Where(near->path, near->line) : "");
     }
     for (const ObjectId thing : known->second) {
-      const std::vector<Ref>& sites = things[thing].sites;
-      const bool is_named = NamesItsClass(things, thing);
+      const std::vector<Ref> sites = source.SitesOf(thing);
+      const bool is_named = NamesItsClass(source, thing);
       const auto serves = [&](Ref site) {
         if (site.module == nullptr || uses[site].size() != 1 ||
             files.sharing().IsShared(site.module->path(), site.node))
@@ -101,7 +97,7 @@ std::string ChooseSites(DraftFiles& files, const Origins& origins,
 }
 
 void Apply(DraftFiles& files, Ref site, const Choice& choice) {
-  Interpreter& things = files.source().interpreter();
+  SourceObjects& source = files.source();
   const std::string& path = site.module->path();
   DraftFiles::File& file = files.At(path);
   if (file.tree->source().text() != site.tree().source().text()) {
@@ -112,14 +108,14 @@ void Apply(DraftFiles& files, Ref site, const Choice& choice) {
   const Slot& slot = *change.slot;
   NodeId call = site.node;
   if (!file.tree->IsAttached(call)) return;  // It was an argument of a call that is replaced.
-  bool is_named = site == things[choice.thing].sites[0] && NamesItsClass(things, choice.thing);
+  bool is_named = site == source.SitesOf(choice.thing)[0] && NamesItsClass(source, choice.thing);
   if (slot.maker != nullptr) {
     files.ProvideNames(path, *slot.maker);
     call = python::ParseExpression(editor, slot.maker->held[0].constructor);
     python::Replace(editor, site.node, call);
     is_named = library::IsClassName(DottedName(*file.tree, file.tree->First(call)));
   } else if (!change.methods.empty()) {
-    UseEditedSubclass(files, path, call, things[things[choice.thing].callee].definition,
+    UseEditedSubclass(files, path, call, source.DefinitionOf(source.ClassOf(choice.thing)),
                       change.methods);
   }
 
@@ -138,7 +134,7 @@ bool MeetsOtherNetworks(DraftFiles& files, const std::map<Slot*, SlotChange>& ch
   ForEachOrigins(files.network(), files.source(), [&](const Origins& origins) {
     for (const auto& [slot, things] : origins) {
       for (const ObjectId thing : changes.contains(slot) ? things : ObjectIds()) {
-        for (const Ref site : files.source().interpreter()[thing].sites)
+        for (const Ref site : files.source().SitesOf(thing))
           meets |= site.module != nullptr && sharing.IsShared(site.module->path(), site.node);
       }
     }

@@ -11,13 +11,13 @@ namespace {
 
 // A name by which one file imports the other: one that it uses already, or else that of a
 // neighbour.
-std::string ModuleName(Interpreter& things, Module& importer, const std::string& home) {
+std::string ModuleName(Project& project, Module& importer, const std::string& home) {
   const Tree& tree = importer.tree();
   std::vector<std::string> names;
   for (const NodeId statement : importer.names().imports()) {
     if (tree.Is(statement, Kind::kImportFrom)) names.emplace_back(tree.Name(statement));
   }
-  const bool is_in_package = things.project().Exists(PathIn(FolderOf(importer.path()), "__init__"));
+  const bool is_in_package = project.Exists(PathIn(FolderOf(importer.path()), "__init__"));
   const std::string stem = StemOf(home);
   if (is_in_package) names.push_back("." + stem.substr(stem.rfind('/') + 1));
   for (size_t slash = stem.rfind('/'); slash != stem.npos && slash > 0;
@@ -25,7 +25,7 @@ std::string ModuleName(Interpreter& things, Module& importer, const std::string&
     names.push_back(Replaced(stem.substr(slash + 1), "/", "."));
   for (const std::string& name : names) {
     const bool is_spellable = name.find_first_of("- ") == name.npos;
-    if (is_spellable && things.project().Locate(importer, name) == stem) return name;
+    if (is_spellable && project.Locate(importer, name) == stem) return name;
   }
   throw EditError("nothing shows how " + importer.path() + " would import " + home);
 }
@@ -46,7 +46,7 @@ void DraftFiles::Import(const std::string& path, const std::string& home, const 
   Module* importer = source_.ModuleAt(path);
   if (importer == nullptr || !importer->names().Occurrences(name).empty())
     throw EditError("`" + name + "` does not mean the same in " + path);
-  At(path).imports[name] = ModuleName(source_.interpreter(), *importer, home) + "." + name;
+  At(path).imports[name] = ModuleName(source_.project(), *importer, home) + "." + name;
 }
 
 std::string DraftFiles::FreshName(const std::string& path, const std::string& stem) {
@@ -77,7 +77,7 @@ void DraftFiles::ProvideNames(const std::string& path, Body& body) {
   const std::string& home = network_.layers().Describe(body.context.function).path;
   const auto global = [&](const std::string& file, const std::string& name) {
     Module* module = source_.ModuleAt(file);
-    return module != nullptr ? source_.interpreter().Global(*module, name) : kNoObject;
+    return module != nullptr ? source_.GlobalIn(*module, name) : kNoObject;
   };
   for (const std::string& name : names) {
     const auto binding = std::ranges::find(body.context.bindings, name, &Binding::name);
@@ -91,11 +91,11 @@ void DraftFiles::ProvideNames(const std::string& path, Body& body) {
         is_bound ? (located.empty() ? kNoObject : located[0]) : global(home, name);
     const ObjectId present = global(path, name);
     if (wanted == present && (!is_bound || present != kNoObject)) continue;
-    const SourceObject& thing = source_.interpreter()[wanted];
-    if (present != kNoObject || (!is_bound && thing.sort != SourceObject::Sort::kLibrary)) {
+    const std::string library_name = source_.LibraryNameOf(wanted);
+    if (present != kNoObject || (!is_bound && library_name.empty())) {
       throw EditError("`" + name + "` does not mean the same in " + path);
     }
-    const std::string dotted = is_bound ? binding->dotted : thing.text;
+    const std::string dotted = is_bound ? binding->dotted : library_name;
     if (At(path).imports.try_emplace(name, dotted).first->second != dotted) {
       throw EditError("two edits need the name `" + name + "` for different things");
     }

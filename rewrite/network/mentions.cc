@@ -98,23 +98,20 @@ bool Mentions::MayMean(Ref mention, Ref definition) {
     return may_be_of_module || (base == mention.node && mention.module == definition.module &&
                                 variable->scope == tree.root());
 
-  Interpreter& things = source_.interpreter();
-  things.Refuel();
-  const SourceObject& meant = things[things.Evaluate(
-      std::make_shared<Frame>(Frame{mention.module, mention.module}), mention.node)];
-  if (meant.definition.module != nullptr) return TopOf(meant.definition) == definition;
-  if (meant.sort != SourceObject::Sort::kLibrary) return true;
+  const ObjectId meant = source_.ValueOf(mention);
+  if (const Ref own = source_.DefinitionOf(meant); own.module != nullptr) return TopOf(own) == definition;
+  const std::string dotted = source_.LibraryNameOf(meant);
+  if (dotted.empty()) return true;
   // `sys.path` may lead to the file in a way that the import does not show. Folders that nothing
   // marks as one project may be several, and then it takes more than a like name.
   const std::string stem = StemOf(definition.module->path()) + "/";
-  const std::string package = "/" + std::string(library::Package(meant.text)) + "/";
+  const std::string package = "/" + std::string(library::Package(dotted)) + "/";
   if (project_.is_marked || tree.source().text().find("sys.path") != stem.npos)
     return stem.find(package) != stem.npos;
   return stem.starts_with(project_.folder + package);
 }
 
 void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
-  Interpreter& things = source_.interpreter();
   const std::string name(definition.tree().Name(definition.node));
   const std::string quoted[] = {'"' + name + '"', '\'' + name + '\'', "eval(", "globals(",
                                 "getattr("};
@@ -135,18 +132,16 @@ void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
       for (const NodeId id : module->names().Occurrences(builtin)) {
         const NodeId call = tree.Is(id, Kind::kName) ? Postfix(tree, id, Kind::kCall) : kNoNode;
         if (call == kNoNode) continue;
-        things.Refuel();
         ObjectId reached = kNoObject;
         if (builtin != "getattr") {
-          reached = things.Global(*module, name);
+          reached = source_.GlobalIn(*module, name);
         } else if (const std::vector<NodeId> given = Arguments(tree, call).ToVector();
                    given.size() > 1 && StringLiteral(tree, given[1]).value_or(name) == name) {
-          const ObjectId owner =
-              things.Evaluate(std::make_shared<Frame>(Frame{module, module}), given[0]);
-          if (things[owner].sort == SourceObject::Sort::kModule)
-            reached = things.Attribute(owner, name);
+          const ObjectId owner = source_.ValueOf({module, given[0]});
+          const ObjectIds found = source_.Describe(owner).role == Role::kModule ? source_.Attribute(owner, name) : ObjectIds();
+          if (!found.empty()) reached = found[0];
         }
-        if (things[reached].definition == definition) mentions.push_back({module, call});
+        if (source_.DefinitionOf(reached) == definition) mentions.push_back({module, call});
       }
     }
   }

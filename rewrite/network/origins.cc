@@ -7,7 +7,6 @@
 namespace irtool::network {
 namespace {
 
-using Sort = SourceObject::Sort;
 
 // Walks the network and the interpreter's picture of it side by side.
 class Pairing {
@@ -16,9 +15,8 @@ class Pairing {
 
   void Pair(ObjectId object, ObjectId thing) {
     if (!seen_.insert({object, thing}).second) return;
-    Interpreter& things = source_.interpreter();
     Instance& instance = layers_.InstanceOf(object);
-    std::vector<Objects::Child> children = things[thing].attributes;
+    std::vector<Objects::Child> children = source_.Children(thing);
     const bool is_same_world = &layers_.objects() == &source_;
     for (const ObjectId held : is_same_world ? layers_.HeldBy(object) : ObjectIds())
       children.emplace_back("*", held);
@@ -28,19 +26,19 @@ class Pairing {
       ++count;
       ObjectIds& known = origins[slot];
       ObjectIds found;
-      for (const auto& [key, value] : children) {
-        if (key != slot->key && key != "*" && !is_same_world) continue;
-        for (const ObjectId each : things.Alternatives(value)) {
-          if (is_same_world ? each == slot->original : MayBe(slot->original, each))
-            found.push_back(each);
-        }
+      for (const auto& [key, each] : children) {
+        if (is_same_world ? each == slot->original : (key == slot->key || key == "*") && MayBe(slot->original, each))
+          found.push_back(each);
+      }
+      for (const ObjectId each : found.empty() && !is_same_world ? source_.Attribute(thing, slot->key) : ObjectIds()) {
+        if (source_.IsUnknown(each)) found.push_back(each);
       }
       for (const ObjectId each : found) {
         if (std::ranges::find(known, each) == known.end()) known.push_back(each);
         Pair(slot->original, each);
       }
     }
-    if (things[thing].sort == Sort::kInstance && !things[thing].open &&
+    if (!source_.IsUnknown(thing) && std::ranges::count(children, "*", &Objects::Child::first) == 0 &&
         layers_.RoleOf(object) >= Role::kSequential) {
       sizes_fit &= count == source_.Children(thing).size();
     }
@@ -51,8 +49,7 @@ class Pairing {
 
  private:
   bool MayBe(ObjectId object, ObjectId thing) {
-    const Sort sort = source_.interpreter()[thing].sort;
-    if (sort != Sort::kInstance) return sort == Sort::kOpaque || sort == Sort::kUnknown;
+    if (source_.IsUnknown(thing)) return true;
     return library::LastPart(layers_.Describe(object).name) ==
            library::LastPart(source_.Describe(thing).name);
   }
@@ -63,11 +60,11 @@ class Pairing {
 };
 
 // Calls `accept` with the origins of each root in `built`, until it returns true.
-bool Offer(Network& network, SourceObjects& source, ObjectId built, bool must_fit,
+bool Offer(Network& network, SourceObjects& source, const ObjectIds& built, bool must_fit,
            const std::function<bool(const Origins&)>& accept) {
   const ObjectId root = network.root().object;
   const std::string_view name = library::LastPart(network.layers().Describe(root).name);
-  for (const ObjectId thing : source.interpreter().Alternatives(built)) {
+  for (const ObjectId thing : built) {
     if (library::LastPart(source.Describe(thing).name) != name) continue;
     Pairing pairing(network, source);
     pairing.Pair(root, thing);
@@ -111,14 +108,14 @@ void ForEachOrigins(Network& network, SourceObjects& source,
     return Offer(network, source, source.CallBlindly(callee, defaults), defaults, accept);
   };
   if (&network.layers().objects() == &source) {
-    Offer(network, source, network.root().object, false, accept);
+    Offer(network, source, {network.root().object}, false, accept);
     return;
   }
   for (const ObjectId own : RootClasses(network, source)) {
     if (offer(own, false) || offer(own, true)) return;
   }
   for (const Ref function : FunctionsOf(source.module())) {
-    if (offer(source.interpreter().Define(function, nullptr), true)) return;
+    if (offer(source.Define(function), true)) return;
   }
 }
 
@@ -129,15 +126,15 @@ Ref FactoryOf(Network& network, SourceObjects& source) {
                  [](const Origins&) { return true; });
   };
   for (const ObjectId own : RootClasses(network, source)) {
-    const SourceObject& init =
-        source.interpreter()[source.interpreter().Attribute(own, "__init__")];
-    if (init.definition.module != nullptr && RequiredBy(init.definition) <= 1 && builds(own, true))
+    const ObjectIds inits = source.Attribute(own, "__init__");
+    const Ref init = inits.size() == 1 ? source.DefinitionOf(inits[0]) : Ref();
+    if (init.module != nullptr && RequiredBy(init) <= 1 && builds(own, true))
       return {};
   }
   std::vector<Ref> fitting;
   size_t others = 0;
   for (const Ref function : FunctionsOf(source.module())) {
-    const ObjectId factory = source.interpreter().Define(function, nullptr);
+    const ObjectId factory = source.Define(function);
     if (RequiredBy(function) > 0 || !builds(factory, false)) continue;
     if (builds(factory, true)) {
       fitting.push_back(function);

@@ -10,11 +10,6 @@
 namespace irtool::network {
 namespace {
 
-std::string PlaceOf(Ref node) {
-  return Where(node.module->path(),
-               node.tree().source().PositionOf(node.tree()[node.node].origin.begin).line);
-}
-
 bool IsDefinition(Ref top) {
   return top.tree().Is(top.node, Kind::kFunctionDef) || top.tree().Is(top.node, Kind::kClassDef);
 }
@@ -59,7 +54,6 @@ bool IsRegistered(Ref definition) {
 
 Sharing::Sharing(Network& network, SourceObjects& source)
     : network_(network), source_(source), mentions_(source), root_(ClassOf(network.root().object)) {
-  Interpreter& things = source.interpreter();
   if (root_.module != nullptr) root_ = TopOf(root_);
   if (root_.module == nullptr || !IsInstalled(root_.module->path()))
     factory_ = FactoryOf(network, source);
@@ -76,9 +70,7 @@ Sharing::Sharing(Network& network, SourceObjects& source)
     const Ref own =
         HasChildren(network.layers().RoleOf(instance.object)) ? ClassOf(instance.object) : Ref();
     if (own.module == nullptr) continue;
-    for (const ObjectId base : things.Lineage(things.Define(own, nullptr))) {
-      const Ref definition = things[base].definition;
-      if (definition.module == nullptr) continue;
+    for (const Ref definition : source.LineageOf(own)) {
       own_classes_.insert(TopOf(definition));
       if (!instance.defined_as.empty() &&
           (definition == own || definition.tree().Name(definition.node) == instance.defined_as))
@@ -102,11 +94,7 @@ Ref Sharing::ClassOf(ObjectId object) {
 
 bool Sharing::IsLayerClass(Ref definition) {
   if (own_classes_.contains(definition)) return true;
-  if (!definition.tree().Is(definition.node, Kind::kClassDef)) return false;
-  Interpreter& things = source_.interpreter();
-  const ObjectId bare = things.New(
-      {.sort = SourceObject::Sort::kInstance, .callee = things.Define(definition, nullptr)});
-  return HasChildren(source_.Describe(bare).role);
+  return definition.tree().Is(definition.node, Kind::kClassDef) && source_.IsLayerClass(definition);
 }
 
 std::set<Ref> Sharing::Builders(Ref definition) {
@@ -191,7 +179,7 @@ void Sharing::RequireNoExactTest(Ref layer_class) {
         own_classes_.contains(TopOf(mention)) &&
         (line.find("type(") != line.npos || line.find("__class__") != line.npos)) {
       throw EditError("the edited instances need a subclass, which the code at " +
-                      PlaceOf(mention) + " would not take for their class");
+                      Where(mention) + " would not take for their class");
     }
   }
 }
@@ -209,7 +197,7 @@ std::vector<Ref> Sharing::OthersUsesOfRoot() {
     } else if (IsTypeTest(mention) || IsOther(user) || IsShared(user)) {
       const std::string name(root_.tree().Name(root_.node));
       throw EditError("other networks are built from `" + name + "` too, and the code at " +
-                      PlaceOf(mention) + " serves both: to change them all, edit `definition(\"" +
+                      Where(mention) + " serves both: to change them all, edit `definition(\"" +
                       name + "\")`");
     }
   }

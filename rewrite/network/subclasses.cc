@@ -4,6 +4,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
+#include "ir/project/imports.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
@@ -51,20 +52,15 @@ void ImportBeside(DraftFiles& files, const std::string& path, NodeId callee, Ref
   DraftFiles::File& file = files.At(path);
   const Tree& tree = *file.tree;
   Module& module = *files.source().ModuleAt(path);
-  Interpreter& things = files.source().interpreter();
-  const auto is_home = [&](ObjectId owner) {
-    return things[owner].sort == SourceObject::Sort::kModule &&
-           things.project().Load(things[owner].text) == base.module;
-  };
+  SourceObjects& source = files.source();
   if (tree.Is(callee, Kind::kAttribute)) {
-    if (is_home(things.Evaluate(std::make_shared<Frame>(Frame{&module, &module}),
-                                tree.First(callee)))) {
+    if (source.FileOf(source.ValueOf({&module, tree.First(callee)})) == base.module) {
       return python::Rename(file.editor, callee, name);
     }
   } else if (const Variable* variable = module.names().VariableOf(callee)) {
     const NodeId statement = tree.StatementOf(variable->bindings[0]);
     if (tree.Is(statement, Kind::kImportFrom) &&
-        is_home(things.ModuleNamed(module, tree.Name(statement))) &&
+        source.project().Locate(module, tree.Name(statement)) == StemOf(base.module->path()) &&
         module.names().Occurrences(name).empty()) {
       const std::string text = "from " + std::string(tree.Name(statement)) + " import " + name;
       if (file.definitions.try_emplace(text, name).second) {

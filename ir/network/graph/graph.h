@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "ir/interpreter/datum.h"
 #include "ir/network/objects.h"
+#include "ir/operators/operator.h"
 
 namespace irtool::network {
 
@@ -40,7 +42,9 @@ struct Vertex {
   std::vector<std::string> arms;   // Of a branch: `if x`, `else`.
   std::vector<std::string> hooks;  // Those that are registered on its value.
   bool unresolved = false;         // Source alone does not say what this is.
+  std::string lost;  // Then, where track of it was lost, as "net.py, line 12".
   bool optional = false;  // An input with a default, or a layer that is there some number of times.
+  Family family = Family::kNone;  // By its row in the operator table, or by what it computes.
   int64_t parameters = -1;
   size_t file = kNowhere;
   int line = 0;
@@ -52,16 +56,7 @@ struct Vertex {
   std::string before;  // What it was, if it has changed.
 };
 
-// Where a value comes from.
-struct Outlet {
-  static constexpr int kWhole = -1;
-  static constexpr int kDerived = -2;  // Such as an attribute of the result.
-
-  size_t vertex = kNowhere;
-  int part = kWhole;  // Or the position in the result that was unpacked.
-
-  auto operator<=>(const Outlet&) const = default;
-};
+using interpreter::Outlet;
 
 // Only a vertex without children has links, except that a branch gets those of its tests.
 struct Link {
@@ -76,6 +71,13 @@ struct Link {
   Change change = Change::kNone;
 };
 
+// One that the root holds, whether it is called or not.
+struct Layer {
+  std::string attribute;
+  std::string op;
+  bool unresolved = false;
+};
+
 struct GraphFile {
   std::string path;
   std::string text;
@@ -86,6 +88,7 @@ struct Graph {
   std::string focus;  // The path to the root, if this is a part of another graph.
   std::vector<Vertex> vertices;
   std::vector<Link> links;
+  std::vector<Layer> layers;
   std::vector<GraphFile> files;
   int64_t parameters = -1;
   std::vector<std::string> compared;  // The names of the old and the new model, if it has changes.

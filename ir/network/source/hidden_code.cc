@@ -1,94 +1,130 @@
 // What source shows of the code around a network's functions.
-#include "ir/flow/syntax.h"
+#include <algorithm>
+
+#include "ir/interpreter/language.h"
 #include "ir/network/source/source_objects.h"
 
 namespace irtool::network {
+namespace {
 
-ObjectIds SourceObjects::Wrappers(ObjectId function) {
-  const auto [entry, is_new] = wrappers_.try_emplace(function);
-  const Ref definition = interpreter_[function].definition;
-  if (!is_new || definition.module == nullptr) return entry->second;
-  for (const NodeId child : definition.tree().Children(definition.node)) {
-    if (definition.tree()[child].field != Field::kDecorator) continue;
-    interpreter_.Refuel();
-    const ObjectId decorator =
-        interpreter_.Evaluate(std::make_shared<Frame>(FrameOf(function)), child);
-    if (interpreter_[decorator].sort != Sort::kFunction) continue;
-    for (const ObjectId made :
-         interpreter_.Alternatives(interpreter_.Call(decorator, {{function}}, {}))) {
-      if (made != function && interpreter_[made].sort == Sort::kFunction)
-        entry->second.push_back(made);
+using namespace interpreter;
+
+bool IsUsers(Datum function) { return function.Is(Type::kFunction) && !function->code->unit->is_stand_in; }
+
+// The code that a wrapper may call: what its closure or its attributes hold.
+Data Enclosed(Datum wrapper) {
+  std::vector<const interpreter::Object*> holders{wrapper->attributes};
+  for (const Frame* frame = wrapper.Is(Type::kFunction) ? wrapper->frame : nullptr; frame != nullptr; frame = frame->outer) {
+    if (frame->kind == Frame::Kind::kFunction) holders.push_back(frame->variables);
+  }
+  Data inner;
+  for (const interpreter::Object* holder : holders) {
+    for (const Entry& entry : holder != nullptr ? holder->table().entries() : std::vector<Entry>()) {
+      if (entry.value.Is(Type::kFunction)) inner.push_back(entry.value);
     }
   }
-  return entry->second;
+  return inner;
 }
 
-// Each function of the object's classes with that name, or with any name if it is empty.
-ObjectIds SourceObjects::BoundMethods(ObjectId object, std::string_view name, bool only_getters) {
+// The wrappers from the outermost on, and last the function of that name. Empty if there is none.
+Data ChainTo(Datum wrapper, const std::string& name, std::set<Datum>& seen) {
+  constexpr size_t kMostFunctions = 64;
+  if (!wrapper.Is(Type::kFunction) || !seen.insert(wrapper).second || seen.size() > kMostFunctions) return {};
+  if (*wrapper->name == name && IsUsers(wrapper) && wrapper->frame->kind <= Frame::Kind::kClass) return {wrapper};
+  for (const Datum inner : Enclosed(wrapper)) {
+    Data chain = ChainTo(inner, name, seen);
+    if (chain.empty()) continue;
+    chain.insert(chain.begin(), wrapper);
+    return chain;
+  }
+  return *wrapper->name == name && IsUsers(wrapper) ? Data{wrapper} : Data();
+}
+
+Datum GetterOf(Machine& m, Datum member) {
+  if (!member.Is(Type::kInstance) || member->attributes == nullptr || !FindInClass(m, member->cls, m.special.get)) return {};
+  for (const char* name : {"fget", "func"}) {
+    if (const Datum getter = member->attributes->table().Get(m.Intern(name)); IsUsers(getter)) return getter;
+  }
+  return {};
+}
+
+}  // namespace
+
+Datum SourceObjects::Undecorated(Datum function, const std::string& name) {
+  if (!function.Is(Type::kFunction)) return function;
+  if (const auto known = wrappers_.find(function); known != wrappers_.end()) return known->second.back();
+  const Datum taken = function->attributes != nullptr ? function->attributes->table().Get(machine_.Intern("__name__")) : Datum();
+  std::set<Datum> seen;
+  const Data chain = ChainTo(function, taken.Is(Type::kStr) ? taken.text() : name, seen);
+  if (chain.size() < 2) return function;
+  wrappers_[function] = chain;
+  wrappers_.try_emplace(chain.back(), chain);
+  return chain.back();
+}
+
+ObjectIds SourceObjects::Wrappers(ObjectId function) {
+  ObjectIds ids;
+  const auto known = wrappers_.find(DatumOf(function));
+  for (const Datum each : known != wrappers_.end() ? known->second : Data()) {
+    if (each == known->second.back() || !IsUsers(each)) continue;
+    // Apart from the function that it stands for, as its own closure names that.
+    interpreter::Object* bare = machine_.heap.New(Type::kFunction, each->cls);
+    std::tie(bare->name, bare->site, bare->frame, bare->code) = std::tie(each->name, each->site, each->frame, each->code);
+    bare->contents = each->contents;
+    ids.push_back(IdOf(bare));
+  }
+  return ids;
+}
+
+ObjectIds SourceObjects::Getters(ObjectId object, const std::string& name) {
+  const Datum owner = DatumOf(object);
+  const Datum getter = owner.Is(Type::kInstance) ? GetterOf(machine_, FindInClass(machine_, owner->cls, machine_.Intern(name))) : Datum();
+  return getter ? ObjectIds{IdOf(NewMethod(machine_, getter, owner))} : ObjectIds();
+}
+
+ObjectIds SourceObjects::Methods(ObjectId layer) {
+  const Datum owner = DatumOf(layer);
   ObjectIds methods;
-  std::set<std::string_view> seen{"__init__"};
-  if (interpreter_[object].sort != Sort::kInstance) return methods;
-  for (const ObjectId owner : interpreter_.Lineage(interpreter_[object].callee)) {
-    const Ref definition = interpreter_[owner].definition;
-    if (definition.module == nullptr) continue;
-    const Tree& tree = definition.tree();
-    for (const NodeId id : tree.Children(tree.Last(definition.node))) {
-      if (!tree.Is(id, Kind::kFunctionDef) || (!name.empty() && tree.Name(id) != name) ||
-          !seen.insert(tree.Name(id)).second || SelfParameter(tree, id) == kNoNode)
-        continue;
-      if (only_getters && !HasDecorator(tree, id, "property") &&
-          !HasDecorator(tree, id, "cached_property"))
-        continue;
-      const ObjectId function = interpreter_.Define(definition.At(id), interpreter_[owner].closure);
-      interpreter_[function].callee = owner;
-      methods.push_back(
-          interpreter_.New({.sort = Sort::kMethod, .callee = function, .self = object}));
+  std::set<Datum> seen{machine_.special.init};
+  for (const Datum cls : owner.Is(Type::kInstance) ? owner->cls->items() : Data()) {
+    for (const Entry& entry : cls->attributes->table().entries()) {
+      const Datum function = entry.value.Is(Type::kFunction) ? entry.value : GetterOf(machine_, entry.value);
+      if (entry.key.Is(Type::kStr) && seen.insert(entry.key).second && IsUsers(Undecorated(function, entry.key.text())))
+        methods.push_back(IdOf(NewMethod(machine_, function, owner)));
     }
   }
   return methods;
 }
 
-ObjectIds SourceObjects::Getters(ObjectId object, const std::string& name) {
-  return BoundMethods(object, name, /*only_getters=*/true);
+ObjectIds SourceObjects::Hooks(ObjectId layer) {
+  const Datum owner = DatumOf(layer);
+  ObjectIds hooks;
+  if (!IsLayer(owner) || owner->attributes == nullptr) return hooks;
+  for (const Datum list : Alternatives(owner->attributes->table().Get(machine_.Intern("_irtool_hooks")))) {
+    for (const Datum hook : list.Is(Type::kList) ? list->items() : Data()) hooks.push_back(IdOf(hook));
+  }
+  return hooks;
 }
-
-ObjectIds SourceObjects::Methods(ObjectId layer) {
-  return BoundMethods(layer, "", /*only_getters=*/false);
-}
-
-ObjectIds SourceObjects::Hooks(ObjectId layer) { return interpreter_[layer].hooks; }
 
 ObjectIds SourceObjects::Held(ObjectId object) {
+  const Datum holder = DatumOf(object);
   ObjectIds held;
-  std::set<ObjectId> seen{object};
-  ObjectIds pending{object};
-  const Ref function =
-      interpreter_[object].sort == Sort::kFunction ? interpreter_[object].definition : Ref();
-  if (function.module != nullptr) {
-    const auto frame = std::make_shared<Frame>(FrameOf(object));
-    for (const NodeId parameter : function.tree().Children(function.node)) {
-      const NodeId value = function.tree().Child(parameter, Field::kDefault);
-      if (value != kNoNode) pending.push_back(interpreter_.Evaluate(frame, value));
-    }
-  }
-  while (!pending.empty()) {
-    const ObjectId next = pending.back();
+  std::set<Datum> seen{holder};
+  for (Data pending{holder}; !pending.empty();) {
+    const Datum next = pending.back();
     pending.pop_back();
-    const SourceObject& thing = interpreter_[next];
-    const bool is_code = thing.sort == Sort::kFunction || thing.sort == Sort::kMethod;
-    const bool is_layer = thing.sort == Sort::kInstance && HasChildren(RoleOfInstance(next));
-    if (is_code || (is_layer && next != object)) {
-      if (next != object) held.push_back(next);
+    const bool is_code = next.Is(Type::kFunction) || next.Is(Type::kMethod);
+    if (next != holder && (is_code || IsLayer(next))) {
+      if (!is_code || IsUsers(next.Is(Type::kMethod) ? next->items()[0] : next)) held.push_back(IdOf(next));
       continue;
     }
-    ObjectIds parts = thing.items;
-    parts.insert(parts.end(), thing.keys.begin(), thing.keys.end());
-    if (thing.sort == Sort::kPartial) parts.push_back(thing.callee);
-    parts.insert(parts.end(), thing.bound.positional.begin(), thing.bound.positional.end());
-    for (const auto& [name, value] : thing.bound.keywords) parts.push_back(value);
-    for (const auto& [name, value] : thing.attributes) parts.push_back(value);
+    if (!next.is_object() || next.Is(Type::kClass) || next.Is(Type::kModule) || next.Is(Type::kMethod)) continue;
+    Data parts = next->items();
+    if (next->origin) std::ranges::copy(next->origin->arguments.All(), std::back_inserter(parts));
+    if (next->attributes != nullptr && !is_code) parts.emplace_back(next->attributes);
+    for (const Entry& entry : next->table().entries()) parts.insert(parts.end(), {entry.key, entry.value});
     for (size_t i = parts.size(); i-- > 0;) {
-      if (seen.insert(parts[i]).second) pending.push_back(parts[i]);
+      if (parts[i].is_object() && seen.insert(parts[i]).second) pending.push_back(parts[i]);
     }
   }
   return held;

@@ -4,320 +4,339 @@
 #include <filesystem>
 
 #include "ir/flow/syntax.h"
-#include "ir/operators/library.h"
-#include "ir/python/parser.h"
+#include "ir/interpreter/language.h"
 #include "ir/tree/printer.h"
+#include "ir/network/network.h"
+#include "ir/operators/library.h"
+#include "ir/project/imports.h"
+#include "ir/python/parser.h"
 
 namespace irtool::network {
+namespace {
 
-SourceObjects::SourceObjects(const std::string& path, Source source)
-    : main_(&interpreter_.project().Add(path, python::Parse(std::move(source)))) {
-  interpreter_.Refuel();
+using namespace interpreter;
+
+int LineOf(Ref node) { return node.tree().source().PositionOf(node.tree()[node.node].origin.begin).line; }
+
+// Whether it is a class or function of library/, or is known by its name alone.
+bool IsLibrarys(Datum datum) {
+  if (datum.Is(Type::kFunction)) return datum->code->unit->is_stand_in;
+  return datum.Is(Type::kNative) || datum.Is(Type::kLibrary) || (datum.is_object() && datum->is_stand_in);
 }
 
-SourceObjects::SourceObjects(const std::string& path, Project::Reader read)
-    : SourceObjects(path, read(path)) {
-  interpreter_.project().read = std::move(read);
+bool HoldsLayers(Datum container, int nesting = 0) {
+  constexpr int kMaxNesting = 3;
+  if (container.type < Type::kTuple || container.type > Type::kDict || nesting > kMaxNesting) return false;
+  const auto leads_to_one = [&](Datum each) {
+    return std::ranges::any_of(Alternatives(each), IsLayer) || HoldsLayers(each, nesting + 1);
+  };
+  return std::ranges::any_of(container->items(), leads_to_one) ||
+         std::ranges::any_of(container->table().entries(), leads_to_one, &Entry::value);
 }
 
-bool SourceObjects::IsBareClass(const std::string& name) {
-  return name.empty() ||
-         (name.find('(') == std::string::npos &&
-          interpreter_[Evaluate(kNoObject, kNoObject, name, {})].sort == Sort::kClass);
+bool IsPosition(std::string_view key) { return key.find_first_not_of("*0123456789") == key.npos; }
+
+// Its children or items by key, with "*" for a key that is not known.
+std::vector<std::pair<std::string, Datum>> EntriesOf(Datum holder) {
+  std::vector<std::pair<std::string, Datum>> entries;
+  if (!holder.is_object()) return entries;
+  for (size_t i = 0; holder.is_sequence() && i < holder->items().size(); ++i)
+    entries.emplace_back(i < holder->contents.items.SureCount() ? std::to_string(i) : "*", holder->items()[i]);
+  const interpreter::Object* table = holder.Is(Type::kInstance) ? holder->attributes : holder.object();
+  for (const Entry& entry : table != nullptr ? table->table().entries() : std::vector<Entry>()) {
+    const Datum key = entry.key;
+    if (entry.is_child || !holder.Is(Type::kInstance))
+      entries.emplace_back(key.Is(Type::kStr) ? key.text() : (key.Is(Type::kInt) ? std::to_string(key.integer()) : "*"), entry.value);
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::string Where(Ref node) { return node.module != nullptr ? Where(node.module->path(), LineOf(node)) : ""; }
+
+SourceObjects::SourceObjects(const std::string& path, Source source, Pythons pythons)
+    : machine_(std::move(pythons)), main_(&machine_.project.Add(path, python::Parse(std::move(source)))) {}
+
+SourceObjects::SourceObjects(const std::string& path, Project::Reader read, Pythons pythons)
+    : SourceObjects(path, read(path), std::move(pythons)) {
+  machine_.project.read = std::move(read);
 }
 
 Module* SourceObjects::ModuleAt(const std::string& path) {
-  interpreter_.Refuel();
   if (path.empty()) return nullptr;
-  return path == main_->path() ? main_ : interpreter_.project().Load(StemOf(path));
+  return path == main_->path() ? main_ : project().Load(StemOf(path));
 }
 
-ObjectId SourceObjects::CallBlindly(ObjectId callee, bool defaults) {
-  interpreter_.Refuel();
-  return interpreter_.Call(callee, {.open = !defaults}, {});
-}
-
-std::vector<std::string> SourceObjects::NetworkNames() {
-  const Tree& tree = main_->tree();
-  std::vector<std::string> names;
-  for (const NodeId id : tree.Children(tree.root())) {
-    if (!tree.Is(id, Kind::kClassDef)) continue;
-    const ObjectId bare = interpreter_.New(
-        {.sort = Sort::kInstance, .callee = interpreter_.Define({main_, id}, nullptr)});
-    if (IsCallableLayer(RoleOfInstance(bare))) names.emplace_back(tree.Name(id));
+ObjectId SourceObjects::IdOf(Datum datum) {
+  if (!datum) return kNoObject;
+  ObjectId& id = datum.Is(Type::kMethod) ? methods_[{datum->items()[0], datum->items()[1]}] : ids_[datum];
+  if (id == kNoObject) {
+    id = static_cast<ObjectId>(data_.size());
+    data_.push_back(datum);
   }
-  return names;
+  return id;
 }
 
-ObjectId SourceObjects::Build(const std::string& name) {
-  const Tree& tree = main_->tree();
-  const auto listed = [](const std::vector<std::string>& names) {
-    std::string text;
-    for (const std::string& each : names) text += (text.empty() ? "" : ", ") + each;
-    return names.empty() ? "it defines no network" : "its networks are " + text;
-  };
-  if (name.empty()) {
-    const std::vector<std::string> all = NetworkNames();
-    std::vector<std::string> tops = all;
-    std::erase_if(tops, [&](const std::string& each) {
-      return std::ranges::any_of(main_->names().Occurrences(each), [&](NodeId mention) {
-        while (tree.Parent(mention) != tree.root()) mention = tree.Parent(mention);
-        return tree.Is(mention, Kind::kClassDef) && tree.Name(mention) != each;
-      });
-    });
-    if (tops.size() != 1) throw InputError("name the network to load: " + listed(all));
-    return Build(tops[0]);
+ObjectIds SourceObjects::IdsOf(Datum datum) {
+  ObjectIds ids;
+  for (const Datum each : Alternatives(datum)) {
+    if (each) ids.push_back(IdOf(each));
   }
-  ObjectId built = Evaluate(kNoObject, kNoObject, name, {});
-  const Sort sort = interpreter_[built].sort;
-  const size_t bracket = name.find('(');
-  const bool calls_name =
-      bracket != name.npos && bracket > 0 && name.find_first_of("[{'\":") > bracket;
-  const SourceObject& callee =
-      interpreter_[calls_name ? Evaluate(kNoObject, kNoObject, name.substr(0, bracket), {})
-                              : built];
-  if (callee.sort == Sort::kFunction) factory_ = callee.definition;
-  if (sort == Sort::kClass || sort == Sort::kFunction || sort == Sort::kPartial) {
-    built = CallBlindly(built, true);
+  return ids;
+}
+
+Datum SourceObjects::Ask(const std::function<Datum()>& run, bool is_trial) {
+  Machine& m = machine_;
+  const Scoped observer(m.observer, nullptr);
+  const Scoped site(m.site, {});
+  const Scoped problems(m.problems, {});
+  const Scoped last_step(m.last_step, m.last_step);
+  const Scoped most_objects(m.most_objects, m.most_objects);
+  m.Refuel();
+  std::optional<Trial> trial;
+  if (is_trial) trial.emplace(m);
+  const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, run()}; });
+  return outcome.exit == Exit::kNone ? outcome.value : Datum();
+}
+
+Frame& SourceObjects::ScopeOf(ObjectId function) {
+  const Datum datum = DatumOf(function);
+  Frame* scope = datum.Is(Type::kFunction) ? datum->frame : ModuleOf(machine_, *main_)->frame;
+  return scope->kind == Frame::Kind::kClass ? *scope->outer : *scope;
+}
+
+ObjectId SourceObjects::Define(Ref definition) {
+  return IdOf(Ask([&]() -> Datum {
+    interpreter::Object* module = ModuleOf(machine_, *definition.module);
+    if (!machine_.definitions.contains(definition))
+      FindGlobal(machine_, module, machine_.Intern(definition.tree().Name(definition.node)));
+    if (!machine_.definitions.contains(definition)) interpreter::Evaluate(machine_, *module->frame, definition.node);
+    return machine_.definitions.contains(definition) ? machine_.definitions[definition] : Datum();
+  }));
+}
+
+ObjectId SourceObjects::ValueOf(Ref expression) {
+  return IdOf(Ask([&] {
+    return interpreter::Evaluate(machine_, *ModuleOf(machine_, *expression.module)->frame, expression.node);
+  }));
+}
+
+ObjectId SourceObjects::GlobalIn(Module& module, const std::string& name) {
+  return IdOf(Ask([&] { return FindGlobal(machine_, ModuleOf(machine_, module), machine_.Intern(name)); }));
+}
+
+ObjectId SourceObjects::ClassOf(ObjectId instance) {
+  return DatumOf(instance).Is(Type::kInstance) ? IdOf(DatumOf(instance)->cls) : kNoObject;
+}
+
+Ref SourceObjects::DefinitionOf(ObjectId object) {
+  Datum datum = DatumOf(object);
+  if (datum.Is(Type::kFunction)) datum = Undecorated(datum, "");
+  return (datum.Is(Type::kFunction) || datum.Is(Type::kClass)) && !IsLibrarys(datum) ? datum->site : Ref();
+}
+
+std::vector<Ref> SourceObjects::LineageOf(Ref class_definition) {
+  std::vector<Ref> definitions;
+  const Datum cls = DatumOf(Define(class_definition));
+  for (const Datum base : cls.Is(Type::kClass) ? cls->items() : Data()) {
+    if (!IsLibrarys(base) && base->site.module != nullptr) definitions.push_back(base->site);
   }
-  ObjectIds networks = interpreter_.Alternatives(built);
-  std::erase_if(networks, [&](ObjectId each) {
-    return interpreter_[each].sort != Sort::kInstance || !IsCallableLayer(RoleOfInstance(each));
-  });
-  if (networks.size() == 1) return networks[0];
-  throw InputError("source alone does not show `" + name + "` to be one network; " +
-                   listed(NetworkNames()));
+  return definitions;
 }
 
-std::string SourceObjects::NameOf(ObjectId definition) {
-  const SourceObject& thing = interpreter_[definition];
-  if (thing.definition.module == nullptr) return thing.text;
-  const std::string file = std::filesystem::path(thing.definition.module->path()).stem().string();
-  return file + "." + std::string(thing.definition.tree().Name(thing.definition.node));
+bool SourceObjects::IsLayerClass(Ref class_definition) {
+  const Datum cls = DatumOf(Define(class_definition));
+  return cls.Is(Type::kClass) && cls->layer_kind >= LayerKind::kLayer;
 }
 
-Role SourceObjects::RoleOfInstance(ObjectId instance) {
-  const Role role = interpreter_.LibraryRole(instance);
-  const ObjectIds lineage = interpreter_.Lineage(interpreter_[instance].callee);
-  const bool is_plain = std::ranges::all_of(lineage, [&](ObjectId base) {
-    return interpreter_[base].sort == Sort::kClass ||
-           interpreter_[base].text.starts_with("builtins.");
-  });
-  if (is_plain || role == Role::kOperator) return role;
+std::vector<Ref> SourceObjects::SitesOf(ObjectId layer) {
+  const Datum datum = DatumOf(layer);
+  return datum.is_object() && datum->origin ? datum->origin->sites : std::vector<Ref>();
+}
+
+std::string SourceObjects::LibraryNameOf(ObjectId object) {
+  return IsLibrarys(DatumOf(object)) ? NameOf(DatumOf(object)) : "";
+}
+
+Module* SourceObjects::FileOf(ObjectId module) {
+  const Datum datum = DatumOf(module);
+  return datum.Is(Type::kModule) && !datum->is_stand_in ? datum->site.module : nullptr;
+}
+
+std::string SourceObjects::NameOf(Datum definition) {
+  const bool is_code = definition.Is(Type::kFunction) || definition.Is(Type::kClass);
+  if (!is_code || IsLibrarys(definition) || definition->site.module == nullptr)
+    return DottedNameOf(machine_, definition);
+  return std::filesystem::path(definition->site.module->path()).stem().string() + "." + *definition->name;
+}
+
+Role SourceObjects::RoleOfClass(interpreter::Object* cls) {
+  constexpr Role kRoles[] = {Role::kOther,      Role::kOperator,   Role::kLayer,
+                             Role::kSequential, Role::kCollection, Role::kCollection};
   for (const char* entry : {"construct", "forward"}) {
-    const SourceObject& method = interpreter_[interpreter_.Attribute(instance, entry)];
-    if (method.sort != Sort::kMethod || method.callee == kNoObject) continue;
-    // With a base that cannot be followed, the file's imports decide.
-    const Module& module = *interpreter_[method.callee].definition.module;
-    if (role != Role::kOther || module.Imports(entry[0] == 'c' ? "mindspore" : "torch"))
-      return Role::kNetwork;
+    const Datum method = cls->layer_kind >= LayerKind::kLayer ? FindInClass(machine_, cls, machine_.Intern(entry)) : Datum();
+    const Datum own = method ? Undecorated(Alternatives(method)[0], entry) : method;
+    if (own.Is(Type::kFunction) && !IsLibrarys(own)) return Role::kNetwork;
   }
-  return role;
-}
-
-bool SourceObjects::HoldsInstances(ObjectId list, int nesting) {
-  constexpr int kMaxNesting = 3;
-  return std::ranges::any_of(interpreter_[list].items, [&](ObjectId item) {
-    return interpreter_[item].sort == Sort::kInstance ||
-           (nesting < kMaxNesting && HoldsInstances(item, nesting + 1));
-  });
+  return kRoles[static_cast<size_t>(cls->layer_kind)];
 }
 
 Description SourceObjects::Describe(ObjectId object) {
-  interpreter_.Refuel();
-  const SourceObject& thing = interpreter_[object];
-  Description description{.name = NameOf(object)};
-  switch (thing.sort) {
-    case Sort::kLibrary:
-      description.role = library::IsClassName(thing.text) ? Role::kClass : Role::kFunction;
-      break;
-    case Sort::kModule:
-    case Sort::kClass:
-      description.role = thing.sort == Sort::kClass ? Role::kClass : Role::kModule;
-      break;
-    case Sort::kFunction: {
-      const Tree& tree = thing.definition.tree();
-      description.role = Role::kFunction;
-      description.path = thing.definition.module->path();
-      description.line = tree.source().PositionOf(tree[thing.definition.node].origin.begin).line;
-      description.is_lambda = tree.Is(thing.definition.node, Kind::kLambda);
-      break;
-    }
-    case Sort::kMethod:
-      description = {.role = Role::kMethod,
-                     .name = thing.callee != kNoObject ? NameOf(thing.callee) : thing.text,
-                     .function = thing.callee,
-                     .self = thing.self};
-      break;
-    case Sort::kOpaque:
-      description.role = Role::kLayer;
-      description.has_state = true;
-      break;
-    case Sort::kInstance: {
-      const Ref definition = interpreter_[thing.callee].definition;
-      description = {
-          .role = RoleOfInstance(object),
-          .name = NameOf(thing.callee),
-          .container = interpreter_.LibraryRole(object) >= Role::kSequential,
-          .keyed = interpreter_.IsKeyed(object),
-          .in_place = interpreter_.Truth(interpreter_.Attribute(object, "inplace")) == true,
-          .has_state = !library::IsStateless(NameOf(thing.callee)),
-          .path = definition.module != nullptr ? definition.module->path() : ""};
-      break;
-    }
-    case Sort::kTuple:
-    case Sort::kList:
-    case Sort::kDict:
-      if (HoldsInstances(object, 0)) {
-        description = {.role = Role::kList, .container = true, .keyed = thing.sort == Sort::kDict};
-      }
-      break;
-    default:
-      break;
+  Datum datum = DatumOf(object);
+  if (datum.Is(Type::kFunction)) datum = Undecorated(datum, "");
+  Description description{.name = NameOf(datum)};
+  if (datum.Is(Type::kModule) || datum.Is(Type::kClass)) {
+    description.role = datum.Is(Type::kClass) ? Role::kClass : Role::kModule;
+  } else if (IsLibrarys(datum)) {
+    description.role = library::IsClassName(description.name) ? Role::kClass : Role::kFunction;
+  } else if (datum.Is(Type::kFunction)) {
+    description.role = Role::kFunction;
+    description.path = datum->site.module->path();
+    description.line = LineOf(datum->site);
+    description.is_lambda = datum->site.tree().Is(datum->site.node, Kind::kLambda);
+  } else if (datum.Is(Type::kMethod)) {
+    const Datum function = Undecorated(datum->items()[0], "");
+    const bool is_entry = IsLibrarys(function) && (*function->name == "_chain" || *function->name == "compute");
+    const bool is_torch = is_entry && datum->items()[1].is_object() && FindInClass(machine_, datum->items()[1]->cls, machine_.Intern("add_module"));
+    description = {.role = Role::kMethod,
+                   .name = is_entry ? (is_torch ? "forward" : "construct") : NameOf(function),
+                   .function = IsLibrarys(function) ? kNoObject : IdOf(function),
+                   .self = IdOf(datum->items()[1])};
+  } else if (datum.Is(Type::kUnknown) && (datum->sorts & sort::kCell) != 0) {
+    description.role = Role::kLayer;
+    description.has_state = true;
+  } else if (datum.Is(Type::kInstance)) {
+    const Ref definition = IsLibrarys(datum->cls) ? Ref() : datum->cls->site;
+    const Datum in_place = machine_.AttributesOf(datum.object())->table().Get(machine_.Intern("inplace"));
+    const auto is_flag = [](Datum each) { return each == Bool(true); };
+    const bool may_write = in_place ? in_place != Bool(false)
+                                    : datum->cls->is_open && datum->origin && std::ranges::any_of(datum->origin->arguments.All(), is_flag);
+    description = {.role = RoleOfClass(datum->cls),
+                   .name = NameOf(datum->cls),
+                   .container = LayerKindOf(datum) >= LayerKind::kSequential,
+                   .keyed = LayerKindOf(datum) == LayerKind::kDict,
+                   .in_place = IsLayer(datum) && may_write,
+                   .has_state = !library::IsStateless(NameOf(datum->cls)),
+                   .path = definition.module != nullptr ? definition.module->path() : ""};
+  } else if (HoldsLayers(datum)) {
+    description = {.role = Role::kList, .container = true, .keyed = datum.Is(Type::kDict)};
+  } else {
+    description.name.clear();
   }
-  description.is_holder = (description.role == Role::kOther || thing.closure) &&
-                          (thing.sort == Sort::kInstance || !Held(object).empty());
+  const bool has_closure = datum.Is(Type::kFunction) && datum->frame->kind >= Frame::Kind::kFunction;
+  description.is_holder = (description.role == Role::kOther || has_closure) && (datum.Is(Type::kInstance) || !Held(object).empty());
   // What a library makes of a layer, as in `DataParallel(block)`, calls it in unread code.
-  if (description.role == Role::kLayer && description.path.empty())
-    description.is_holder = !Held(object).empty();
+  if (description.role == Role::kLayer && description.path.empty()) description.is_holder = !Held(object).empty();
   return description;
 }
 
 std::vector<std::string> SourceObjects::Lineage(ObjectId object) {
-  const SourceObject& thing = interpreter_[object];
-  if (thing.sort != Sort::kInstance) return {thing.text};
+  const Datum datum = DatumOf(object);
+  if (!datum.Is(Type::kInstance) && !datum.Is(Type::kClass)) return {NameOf(datum)};
   std::vector<std::string> names;
-  for (const ObjectId base : interpreter_.Lineage(thing.callee)) names.push_back(NameOf(base));
-  if (RoleOfInstance(object) < Role::kLayer) return names;
-  const auto is_from = [&](std::string_view package) {
-    return std::ranges::any_of(names,
-                               [&](const std::string& name) { return name.starts_with(package); });
-  };
-  const bool is_torch = is_from("torch.") || (!is_from("mindspore.") && main_->Imports("torch"));
-  names.emplace_back(is_torch ? "torch.nn.Module" : "mindspore.nn.Cell");
+  for (const Datum base : (datum.Is(Type::kClass) ? datum.object() : datum->cls)->items()) {
+    if (std::string name = NameOf(base); !name.starts_with("_layers.")) names.push_back(std::move(name));
+  }
   return names;
 }
 
 std::vector<Objects::Child> SourceObjects::Children(ObjectId object) {
-  const SourceObject& thing = interpreter_[object];
-  std::vector<Child> entries = thing.attributes;
-  for (const ObjectId item : thing.items) {
-    const std::string key = thing.keys.empty()
-                                ? std::to_string(entries.size())
-                                : interpreter_.TextOf(thing.keys[entries.size()]).value_or("*");
-    entries.emplace_back(thing.open ? "*" : key, item);
-  }
-  const bool is_container =
-      thing.sort != Sort::kInstance || interpreter_.LibraryRole(object) >= Role::kSequential;
+  const Datum holder = DatumOf(object);
+  const bool is_container = !holder.Is(Type::kInstance) || LayerKindOf(holder) >= LayerKind::kSequential;
   std::vector<Child> children;
-  for (const auto& [key, value] : entries) {
-    const bool is_position = IsPosition(key);
-    const ObjectIds alternatives = interpreter_.Alternatives(value);
-    for (const ObjectId each : alternatives) {
-      const bool is_layer = interpreter_[each].sort == Sort::kInstance
-                                ? HasChildren(RoleOfInstance(each))
-                                : thing.sort != Sort::kInstance && HoldsInstances(each, 0);
-      const bool may_be = interpreter_[each].IsVague() &&
-                          (is_position || (is_container && alternatives.size() == 1));
+  for (const auto& [key, value] : EntriesOf(holder)) {
+    const Data alternatives = Alternatives(value);
+    for (const Datum each : alternatives) {
+      const bool is_layer = IsLayer(each) || (!holder.Is(Type::kInstance) && HoldsLayers(each));
+      const bool may_be = each.is_vague() && (IsPosition(key) || (is_container && alternatives.size() == 1));
       // A choice at one position moves the positions after it in this list.
-      if (is_layer || may_be)
-        children.emplace_back(is_position && alternatives.size() > 1 ? "*" : key, each);
+      if (is_layer || may_be) children.emplace_back(IsPosition(key) && alternatives.size() > 1 ? "*" : key, IdOf(each));
     }
   }
   return children;
 }
 
 ObjectIds SourceObjects::Attribute(ObjectId object, const std::string& name) {
-  interpreter_.Refuel();
-  return interpreter_.Alternatives(interpreter_.Attribute(object, name));
+  const Datum owner = DatumOf(object);
+  if (owner.Is(Type::kUnknown)) return {};
+  const Datum found = Ask([&] { return FindAttribute(machine_, owner, machine_.Intern(name)); });
+  if (found.Is(Type::kMethod)) Undecorated(found->items()[0], name);
+  if (found.Is(Type::kFunction)) Undecorated(found, name);
+  // The frameworks' own way into a layer's function is not the user's code.
+  const bool is_frameworks = found.Is(Type::kMethod) && IsLibrarys(found->items()[0]) && name == "__call__";
+  return is_frameworks ? ObjectIds() : IdsOf(found);
 }
 
 ObjectIds SourceObjects::Inherited(ObjectId function, ObjectId self, const std::string& name) {
-  return Attribute(
-      interpreter_.New(
-          {.sort = Sort::kSuper, .callee = interpreter_[function].callee, .self = self}),
-      name);
-}
-
-Frame SourceObjects::FrameOf(ObjectId function) {
-  const SourceObject& thing = interpreter_[function];
-  Module* module = thing.definition.module != nullptr ? thing.definition.module : main_;
-  return {module, module, thing.closure, function};
+  const Datum method = DatumOf(function);
+  interpreter::Object* cls = method.Is(Type::kFunction) ? method->frame->made_class : nullptr;
+  if (cls == nullptr) return {};
+  return Attribute(IdOf(machine_.Sequence(Type::kSuper, {{cls, DatumOf(self)}})), name);
 }
 
 ObjectIds SourceObjects::Global(ObjectId function, const std::string& name) {
-  interpreter_.Refuel();
-  return interpreter_.Alternatives(interpreter_.Lookup(FrameOf(function), name));
+  const Datum found = Ask([&] { return Load(machine_, ScopeOf(function), machine_.Intern(name)); });
+  if (found.Is(Type::kFunction)) Undecorated(found, name);
+  return IdsOf(found);
 }
 
 ObjectIds SourceObjects::Import(const std::string& module) {
-  interpreter_.Refuel();
-  const ObjectId found = interpreter_.ModuleNamed(*main_, module);
-  const ObjectId top = interpreter_.ModuleNamed(*main_, library::Package(module));
-  return interpreter_[found].sort == interpreter_[top].sort ? ObjectIds{found} : ObjectIds();
+  return IdsOf(Ask([&] {
+    const std::string place = LocateModule(machine_, *main_, module);
+    return place.empty() ? Datum() : interpreter::ModuleAt(machine_, place);
+  }));
 }
 
+std::string SourceObjects::Literal(ObjectId object) { return LiteralOf(machine_, DatumOf(object)); }
+
 Construction SourceObjects::ConstructionOf(ObjectId object) {
-  const SourceObject& thing = interpreter_[object];
-  const Ref site = thing.sites.empty() ? Ref() : thing.sites[0];
-  if (site.module == nullptr) return {};
-  const Tree& tree = site.tree();
-  Construction made{.path = site.module->path(),
-                    .line = tree.source().PositionOf(tree[site.node].origin.begin).line};
-  if (interpreter_.LibraryRole(object) >= Role::kSequential &&
-      interpreter_[thing.callee].sort == Sort::kLibrary) {
-    return made;  // Its arguments are its children.
-  }
-  const std::vector<NodeId> written = Arguments(tree, site.node).ToVector();
-  const bool is_as_written =
-      written.size() == thing.bound.positional.size() + thing.bound.keywords.size() &&
-      std::ranges::none_of(written, [&](NodeId id) { return IsUnpacking(tree, id); });
+  const Datum layer = DatumOf(object);
+  const Ref site = SitesOf(object).empty() ? Ref() : SitesOf(object)[0];
+  if (!layer.is_object() || !layer->origin) return {};
+  Construction made;
+  if (site.module != nullptr) made = {.path = site.module->path(), .line = LineOf(site)};
+  const bool is_librarys = layer.Is(Type::kInstance) && IsLibrarys(layer->cls);
+  if (is_librarys && LayerKindOf(layer) >= LayerKind::kSequential) return made;  // Its arguments are its children.
+  const interpreter::Arguments& given = layer->origin->arguments;
+  const bool is_call = site.module != nullptr && site.tree().Is(site.node, Kind::kCall);
+  const std::vector<NodeId> written = is_call ? irtool::Arguments(site.tree(), site.node).ToVector() : std::vector<NodeId>();
+  const bool is_as_written = written.size() == given.All().size() &&
+                             std::ranges::none_of(written, [&](NodeId id) { return IsUnpacking(site.tree(), id); });
   // Its value where that is a constant or a class, and otherwise its source.
-  const auto add = [&](const std::string& keyword, ObjectId value) {
-    std::string text = Literal(value);
-    const Sort sort = interpreter_[value].sort;
-    if (sort == Sort::kClass || sort == Sort::kLibrary) text = library::LastPart(NameOf(value));
-    if (text.empty() && is_as_written) {
-      text = OneLine(tree, ArgumentValue(tree, written[made.arguments.size()]));
-    }
+  const auto add = [&](const std::string& keyword, Datum value) {
+    std::string text = LiteralOf(machine_, value);
+    if (value.Is(Type::kClass) || value.Is(Type::kLibrary)) text = library::LastPart(NameOf(value));
+    if (text.empty() && is_as_written) text = OneLine(site.tree(), ArgumentValue(site.tree(), written[made.arguments.size()]));
     made.arguments.push_back(keyword + (text.empty() ? "?" : text));
   };
-  for (const ObjectId value : thing.bound.positional) add("", value);
-  for (const auto& [keyword, value] : thing.bound.keywords) add(keyword + "=", value);
+  for (const Datum value : given.positional.values) add("", value);
+  for (const auto& [keyword, value] : given.keywords) add(*keyword + "=", value);
   // The settings that a framework's layer was given afterwards, as in `conv.stride = 1`.
-  for (const auto& [name, value] : interpreter_[thing.callee].sort == Sort::kLibrary
-                                       ? thing.attributes
-                                       : std::vector<Child>()) {
-    if (name == "inplace" || name.starts_with('_') || Literal(value).empty()) continue;
-    std::erase_if(made.arguments, [start = name + "="](const std::string& each) {
-      return each.starts_with(start);
-    });
-    made.arguments.push_back(name + "=" + Literal(value));
+  for (const Entry& entry : is_librarys ? machine_.AttributesOf(layer.object())->table().entries() : std::vector<Entry>()) {
+    const std::string text = LiteralOf(machine_, entry.value);
+    if (!entry.is_assigned || !entry.key.Is(Type::kStr) || entry.key.text().starts_with('_') || text.empty()) continue;
+    const std::string start = entry.key.text() + "=";
+    std::erase_if(made.arguments, [&](const std::string& each) { return each.starts_with(start); });
+    made.arguments.push_back(start + text);
   }
   return made;
 }
 
-ObjectId SourceObjects::Evaluate(ObjectId function, ObjectId self, const std::string& text,
-                                 const std::vector<Binding>& bindings) {
-  interpreter_.Refuel();
-  const auto frame = std::make_shared<Frame>(FrameOf(function));
-  frame->code = &interpreter_.project().Add("", python::Parse(Source::FromText(text)));
-  if (self != kNoObject) frame->variables["self"] = self;
-  for (const Binding& binding : bindings) frame->variables[binding.name] = binding.object;
-  const Tree& tree = frame->code->tree();
-  const NodeId statement = tree.First(tree.root());
-  if (!tree.Is(statement, Kind::kExpr)) throw InputError("`" + text + "` is not an expression");
-  return interpreter_.Evaluate(frame, tree.First(statement));
+ObjectId SourceObjects::Evaluate(ObjectId function, ObjectId self, const std::string& text, const std::vector<Binding>& bindings) {
+  const Datum value = Ask([&] {
+    Frame& scope = ScopeOf(function);
+    Frame& frame = machine_.NewFrame(Frame::Kind::kComprehension, *scope.unit, scope.module, &scope);
+    if (self != kNoObject) Store(machine_, frame, machine_.Intern("self"), DatumOf(self));
+    for (const Binding& binding : bindings) Store(machine_, frame, machine_.Intern(binding.name), DatumOf(binding.object));
+    return EvaluateText(machine_, frame, text);
+  });
+  return IdOf(value ? value : Lose(machine_, {}));
 }
 
-std::optional<bool> SourceObjects::Truth(ObjectId /*function*/, ObjectId /*self*/,
-                                         const std::string& /*text*/) {
+std::optional<bool> SourceObjects::Truth(ObjectId /*function*/, ObjectId /*self*/, const std::string& /*text*/) {
   // The defaults that were assumed for the constructor must not decide what is written to source.
   return std::nullopt;
-}
-
-Source SourceObjects::Read(const std::string& path) {
-  return path == main_->path() ? main_->tree().source() : interpreter_.project().read(path);
 }
 
 }  // namespace irtool::network

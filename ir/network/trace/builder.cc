@@ -1,7 +1,7 @@
 #include "ir/network/trace/builder.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -26,54 +26,82 @@ void Spread(std::vector<bool>& marked, const std::vector<std::vector<size_t>>& n
 
 }  // namespace
 
-GraphBuilder::Inside::Inside(GraphBuilder& builder, size_t parent, size_t arm)
-    : builder_(builder), outer_(std::exchange(builder.place_, {parent, arm})) {}
-
 size_t GraphBuilder::Add(Vertex vertex) {
-  std::tie(vertex.parent, vertex.arm) = place_;
+  std::tie(vertex.parent, vertex.arm) = place;
   graph_.vertices.push_back(std::move(vertex));
-  used_.push_back(false);
-  dissolved_.push_back(false);
+  states_.emplace_back();
   return size() - 1;
 }
 
-void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, size_t operand,
-                           bool back) {
-  used_[from.vertex] = true;
-  graph_.links.push_back({from.vertex, from.part, to, value, back, operand});
+void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, size_t operand) {
+  states_[from.vertex].is_used = true;
+  graph_.links.push_back({from.vertex, from.part, to, value, false, operand});
 }
 
-void GraphBuilder::DropIfEmpty(size_t vertex) {
-  if (vertex + 1 != size()) return;
-  while (!graph_.links.empty() && graph_.links.back().to == vertex) graph_.links.pop_back();
-  graph_.vertices.pop_back();
-  used_.pop_back();
-  dissolved_.pop_back();
+bool GraphBuilder::IsWork(size_t vertex) const {
+  const VertexKind kind = graph_.vertices[vertex].kind;
+  return !states_[vertex].is_gone && !states_[vertex].is_jump && kind != VertexKind::kBranch && kind != VertexKind::kLoop;
+}
+
+std::vector<size_t> GraphBuilder::WorkIn(size_t begin, size_t end) const {
+  std::vector<size_t> work;
+  for (size_t id = begin; id < end; ++id) {
+    if (IsWork(id)) work.push_back(id);
+  }
+  return work;
+}
+
+bool GraphBuilder::HasWorkFrom(size_t begin) const {
+  while (begin < size() && !IsWork(begin)) ++begin;
+  return begin < size();
+}
+
+void GraphBuilder::Discard(size_t begin, size_t end, size_t heir) {
+  for (size_t id = begin; id < end; ++id) states_[id] = {.heir = heir, .is_gone = true};
+}
+
+size_t GraphBuilder::Survivor(size_t vertex) const {
+  while (vertex != kNowhere && states_[vertex].is_gone) vertex = states_[vertex].heir;
+  return vertex;
+}
+
+void GraphBuilder::Fold(std::pair<size_t, size_t> later, std::pair<size_t, size_t> into) {
+  const auto key_of = [&](const Vertex& vertex) {
+    return std::tuple(vertex.op, vertex.object, vertex.file, vertex.line, vertex.column, Survivor(vertex.parent), vertex.arm);
+  };
+  std::multimap<decltype(key_of({})), size_t> earlier;
+  for (size_t id = into.first; id < into.second; ++id) {
+    if (!states_[id].is_gone) earlier.emplace(key_of(graph_.vertices[id]), id);
+  }
+  for (size_t id = later.first; id < later.second; ++id) {
+    if (states_[id].is_gone) continue;
+    const Vertex& vertex = graph_.vertices[id];
+    const auto like = earlier.lower_bound(key_of(vertex));
+    if (like == earlier.end() || like->first != key_of(vertex)) continue;
+    states_[id] = {.heir = like->second, .is_gone = true, .is_folded = true};
+    Vertex& kept = graph_.vertices[like->second];
+    kept.unresolved |= vertex.unresolved;
+    for (size_t i = 0; i < std::min(kept.arguments.size(), vertex.arguments.size()); ++i) {
+      if (kept.arguments[i] != vertex.arguments[i]) kept.arguments[i] = "…";
+    }
+    if (kept.kind == VertexKind::kLoop && kept.arguments != vertex.arguments) kept.arguments.clear();
+    earlier.erase(like);
+  }
 }
 
 void GraphBuilder::Splice() {
-  std::vector<std::vector<const Link*>> into(size());
-  for (const Link& link : graph_.links) into[link.to].push_back(&link);
-  std::vector<Link> links;
-  for (const Link& link : graph_.links) {
-    if (dissolved_[link.to]) continue;
-    std::set<size_t> seen;
-    for (std::vector<Link> pending{link}; !pending.empty();) {
-      Link next = std::move(pending.back());
-      pending.pop_back();
-      if (!dissolved_[next.from]) {
-        links.push_back(std::move(next));
-      } else if (seen.insert(next.from).second) {
-        for (const Link* earlier : into[next.from]) {
-          pending.push_back({earlier->from, earlier->part, link.to, link.value,
-                             link.to <= earlier->from, link.operand});
-        }
-      }
-    }
+  for (Link& link : graph_.links) {
+    const bool stays = !states_[link.to].is_gone || states_[link.to].is_folded;
+    link.from = Survivor(link.from);
+    link.to = stays ? Survivor(link.to) : kNowhere;
+    link.back = link.to <= link.from;
   }
-  graph_.links = std::move(links);
+  std::erase_if(graph_.links, [&](const Link& link) {
+    return link.from == kNowhere || link.to == kNowhere || states_[link.to].is_dissolved;
+  });
   for (Vertex& vertex : graph_.vertices) {
-    if (vertex.parent == kNowhere || !dissolved_[vertex.parent]) continue;
+    vertex.parent = Survivor(vertex.parent);
+    if (vertex.parent == kNowhere || !states_[vertex.parent].is_dissolved) continue;
     vertex.arm = (*this)[vertex.parent].arm;
     vertex.parent = (*this)[vertex.parent].parent;
   }
@@ -88,7 +116,7 @@ std::vector<bool> GraphBuilder::Needed() const {
   for (size_t id = 0; id < size(); ++id) {
     const Vertex& vertex = graph_.vertices[id];
     fed[id] = vertex.kind <= VertexKind::kModule || vertex.unresolved;
-    needed[id] = !dissolved_[id] && (fed[id] || !vertex.hooks.empty());
+    needed[id] = !states_[id].is_dissolved && !states_[id].is_gone && (fed[id] || !vertex.hooks.empty());
   }
   Spread(fed, next);
   for (size_t id = 0; id < size(); ++id) {
@@ -99,7 +127,8 @@ std::vector<bool> GraphBuilder::Needed() const {
     if (fed[link.from]) next[link.to].push_back(link.from);
   }
   Spread(needed, next);
-  for (const size_t jump : jumps_) {
+  for (size_t jump = 0; jump < size(); ++jump) {
+    if (!states_[jump].is_jump) continue;
     const size_t branch = graph_.vertices[jump].parent;
     size_t loop = branch;
     while (loop != kNowhere && graph_.vertices[loop].kind != VertexKind::kLoop)

@@ -7,44 +7,50 @@ namespace irtool::network {
 
 class GraphBuilder {
  public:
-  // Makes a vertex the parent of those that are added while this lives.
-  class Inside {
-   public:
-    Inside(GraphBuilder& builder, size_t parent, size_t arm = 0);
-    Inside(const Inside&) = delete;
-    Inside& operator=(const Inside&) = delete;
-    ~Inside() { builder_.place_ = outer_; }
-
-   private:
-    GraphBuilder& builder_;
-    std::pair<size_t, size_t> outer_;
-  };
+  // The vertex and arm in which new vertices stand.
+  std::pair<size_t, size_t> place{kNowhere, 0};
 
   Graph& graph() { return graph_; }
   Vertex& operator[](size_t vertex) { return graph_.vertices[vertex]; }
   size_t size() const { return graph_.vertices.size(); }
 
   size_t Add(Vertex vertex);
-  void Connect(Outlet from, size_t to, const std::string& value, size_t operand, bool back);
-  bool IsUsed(size_t vertex) const { return used_[vertex]; }
-  // The vertex will go. Its children move up, and its users get what it got.
-  void Dissolve(size_t vertex) { dissolved_[vertex] = true; }
+  void Connect(Outlet from, size_t to, const std::string& value, size_t operand);
+  bool IsUsed(size_t vertex) const { return states_[vertex].is_used; }
+  // The layers and operations that are left in a range.
+  std::vector<size_t> WorkIn(size_t begin, size_t end) const;
+  bool HasWorkFrom(size_t begin) const;
+
+  // A branch or loop will go, and its children move up.
+  void Dissolve(size_t vertex) { states_[vertex].is_dissolved = true; }
+  // The vertices in a range will go. What they feed is then fed by `heir`, if there is one.
+  void Discard(size_t begin, size_t end, size_t heir = kNowhere);
+  void Restore(size_t vertex) { states_[vertex] = {}; }
+  // Each vertex of one range becomes its like in an earlier one, links and all.
+  void Fold(std::pair<size_t, size_t> later, std::pair<size_t, size_t> into);
   // A `break` or `continue` stays if a branch decides it, and its loop stays.
-  void MarkJump(size_t vertex) { jumps_.push_back(vertex); }
-  // Takes a branch or loop back if nothing was added after it.
-  void DropIfEmpty(size_t vertex);
+  void MarkJump(size_t vertex) { states_[vertex].is_jump = true; }
 
   Graph Finish();
 
  private:
+  struct State {
+    size_t heir = kNowhere;
+    bool is_gone = false;
+    bool is_folded = false;
+    bool is_dissolved = false;
+    bool is_used = false;
+    bool is_jump = false;
+  };
+
+  bool IsWork(size_t vertex) const;
+  // kNowhere if it has gone without an heir.
+  size_t Survivor(size_t vertex) const;
   void Splice();
   std::vector<bool> Needed() const;
 
   Graph graph_;
-  std::pair<size_t, size_t> place_{kNowhere, 0};
-  std::vector<size_t> jumps_;
-  std::vector<bool> used_;
-  std::vector<bool> dissolved_;
+  std::vector<State> states_;
 };
 
 }  // namespace irtool::network

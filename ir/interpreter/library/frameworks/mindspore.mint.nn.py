@@ -1,0 +1,1 @@
+from mindspore.mint.nn.layers import *

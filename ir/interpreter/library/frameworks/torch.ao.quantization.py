@@ -1,0 +1,7 @@
+from torch.nn import Module
+
+
+class QuantStub(Module): ...
+
+
+class DeQuantStub(Module): ...

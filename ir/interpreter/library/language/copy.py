@@ -1,0 +1,1 @@
+"""`copy` and `deepcopy` are in ../builtins/objects.cc."""

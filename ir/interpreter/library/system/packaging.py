@@ -1,0 +1,1 @@
+"""Its `version` decides which layers many libraries define."""

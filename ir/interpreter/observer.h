@@ -1,0 +1,68 @@
+// What the interpreter tells, and asks, whoever draws a network while it runs.
+#pragma once
+
+#include <optional>
+
+#include "ir/interpreter/datum.h"
+
+namespace irtool::interpreter {
+
+// Something done to a value that is not known, or by code that is not followed.
+struct Operation {
+  enum class Form : uint8_t {
+    kCall,       // Of `subject`.
+    kMethod,     // The rest are done to `subject`.
+    kAttribute,  //
+    kOperator,   // The arguments are all its operands.
+    kItem,
+    kStoreItem,  // The arguments are the key and the value.
+    kElement,    // Iterating, or unpacking to `position`.
+    kLayer,      // The function of one of the framework's own layers.
+  };
+
+  Form form;
+  Datum subject;
+  std::string_view name;
+  Arguments arguments;
+  Variant sign = Variant::kPlain;
+  bool is_in_place = false;
+  int position = Outlet::kDerived;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // Nothing, to let the call run as usual.
+  virtual std::optional<Datum> Call(Datum callee, const Arguments& arguments) = 0;
+  // `result` is a new unknown, which it may connect or replace.
+  virtual Datum Operate(const Operation& operation, Datum result) = 0;
+  virtual void Return(const Frame& frame, Ref statement, Datum value) = 0;
+
+  // Whether a test is to be taken both ways, whatever its value.
+  virtual bool LeavesOpen(Frame& frame, NodeId test) = 0;
+  // `place` is the statement or expression; with no module, only the values differ.
+  virtual void BeginBranch(Ref place, Datum test) = 0;
+  // `clause` is a test, a handler or a case. With no module, it is the `else`.
+  virtual void BeginArm(Ref clause) = 0;
+  virtual void EndArm(bool raises) = 0;
+  virtual void EndBranch(bool is_settled) = 0;
+
+  // `place` has no module for a loop that has no statement of the user's.
+  virtual void BeginLoop(Ref place) = 0;
+  // With `is_retry`, it is the pass before over again, from less that is known.
+  virtual void BeginPass(Datum item, bool is_retry) = 0;
+  virtual void TestLoop(Datum test) = 0;
+  // Whether many passes have drawn the same, so that more of them would show nothing new.
+  virtual bool IsRepetitive() = 0;
+  // `passes` is zero if their number is not known.
+  virtual void EndLoop(size_t passes) = 0;
+  virtual void Jump(Ref statement) = 0;
+
+  // For objects with an `outside` number. Absent leaves the answer to the interpreter.
+  virtual Datum Attribute(Object* owner, Name name) = 0;
+  virtual Datum Global(Object* function, Name name) = 0;
+  virtual Datum Inherited(Object* function, Object* self, Name name) = 0;
+};
+
+}  // namespace irtool::interpreter
