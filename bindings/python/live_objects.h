@@ -1,4 +1,4 @@
-// Answers the core's questions about a live network by asking `irtool._live.LiveObjects`.
+// Answers the core's questions about a live network by asking `irtool._editing.live.LiveObjects`.
 #pragma once
 
 #include <pybind11/pybind11.h>

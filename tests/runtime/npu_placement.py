@@ -6,10 +6,10 @@ It needs a process of its own, since a backend cannot be unregistered.
 from types import SimpleNamespace
 
 import torch
-from irtool._runtime.adapter import Setting
-from irtool._runtime.channel import Failure
-from irtool._runtime.inputs import Inputs
-from irtool._runtime.on_torch import Torch
+from irtool._common.failures import Failure
+from irtool._frameworks.base import Setting
+from irtool._frameworks.inputs import Inputs
+from irtool._frameworks.torch_adapter import Torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.utils import backend_registration
 
@@ -54,26 +54,26 @@ class Net(torch.nn.Module):
 
 
 backend_registration._setup_privateuseone_for_python_backend("npu", Npu())
-adapter = Torch()
-print("auto:", adapter.choose("auto"))
-adapter.select(adapter.choose("ascend:1"))
+framework = Torch()
+print("auto:", framework.choose("auto"))
+framework.select(framework.choose("ascend:1"))
 x = torch.ones(2, 4)
 network = Net()
-inputs = Inputs(adapter, network, (([x, x],), {"named": {"mask": x}}))
-with Faking(allow_non_fake_inputs=True), adapter.settings_kept():
+inputs = Inputs(framework, network, (([x, x],), {"named": {"mask": x}}))
+with Faking(allow_non_fake_inputs=True), framework.settings_kept():
     positional, named = inputs.make({})
     try:
         network(*positional, **named)
     except RuntimeError as error:
         print("left on the CPU:", "device" in str(error).lower())
-    adapter.place(network)
-    adapter.make_comparable(network, Setting("eager", True, 0))
-    result = adapter.runner(network, "eager", True)(*positional, **named)
-    print("placed:", selected, result.device, adapter.device_of(result))
-    adapter.seed(7)
+    framework.place(network)
+    framework.make_comparable(network, Setting("eager", True, 0))
+    result = framework.runner(network, "eager", True)(*positional, **named)
+    print("placed:", selected, result.device, framework.device_of(result))
+    framework.seed(7)
     print("inside:", *torch.npu.settings())
 print("after:", *torch.npu.settings())
 try:
-    adapter.runner(network, "graph", False)
+    framework.runner(network, "graph", False)
 except Failure as failure:
     print("compile:", "torch_npu 2.6 or later and triton-ascend" in str(failure))

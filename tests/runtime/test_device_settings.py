@@ -11,7 +11,7 @@ import pytest
 # Each program is undone before the next.
 PRECISIONS = """
 import torch
-from irtool._runtime.precision import full_in_torch
+from irtool._frameworks.precision import full_in_torch
 
 b = torch.backends
 SWITCHES = [b.cuda.matmul, b.cudnn.conv, b.cudnn.rnn, b.mkldnn.matmul, b.mkldnn.conv, b.mkldnn.rnn]
@@ -79,13 +79,13 @@ def test_mindspore_compares_in_full_precision(mind):
 
 CARD = """
 import mindspore
-from irtool._runtime import on_mindspore
-from irtool._runtime.adapter import Device
+from irtool._frameworks import mindspore_adapter
+from irtool._frameworks.base import Device
 
-on_mindspore._TARGETS["ascend"] = "CPU"  # The number is set in the same way for each kind.
-adapter = on_mindspore.MindSpore()
+mindspore_adapter._TARGETS["ascend"] = "CPU"  # The number is set in the same way for each kind.
+framework = mindspore_adapter.MindSpore()
 for _ in range(2):
-    adapter.select(Device("ascend", 1))
+    framework.select(Device("ascend", 1))
     print(mindspore.get_context("device_id"))
 """
 

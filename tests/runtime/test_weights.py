@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from irtool._runtime.channel import Failure
-from irtool._runtime.frameworks import adapter_of
-from irtool._runtime.weights import load_weights
+from irtool._common.failures import Failure
+from irtool._frameworks import framework_of_network
+from irtool._frameworks.weights import load_weights
 from support import importing, spelling
 
 PARTS = {"weight": np.zeros((4, 4), np.float32), "bias": np.full(4, 3, np.float32)}
@@ -31,7 +31,7 @@ def loaded(framework, path):
     """The bias of the last layer."""
     text = spelling.source(spelling.network_text("pass"), framework)
     network = importing.load(text, Path.cwd()).Net()
-    load_weights(adapter_of(network), network, path)
+    load_weights(framework_of_network(network), network, path)
     return network.b.bias.tolist()
 
 

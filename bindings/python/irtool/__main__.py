@@ -9,7 +9,7 @@ from irtool import _core
 
 
 def _take_over(command: _core.Command) -> int:
-    status: int = importlib.import_module("irtool._commands").execute(command)
+    status: int = importlib.import_module("irtool._worker.commands").execute(command)
     return status
 
 

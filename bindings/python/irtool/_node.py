@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from irtool._attributes import require_noticed
+from irtool._common.table import table
 from irtool._core import Draft
 from irtool._core import Session as Core
+from irtool._editing.attributes import require_noticed
+from irtool._editing.session import Session, text_of
 from irtool._errors import ArgumentTypeError, EditError, require, require_each, translated
 from irtool._frameworks import framework_of
-from irtool._session import Session, text_of
-from irtool._table import table
 from irtool._values import NodeType, ScopedValue, as_value, read_operand
 
 if TYPE_CHECKING:

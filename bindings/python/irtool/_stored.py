@@ -10,10 +10,10 @@ import pickle
 from types import FunctionType
 from typing import Any, TypedDict
 
+from irtool._editing.functions import undecorated
+from irtool._editing.graft import Patch, build_class
 from irtool._errors import EditError
 from irtool._frameworks import framework_of
-from irtool._functions import undecorated
-from irtool._graft import Patch, build_class
 
 _FORMAT = 1
 

@@ -10,8 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from irtool import _core, _drawing, _output
-from irtool._constructors import dotted_name
+from irtool import _core
+from irtool._editing import drawing, output
+from irtool._editing.constructors import dotted_name
+from irtool._editing.live import LiveObjects, qualified
+from irtool._editing.rebuild import Rebuild
+from irtool._editing.session import Session
 from irtool._errors import (
     ArgumentTypeError,
     EditError,
@@ -22,11 +26,8 @@ from irtool._errors import (
     translated,
 )
 from irtool._frameworks import framework_of
-from irtool._live import LiveObjects, qualified
 from irtool._node import Node, node_for, separate_copies, table_of
-from irtool._rebuild import Rebuild
 from irtool._rewrite import Finding, Level, Target, make_options, read_findings
-from irtool._session import Session
 from irtool._values import NodeType
 
 
@@ -349,17 +350,17 @@ class SymbolTree:
 
     def get_code(self) -> str:
         """The root class's file with the edits in it. It warns of any that source cannot say."""
-        return _output.code_of(self._core)
+        return output.code_of(self._core)
 
     def diff(self) -> str:
         """The edits of the whole network as a unified diff. Raises if source cannot say one."""
-        return _output.diff_of(self._core)
+        return output.diff_of(self._core)
 
     def save(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
         """Writes the files that change, in place or under `folder`, and returns their paths."""
         require("folder", folder, str, os.PathLike, type(None))
         target = None if folder is None else Path(folder)
-        return _output.save(self._core, target, self._view.session.written)
+        return output.save(self._core, target, self._view.session.written)
 
     def to_dot(self, *, depth: int | str | None = None) -> str:
         """The graph, as edited, for Graphviz. `depth` is as for `render`."""
@@ -377,8 +378,8 @@ class SymbolTree:
                 or `.json`.
             depth: How many levels to unfold, or `"all"`. By default, what fits a page.
         """
-        contents = self._draw(_drawing.kind_of(path), depth)
-        _output.write({Path(path): contents})
+        contents = self._draw(drawing.kind_of(path), depth)
+        output.write({Path(path): contents})
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows. Without Graphviz, it falls back on `repr`."""
@@ -395,7 +396,7 @@ class SymbolTree:
 
     def save_network_to_file(self) -> None:
         """Writes `get_code()` to `get_saved_file_name()`."""
-        _output.write({Path(self._saved_file_name): _output.encoded(self.get_code())})
+        output.write({Path(self._saved_file_name): output.encoded(self.get_code())})
 
     def print_node_tabulate(self, all_nodes: bool = False) -> None:
         """Prints a table of the nodes."""
@@ -410,7 +411,7 @@ class SymbolTree:
         return self._view.session.core
 
     def _draw(self, kind: str, depth: int | str | None) -> bytes:
-        return _drawing.draw(self._core, self._view.session.live, self._view.scope, kind, depth)
+        return drawing.draw(self._core, self._view.session.live, self._view.scope, kind, depth)
 
     def _tree_of(self, scopes: list[int]) -> SymbolTree:
         first, *peers = dict.fromkeys(scopes)

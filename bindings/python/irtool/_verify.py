@@ -10,8 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from irtool._common.failures import Failure
+from irtool._common.table import table
 from irtool._errors import ArgumentTypeError, OptionError, RunError, require, require_each
-from irtool._table import table
+from irtool._frameworks import framework_of_network
 
 Mode = Literal["eager", "graph"]
 
@@ -170,12 +172,10 @@ def verify(
         raise OptionError("mode must be `eager` or `graph`, and seed from 0 to 2**31 - 1")
 
     # These import NumPy, which the rest of the package does without.
-    from irtool._runtime.channel import Failure
-    from irtool._runtime.compare import Tolerance
-    from irtool._runtime.frameworks import adapter_of
-    from irtool._runtime.side import Side
-    from irtool._runtime.tracing import Coverage
-    from irtool._runtime.verifier import Verifier
+    from irtool._verifying.compare import Tolerance
+    from irtool._verifying.side import Side
+    from irtool._verifying.tracing import Coverage
+    from irtool._verifying.verifier import Verifier
 
     given = [inputs, *calls] if inputs or not calls else calls
     arguments = [(call, dict(keywords or {})) for call in given]
@@ -184,18 +184,18 @@ def verify(
     has_rivals = mode != "graph" and not all(thread.daemon for thread in others)
 
     def side_of(name: str, network: Any) -> tuple[Side, set[int]]:
-        adapter = None if isinstance(network, type) else adapter_of(network)
-        if adapter is None:
+        framework = None if isinstance(network, type) else framework_of_network(network)
+        if framework is None:
             raise ArgumentTypeError(
                 f"{name} must be a Cell or a Module, not {type(network).__name__}"
             )
-        if adapter.is_lazy(network):
+        if framework.has_lazy_parameters(network):
             raise Failure(f"{name} has lazy parameters: call it once first")
-        state = adapter.state(network).values()
-        first = next(iter([*state, *adapter.tensors_in(arguments).values()]), None)
-        adapter.device = adapter.device if first is None else adapter.device_of(first)
-        adapter.has_rivals = has_rivals
-        return Side(adapter, network, arguments, Coverage()), set(map(id, state))
+        state = framework.state(network).values()
+        first = next(iter([*state, *framework.tensors_in(arguments).values()]), None)
+        framework.device = framework.device if first is None else framework.device_of(first)
+        framework.has_rivals = has_rivals
+        return Side(framework, network, arguments, Coverage()), set(map(id, state))
 
     try:
         with _ONE_AT_A_TIME:

@@ -1,0 +1,1 @@
+"""Compares two networks by running them, in this process or in workers."""
