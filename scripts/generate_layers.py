@@ -87,7 +87,10 @@ def constructor(cls: type, package: str, common: set[str]) -> tuple[list[str], s
     runs = list(builds(cls, named))
     if not runs:
         return ["def __init__(self, *args, **kwargs): ..."], None
-    names = {name for _, layer in runs for name in dir(layer)} - common
+    tables = ("_params", "_cells", "_buffers", "__dict__")
+    names = {name for _, layer in runs for name in dir(layer)}
+    names |= {name for _, layer in runs for table in tables for name in getattr(layer, table, ())}
+    names -= common
     known = {name: attribute_text(name, runs, package) for name in sorted(names)}
     # Older releases have other arguments, and in MindSpore they may stand at other positions.
     head = [

@@ -89,6 +89,9 @@ Datum FindBuiltIn(Machine& m, Datum owner, Name name) {
 }
 
 Datum FindOfClass(Machine& m, Object* cls, Name name) {
+  if (cls->outside != 0 && m.observer != nullptr) {
+    if (const Datum outside = m.observer->Attribute(cls, name)) return outside;
+  }
   const Datum of_metaclass = FindInClass(m, cls->cls, name);
   if (HasInClass(m, of_metaclass, m.special.set)) return BindTo(m, of_metaclass, cls, cls->cls);
   const bool is_own = *name == "__name__" || *name == "__qualname__" || *name == "__annotations__";
@@ -118,7 +121,7 @@ Datum FindInherited(Machine& m, Object* super, Name name) {
   const auto position = static_cast<size_t>(std::ranges::find(cls->items(), Datum(after)) - cls->items().begin());
   const Datum member = FindInClass(m, cls, name, position + 1);
   if (!member) return WithoutAbsent(m.heap, FindUnmodelled(m, self, cls, name));
-  if (*name == "__init_subclass__" && member.Is(Type::kFunction)) return NewMethod(m, member, cls);
+  if (*name == "__init_subclass__" && !member.Is(Type::kInstance)) return NewMethod(m, member, cls);
   return BindTo(m, member, is_class || name == m.special.make ? Datum() : self, cls);
 }
 
@@ -156,7 +159,8 @@ Datum Override(Machine& m, Datum owner, std::string_view name) {
 Datum FindPlainly(Machine& m, Datum owner, Name name) {
   if (owner.Is(Type::kClass)) return FindOfClass(m, owner.object(), name);
   Object* cls = m.ClassOf(owner);
-  const Datum member = FindInClass(m, cls, name);
+  const bool is_code = owner.Is(Type::kFunction) || owner.Is(Type::kMethod);
+  const Datum member = is_code && *name == "__module__" ? Datum() : FindInClass(m, cls, name);
   if (HasInClass(m, member, m.special.set)) return BindTo(m, member, owner, cls);
   const Object* attributes = owner.is_object() ? owner->attributes : nullptr;
   const Entry* own = attributes != nullptr ? attributes->table().Find(name) : nullptr;

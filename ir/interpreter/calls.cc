@@ -188,6 +188,12 @@ Datum NewFunction(Machine& m, Frame& frame, NodeId definition) {
   return function;
 }
 
+Datum Twin(Machine& m, Datum function) {
+  const Datum twin = m.Sequence(Type::kFunction, function->contents.items);
+  std::tie(twin->name, twin->site, twin->frame, twin->code) = std::tie(function->name, function->site, function->frame, function->code);
+  return twin;
+}
+
 Datum Decorate(Machine& m, Frame& frame, NodeId definition, const std::function<Datum()>& define) {
   std::vector<std::pair<NodeId, Datum>> decorators;
   for (const NodeId child : frame.tree().Children(definition)) {

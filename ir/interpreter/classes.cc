@@ -260,7 +260,8 @@ std::optional<bool> IsInstance(Machine& m, Datum datum, Datum type) {
                            (IsFromKnownLibrary(m, datum) && library::IsClassName(*datum->name));
       const Sorts dtype = DtypeNamed(*datum->name).sorts;
       if (dtype != 0 && each.Is(Type::kLibrary) && each->name->ends_with(".dtype")) return true;
-      if ((is_code || dtype != 0) && each.Is(Type::kClass) && each->cls == m.ClassOf(Type::kClass) &&
+      const bool is_own_class = each.Is(Type::kClass) && each->site.module != nullptr && IsFromKnownLibrary(m, datum);
+      if ((is_code || dtype != 0 || is_own_class) && each.Is(Type::kClass) && each->cls == m.ClassOf(Type::kClass) &&
           each.object() != m.ClassOf(Type::kClass) && each.object() != m.ClassOf(Type::kFunction) &&
           each.object() != m.ClassOf(Type::kInstance))
         return false;

@@ -5,6 +5,7 @@
 #include "ir/flow/names.h"
 #include "ir/flow/syntax.h"
 #include "ir/interpreter/language.h"
+#include "ir/operators/library.h"
 
 namespace irtool::interpreter {
 namespace {
@@ -137,6 +138,14 @@ void MarkRegistries(Frame& frame, NodeId statement, Datum value) {
   }
 }
 
+// Whether it loads no file.
+bool IsCheap(Machine& m, const Frame& frame, NodeId code) {
+  const Tree& tree = frame.tree();
+  if (!tree.Is(code, Kind::kAlias)) return tree.Is(code, Kind::kFunctionDef);
+  const std::string_view source = tree.Name(tree.Is(tree.Parent(code), Kind::kImport) ? code : tree.Parent(code));
+  return StandIn(m, library::Package(source)) != nullptr;
+}
+
 void RunUsers(Machine& m, Object* module, const Module* owner) {
   const Tree& tree = module->site.tree();
   for (const auto& [statement, deferred] : std::map(m.module_states[module].deferred)) {
@@ -152,7 +161,9 @@ void RunUsers(Machine& m, Object* module, const Module* owner) {
 
 }  // namespace
 
+void Dbg(Machine& m, const char* what, std::string more); //DBG
 void RunModule(Machine& m, Object* module) {
+  Dbg(m, "module", *module->name); //DBG
   Frame& frame = *module->frame;
   const Scoped deeper(m.depth, m.depth + 4);
   module->is_open = m.depth > 800 && !module->is_stand_in;
@@ -206,7 +217,7 @@ Datum Force(Machine& m, Datum datum) {
   Data& result = datum->contents.items.values;
   if (!result.empty()) return result[0];
   Frame& frame = *datum->frame;
-  if (m.depth > 1000 && !frame.unit->is_stand_in) return m.heap.Unknown(sort::kLost, datum->site);
+  if ((m.depth > 1000 || (m.speculates() && !IsCheap(m, frame, datum->site.node))) && !frame.unit->is_stand_in) return m.heap.Unknown(sort::kLost, datum->site);
   result = {Datum()};  // For the code itself, its name is not bound yet.
   const Importing importing(m, true);
   const int charge = frame.unit->is_stand_in ? std::min(m.depth, 700) : m.depth + 4;

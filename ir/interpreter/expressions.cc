@@ -222,7 +222,7 @@ Datum Compute(Machine& m, Frame& frame, NodeId id) {
     }
     case Kind::kYield:
     case Kind::kYieldFrom:
-      return ValueOf(Yield(m, frame, id, /*may_wait=*/false));
+      return frame.received ? frame.received : ValueOf(Yield(m, frame, id, /*may_wait=*/false));
     default: {
       Data parts;
       for (const NodeId child : tree.Children(id)) parts.push_back(Evaluate(m, frame, child));
@@ -240,6 +240,7 @@ void SetSite(Machine& m, const Frame& frame, NodeId id) {
 
 Datum Evaluate(Machine& m, Frame& frame, NodeId expression) {
   ++m.steps;
+  if (m.doubt() == 0) m.paths.sure_until = m.steps;
   const Scoped deeper(m.depth, m.depth + 1);
   if (m.depth <= kDeepestExpression) return Compute(m, frame, frame.tree().Unwrap(expression));
   SetSite(m, frame, expression);

@@ -3,6 +3,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/interpreter/language.h"
+#include "ir/support/words.h"
 
 namespace irtool::interpreter {
 namespace {
@@ -13,9 +14,9 @@ bool Resumes(const Frame& frame, NodeId within) {
 }
 
 // Runs code whose exceptions something looks at.
-Outcome Watched(Machine& m, Frame& frame, const std::function<Outcome()>& run) {
+Outcome Watched(Machine& m, Frame& frame, const std::function<Outcome()>& run, bool expects_operators = false) {
   const size_t first = m.paths.waiting.size();
-  m.paths.catchers.push_back({frame.unit->is_stand_in ? nullptr : &frame});
+  m.paths.catchers.push_back({frame.unit->is_stand_in ? nullptr : &frame, expects_operators});
   const Outcome outcome = Guarded(run);
   m.paths.catchers.pop_back();
   if (outcome.exit == Exit::kYield) m.paths.waiting.resize(first);
@@ -59,6 +60,12 @@ Outcome Handle(Machine& m, Frame& frame, NodeId handler, Datum exception, bool i
   });
 }
 
+bool ExpectsOperators(const Tree& tree, NodeId handler) {
+  const NodeId type = tree.Child(handler, Field::kTest);
+  const auto is_wide = [&](NodeId id) { return Words{"BaseException Exception RuntimeError OutOfMemoryError"}.Contains(tree.Name(id)); };
+  return tree.Is(handler, Kind::kExceptHandler) && (type == kNoNode || std::ranges::any_of(tree.Subtree(type).ToVector(), is_wide));
+}
+
 Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
   const NodeId body = tree.First(statement);
@@ -74,7 +81,8 @@ Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
   if (is_drawn) m.observer->BeginBranch(frame.At(statement), {});
   if (is_drawn) m.observer->BeginArm(frame.At(statement));
   const size_t first = m.paths.waiting.size();
-  Outcome outcome = Watched(m, frame, [&] { return RunBlock(m, frame, body); });
+  Outcome outcome = Watched(m, frame, [&] { return RunBlock(m, frame, body); },
+ std::ranges::any_of(tree.SiblingsAfter(body).ToVector(), [&](NodeId id) { return ExpectsOperators(tree, id); }));
   const auto raises = [](const Way& way) { return way.outcome.exit == Exit::kRaise; };
   const bool may_raise = std::ranges::any_of(std::span(m.paths.waiting).subspan(first), raises);
   if (outcome.exit == Exit::kNone && otherwise != kNoNode) outcome.exit = Exit::kEnded;
@@ -177,7 +185,9 @@ Datum NewError(Machine& m, std::string_view name, std::string_view message) {
   return error;
 }
 
+void Dbg(Machine& m, const char* what, std::string more); //DBG
 void Raise(Machine& m, std::string_view name, std::string_view message) {
+  Dbg(m, "raise", std::string(name) + " " + std::string(message) + (m.paths.catchers.empty() ? " UNCAUGHT" : "")); //DBG
   throw Raised{NewError(m, name, message)};
 }
 

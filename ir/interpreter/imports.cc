@@ -168,7 +168,11 @@ Datum FindGlobal(Machine& m, Object* module, Name name) {
   // Modules that import each other with `*` would otherwise be searched along every path.
   if (const auto [known, is_new] = state.starred.try_emplace(name); !is_new) return known->second;
   const Scoped deeper(m.depth, m.depth + 4);
-  const Datum found = m.depth < 900 ? SearchStars(m, module, name) : m.Unknown(sort::kLost);
+  if (m.depth > 900 || (m.speculates() && !module->is_stand_in)) {
+    state.starred.erase(name);
+    return m.Unknown(sort::kLost);
+  }
+  const Datum found = SearchStars(m, module, name);
   return state.starred[name] = found;
 }
 

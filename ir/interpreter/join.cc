@@ -79,11 +79,11 @@ class Joiner {
 
   // Whether two passes of a loop may have made them in the same way.
   static bool AreAlike(Datum a, Datum b) {
+    if (a == b) return true;
     if (IsScalar(a) || IsScalar(b)) return IsScalar(a) && IsScalar(b);
     return a.is_object() && a.type == b.type && a->cls == b->cls && a->site == b->site &&
            a->born != b->born &&
-           (a.is_sequence() || a.Is(Type::kChoice) || a.Is(Type::kInstance) ||
-            a.Is(Type::kDict) || a.Is(Type::kFunction) || a.Is(Type::kMethod));
+           a.type != Type::kModule && a.type != Type::kLibrary;
   }
 
   void Absorb(Data& all, Datum other) {
@@ -149,6 +149,7 @@ class Joiner {
     }
     for (Entry entry : b.entries()) {
       if (a.Find(entry.key) != nullptr) continue;
+      const bool had_grown = has_grown_;
       entry.value = Values({}, entry.value);
       const auto is_alike = [&](const Entry& each) {
         return IsVagueKey(each.key) &&
@@ -161,6 +162,7 @@ class Joiner {
         a.Add(entry);
       } else {
         Entry& known = a.At(static_cast<size_t>(alike - a.entries().begin()));
+        has_grown_ = had_grown;
         known.value = Values(known.value, entry.value);
       }
     }

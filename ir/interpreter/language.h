@@ -10,7 +10,7 @@ Outcome RunBlock(Machine& m, Frame& frame, NodeId block);
 Outcome Execute(Machine& m, Frame& frame, NodeId statement);
 void Assign(Machine& m, Frame& frame, NodeId target, Datum value);
 // Makes unknown all that a statement, which was not followed to its end, binds or may change.
-void GiveUp(Machine& m, Frame& frame, NodeId statement);
+Datum GiveUp(Machine& m, Frame& frame, NodeId statement);
 // Runs `yes` or `no`, or both, by a test. `place` is as for Fork.
 Outcome Branch(Machine& m, Frame& frame, NodeId place, NodeId test,
                const std::function<Outcome()>& yes, const std::function<Outcome()>& no);
@@ -62,6 +62,8 @@ Datum Invoke(Machine& m, Datum callee, Arguments arguments);
 Datum CallMethod(Machine& m, Datum receiver, Name name, Arguments arguments);
 Datum NewMethod(Machine& m, Datum function, Datum self);
 Datum NewFunction(Machine& m, Frame& frame, NodeId definition);
+// The same code, closure and defaults, with no attribute.
+Datum Twin(Machine& m, Datum function);
 Datum Decorate(Machine& m, Frame& frame, NodeId definition, const std::function<Datum()>& define);
 
 // classes.cc

@@ -34,7 +34,7 @@ class Loop {
         is_counted_ = false;
         Repeat(m_, item, [&] { return Pass([&] { return body(item); }); });
       }
-      if (!step.item || (m_.is_exhausted() && passes_ > kMostDoubtfulPasses && Abandon())) break;
+      if (!step.item || (passes_ > kMostDoubtfulPasses && m_.is_exhausted() && Abandon())) break;
       const Datum item = WithoutAbsent(m_.heap, step.item);
       const auto pass = [&] { return Pass([&] { return body(item); }); };
       Begin(item);
@@ -58,7 +58,7 @@ class Loop {
       });
     };
     Outcome outcome;
-    while (outcome.exit == Exit::kNone && !MayHaveLeft() && passes_ < kMostPasses / 10 &&
+    while (outcome.exit == Exit::kNone && !MayHaveLeft() && passes_ < (frame_.runs_ahead ? kMostDoubtfulPasses : kMostPasses / 10) &&
            !m_.is_exhausted()) {
       Begin({});
       outcome = pass();

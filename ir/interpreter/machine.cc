@@ -21,7 +21,11 @@ void Machine::Refuel() {
   most_objects = heap.size() + kObjects;
 }
 
-bool Machine::is_exhausted() const { return steps > last_step || heap.size() > most_objects; }
+bool Machine::is_exhausted() const {
+  constexpr int64_t kStepsInDoubt = 600;
+  return steps > last_step || heap.size() > most_objects ||
+         (speculates() && steps > paths.sure_until + kStepsInDoubt);
+}
 
 Name Machine::NameOf(const Frame& frame, NodeId id) {
   const Tree& tree = frame.tree();

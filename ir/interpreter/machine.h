@@ -59,6 +59,7 @@ struct Frame {
   Object* generator = nullptr;
   NodeId resumes = kNoNode;  // The statement to skip to.
   Datum sent;
+  Datum received;  // By the `yield` of the running statement, which has run ahead of the rest.
   Datum thrown;
   bool runs_ahead = false;   // It has yielded in doubt, so it collects what is left.
   bool is_drained = false;   // Nothing runs between its items.
@@ -98,6 +99,7 @@ struct Way {
 // Code that would handle an exception.
 struct Catcher {
   const Frame* frame = nullptr;  // Of a `try` of the user's.
+  bool expects_operators = false;  // It would catch what a framework's operator raises.
   int guesses = 0;               // How often unknown code in it was taken to raise.
 };
 
@@ -105,6 +107,7 @@ struct Paths {
   size_t arms = 0;  // How many unsettled branches are open.
   bool is_held = false;  // The heap will be rolled back, so its trail must stay.
   uint32_t repeats_since = 0;  // When the innermost loop of unknown length began.
+  int64_t sure_until = 0;  // The last step that was in no doubt.
   std::vector<Way> waiting;
   std::vector<Catcher> catchers;
   Data handled;  // The exceptions whose handlers are running.
@@ -141,6 +144,9 @@ class Machine {
   // Each question from outside gets a budget of steps. Past it, calls and loops are not followed.
   void Refuel();
   bool is_exhausted() const;
+  // What a package's functions do in doubt while it is imported, as on docstrings, seldom bears on
+  // a model. They get few steps for it, and load no other file.
+  bool speculates() const { return runs_deferred && doubt() > 0 && !calls.empty(); }
   size_t doubt() const { return paths.arms + paths.waiting.size(); }
 
   Name Intern(std::string_view text) { return heap.Intern(text); }

@@ -155,11 +155,13 @@ std::string LocateModule(Machine& m, const Module& importer, std::string_view na
   if (near) return *near;
   // The program may be started from elsewhere in the project.
   if (importer.path().empty() || IsInstalled(importer.path()) || !m.paths.catchers.empty()) return "";
+  if (std::string here = PathIn(RealPath("."), relative); has_source(here)) return here;
   const Index::Guess& guess = m.project.ModulesNamed(importer, name);
   return guess.stems.size() == 1 ? guess.stems[0] : "";
 }
 
 Datum ModuleAt(Machine& m, const std::string& place) {
+  if (place.starts_with('/') && m.speculates() && !m.modules.contains(place)) return m.Unknown(sort::kLost);
   return place.starts_with('/') ? ModuleWithStem(m, place, nullptr) : LibraryName(m, place);
 }
 

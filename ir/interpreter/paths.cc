@@ -1,6 +1,7 @@
 #include "ir/interpreter/paths.h"
 
 #include <algorithm>
+#include <cstring> //DBG
 
 #include "ir/interpreter/language.h"
 
@@ -93,6 +94,9 @@ void EscapeClosure(Machine& m, Object* function, Data& pending) {
 
 }  // namespace
 
+// clang-format off //DBG
+void Dbg(Machine& m, const char* what, std::string more) { static const char* on = getenv("DBG"); if (!on || !strstr(on, what)) return; std::string s; for (size_t i = m.calls.size(), n = 0; i-- > 0 && n < 6; ++n) if (m.calls[i]->function) s += " < " + *m.calls[i]->function->name; fprintf(stderr, "%s %s:%d d%zu s%ld %s%s\n", what, m.site.module ? m.site.module->path().substr(m.site.module->path().rfind('/') + 1).c_str() : "", m.site.module ? m.site.tree().source().PositionOf(m.site.tree()[m.site.node].origin.begin).line : 0, m.doubt(), m.steps + m.import_steps, more.c_str(), s.c_str()); } //DBG
+// clang-format on //DBG
 Datum ValueOf(const Outcome& outcome) {
   if (outcome.exit == Exit::kRaise) throw Raised{outcome.value};
   return outcome.value;
@@ -102,6 +106,7 @@ Outcome Fork(Machine& m, Ref place, Datum test, const std::vector<Arm>& arms) {
   const size_t first = m.paths.waiting.size();
   const Mark mark = m.heap.MarkNow();
   const Ref site = m.site;
+  Dbg(m, "fork", ""); //DBG
   ++m.paths.arms;
   if (m.observer != nullptr) m.observer->BeginBranch(place, test);
   for (const Arm& arm : arms) {
@@ -127,7 +132,7 @@ Datum ForEachAlternative(Machine& m, Datum choice, const std::function<Datum(Dat
   std::vector<Arm> arms;
   for (const Datum each : choice->items())
     arms.push_back({{}, [&run, each] { return Outcome{Exit::kNone, run(each)}; }});
-  return ValueOf(Fork(m, place, {}, arms));
+  return ValueOf(Fork(m, place, choice, arms));
 }
 
 Outcome Rejoin(Machine& m, size_t first, Exit exit, Outcome current) {
@@ -171,6 +176,7 @@ void Wait(Machine& m, Outcome outcome) {
 }
 
 void Repeat(Machine& m, Datum item, const std::function<Outcome()>& pass) {
+  Dbg(m, "repeat", ""); //DBG
   constexpr int kMostPasses = 8;
   const size_t first = m.paths.waiting.size();
   const Scoped since(m.paths.repeats_since, m.heap.Tick());
@@ -218,11 +224,11 @@ void MayRaise(Machine& m, Datum subject, bool is_lost) {
   // A handler is written for what its own code calls, and not for each operation far below that.
   const auto is_users = [](const Frame* frame) { return !frame->unit->is_stand_in; };
   const auto running = std::find_if(m.calls.rbegin(), m.calls.rend(), is_users);
-  if (catcher.frame == nullptr ||
+  const bool is_of_tensors = IsLayer(subject) || Flows(subject);
+  if (catcher.frame == nullptr || (is_of_tensors && !catcher.expects_operators) ||
       (!is_lost && running != m.calls.rend() && *running != catcher.frame) ||
       ++catcher.guesses > kMostGuesses)
     return;
-  const bool is_of_tensors = IsLayer(subject) || Flows(subject);
   Wait(m, {Exit::kRaise, is_of_tensors ? NewError(m, "RuntimeError", "") : m.Unknown(sort::kLost)});
 }
 
@@ -236,6 +242,7 @@ void Escape(Machine& m, Datum datum) {
     if (!next.is_object() || !seen.insert(next).second) continue;
     ++m.steps;
     if (IsLayer(next)) {
+      Dbg(m, "escape", ""); //DBG
       if (next->contents.lost.module == nullptr) m.heap.Write(next.object()).lost = m.site;
       continue;
     }
@@ -266,11 +273,13 @@ void Escape(Machine& m, Datum datum) {
 }
 
 Datum Lose(Machine& m, const Data& arguments) {
+  Dbg(m, "lose", ""); //DBG
   for (const Datum argument : arguments) Escape(m, argument);
   return m.Unknown(sort::kLost | sort::kCell);
 }
 
 void NoteProblem(Machine& m, Ref site, std::string reason) {
+  Dbg(m, "problem", reason); //DBG
   constexpr size_t kMostProblems = 8;
   if (m.problems.size() < kMostProblems &&
       std::ranges::count(m.problems, site, &Problem::site) == 0)

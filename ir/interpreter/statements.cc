@@ -147,12 +147,7 @@ Outcome RunWithValue(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
   const NodeId written = tree.Unwrap(tree.Child(statement, Field::kValue));
   Outcome outcome;
-  if (IsYield(tree, written)) {
-    outcome = Yield(m, frame, written, /*may_wait=*/true);
-    if (outcome.exit != Exit::kNone) return outcome;
-  } else if (written != kNoNode) {
-    outcome.value = Evaluate(m, frame, written);
-  }
+  if (written != kNoNode) outcome.value = Evaluate(m, frame, written);
   if (tree.Is(statement, Kind::kReturn)) {
     if (m.observer != nullptr) m.observer->Return(frame, frame.At(statement), outcome.value);
     return {Exit::kReturn, outcome.value};
@@ -163,31 +158,61 @@ Outcome RunWithValue(Machine& m, Frame& frame, NodeId statement) {
   return {};
 }
 
+// The one `yield` of a simple statement, if nothing that has an effect comes before it.
+NodeId LeadingYield(const Tree& tree, NodeId statement) {
+  const NodeId value = IsCompound(tree[statement].kind) ? kNoNode : tree.Child(statement, Field::kValue);
+  const std::vector<NodeId> nodes = value != kNoNode ? tree.Subtree(value).ToVector() : std::vector<NodeId>();
+  const auto is_yield = [&](NodeId id) { return IsYield(tree, id); };
+  if (std::ranges::count_if(nodes, is_yield) != 1) return kNoNode;
+  const auto yield = std::ranges::find_if(nodes, is_yield);
+  const auto can_follow = [&](NodeId id) {
+    const Kind kind = tree[id].kind;
+    if (!tree.Contains(id, *yield)) return kind == Kind::kName || kind == Kind::kConstant || kind == Kind::kAttribute;
+    return kind != Kind::kIfExp && kind != Kind::kLambda && !IsComprehension(kind) &&
+           (kind != Kind::kBoolOp || tree.Contains(tree.First(id), *yield));
+  };
+  return std::all_of(nodes.begin(), yield, can_follow) ? *yield : kNoNode;
+}
+
+// A generator can wait only between statements, so such a `yield` runs first.
+Outcome ExecuteInGenerator(Machine& m, Frame& frame, NodeId statement) {
+  const NodeId yield = LeadingYield(frame.tree(), statement);
+  const Outcome outcome = yield != kNoNode ? Yield(m, frame, yield, /*may_wait=*/true) : Outcome{Exit::kNone, {}};
+  if (outcome.exit != Exit::kNone) return outcome;
+  const Scoped received(frame.received, outcome.value);
+  return Execute(m, frame, statement);
+}
+
 // The program would stop here. What follows still tells more than nothing would.
 Outcome Recover(Machine& m, Frame& frame, NodeId statement, Datum exception) {
   NoteProblem(m, frame.At(statement),
               exception ? "it raises " + DescribeError(m, exception) : "a loop does not end");
   SetSite(m, frame, statement);
-  GiveUp(m, frame, statement);
+  const Datum lost = GiveUp(m, frame, statement);
   const Kind kind = frame.tree()[statement].kind;
   const bool ends = frame.kind == Frame::Kind::kFunction && (kind == Kind::kRaise || kind == Kind::kReturn);
-  return ends ? Outcome{Exit::kReturn, Lose(m, {})} : Outcome();
+  return ends ? Outcome{Exit::kReturn, lost} : Outcome();
 }
 
 }  // namespace
 
-void GiveUp(Machine& m, Frame& frame, NodeId statement) {
+Datum GiveUp(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
+  std::vector<Name> bound;
+  Data read;
   for (NodeId id = statement; id != kNoNode;) {
     const bool is_definition = tree.Is(id, Kind::kFunctionDef) || tree.Is(id, Kind::kClassDef);
     if (is_definition || (tree.Is(id, Kind::kName) && IsBinding(tree[id]))) {
-      Store(m, frame, m.NameOf(frame, id), Lose(m, {}));
+      bound.push_back(m.NameOf(frame, id));
     } else if (tree.Is(id, Kind::kName)) {
-      Escape(m, frame.variables->table().Get(m.NameOf(frame, id)));
+      if (const Datum value = frame.variables->table().Get(m.NameOf(frame, id))) read.push_back(value);
     }
     id = is_definition || tree.First(id) == kNoNode ? tree.SkipSubtree(id, statement)
                                                     : tree.First(id);
   }
+  const Datum result = Operate(m, {Operation::Form::kCall, Lose(m, {}), {}, Passing(read)});
+  for (const Name name : bound) Store(m, frame, name, result);
+  return result;
 }
 
 Outcome Branch(Machine& m, Frame& frame, NodeId place, NodeId test,
@@ -236,6 +261,7 @@ Outcome Execute(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
   const Node& node = tree[statement];
   ++m.steps;
+  if (m.doubt() == 0) m.paths.sure_until = m.steps;
   switch (node.kind) {
     case Kind::kAnnAssign:
       Annotate(m, frame, statement);
@@ -302,7 +328,7 @@ Outcome RunBlock(Machine& m, Frame& frame, NodeId block) {
   for (const NodeId statement : tree.Children(block)) {
     if (frame.resumes != kNoNode && !tree.Contains(statement, frame.resumes)) continue;
     if (frame.kind == Frame::Kind::kModule && PutsOff(m, frame, statement)) continue;
-    Outcome outcome = Guarded([&] { return Execute(m, frame, statement); });
+    Outcome outcome = Guarded([&] { return (frame.generator != nullptr ? ExecuteInGenerator : Execute)(m, frame, statement); });
     if (outcome.exit == Exit::kRaise && !frame.unit->is_stand_in && IsFatal(m))
       outcome = Recover(m, frame, statement, outcome.value);
     if (outcome.exit != Exit::kNone) return outcome;

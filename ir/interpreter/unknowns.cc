@@ -85,7 +85,7 @@ Datum CallLibrary(Machine& m, const Operation& operation) {
   if (first.Is(Type::kInstance) && *first->cls->name == "Vector" && first->cls->is_stand_in && (row.Has(Trait::kWrites) || dotted.ends_with('_')))
     SetItem(m, first, None(), None());
   if (operators::IsListed(row) && framework != Framework::kNone) return m.Unknown(FromRow(row, framework, operation));
-  if (is_frameworks) return m.Unknown(sort::kForeign | (package == "torchvision" ? sort::kCell : 0));
+  if (is_frameworks) return m.Unknown(sort::kForeign | (package == "torchvision" || dotted.ends_with("load") ? sort::kCell : 0));
   const bool changes = dotted.ends_with(".shuffle") || Words{"heapq bisect"}.Contains(package) ||
                        (UnlistedResult(dotted).MayBe(sort::kLost) && !kObservingPackages.Contains(package) &&
                         package != "random");
@@ -114,6 +114,7 @@ Datum Result(Machine& m, const Operation& operation) {
     case Form::kCall:
       if (subject.Is(Type::kLibrary)) return CallLibrary(m, operation);
       if (is_lost) return Lose(m, operation.arguments.All());
+      if (subject.Is(Type::kUnknown) && subject->name == nullptr) return m.Unknown(sort::kForeign | sort::kCell);
       return m.Unknown(LayerKindOf(subject) == LayerKind::kOperator
                            ? FromRow(operators::Named(DottedNameOf(m, subject->cls)), Framework::kMindSpore, operation)
                            : sort::kForeign);

@@ -118,7 +118,13 @@ def transformers_models(folder):
 
 
 def yolov5_models(_folder):
-    factory = importlib.import_module("models.yolo").Model
+    yolo = importlib.import_module("models.yolo")
+    usual = yolo.Conv.default_act
+
+    def factory(path):
+        yolo.Conv.default_act = usual  # A configuration may have changed it for good.
+        return yolo.Model(path)
+
     for path in sorted(
         [*Path().glob("models/yolov5*.yaml"), *Path().glob("models/hub/yolo*.yaml")]
     ):
@@ -205,7 +211,7 @@ def compare(program, truth, entry):
     environment = {**os.environ, **OFFLINE, "PYTHONPATH": truth["pythonpath"]}
     try:
         result = subprocess.run(
-            command, cwd=truth["folder"], env=environment, capture_output=True, timeout=120
+            command, cwd=truth["folder"], env=environment, capture_output=True, timeout=30
         )
     except subprocess.TimeoutExpired:
         return "refused", "timed out"
@@ -216,8 +222,17 @@ def compare(program, truth, entry):
     graph = json.loads(result.stdout)
     whole = set(entry["whole"])
     layers = [layer for layer in graph["layers"] if not is_inside(layer["attribute"], whole)]
+    # MindSpore's own list passes over an empty container.
+    holders = {layer["attribute"].rpartition(".")[0] for layer in layers}
+    layers = [
+        layer
+        for layer in layers
+        if layer["attribute"] in holders
+        or layer["op"] not in ("mindspore.nn.CellList", "mindspore.nn.SequentialCell")
+    ]
+    kinds = [(x["op"] or "?").rpartition(".")[2].removeprefix("Parametrized") for x in layers]
     difference = first_difference(
-        [f"{layer['attribute']} ({(layer['op'] or '?').rpartition('.')[2]})" for layer in layers],
+        [f"{layer['attribute']} ({kind})" for layer, kind in zip(layers, kinds)],
         [f"{path} ({kind})" for path, kind in entry["layers"].items()],
     )
     doubts = [x["attribute"] for x in layers if x["unresolved"] or "*" in x["attribute"]]

@@ -161,7 +161,9 @@ def test_recompute_keeps_its_options(mind, options):
 @pytest.mark.parametrize("name", ["overridden call", "forward hook", "hook of a child"])
 def test_a_picture_says_what_it_leaves_out(pt, name):
     module = pt.module(classes(*CASES[name][1:]))
-    for tree in (SymbolTree.create(module.Net()), SymbolTree.load(module.__file__, "Net")):
+    trees = [SymbolTree.create(module.Net()), SymbolTree.load(module.__file__, "Net")]
+    # From source, an overridden `__call__` is drawn.
+    for tree in trees[: 1 if name == "overridden call" else 2]:
         with pytest.warns(UserWarning, match="leaves out the hook or `__call__` at generated"):
             tree.to_dot()
 

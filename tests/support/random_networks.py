@@ -821,7 +821,7 @@ def is_marked(entry):
 
 def passes_of(node):
     """How often what is inside a node runs, or None if that is not known."""
-    if node["kind"] != "loop":
+    if node["kind"] != "loop" or not node["arguments"]:
         return 1
     count = "".join(node["arguments"])
     return int(count) if count.isdigit() else None
@@ -897,7 +897,7 @@ def check(seed, folder, program=PROGRAM, unknown_share=UNKNOWN_SHARE):
     live = run_live(path)
     command = [program, "show", "net.py:Net()", "--format", "json"]
     try:
-        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=10)
     except subprocess.TimeoutExpired:
         return "wrong", "timed out"
     if result.returncode:

@@ -38,6 +38,7 @@ def test_json_has_the_fields_of_its_schema(write):
         "line": 17,
         "hooks": [],
         "unresolved": False,
+        "lost_at": None,
     }
     assert graph.fields["edges"][0] == {
         "from": 0,

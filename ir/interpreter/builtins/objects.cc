@@ -87,10 +87,12 @@ Datum GetAttr(Machine& m, A a) {
 
 Datum Names(Machine& m, A a) {
   const Datum owner = Required(m, a, 0);
+  if (owner.Is(Type::kLibrary) || (owner.Is(Type::kModule) && owner->is_stand_in))
+    return Call(m, Builtin(m, "_NamesOfLibrary"), Passing({owner}));
   const Object* cls = owner.Is(Type::kClass) ? owner.object() : m.ClassOf(owner);
   if (cls == nullptr) return m.Sequence(Type::kList, {{m.Unknown(sort::kStr)}, 0});
   const Datum names = m.New(Type::kSet);
-  bool is_whole = !owner.Is(Type::kModule) || (!owner->is_stand_in && m.module_states[owner.object()].stars.empty());
+  bool is_whole = !owner.Is(Type::kModule) || m.module_states[owner.object()].stars.empty();
   Data holders = cls->items();
   if (owner.is_object()) holders.push_back(owner);
   for (const Datum holder : holders) {
@@ -182,6 +184,13 @@ Datum Copy(Machine& m, Datum original, std::map<Datum, Datum>* copies) {
   return copy;
 }
 
+// Code copies a function so, to give it another name or docstring.
+Datum CopyFunction(Machine& m, A a) {
+  const Datum original = a.At(1).Is(Type::kInstance) ? FindPlainly(m, a.At(1), m.Intern("_function")) : Datum();
+  if (!original.Is(Type::kFunction) || a.At(2) != Datum(original->frame->module->attributes)) return Lose(m, a.All());
+  return Twin(m, original);
+}
+
 // The name, kind and default of each, in the numbers of `inspect.Parameter`.
 Datum Parameters(Machine& m, A a) {
   const Datum function = Required(m, a, 0);
@@ -252,6 +261,7 @@ constexpr Native kObjectNatives[] = {
     {"type.__call__", [](Machine& m, A a) { return a.At(0).Is(Type::kClass) ? Instantiate(m, a.At(0).object(), a.After(1)) : Lose(m, a.All()); }},
     {"super.__new__", NewSuper},
     {"method.__new__", [](Machine& m, A a) { return NewMethod(m, Required(m, a, 1), Required(m, a, 2)); }},
+    {"function.__new__", CopyFunction},
     {"function.__get__", [](Machine& m, A a) { return Required(m, a, 1).Is(Type::kNone) ? a.At(0) : NewMethod(m, a.At(0), a.At(1)); }},
     {"function.__call__", [](Machine& m, A a) { return Call(m, a.At(0), a.After(1)); }},
     {"method.__call__", [](Machine& m, A a) { return Call(m, a.At(0), a.After(1)); }},

@@ -100,7 +100,9 @@ Datum ToText(Machine& m, Datum datum, bool is_quoted) {
     return ForEachAlternative(m, datum, [&](Datum each) { return ToText(m, each, is_quoted); });
   Datum method = is_quoted ? Datum() : Override(m, datum, "__str__");
   if (!method && (is_quoted || !Plain(datum).Is(Type::kStr))) method = Override(m, datum, "__repr__");
-  if (method) return Call(m, method, {});
+  // A package's objects are printed for logs, which takes long and decides nothing.
+  const bool is_installed = datum.Is(Type::kInstance) && datum->cls->site.module != nullptr && IsInstalled(datum->cls->site.module->path());
+  if (method) return is_installed && Plain(datum) == datum && !Override(m, datum, "__str__") ? m.Unknown(sort::kStr) : Call(m, method, {});
   if (Plain(datum).Is(Type::kStr) && !is_quoted) return Plain(datum);
   if (datum.Is(Type::kClass) && !(datum->is_stand_in && datum->site.module != nullptr)) {
     const std::string name = DottedNameOf(m, datum);

@@ -52,10 +52,15 @@ Datum GetterOf(Machine& m, Datum member) {
 
 Datum SourceObjects::Undecorated(Datum function, const std::string& name) {
   if (!function.Is(Type::kFunction)) return function;
-  if (const auto known = wrappers_.find(function); known != wrappers_.end()) return known->second.back();
-  const Datum taken = function->attributes != nullptr ? function->attributes->table().Get(machine_.Intern("__name__")) : Datum();
+  const auto known = wrappers_.find(function);
+  const Datum last = known != wrappers_.end() ? known->second.back() : Datum();
+  if (last && (name.empty() || *last->name == name)) return last;
   std::set<Datum> seen;
-  const Data chain = ChainTo(function, taken.Is(Type::kStr) ? taken.text() : name, seen);
+  Data chain = ChainTo(function, name, seen);
+  if (chain.empty() && last) return last;
+  // One that `functools.wraps` made has the name of the function.
+  const Datum taken = function->attributes != nullptr ? function->attributes->table().Get(machine_.Intern("__name__")) : Datum();
+  if (chain.empty() && taken.Is(Type::kStr)) chain = ChainTo(function, taken.text(), seen = {});
   if (chain.size() < 2) return function;
   wrappers_[function] = chain;
   wrappers_.try_emplace(chain.back(), chain);
@@ -68,10 +73,7 @@ ObjectIds SourceObjects::Wrappers(ObjectId function) {
   for (const Datum each : known != wrappers_.end() ? known->second : Data()) {
     if (each == known->second.back() || !IsUsers(each)) continue;
     // Apart from the function that it stands for, as its own closure names that.
-    interpreter::Object* bare = machine_.heap.New(Type::kFunction, each->cls);
-    std::tie(bare->name, bare->site, bare->frame, bare->code) = std::tie(each->name, each->site, each->frame, each->code);
-    bare->contents = each->contents;
-    ids.push_back(IdOf(bare));
+    ids.push_back(IdOf(Twin(machine_, each)));
   }
   return ids;
 }
@@ -115,7 +117,7 @@ ObjectIds SourceObjects::Held(ObjectId object) {
     pending.pop_back();
     const bool is_code = next.Is(Type::kFunction) || next.Is(Type::kMethod);
     if (next != holder && (is_code || IsLayer(next))) {
-      if (!is_code || IsUsers(next.Is(Type::kMethod) ? next->items()[0] : next)) held.push_back(IdOf(next));
+      if (!is_code || (next.Is(Type::kMethod) ? IsUsers(next->items()[0]) || IsLayer(next->items()[1]) : IsUsers(next))) held.push_back(IdOf(next));
       continue;
     }
     if (!next.is_object() || next.Is(Type::kClass) || next.Is(Type::kModule) || next.Is(Type::kMethod)) continue;

@@ -101,7 +101,7 @@ Datum SourceObjects::Ask(const std::function<Datum()>& run, bool is_trial) {
 }
 
 Frame& SourceObjects::ScopeOf(ObjectId function) {
-  const Datum datum = DatumOf(function);
+  const Datum datum = Undecorated(DatumOf(function), "");
   Frame* scope = datum.Is(Type::kFunction) ? datum->frame : ModuleOf(machine_, *main_)->frame;
   return scope->kind == Frame::Kind::kClass ? *scope->outer : *scope;
 }
@@ -261,6 +261,8 @@ ObjectIds SourceObjects::Attribute(ObjectId object, const std::string& name) {
   const Datum owner = DatumOf(object);
   if (owner.Is(Type::kUnknown)) return {};
   const Datum found = Ask([&] { return FindAttribute(machine_, owner, machine_.Intern(name)); });
+  // What was stored under an unknown name is no answer for this one.
+  if (IsLayer(owner) && MayBeAbsent(found) && owner->attributes != nullptr && !owner->attributes->table().Get(machine_.Intern(name))) return {};
   if (found.Is(Type::kMethod)) Undecorated(found->items()[0], name);
   if (found.Is(Type::kFunction)) Undecorated(found, name);
   // The frameworks' own way into a layer's function is not the user's code.
@@ -269,7 +271,7 @@ ObjectIds SourceObjects::Attribute(ObjectId object, const std::string& name) {
 }
 
 ObjectIds SourceObjects::Inherited(ObjectId function, ObjectId self, const std::string& name) {
-  const Datum method = DatumOf(function);
+  const Datum method = Undecorated(DatumOf(function), "");
   interpreter::Object* cls = method.Is(Type::kFunction) ? method->frame->made_class : nullptr;
   if (cls == nullptr) return {};
   return Attribute(IdOf(machine_.Sequence(Type::kSuper, {{cls, DatumOf(self)}})), name);

@@ -93,6 +93,8 @@ void Regions::EndPass(Loop& loop) {
     builder_.Fold({retry, builder_.size()}, {loop.passes.back().begin, retry});
   if (loop.passes.size() <= loop.compared || !loop.counts || !loop.are_alike || loop.vertex == kNowhere) return;
   loop.compared = loop.passes.size();
+  // A generator may have done something before the first pass.
+  loop.counts = builder_.WorkIn(loop.vertex, loop.passes[0].begin).empty();
   const auto is_like = [&](size_t a, size_t b) {
     const auto key = [&](size_t id) { return std::tie(builder_[id].op, builder_[id].object, builder_[id].line, builder_[id].column); };
     return key(a) == key(b);
@@ -112,6 +114,7 @@ void Regions::BeginPass(Datum item, bool is_retry) {
   loop.counts &= !item || (SortsOf(item) & ~sort::kNumber) == 0;
   if (is_retry) {
     loop.retry = builder_.size();
+    loop.is_open = true;
   } else {
     loop.passes.push_back({builder_.size(), builder_.graph().links.size()});
   }
@@ -139,6 +142,7 @@ void Regions::EndLoop(size_t passes) {
       builder_.Fold({loop.passes[i].begin, i + 1 < loop.passes.size() ? loop.passes[i + 1].begin : builder_.size()}, {loop.passes[0].begin, loop.passes[1].begin});
     if (passes > 0) builder_[loop.vertex].arguments = {std::to_string(passes)};
   }
+  if (loop.vertex != kNowhere && passes == 0 && (loop.is_open || (loop.are_alike && loop.counts && loop.passes.size() > 1))) builder_[loop.vertex].arguments = {"?"};
   builder_.place = loop.outer;
   loops_.pop_back();
 }

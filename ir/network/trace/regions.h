@@ -46,6 +46,7 @@ class Regions {
     size_t retry = kNowhere;  // Where the running pass began, if it repeats the last of `passes`.
     bool counts = true;       // Its items are numbers, or it has none.
     bool are_alike = true;
+    bool is_open = false;  // One pass has stood for any number.
     size_t compared = 1;
   };
 

@@ -74,7 +74,7 @@ class Tracer : public Observer {
   Family FamilyOfUnfollowed(Datum function, interpreter::Arguments arguments);
   Datum CallBody(Body& body, Datum original, interpreter::Arguments arguments);
   void ForgetState(const Body& body, Datum self);
-  Datum AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family = Family::kNone);
+  Datum AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family = Family::kNone, bool is_method = false);
 
   Network& network_;
   Layers& layers_;
@@ -186,8 +186,8 @@ bool Tracer::LeavesOpen(Frame& frame, NodeId test) {
   });
 }
 
-Datum Tracer::AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family) {
-  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = op, .arguments = wiring_.SettingsOf(arguments, m_.site), .family = family},
+Datum Tracer::AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family, bool is_method) {
+  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = op, .arguments = wiring_.SettingsOf(arguments, m_.site, is_method), .family = family},
                               arguments.All(), m_.Unknown(sort::kForeign));
 }
 
@@ -311,7 +311,7 @@ void Tracer::NoteCodeAround(ObjectId layer) {
   for (const ObjectId function : around) {
     const Description& code = layers_.Describe(function);
     const std::string note = "the graph leaves out the hook or `__call__` at " + Where(code.path, code.line);
-    if (code.line > 0 && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0) notes.push_back(note);
+    if (!code.path.empty() && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
 }
 
@@ -342,7 +342,7 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
   const bool is_open = options_.follows_helpers || holds || std::ranges::any_of(arguments.All(), may_run);
   if (!is_open && is_installed) {
     const Family family = FamilyOfUnfollowed(function, arguments);
-    return AddCall(description.name, shown, family);
+    return AddCall(description.name, shown, family, is_method);
   }
   const Ref site = m_.site;
   const size_t vertex = wiring_.Add({.kind = VertexKind::kCall, .op = description.name, .arguments = wiring_.SettingsOf(shown, site)}, site);

@@ -156,12 +156,12 @@ std::string Wiring::TextOf(Datum value, Ref written) {
   return tree.Is(written.node, Kind::kKeyword) ? std::string(tree.Name(written.node)) + "=" + literal : literal;
 }
 
-std::vector<std::string> Wiring::SettingsOf(const interpreter::Arguments& arguments, Ref site) {
+std::vector<std::string> Wiring::SettingsOf(const interpreter::Arguments& arguments, Ref site, bool as_written) {
   const Data values = arguments.All();
   const std::vector<NodeId> written = IsAt(site, Kind::kCall) ? irtool::Arguments(site.tree(), site.node).ToVector() : std::vector<NodeId>();
   std::vector<std::string> settings;
   for (size_t i = 0; i < written.size() && written.size() == values.size(); ++i) {
-    if (TensorsIn({values[i]}).empty()) settings.push_back(TextOf(values[i], site.At(written[i])));
+    if (TensorsIn({values[i]}).empty()) settings.push_back(TextOf(as_written ? Datum() : values[i], site.At(written[i])));
   }
   return settings;
 }
@@ -186,7 +186,9 @@ interpreter::Datum Wiring::Call(const Operation& operation, Datum result) {
   const Datum subject = operation.subject;
   const bool is_method = operation.form == Form::kMethod;
   Data values = operation.arguments.All();
-  Vertex vertex{.kind = VertexKind::kCall, .arguments = SettingsOf(operation.arguments, m_.site)};
+  // What another object's method gets, such as a layer's number, would only tell copies apart.
+  const bool is_of_object = is_method && !operators::IsListed(operators::Spelled(operation.name));
+  Vertex vertex{.kind = VertexKind::kCall, .arguments = SettingsOf(operation.arguments, m_.site, is_of_object)};
   if (is_method) {
     vertex.op = interpreter::Flows(subject) ? "Tensor." + std::string(operation.name) : CalleeText(m_.site);
   } else if (subject.Is(Type::kInstance)) {

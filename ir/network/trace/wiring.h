@@ -30,7 +30,7 @@ class Wiring {
   Datum Through(Datum value, size_t module, int depth = 0);
 
   // The arguments that are not tensors, as text.
-  std::vector<std::string> SettingsOf(const interpreter::Arguments& arguments, Ref site);
+  std::vector<std::string> SettingsOf(const interpreter::Arguments& arguments, Ref site, bool as_written = false);
   // As for interpreter::Observer.
   Datum Operate(const interpreter::Operation& operation, Datum result);
   // Gives `otherwise`, with no vertex, if none of the values holds a tensor.

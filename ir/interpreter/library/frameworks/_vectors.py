@@ -145,23 +145,36 @@ def _each(function):
     return apply
 
 
-def _only_places(options):
-    return all(name == "device" for name in options)
+def _typed(vector, options):
+    """With the dtype and device that a factory was given."""
+    dtype = options.pop("dtype", None)
+    options.pop("device", None)
+    name = "" if dtype is None else dtype.__name__
+    if vector is None or options or name not in ("", "float", "float32", "float64", "int", "int32", "int64", "long"):
+        return NotImplemented
+    return _result((vector.float() if "float" in name else vector.int()) if name else vector)
+
+
+def array(package, data, dtype=None, **options):
+    return _typed(_as_vector(package, data), {"dtype": dtype, **options})
 
 
 def arange(package, *bounds, **options):
-    if not all(_is_number(x) for x in bounds) or not _only_places(options):
+    if not all(_is_number(x) for x in bounds):
         return NotImplemented
     start, stop, step = (0, bounds[0], 1) if len(bounds) == 1 else (*bounds, 1)[:3]
     count = math.ceil((stop - start) / step)
-    return Vector(package, [start + i * step for i in range(count)]) if count <= LONGEST else NotImplemented
+    values = [start + i * step for i in range(count if count <= LONGEST else 0)]
+    return _typed(Vector(package, values) if count <= LONGEST else None, options)
 
 
 def linspace(package, start, end=None, steps=None, **options):
     steps = options.pop("num", steps)
-    if not _is_number(steps) or steps > LONGEST or end is None or not _only_places(options):
+    if not _is_number(steps) or steps > LONGEST or end is None:
         return NotImplemented
-    return Vector(package, [start + (end - start) * i / max(steps - 1, 1) for i in range(steps)])
+    start, span = float(start), float(end) - float(start)
+    values = [start + span * i / max(steps - 1, 1) for i in range(steps)]
+    return _typed(Vector(package, values), options)
 
 
 def cumsum(package, data, *args, **options):
@@ -214,9 +227,10 @@ FUNCTIONS = {
     "prod": _total(math.prod),
     "min": _total(min),
     "max": _total(max),
-    "array": _each(lambda x: x),
-    "asarray": _each(lambda x: x),
-    "tensor": _each(lambda x: x),
+    "array": array,
+    "asarray": array,
+    "tensor": array,
+    "Tensor": lambda package, *args, **options: array(package, *args, **options) if package == "mindspore" else NotImplemented,
     "log": _each(lambda x: math.log(x) if x > 0 else unknown("float")),
     "log2": _each(lambda x: math.log2(x) if x > 0 else unknown("float")),
     "sqrt": _each(lambda x: math.sqrt(x) if x >= 0 else unknown("float")),

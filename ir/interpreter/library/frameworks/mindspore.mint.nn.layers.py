@@ -7,7 +7,7 @@ class AdaptiveAvgPool3d(Cell):
     def __init__(self, output_size=unknown(), *args, **kwargs):
         vars(self).update(output_size=output_size)
 class BCELoss(Cell):
-    _unmodelled = ""
+    _unmodelled = "bce_loss"
     def __init__(self, weight=None, reduction='mean', *args, **kwargs):
         pass
 class BCEWithLogitsLoss(Cell):
@@ -43,7 +43,7 @@ class GLU(Cell):
 class GroupNorm(Cell):
     _unmodelled = "_cal_output"
     def __init__(self, num_groups=unknown(), num_channels=unknown(), eps=1e-05, affine=True, dtype=None, *args, **kwargs):
-        vars(self).update(affine=affine, eps=eps, num_channels=num_channels, num_groups=num_groups)
+        vars(self).update(affine=affine, bias=unknown("mindspore"), eps=eps, num_channels=num_channels, num_groups=num_groups, weight=unknown("mindspore"))
 class Hardtanh(Cell):
     _unmodelled = ""
     def __init__(self, min_val=-1.0, max_val=1.0, inplace=False, *args, **kwargs):
@@ -151,15 +151,15 @@ class ConstantPad3d(ConstantPadNd_):
 class Conv1d(_Conv):
     _unmodelled = "_calc_reversed_padding _cell_init_args _check_channels _check_padding _check_padding_mode _check_positive_sequence _create_bias _get_weight_shape _reversed_padding conv1d output_padding transposed"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, padding=0, dilation=1, groups=1, bias=True, padding_mode='zeros', dtype=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 1), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 1), out_channels=out_channels, padding=times(padding, 1), padding_mode=padding_mode, stride=times(stride, 1))
+        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 1), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 1), out_channels=out_channels, padding=times(padding, 1), padding_mode=padding_mode, stride=times(stride, 1), weight=unknown("mindspore"))
 class Conv2d(_Conv):
     _unmodelled = "_calc_reversed_padding _cell_init_args _check_channels _check_padding _check_padding_mode _check_positive_sequence _create_bias _get_weight_shape _reversed_padding conv2d output_padding transposed"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, padding=0, dilation=1, groups=1, bias=True, padding_mode='zeros', dtype=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 2), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, padding=times(padding, 2), padding_mode=padding_mode, stride=times(stride, 2))
+        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 2), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, padding=times(padding, 2), padding_mode=padding_mode, stride=times(stride, 2), weight=unknown("mindspore"))
 class Conv3d(_Conv):
     _unmodelled = "_calc_reversed_padding _cell_init_args _check_channels _check_padding _check_padding_mode _check_positive_sequence _create_bias _get_weight_shape _reversed_padding conv3d output_padding transposed"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, padding=0, dilation=1, groups=1, bias=True, padding_mode='zeros', dtype=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 3), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, padding=times(padding, 3), padding_mode=padding_mode, stride=times(stride, 3))
+        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 3), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, padding=times(padding, 3), padding_mode=padding_mode, stride=times(stride, 3), weight=unknown("mindspore"))
 class ReflectionPad1d(ReflectionPadNd_):
     _unmodelled = ""
     def __init__(self, padding=unknown(), *args, **kwargs):
@@ -205,9 +205,9 @@ class BatchNorm3d(_BatchNorm):
 class ConvTranspose2d(_ConvTranspose):
     _unmodelled = "_calc_reversed_padding _check_channels _check_output_size _check_padding _check_padding_mode _check_positive_sequence _create_bias _get_weight_shape _output_padding _reversed_padding transposed"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, padding=0, output_padding=0, groups=1, bias=True, dilation=1, padding_mode='zeros', dtype=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 2), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, output_padding=times(output_padding, 2), padding=times(padding, 2), padding_mode=padding_mode, stride=times(stride, 2))
+        vars(self).update(bias=unknown("mindspore") if bias else None, dilation=times(dilation, 2), groups=groups, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, output_padding=times(output_padding, 2), padding=times(padding, 2), padding_mode=padding_mode, stride=times(stride, 2), weight=unknown("mindspore"))
 class SyncBatchNorm(_BatchNorm):
-    _unmodelled = "_check_input_dim _check_non_zero_input_channels dtype process_group reset_parameters reset_running_stats shape world_size"
+    _unmodelled = "_check_input_dim _check_non_zero_input_channels dtype process_group reset_parameters reset_running_stats shape sync_batch_norm world_size"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.1, affine=True, track_running_stats=True, process_group=None, dtype=None, *args, **kwargs):
         vars(self).update(affine=affine, bias=unknown("mindspore") if affine else None, eps=eps, momentum=momentum, num_batches_tracked=unknown("mindspore") if track_running_stats else None, num_features=num_features, running_mean=unknown("mindspore") if track_running_stats else None, running_var=unknown("mindspore") if track_running_stats else None, track_running_stats=track_running_stats, weight=unknown("mindspore") if affine else None)
 class ZeroPad1d(ZeroPadNd_):

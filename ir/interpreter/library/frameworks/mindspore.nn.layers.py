@@ -41,13 +41,13 @@ class AvgPool3dExt(Cell):
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None, *args, **kwargs):
         vars(self).update(ceil_mode=ceil_mode, count_include_pad=count_include_pad, divisor_override=divisor_override, kernel_size=kernel_size, padding=padding, stride=stride)
 class BatchNorm3d(Cell):
-    _unmodelled = "_check_input_dim reshape shape"
+    _unmodelled = "_check_input_dim bn2d reshape shape"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.9, affine=True, gamma_init='ones', beta_init='zeros', moving_mean_init='zeros', moving_var_init='ones', use_batch_statistics=None, dtype=unknown(), *args, **kwargs):
         pass
 class BiDense(Cell):
-    _unmodelled = "bias_add in_channels matmul"
+    _unmodelled = "bias bias_add in_channels matmul"
     def __init__(self, in1_channels=unknown(), in2_channels=unknown(), out_channels=unknown(), weight_init=None, bias_init=None, has_bias=True, dtype=unknown(), *args, **kwargs):
-        vars(self).update(has_bias=has_bias, in1_channels=in1_channels, in2_channels=in2_channels, out_channels=out_channels)
+        vars(self).update(has_bias=has_bias, in1_channels=in1_channels, in2_channels=in2_channels, out_channels=out_channels, weight=unknown("mindspore"))
 class CELU(Cell):
     _unmodelled = "celu"
     def __init__(self, alpha=1.0, *args, **kwargs):
@@ -64,21 +64,21 @@ class ClipByNorm(Cell):
     def __init__(self, axis=None, *args, **kwargs):
         pass
 class Conv2dBnAct(Cell):
-    _unmodelled = "activation has_act"
+    _unmodelled = "activation batchnorm conv has_act"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init='normal', bias_init='zeros', has_bn=False, momentum=0.997, eps=1e-05, activation=None, alpha=0.2, after_fake=True, *args, **kwargs):
         vars(self).update(after_fake=after_fake, has_bn=has_bn)
 class Dense(Cell):
     _unmodelled = "_cell_init_args activation activation_flag bias_add matmul reshape shape_op"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), weight_init=None, bias_init=None, has_bias=True, activation=None, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels)
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels, weight=unknown("mindspore"))
 class DenseBnAct(Cell):
-    _unmodelled = "activation has_act"
+    _unmodelled = "activation batchnorm dense has_act"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), weight_init='normal', bias_init='zeros', has_bias=True, has_bn=False, momentum=0.9, eps=1e-05, activation=None, alpha=0.2, after_fake=True, *args, **kwargs):
         vars(self).update(after_fake=after_fake, has_bn=has_bn)
 class DenseThor(Cell):
     _unmodelled = "_process_ascend_dense_thor activation activation_flag bias_add cube_matmul getG is_ascend matmul mul reshape save_gradient shape split_dim thor transpose"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), weight_init='normal', bias_init='zeros', has_bias=True, activation=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels)
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, has_bias=has_bias, in_channels=in_channels, matrix_a=unknown("mindspore"), matrix_g=unknown("mindspore"), out_channels=out_channels, weight=unknown("mindspore"))
 class DiGamma(Cell):
     _unmodelled = "abs cos dtype equal floor k_base_lanczos_coeff k_lanczos_coefficients k_lanczos_gamma lanczos_gamma_plus_one_half less log1p logicaland nan pi select shape sin"
     def __init__(self, *args, **kwargs):
@@ -114,23 +114,23 @@ class ELU(Cell):
 class Embedding(Cell):
     _unmodelled = "array_mul concat dtype expand gather get_shp one_hot reshape reshape_flat shp_flat"
     def __init__(self, vocab_size=unknown(), embedding_size=unknown(), use_one_hot=False, embedding_table='normal', dtype=unknown(), padding_idx=None, *args, **kwargs):
-        vars(self).update(embedding_size=embedding_size, init_tensor=unknown("mindspore"), off_value=unknown("mindspore"), on_value=unknown("mindspore"), padding_idx=padding_idx, use_one_hot=use_one_hot, vocab_size=vocab_size)
+        vars(self).update(embedding_size=embedding_size, embedding_table=unknown("mindspore"), init_tensor=unknown("mindspore"), off_value=unknown("mindspore"), on_value=unknown("mindspore"), padding_idx=padding_idx, use_one_hot=use_one_hot, vocab_size=vocab_size)
 class EmbeddingExt(Cell):
     _unmodelled = "_zero_weight_by_index dtype"
     def __init__(self, num_embeddings=unknown(), embedding_dim=unknown(), padding_idx=None, max_norm=None, norm_type=2.0, scale_grad_by_freq=False, sparse=False, _weight=None, _freeze=False, dtype=None, *args, **kwargs):
-        vars(self).update(embedding_dim=embedding_dim, max_norm=max_norm, norm_type=norm_type, num_embeddings=num_embeddings, padding_idx=padding_idx, scale_grad_by_freq=scale_grad_by_freq, sparse=sparse)
+        vars(self).update(embedding_dim=embedding_dim, max_norm=max_norm, norm_type=norm_type, num_embeddings=num_embeddings, padding_idx=padding_idx, scale_grad_by_freq=scale_grad_by_freq, sparse=sparse, weight=unknown("mindspore"))
 class EmbeddingLookup(Cell):
     _unmodelled = "BATCH_SLICE FIELD_SLICE TABLE_COLUMN_SLICE TABLE_ROW_SLICE embeddinglookup forward_unique gather_revert gatherv2 max_norm reshape reshape_first shape unique"
     def __init__(self, vocab_size=unknown(), embedding_size=unknown(), param_init='normal', target='CPU', slice_mode='batch_slice', manual_shapes=None, max_norm=None, sparse=True, dtype=unknown(), *args, **kwargs):
-        vars(self).update(embedding_size=embedding_size, sparse=sparse, target=target, vocab_size=vocab_size)
+        vars(self).update(embedding_size=embedding_size, embedding_table=unknown("mindspore"), sparse=sparse, target=target, vocab_size=vocab_size)
 class EmbeddingLookupThor(Cell):
     _unmodelled = "BATCH_SLICE FIELD_SLICE TABLE_COLUMN_SLICE TABLE_ROW_SLICE cast cube_matmul dtype embeddinglookup forward_unique gather_revert gatherv2 getG max_norm mul one_hot reduce_sum reshape reshape_first save_gradient shape thor unique"
     def __init__(self, vocab_size=unknown(), embedding_size=unknown(), param_init='normal', target='CPU', slice_mode='batch_slice', manual_shapes=None, max_norm=None, sparse=True, *args, **kwargs):
-        vars(self).update(embedding_size=embedding_size, off_value=unknown("mindspore"), on_value=unknown("mindspore"), sparse=sparse, target=target, vocab_size=vocab_size)
+        vars(self).update(embedding_size=embedding_size, embedding_table=unknown("mindspore"), matrix_a=unknown("mindspore"), matrix_g=unknown("mindspore"), off_value=unknown("mindspore"), on_value=unknown("mindspore"), sparse=sparse, target=target, vocab_size=vocab_size)
 class EmbeddingThor(Cell):
     _unmodelled = "array_mul cast cube_matmul dtype expand gather getG get_shp mul one_hot reduce_sum reshape reshape_flat save_gradient shp_flat thor"
     def __init__(self, vocab_size=unknown(), embedding_size=unknown(), use_one_hot=False, embedding_table='normal', dtype=unknown(), padding_idx=None, *args, **kwargs):
-        vars(self).update(embedding_size=embedding_size, init_tensor=unknown("mindspore"), off_value=unknown("mindspore"), on_value=unknown("mindspore"), padding_idx=padding_idx, use_one_hot=use_one_hot, vocab_size=vocab_size)
+        vars(self).update(embedding_size=embedding_size, embedding_table=unknown("mindspore"), init_tensor=unknown("mindspore"), matrix_a=unknown("mindspore"), matrix_g=unknown("mindspore"), off_value=unknown("mindspore"), on_value=unknown("mindspore"), padding_idx=padding_idx, use_one_hot=use_one_hot, vocab_size=vocab_size)
 class FastGelu(Cell):
     _unmodelled = "fast_gelu"
     def __init__(self, *args, **kwargs):
@@ -158,7 +158,7 @@ class GLU(Cell):
 class GroupNorm(Cell):
     _unmodelled = "_cal_output _channel_check _check_dtype"
     def __init__(self, num_groups=unknown(), num_channels=unknown(), eps=1e-05, affine=True, gamma_init='ones', beta_init='zeros', dtype=unknown(), *args, **kwargs):
-        vars(self).update(affine=affine, eps=eps, num_channels=num_channels, num_groups=num_groups)
+        vars(self).update(affine=affine, beta=unknown("mindspore"), eps=eps, gamma=unknown("mindspore"), num_channels=num_channels, num_groups=num_groups)
 class HShrink(Cell):
     _unmodelled = "hshrink"
     def __init__(self, lambd=0.5, *args, **kwargs):
@@ -176,7 +176,7 @@ class Hardtanh(Cell):
     def __init__(self, min_val=-1.0, max_val=1.0, *args, **kwargs):
         vars(self).update(max_val=max_val, min_val=min_val)
 class IGamma(Cell):
-    _unmodelled = "cast dtype equal exp greater less log logicaland logicalnot logicalor neg select shape zeroslike"
+    _unmodelled = "cast dtype equal exp greater less lgamma log logicaland logicalnot logicalor neg select shape zeroslike"
     def __init__(self, *args, **kwargs):
         vars(self).update(log_maxfloat32=unknown("mindspore"))
 class Identity(Cell):
@@ -192,7 +192,7 @@ class L1Regularizer(Cell):
     def __init__(self, scale=unknown(), *args, **kwargs):
         vars(self).update(scale=unknown("mindspore"))
 class LBeta(Cell):
-    _unmodelled = "const dtype less log log1p minimax_coeff select shape"
+    _unmodelled = "const dtype less lgamma log log1p minimax_coeff select shape"
     def __init__(self, *args, **kwargs):
         vars(self).update(log_2pi=unknown("mindspore"))
 class LGamma(Cell):
@@ -225,7 +225,7 @@ class LeakyReLU(Cell):
 class Linear(Cell):
     _unmodelled = "_cell_init_args dense has_bias"
     def __init__(self, in_features=unknown(), out_features=unknown(), bias=True, weight_init=None, bias_init=None, dtype=None, *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if bias else None, in_features=in_features, out_features=out_features)
+        vars(self).update(bias=unknown("mindspore") if bias else None, in_features=in_features, out_features=out_features, weight=unknown("mindspore"))
 class LogSigmoid(Cell):
     _unmodelled = "add exp log mul rec"
     def __init__(self, *args, **kwargs):
@@ -239,7 +239,7 @@ class LogSoftmaxExt(Cell):
     def __init__(self, dim=None, *args, **kwargs):
         vars(self).update(dim=dim)
 class MSSSIM(Cell):
-    _unmodelled = "concat conv level pow prod reduce_mean stack"
+    _unmodelled = "avg_pool concat conv level multi_convs_list pow prod reduce_mean relu stack"
     def __init__(self, max_val=1.0, power_factors=(0.0448, 0.2856, 0.3001, 0.2363, 0.1333), filter_size=11, filter_sigma=1.5, k1=0.01, k2=0.03, *args, **kwargs):
         vars(self).update(filter_sigma=filter_sigma, filter_size=filter_size, k1=k1, k2=k2, max_val=max_val, weight_tensor=unknown("mindspore"))
 class MatDet(Cell):
@@ -247,7 +247,7 @@ class MatDet(Cell):
     def __init__(self, *args, **kwargs):
         pass
 class MatInverse(Cell):
-    _unmodelled = "choleskytrsm dtype"
+    _unmodelled = "choleskytrsm dtype matmul"
     def __init__(self, *args, **kwargs):
         pass
 class MatMul(Cell):
@@ -291,7 +291,7 @@ class Moments(Cell):
     def __init__(self, axis=None, keep_dims=None, *args, **kwargs):
         pass
 class MultiheadAttention(Cell):
-    _unmodelled = "_qkv_same_embed_dim dtype head_dim in_proj_weight k_is_v k_proj_weight kdim q_is_k q_proj_weight v_proj_weight vdim"
+    _unmodelled = "_qkv_same_embed_dim dtype head_dim in_proj_weight k_is_v k_proj_weight kdim out_proj q_is_k q_proj_weight v_proj_weight vdim"
     def __init__(self, embed_dim=unknown(), num_heads=unknown(), dropout=0.0, has_bias=True, add_bias_kv=False, add_zero_attn=False, kdim=None, vdim=None, batch_first=False, dtype=unknown(), *args, **kwargs):
         vars(self).update(add_zero_attn=add_zero_attn, batch_first=batch_first, bias_k=unknown("mindspore") if has_bias and add_bias_kv else None, bias_v=unknown("mindspore") if has_bias and add_bias_kv else None, dropout=dropout, embed_dim=embed_dim, in_proj_bias=unknown("mindspore") if has_bias else None, num_heads=num_heads)
 class Norm(Cell):
@@ -305,11 +305,11 @@ class OneHot(Cell):
 class PReLU(Cell):
     _unmodelled = "_cell_init_args prelu"
     def __init__(self, channel=1, w=0.25, *args, **kwargs):
-        pass
+        vars(self).update(w=unknown("mindspore"))
 class PReLUExt(Cell):
     _unmodelled = ""
     def __init__(self, num_parameters=1, init=0.25, dtype=None, *args, **kwargs):
-        pass
+        vars(self).update(weight=unknown("mindspore"))
 class PSNR(Cell):
     _unmodelled = ""
     def __init__(self, max_val=1.0, *args, **kwargs):
@@ -352,7 +352,7 @@ class Roll(Cell):
     def __init__(self, shift=unknown(), axis=unknown(), *args, **kwargs):
         pass
 class SSIM(Cell):
-    _unmodelled = "concat reduce_mean"
+    _unmodelled = "concat conv reduce_mean"
     def __init__(self, max_val=1.0, filter_size=11, filter_sigma=1.5, k1=0.01, k2=0.03, *args, **kwargs):
         vars(self).update(filter_sigma=filter_sigma, filter_size=filter_size, k1=k1, k2=k2, max_val=max_val)
 class SeLU(Cell):
@@ -410,14 +410,14 @@ class TransformerDecoder(Cell):
     _unmodelled = "*"
     def __init__(self, *args, **kwargs): ...
 class TransformerDecoderLayer(Cell):
-    _unmodelled = "_ff_block _mha_block _sa_block activation activation1 dropout_num dtype layernorm_eps"
+    _unmodelled = "_ff_block _mha_block _sa_block activation activation1 dense1 dense2 dropout dropout1 dropout2 dropout3 dropout_num dtype layernorm_eps multihead_attn norm1 norm2 norm3 self_attn"
     def __init__(self, d_model=unknown(), nhead=unknown(), dim_feedforward=2048, dropout=0.1, activation='relu', layer_norm_eps=1e-05, batch_first=False, norm_first=False, dtype=unknown(), *args, **kwargs):
         vars(self).update(batch_first=batch_first, d_model=d_model, dim_feedforward=dim_feedforward, nhead=nhead, norm_first=norm_first)
 class TransformerEncoder(Cell):
     _unmodelled = "*"
     def __init__(self, *args, **kwargs): ...
 class TransformerEncoderLayer(Cell):
-    _unmodelled = "_ff_block _sa_block activation activation1 dropout_num dtype layernorm_eps"
+    _unmodelled = "_ff_block _sa_block activation activation1 dense1 dense2 dropout dropout1 dropout2 dropout_num dtype layernorm_eps norm1 norm2 self_attn"
     def __init__(self, d_model=unknown(), nhead=unknown(), dim_feedforward=2048, dropout=0.1, activation='relu', layer_norm_eps=1e-05, batch_first=False, norm_first=False, dtype=unknown(), *args, **kwargs):
         vars(self).update(batch_first=batch_first, d_model=d_model, dim_feedforward=dim_feedforward, nhead=nhead, norm_first=norm_first)
 class Tril(Cell):
@@ -471,11 +471,11 @@ class AvgPool3d(_PoolNd):
 class BatchNorm1d(_BatchNorm):
     _unmodelled = "_cell_init_args _check_input_dim _target assign_sub_mean assign_sub_var bn_infer bn_train cast dtype format momentum mul_mean mul_var parallel_mode reduce_mean reshape shape sqrt square sub_mean sub_var"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.9, affine=True, gamma_init='ones', beta_init='zeros', moving_mean_init='zeros', moving_var_init='ones', use_batch_statistics=None, data_format='NCHW', dtype=unknown(), *args, **kwargs):
-        vars(self).update(beta_init=beta_init, eps=eps, gamma_init=gamma_init, moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, num_features=num_features, use_batch_statistics=use_batch_statistics)
+        vars(self).update(beta=unknown("mindspore"), beta_init=beta_init, eps=eps, gamma=unknown("mindspore"), gamma_init=gamma_init, moving_mean=unknown("mindspore"), moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, moving_variance=unknown("mindspore"), num_features=num_features, use_batch_statistics=use_batch_statistics)
 class BatchNorm2d(_BatchNorm):
     _unmodelled = "_cell_init_args _check_input_dim _target assign_sub_mean assign_sub_var bn_infer bn_train cast dtype format momentum mul_mean mul_var parallel_mode reduce_mean reshape shape sqrt square sub_mean sub_var"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.9, affine=True, gamma_init='ones', beta_init='zeros', moving_mean_init='zeros', moving_var_init='ones', use_batch_statistics=None, data_format='NCHW', dtype=unknown(), *args, **kwargs):
-        vars(self).update(beta_init=beta_init, eps=eps, gamma_init=gamma_init, moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, num_features=num_features, use_batch_statistics=use_batch_statistics)
+        vars(self).update(beta=unknown("mindspore"), beta_init=beta_init, eps=eps, gamma=unknown("mindspore"), gamma_init=gamma_init, moving_mean=unknown("mindspore"), moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, moving_variance=unknown("mindspore"), num_features=num_features, use_batch_statistics=use_batch_statistics)
 class ConstantPad1d(_ConstantPadNd):
     _unmodelled = ""
     def __init__(self, padding=unknown(), value=unknown(), *args, **kwargs):
@@ -491,57 +491,57 @@ class ConstantPad3d(_ConstantPadNd):
 class Conv1d(_Conv):
     _unmodelled = "_cell_init_args bias_add bias_init conv2d data_format dilation expand_dims kernel_size shape squeeze stride weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init=None, bias_init=None, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, group=group, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels, pad_mode=pad_mode, padding=times(padding, 4))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, group=group, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels, pad_mode=pad_mode, padding=times(padding, 4), weight=unknown("mindspore"))
 class Conv1dTranspose(_Conv):
     _unmodelled = "bias_add bias_init conv2d_transpose data_format dilation expand_dims is_pad is_same is_valid kernel_size shape squeeze stride weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init=None, bias_init=None, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, group=group, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels, pad_mode=pad_mode, padding=times(padding, 4))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, group=group, has_bias=has_bias, in_channels=in_channels, out_channels=out_channels, pad_mode=pad_mode, padding=times(padding, 4), weight=unknown("mindspore"))
 class Conv2d(_Conv):
     _unmodelled = "_cell_init_args _dilation bias_add bias_init conv2d weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init=None, bias_init=None, data_format='NCHW', dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 2), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 2))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 2), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 2), weight=unknown("mindspore"))
 class Conv2dThor(_ConvThor):
     _unmodelled = "_ConvThor__validate_dilation _ConvThor__validate_kernel_size _ConvThor__validate_stride _dilation _init_depthwise_conv2d _process_ascend_conv2d_thor bias_add cast conv2d getG hw img2col is_ascend matmul matrix_a_dim matrix_g_dim mul reduce_mean reshape save_gradient shape thor"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init='normal', bias_init='zeros', *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, bias_init=bias_init, dilation=times(dilation, 2), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 2))
+        vars(self).update(a_normalizer=unknown("mindspore"), bias=unknown("mindspore") if has_bias else None, bias_init=bias_init, dilation=times(dilation, 2), g_normalizer=unknown("mindspore"), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), matrix_a_cov=unknown("mindspore"), matrix_g_cov=unknown("mindspore"), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 2), weight=unknown("mindspore"))
 class Conv2dTranspose(_Conv):
     _unmodelled = "bias_add bias_init conv2d_transpose data_format is_pad is_same is_valid padding_bottom padding_left padding_right padding_top shape weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, output_padding=0, dilation=1, group=1, has_bias=False, weight_init=None, bias_init=None, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, dilation=times(dilation, 2), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, output_padding=output_padding, pad_mode=pad_mode, padding=padding, stride=times(stride, 2))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, dilation=times(dilation, 2), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 2), out_channels=out_channels, output_padding=output_padding, pad_mode=pad_mode, padding=padding, stride=times(stride, 2), weight=unknown("mindspore"))
 class Conv3d(_Conv):
     _unmodelled = "_cell_init_args bias_add bias_init concat conv3d shape split_0 split_1 weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, has_bias=False, weight_init=None, bias_init=None, data_format='NCDHW', dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 3), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 3))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 3), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, pad_mode=pad_mode, padding=padding, stride=times(stride, 3), weight=unknown("mindspore"))
 class Conv3dTranspose(_Conv):
     _unmodelled = "bias_add bias_init conv3d_transpose shape weight_init"
     def __init__(self, in_channels=unknown(), out_channels=unknown(), kernel_size=unknown(), stride=1, pad_mode='same', padding=0, dilation=1, group=1, output_padding=0, has_bias=False, weight_init=None, bias_init=None, data_format='NCDHW', dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 3), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, output_padding=times(output_padding, 3), pad_mode=pad_mode, padding=padding, stride=times(stride, 3))
+        vars(self).update(bias=unknown("mindspore") if has_bias else None, data_format=data_format, dilation=times(dilation, 3), group=group, has_bias=has_bias, in_channels=in_channels, kernel_size=times(kernel_size, 3), out_channels=out_channels, output_padding=times(output_padding, 3), pad_mode=pad_mode, padding=padding, stride=times(stride, 3), weight=unknown("mindspore"))
 class GRU(_RNNBase):
     _unmodelled = "*"
     def __init__(self, *args, **kwargs): ...
 class GRUCell(RNNCellBase):
     _unmodelled = "reset_parameters"
     def __init__(self, input_size=unknown(), hidden_size=unknown(), has_bias=True, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size)
+        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size, weight_hh=unknown("mindspore"), weight_ih=unknown("mindspore"))
 class InstanceNorm1d(_InstanceNorm):
     _unmodelled = "_cell_init_args _check_input_dim check_types_valid instance_bn shape"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.1, affine=True, gamma_init='ones', beta_init='zeros', dtype=unknown(), *args, **kwargs):
-        vars(self).update(eps=eps, momentum=momentum, num_features=num_features)
+        vars(self).update(beta=unknown("mindspore"), eps=eps, gamma=unknown("mindspore"), momentum=momentum, moving_mean=unknown("mindspore"), moving_variance=unknown("mindspore"), num_features=num_features)
 class InstanceNorm2d(_InstanceNorm):
     _unmodelled = "_cell_init_args _check_input_dim check_types_valid instance_bn shape"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.1, affine=True, gamma_init='ones', beta_init='zeros', dtype=unknown(), *args, **kwargs):
-        vars(self).update(eps=eps, momentum=momentum, num_features=num_features)
+        vars(self).update(beta=unknown("mindspore"), eps=eps, gamma=unknown("mindspore"), momentum=momentum, moving_mean=unknown("mindspore"), moving_variance=unknown("mindspore"), num_features=num_features)
 class InstanceNorm3d(_InstanceNorm):
     _unmodelled = "_cell_init_args _check_input_dim check_types_valid instance_bn shape"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.1, affine=True, gamma_init='ones', beta_init='zeros', dtype=unknown(), *args, **kwargs):
-        vars(self).update(eps=eps, momentum=momentum, num_features=num_features)
+        vars(self).update(beta=unknown("mindspore"), eps=eps, gamma=unknown("mindspore"), momentum=momentum, moving_mean=unknown("mindspore"), moving_variance=unknown("mindspore"), num_features=num_features)
 class LSTM(_RNNBase):
     _unmodelled = "*"
     def __init__(self, *args, **kwargs): ...
 class LSTMCell(RNNCellBase):
     _unmodelled = "reset_parameters support_non_tensor_inputs"
     def __init__(self, input_size=unknown(), hidden_size=unknown(), has_bias=True, dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size)
+        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size, weight_hh=unknown("mindspore"), weight_ih=unknown("mindspore"))
 class MaxPool1d(_PoolNd):
     _unmodelled = "expand format kernel_size max_pool pad_mode reduce_mean shape squeeze stride use_pad"
     def __init__(self, kernel_size=1, stride=1, pad_mode='valid', padding=0, dilation=1, return_indices=False, ceil_mode=False, *args, **kwargs):
@@ -557,14 +557,14 @@ class MaxPool3d(_PoolNd):
 class MultiFieldEmbeddingLookup(EmbeddingLookup):
     _unmodelled = "BATCH_SLICE FIELD_SLICE OPERATOR_MAX OPERATOR_MEAN OPERATOR_SUM TABLE_COLUMN_SLICE TABLE_ROW_SLICE abs add bias_add cast count_op div_no_nan embeddinglookup equal expand forward_unique gather_revert gatherv2 inf_add inf_mask_mul max_mask_mul max_no_equal max_norm merge_op mul negative_inf_value reshape reshape_first shape unique"
     def __init__(self, vocab_size=unknown(), embedding_size=unknown(), field_size=unknown(), param_init='normal', target='CPU', slice_mode='batch_slice', feature_num_list=None, max_norm=None, sparse=True, operator='SUM', dtype=unknown(), *args, **kwargs):
-        vars(self).update(embedding_size=embedding_size, field_size=field_size, operator=operator, sparse=sparse, target=target, vocab_size=vocab_size)
+        vars(self).update(embedding_size=embedding_size, embedding_table=unknown("mindspore"), field_size=field_size, operator=operator, sparse=sparse, target=target, vocab_size=vocab_size)
 class RNN(_RNNBase):
     _unmodelled = "*"
     def __init__(self, *args, **kwargs): ...
 class RNNCell(RNNCellBase):
     _unmodelled = "_non_linearity reset_parameters"
     def __init__(self, input_size=unknown(), hidden_size=unknown(), has_bias=True, nonlinearity='tanh', dtype=unknown(), *args, **kwargs):
-        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size, nonlinearity=nonlinearity)
+        vars(self).update(bias_hh=unknown("mindspore") if has_bias else None, bias_ih=unknown("mindspore") if has_bias else None, has_bias=has_bias, hidden_size=hidden_size, input_size=input_size, nonlinearity=nonlinearity, weight_hh=unknown("mindspore"), weight_ih=unknown("mindspore"))
 class ReflectionPad1d(_ReflectionPadNd):
     _unmodelled = "name padding"
     def __init__(self, padding=unknown(), *args, **kwargs):
@@ -592,7 +592,7 @@ class ReplicationPad3d(_ReplicationPadNd):
 class SyncBatchNorm(_BatchNorm):
     _unmodelled = "_cell_init_args _check_input_dim _check_rank_ids _create_sync_groups _target assign_sub_mean assign_sub_var bn_infer bn_train cast dtype format group_name is_global momentum mul_mean mul_var parallel_mode rank_id rank_size reduce_mean reshape shape sqrt square sub_mean sub_var"
     def __init__(self, num_features=unknown(), eps=1e-05, momentum=0.9, affine=True, gamma_init='ones', beta_init='zeros', moving_mean_init='zeros', moving_var_init='ones', use_batch_statistics=None, process_groups=None, dtype=unknown(), *args, **kwargs):
-        vars(self).update(beta_init=beta_init, eps=eps, gamma_init=gamma_init, moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, num_features=num_features, process_groups=process_groups, use_batch_statistics=use_batch_statistics)
+        vars(self).update(beta=unknown("mindspore"), beta_init=beta_init, eps=eps, gamma=unknown("mindspore"), gamma_init=gamma_init, moving_mean=unknown("mindspore"), moving_mean_init=moving_mean_init, moving_var_init=moving_var_init, moving_variance=unknown("mindspore"), num_features=num_features, process_groups=process_groups, use_batch_statistics=use_batch_statistics)
 class ZeroPad2d(_ConstantPadNd):
     _unmodelled = "value"
     def __init__(self, padding=unknown(), *args, **kwargs):

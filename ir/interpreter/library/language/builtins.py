@@ -258,6 +258,17 @@ def __import__(name, globals=None, locals=None, fromlist=(), level=0):
     return module if fromlist else _irtool.import_module(name.partition(".")[0])
 
 
+class _NamesOfLibrary:
+    def __init__(self, owner):
+        self._owner = owner
+
+    def __contains__(self, name):
+        return hasattr(self._owner, name)
+
+    def __iter__(self):
+        return iter(_irtool.some(unknown("str")))
+
+
 def _mro(cls):
     return list(cls.__mro__)
 
@@ -333,7 +344,19 @@ def _interpolate(text, values):
     return result + text
 
 
-class _more_int:
+class _more_number:
+    """NumPy's scalars are taken for Python's."""
+
+    def item(self):
+        return self
+
+    def astype(self, kind):
+        return kind(self) if kind is int or kind is float else unknown("numpy")
+
+    tolist = item
+
+
+class _more_int(_more_number):
     _unmodelled = "as_integer_ratio bit_count conjugate denominator from_bytes imag numerator real"
     _unmodelled += " to_bytes"
 
@@ -341,7 +364,7 @@ class _more_int:
         return 0 if self == 0 else 1 + (abs(self) >> 1).bit_length()
 
 
-class _more_float:
+class _more_float(_more_number):
     _unmodelled = "as_integer_ratio conjugate fromhex hex imag real"
 
     def is_integer(self):

@@ -1,5 +1,6 @@
 from copy import deepcopy
 from types import SimpleNamespace
+from typing import Any
 
 from _irtool import annotation_text, is_known, unknown
 
@@ -19,8 +20,9 @@ class Field:
 
     @property
     def type(self):
-        # An annotation may import a module, and only checks read it.
-        return unknown()
+        """`list[int]` and its like are not modelled, and so pass any check."""
+        is_plain = annotation_text(self._annotations, self.name).isalnum()
+        return self._annotations[self.name] if is_plain else Any
 
 
 field = Field
@@ -40,7 +42,7 @@ def _own_fields(cls, kw_only):
             delattr(cls, name)
         else:
             setattr(cls, name, made.default)
-        made.name, made._is_stored = name, "InitVar" not in text
+        made.name, made._annotations, made._is_stored = name, annotations, "InitVar" not in text
         if made.kw_only is MISSING:
             made.kw_only = kw_only
         yield name, made

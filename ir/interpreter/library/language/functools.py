@@ -5,7 +5,7 @@ WRAPPER_ASSIGNMENTS = ("__module__", "__name__", "__qualname__")
 
 class partial:
     def __init__(self, func, /, *args, **keywords):
-        if type(func) is partial:
+        if is_known(func) and type(func) is partial:
             func, args, keywords = func.func, func.args + args, {**func.keywords, **keywords}
         self.func, self.args, self.keywords = func, args, keywords
 

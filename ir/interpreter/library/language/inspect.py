@@ -50,6 +50,10 @@ def get_annotations(owner, **options):
     return owner.__annotations__
 
 
+def getsource(code):
+    return _irtool.read(code.__file__) if is_known(code) and type(code) is _module else unknown("str")
+
+
 def isclass(value):
     return isinstance(value, type)
 

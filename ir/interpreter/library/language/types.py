@@ -23,7 +23,7 @@ class CodeType:
 
     def __init__(self, function):
         parameters = _irtool.parameters(function)
-        self.co_name = function.__name__
+        self._function, self.co_name = function, function.__name__
         self.co_argcount = len([name for name, kind, _ in parameters if kind < 2])
         named = [name for name, kind, _ in parameters if kind in (0, 1, 3)]
-        self.co_varnames = (*named, *_irtool.some(_irtool.unknown("str")))
+        self.co_varnames = (*named, *(name for name, kind, _ in parameters if kind in (2, 4)))

@@ -2,7 +2,7 @@ from abc import ABC
 from collections import OrderedDict, namedtuple
 from collections.abc import *
 
-from _irtool import import_module
+from _irtool import import_module, is_known, unknown
 
 TYPE_CHECKING = False
 List, Dict, Tuple, Set, Type, Text = list, dict, tuple, set, type, str
@@ -39,6 +39,16 @@ class NamedTuple(metaclass=_Named): ...
 
 def cast(kind, value):
     return value
+
+
+def get_origin(kind):
+    """A subscript is not kept, so only a class that takes none is known to have none."""
+    is_generic = not is_known(kind) or not isinstance(kind, type) or hasattr(kind, "__len__")
+    return unknown() if is_generic and kind is not str else None
+
+
+def get_args(kind):
+    return () if is_known(get_origin(kind)) else unknown()
 
 
 class _Hints(Mapping):

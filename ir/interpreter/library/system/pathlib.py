@@ -31,15 +31,11 @@ class Path(PathLike):
     stem = property(lambda self: path.splitext(self.name)[0])
     suffix = property(lambda self: path.splitext(self.name)[1])
     parent = property(lambda self: Path(path.dirname(self) or "."))
-    parents = property(lambda self: _Parents(self))
 
-
-class _Parents:
-    def __init__(self, child):
-        self._child = child
-
-    def __getitem__(self, index):
-        return self._child.parent if index == 0 else self._child.parent.parents[index - 1]
+    @property
+    def parents(self):
+        parent = self.parent
+        return () if parent._text == self._text else (parent, *parent.parents)
 
 
 PurePath = PosixPath = PurePosixPath = Path
