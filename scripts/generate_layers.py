@@ -1,7 +1,8 @@
 """Writes the interpreter's stand-ins for the frameworks' own layers, from the installed ones.
 
 Each class is built with several sets of arguments, to see which of its attributes hold which.
-Run it when the tested release of a framework changes, and then `ruff format`.
+Run it when the tested release of a framework changes, and then `ruff format`. An argument names
+another folder to write to.
 """
 
 from __future__ import annotations
@@ -66,7 +67,9 @@ def attribute_text(name: str, runs: list[tuple[dict[str, Any], Any]], package: s
         count = len(values[0]) if isinstance(values[0], tuple) else 0
         if values == given:
             return name
-        if values == [each if isinstance(each, (str, tuple)) else (each,) * count for each in given]:
+        if values == [
+            each if isinstance(each, (str, tuple)) else (each,) * count for each in given
+        ]:
             return f"times({name}, {count})"
     is_there = [hasattr(type(each), "shape") for each in values]
     if not any(is_there) or any(v is not None for v, there in zip(values, is_there) if not there):
@@ -116,8 +119,12 @@ def module_text(name: str) -> str:
     public = {
         cls
         for title, cls in vars(module).items()
-        if isinstance(cls, type) and issubclass(cls, base) and cls.__name__ == title
-        and title not in BY_HAND and cls is not base and cls.__module__.startswith(HOMES[name])
+        if isinstance(cls, type)
+        and issubclass(cls, base)
+        and cls.__name__ == title
+        and title not in BY_HAND
+        and cls is not base
+        and cls.__module__.startswith(HOMES[name])
     }
     classes = {
         each
@@ -125,9 +132,13 @@ def module_text(name: str) -> str:
         for each in cls.__mro__
         if issubclass(each, base) and each is not base and each.__module__.startswith(HOMES[name])
     }
-    by_name = {cls.__name__: cls for cls in sorted(classes, key=lambda cls: (cls in public, cls.__module__))}
+    by_name = {
+        cls.__name__: cls
+        for cls in sorted(classes, key=lambda cls: (cls in public, cls.__module__))
+    }
+    release = sys.modules[package].__version__.partition("+")[0]
     lines = [
-        f'"""Written by scripts/generate_layers.py from {package} {sys.modules[package].__version__.partition("+")[0]}."""',
+        f'"""Written by scripts/generate_layers.py from {package} {release}."""',
         "from _irtool import unknown",
         "from _layers import times",
         f"from {package}.nn import {base.__name__}",
@@ -136,10 +147,12 @@ def module_text(name: str) -> str:
         lines.append(f"OF_EVERY_LAYER = {words(common | {'npu'})}")
     if name == "mindspore.nn":
         table = importlib.import_module("mindspore.nn.layer.activation")._activation
-        lines.append(f"ACTIVATIONS = {({key: cls.__name__ for key, cls in table.items()})!r}")
+        lines.append(f"ACTIVATIONS = { ({key: cls.__name__ for key, cls in table.items()})!r}")
     for cls in sorted(by_name.values(), key=lambda cls: (len(cls.__mro__), cls.__name__)):
         bases = [each.__name__ for each in cls.__bases__ if by_name.get(each.__name__) is each]
-        body, others = constructor(cls, package, common) if cls in public else ([], set(dir(cls)) - common)
+        body, others = (
+            constructor(cls, package, common) if cls in public else ([], set(dir(cls)) - common)
+        )
         # Lazy layers get their sizes, and another class, from their first input.
         is_open = others is None or "Lazy" in cls.__name__
         lines.append(f"class {cls.__name__}({', '.join(bases) or base.__name__}):")
@@ -150,8 +163,9 @@ def module_text(name: str) -> str:
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    folder = Path(sys.argv[1]) if sys.argv[1:] else FOLDER
     for name in HOMES:
-        (FOLDER / f"{name}.layers.py").write_text(module_text(name), encoding="utf-8")
+        (folder / f"{name}.layers.py").write_text(module_text(name), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,9 @@ std::pair<size_t, size_t> RangeOf(const Graph& graph, const std::string& path) {
 Graph Focused(const Graph& graph, const std::string& path) {
   auto [begin, end] = RangeOf(graph, path);
   Graph part = Emptied(graph);
-  std::erase_if(part.layers, [&](const network::Layer& layer) { return !layer.attribute.starts_with(path + "."); });
+  std::erase_if(part.layers, [&](const network::Layer& layer) {
+    return !layer.attribute.starts_with(path + ".");
+  });
   const Vertex& top = graph.vertices[begin];
   const bool is_one = top.attribute == path;
   part.root = is_one ? path + " (" + std::string(library::LastPart(top.op)) + ")" : path;

@@ -7,8 +7,8 @@
 namespace irtool::network {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vertex, kind, name, op, arguments, attribute, object, parent,
-                                   arm, arms, hooks, unresolved, lost, optional, family, parameters, file, line,
-                                   end_line, column, end_column)
+                                   arm, arms, hooks, unresolved, lost, optional, family, parameters,
+                                   file, line, end_line, column, end_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, operand, shape, dtype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphFile, path, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, attribute, op, unresolved)
@@ -67,7 +67,7 @@ std::string ToJson(const Graph& graph) {
         {"line", If(vertex.line > 0, vertex.line)},
         {"hooks", vertex.hooks},
         {"unresolved", vertex.unresolved},
-{"lost_at", If(vertex.unresolved && !vertex.lost.empty(), vertex.lost)}};
+        {"lost_at", If(vertex.unresolved && !vertex.lost.empty(), vertex.lost)}};
     if (!graph.compared.empty()) node["change"] = ChangeField(vertex.change);
     nodes.push_back(std::move(node));
   }
@@ -82,10 +82,13 @@ std::string ToJson(const Graph& graph) {
   }
   std::vector<Fields> layers;
   for (const network::Layer& layer : graph.layers)
-    layers.push_back({{"attribute", layer.attribute}, {"op", If(!layer.op.empty(), layer.op)}, {"unresolved", layer.unresolved}});
+    layers.push_back({{"attribute", layer.attribute},
+                      {"op", If(!layer.op.empty(), layer.op)},
+                      {"unresolved", layer.unresolved}});
   return R"({"schema": 1, "root": )" + Fields(graph.root).dump() + R"(, "parameters": )" +
          If(graph.parameters >= 0, graph.parameters).dump() + ",\n \"nodes\": " + Lines(nodes) +
-         ",\n \"edges\": " + Lines(edges) + ",\n \"layers\": " + Lines(layers) + ",\n \"notes\": " + Lines({graph.notes.begin(), graph.notes.end()}) + "}\n";
+         ",\n \"edges\": " + Lines(edges) + ",\n \"layers\": " + Lines(layers) +
+         ",\n \"notes\": " + Lines({graph.notes.begin(), graph.notes.end()}) + "}\n";
 }
 
 std::string Pack(const Graph& graph) {

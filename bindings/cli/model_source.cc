@@ -26,9 +26,12 @@ std::string FileOfModule(const std::string& dotted, interpreter::Installation& i
     return std::string();
   };
   if (std::string near = under("."); !near.empty()) return near;
-  const std::optional<std::string> folder = installation.FolderWith(std::string(library::Package(dotted)));
+  const std::optional<std::string> folder =
+      installation.FolderWith(std::string(library::Package(dotted)));
   std::string installed = folder && !folder->empty() ? under(*folder) : "";
-  if (installed.empty()) throw InputError("there is no such file, nor such a module for " + installation.pythons().users);
+  if (installed.empty())
+    throw InputError("there is no such file, nor such a module for " +
+                     installation.pythons().users);
   return installed;
 }
 
@@ -45,7 +48,8 @@ network::Graph TraceObjects(network::SourceObjects& objects, const std::string& 
 
 network::Graph TracePython(const ModelName& model, const Tracing& tracing) {
   interpreter::Installation installation({tracing.python, tracing.own_python});
-  const std::string path = model.where.ends_with(".py") ? model.where : FileOfModule(model.where, installation);
+  const std::string path =
+      model.where.ends_with(".py") ? model.where : FileOfModule(model.where, installation);
   const auto read = [&tracing](const std::string& file) {
     if (tracing.passes == nullptr) return ReadSource(file);
     const std::optional<std::string> text =
@@ -102,14 +106,16 @@ network::Graph TraceSource(const ModelName& model, const Tracing& tracing) {
   try {
     if (cpp::IsCppFile(model.where)) return TraceCpp(model, tracing);
     if (const std::filesystem::path where = model.where; model.expression.empty()) {
-      if (where.filename() == "config.json") return TraceFolder(absolute(where).parent_path(), tracing);
+      if (where.filename() == "config.json")
+        return TraceFolder(absolute(where).parent_path(), tracing);
       if (is_regular_file(where / "config.json")) return TraceFolder(where, tracing);
     }
     const std::string ending = std::filesystem::path(model.where).extension();
     if (Words{".pt .pth .ckpt .safetensors .onnx .mindir"}.Contains(ending) ||
         (ending != ".py" && model.where.find('/') != std::string::npos)) {
       throw InputError(
-          "name the model's source: model.py, model.py:Net, package.module:Net, net.cpp:Net or a " "Hugging Face folder");
+          "name the model's source: model.py, model.py:Net, package.module:Net, net.cpp:Net or a "
+          "Hugging Face folder");
     }
     return TracePython(model, tracing);
   } catch (const InputError& error) {

@@ -93,7 +93,10 @@ class Session {
 std::unique_ptr<Session> Load(const std::string& path, const std::string& name,
                               const std::string& python) {
   if (!cpp::IsCppFile(path))
-    return std::make_unique<Session>(std::make_unique<SourceObjects>(path, ReadSource(path), interpreter::Pythons{python, python}), name);
+    return std::make_unique<Session>(
+        std::make_unique<SourceObjects>(path, ReadSource(path),
+                                        interpreter::Pythons{python, python}),
+        name);
   const py::gil_scoped_release unlocked;
   auto objects = std::make_unique<CppObjects>(cpp::Helper(python, ""), path, name);
   const std::string expression = objects->translation().expression;

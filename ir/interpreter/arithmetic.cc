@@ -83,7 +83,8 @@ Datum CalculateIntegers(Machine& m, int64_t x, Variant sign, int64_t y) {
 
 Datum Repeated(Machine& m, Datum sequence, int64_t count) {
   const bool is_text = sequence.Is(Type::kStr);
-  const auto size = static_cast<int64_t>(is_text ? sequence.text().size() : sequence->items().size());
+  const auto size =
+      static_cast<int64_t>(is_text ? sequence.text().size() : sequence->items().size());
   const bool is_long = count > kMostItems || count * size > kMostItems;
   if (is_text) {
     std::string text;
@@ -112,8 +113,10 @@ Datum CompareSequences(Machine& m, Items a, Variant sign, Items b) {
     is_sure &= same == true;
   }
   if (!a.is_exact() || !b.is_exact()) return m.Unknown(sort::kBool);
-  const int order = a.values.size() < b.values.size() ? -1 : (a.values.size() > b.values.size() ? 1 : 0);
-  return is_sure || (order != 0 && sign <= Variant::kNotEq) ? Holds(order, sign) : m.Unknown(sort::kBool);
+  const int order =
+      a.values.size() < b.values.size() ? -1 : (a.values.size() > b.values.size() ? 1 : 0);
+  return is_sure || (order != 0 && sign <= Variant::kNotEq) ? Holds(order, sign)
+                                                            : m.Unknown(sort::kBool);
 }
 
 }  // namespace
@@ -124,7 +127,8 @@ Datum Calculate(Machine& m, Datum left, Variant sign, Datum right) {
     const bool are_flags = left.Is(Type::kBool) && right.Is(Type::kBool) && sign >= Variant::kBitOr;
     return are_flags ? Bool(result.integer() != 0) : result;
   }
-  if (left.is_number() && right.is_number()) return CalculateReals(m, left.real(), sign, right.real());
+  if (left.is_number() && right.is_number())
+    return CalculateReals(m, left.real(), sign, right.real());
   if (sign == Variant::kMult && left.is_whole()) std::swap(left, right);
   if (sign == Variant::kMult && right.is_whole() && (left.Is(Type::kStr) || left.is_sequence()))
     return Repeated(m, left, right.integer());
@@ -145,28 +149,40 @@ Datum Calculate(Machine& m, Datum left, Variant sign, Datum right) {
     return both;
   }
   if ((sign == Variant::kSub || sign >= Variant::kBitOr) && (IsLikeSet(left) || IsLikeSet(right))) {
-    constexpr std::string_view kMethods[] = {"difference", "union", "symmetric_difference", "intersection"};
-    const size_t which = sign == Variant::kSub ? 0 : 1 + static_cast<size_t>(sign) - static_cast<size_t>(Variant::kBitOr);
-    return CallMethod(m, Instantiate(m, m.ClassOf(Type::kSet), Passing({left})), m.Intern(kMethods[which]), Passing({right}));
+    constexpr std::string_view kMethods[] = {"difference", "union", "symmetric_difference",
+                                             "intersection"};
+    const size_t which = sign == Variant::kSub
+                             ? 0
+                             : 1 + static_cast<size_t>(sign) - static_cast<size_t>(Variant::kBitOr);
+    return CallMethod(m, Instantiate(m, m.ClassOf(Type::kSet), Passing({left})),
+                      m.Intern(kMethods[which]), Passing({right}));
   }
   // `int | None` is the tuple that `isinstance` takes.
-  const auto is_type = [](Datum each) { return each.Is(Type::kClass) || each.Is(Type::kNone) || each.Is(Type::kTuple); };
+  const auto is_type = [](Datum each) {
+    return each.Is(Type::kClass) || each.Is(Type::kNone) || each.Is(Type::kTuple);
+  };
   const auto type_of = [&](Datum each) { return each.Is(Type::kNone) ? m.ClassOf(each) : each; };
-  return sign == Variant::kBitOr && is_type(left) && is_type(right) ? m.Tuple({type_of(left), type_of(right)}) : Datum();
+  return sign == Variant::kBitOr && is_type(left) && is_type(right)
+             ? m.Tuple({type_of(left), type_of(right)})
+             : Datum();
 }
 
 Datum CompareData(Machine& m, Datum left, Variant sign, Datum right) {
   if (left.is_whole() && right.is_whole())
-    return Holds(left.integer() < right.integer() ? -1 : (left.integer() > right.integer() ? 1 : 0), sign);
+    return Holds(left.integer() < right.integer() ? -1 : (left.integer() > right.integer() ? 1 : 0),
+                 sign);
   if (left.is_number() && right.is_number()) {
     if (std::isnan(left.real()) || std::isnan(right.real())) return Bool(sign == Variant::kNotEq);
     return Holds(left.real() < right.real() ? -1 : (left.real() > right.real() ? 1 : 0), sign);
   }
   if (IsLikeSet(left) && IsLikeSet(right))
-    return Call(m, Builtin(m, "_compare_sets"), Passing({left, Int(static_cast<int>(sign) - static_cast<int>(Variant::kEq)), right}));
+    return Call(
+        m, Builtin(m, "_compare_sets"),
+        Passing({left, Int(static_cast<int>(sign) - static_cast<int>(Variant::kEq)), right}));
   if (left.type != right.type) return {};
   if (left.Is(Type::kStr)) return Holds(left.text().compare(right.text()), sign);
-  if (left.is_sequence()) return CompareSequences(m, left->contents.items, sign, right->contents.items);
+  if (left.is_sequence())
+    return CompareSequences(m, left->contents.items, sign, right->contents.items);
   if (sign > Variant::kNotEq) return {};
   if (left.Is(Type::kMethod)) return Holds(left->items() == right->items() ? 0 : 1, sign);
   if (!left.Is(Type::kDict)) return {};

@@ -30,18 +30,20 @@ Datum FindUnmodelled(Machine& m, Datum owner, const Object* cls, Name name) {
   for (const Datum base : cls->items()) {
     if (!base->is_stand_in) continue;
     // The methods of a built-in class that are written in Python.
-    if (base->site.module == nullptr && !base->is_open && base.object() != m.ClassOf(Type::kInstance) &&
-        !IsSpecial(name)) {
+    if (base->site.module == nullptr && !base->is_open &&
+        base.object() != m.ClassOf(Type::kInstance) && !IsSpecial(name)) {
       const Datum more = Builtin(m, "_more_" + *base->name);
       const Datum found = more.Is(Type::kClass) ? FindInClass(m, more.object(), name) : Datum();
-      if (found) return BindTo(m, found, owner.Is(Type::kClass) ? Datum() : owner, m.ClassOf(owner));
+      if (found)
+        return BindTo(m, found, owner.Is(Type::kClass) ? Datum() : owner, m.ClassOf(owner));
       if (more.Is(Type::kClass) && FindUnmodelled(m, owner, more.object(), name))
         return m.Unknown(sort::kForeign);
     }
     const Datum names = base->attributes->table().Get(list);
     if (!names.Is(Type::kStr) || !Words(names.text()).Contains(*name)) continue;
     if (IsLayer(owner) &&
-        operators::Member(Framework::kMindSpore, operators::Form::kLayerMethod, *name).gives == Gives::kSelf)
+        operators::Member(Framework::kMindSpore, operators::Form::kLayerMethod, *name).gives ==
+            Gives::kSelf)
       return NewMethod(m, StandIn(m, "_irtool", "first"), owner);
     const Datum unknown = m.Unknown(sort::kForeign);
     unknown->name = m.Intern(DottedNameOf(m, base) + "." + *name);
@@ -60,7 +62,8 @@ std::string QualifiedName(Datum definition) {
   for (const NodeId outer : tree.Ancestors(definition->site.node)) {
     if (tree.Is(outer, Kind::kFunctionDef)) name.insert(0, ".<locals>.");
     if (tree.Is(outer, Kind::kClassDef)) name.insert(0, ".");
-    if (tree.Is(outer, Kind::kFunctionDef) || tree.Is(outer, Kind::kClassDef)) name.insert(0, tree.Name(outer));
+    if (tree.Is(outer, Kind::kFunctionDef) || tree.Is(outer, Kind::kClassDef))
+      name.insert(0, tree.Name(outer));
   }
   return name;
 }
@@ -73,7 +76,8 @@ Datum FindBuiltIn(Machine& m, Datum owner, Name name) {
   const bool is_plain = owner->cls->is_stand_in && owner.type < Type::kInstance;
   if (*name == "__dict__" && !is_plain) return m.AttributesOf(owner.object());
   if (owner.Is(Type::kMethod)) {
-    if (*name == "__func__" || *name == "__self__") return owner->items()[*name == "__self__" ? 1 : 0];
+    if (*name == "__func__" || *name == "__self__")
+      return owner->items()[*name == "__self__" ? 1 : 0];
     return FindAttribute(m, owner->items()[0], name);
   }
   if (owner.type < Type::kClass || owner.type > Type::kNative) return {};
@@ -98,7 +102,8 @@ Datum FindOfClass(Machine& m, Object* cls, Name name) {
   Datum member = is_own ? cls->attributes->table().Get(name) : FindInClass(m, cls, name);
   if (!member && *name == "__annotations__") member = m.New(Type::kDict);
   return OrElse(m, BindTo(m, member, {}, cls), [&] {
-    if (const Datum built_in = IsSpecial(name) ? FindBuiltIn(m, cls, name) : Datum()) return built_in;
+    if (const Datum built_in = IsSpecial(name) ? FindBuiltIn(m, cls, name) : Datum())
+      return built_in;
     if (of_metaclass) return BindTo(m, of_metaclass, cls, cls->cls);
     if (*name == "mro") return NewMethod(m, Builtin(m, "_mro"), cls);
     const Datum unmodelled = FindUnmodelled(m, cls, cls, name);
@@ -109,7 +114,8 @@ Datum FindOfClass(Machine& m, Object* cls, Name name) {
 Datum FindInherited(Machine& m, Object* super, Name name) {
   const Datum self = super->items()[1];
   if (!super->items()[0].Is(Type::kClass)) {
-    const bool can_ask = m.observer != nullptr && super->items()[0].Is(Type::kFunction) && IsLayer(self);
+    const bool can_ask =
+        m.observer != nullptr && super->items()[0].Is(Type::kFunction) && IsLayer(self);
     const Datum found =
         can_ask ? m.observer->Inherited(super->items()[0].object(), self.object(), name) : Datum();
     return found ? found : Lose(m, {self});
@@ -118,7 +124,8 @@ Datum FindInherited(Machine& m, Object* super, Name name) {
   const bool is_class = self.Is(Type::kClass) && Derives(self.object(), after);
   Object* cls = is_class ? self.object() : m.ClassOf(self);
   if (cls == nullptr) return m.Unknown(sort::kLost);
-  const auto position = static_cast<size_t>(std::ranges::find(cls->items(), Datum(after)) - cls->items().begin());
+  const auto position =
+      static_cast<size_t>(std::ranges::find(cls->items(), Datum(after)) - cls->items().begin());
   const Datum member = FindInClass(m, cls, name, position + 1);
   if (!member) return WithoutAbsent(m.heap, FindUnmodelled(m, self, cls, name));
   if (*name == "__init_subclass__" && !member.Is(Type::kInstance)) return NewMethod(m, member, cls);
@@ -132,28 +139,34 @@ Datum FindInClass(Machine& m, const Object* cls, Name name, size_t from) {
   for (size_t i = from; i < lineage.size(); ++i) {
     const Datum found = lineage[i]->attributes->table().Get(name);
     if (!found) continue;
-    return MayBeAbsent(found) ? Join(m.heap, WithoutAbsent(m.heap, found), FindInClass(m, cls, name, i + 1))
-                              : found;
+    return MayBeAbsent(found)
+               ? Join(m.heap, WithoutAbsent(m.heap, found), FindInClass(m, cls, name, i + 1))
+               : found;
   }
   return {};
 }
 
 Datum BindTo(Machine& m, Datum member, Datum instance, Object* cls) {
   if (member.Is(Type::kChoice))
-    return ForEachAlternative(m, member, [&](Datum each) { return BindTo(m, each, instance, cls); });
+    return ForEachAlternative(m, member,
+                              [&](Datum each) { return BindTo(m, each, instance, cls); });
   const bool is_method = member.Is(Type::kFunction) ||
                          (member.Is(Type::kNative) &&
                           (member->base != nullptr || member->native->name.starts_with('_')));
   if (is_method) return instance ? NewMethod(m, member, instance) : member;
-  const Datum get = member.Is(Type::kInstance) ? FindInClass(m, member->cls, m.special.get) : Datum();
+  const Datum get =
+      member.Is(Type::kInstance) ? FindInClass(m, member->cls, m.special.get) : Datum();
   return get ? Call(m, get, Passing({member, instance ? instance : None(), cls})) : member;
 }
 
 Datum Override(Machine& m, Datum owner, std::string_view name) {
-  if (!owner.is_object() || owner->cls == nullptr || (owner->cls->site.module == nullptr && owner->cls->is_stand_in && owner->cls->layer_kind == LayerKind::kNone))
+  if (!owner.is_object() || owner->cls == nullptr ||
+      (owner->cls->site.module == nullptr && owner->cls->is_stand_in &&
+       owner->cls->layer_kind == LayerKind::kNone))
     return {};
   const Datum member = WithoutAbsent(m.heap, FindInClass(m, owner->cls, m.Intern(name)));
-  return member.Is(Type::kNative) && member->base != nullptr ? Datum() : BindTo(m, member, owner, owner->cls);
+  return member.Is(Type::kNative) && member->base != nullptr ? Datum()
+                                                             : BindTo(m, member, owner, owner->cls);
 }
 
 Datum FindPlainly(Machine& m, Datum owner, Name name) {
@@ -172,7 +185,8 @@ Datum FindPlainly(Machine& m, Datum owner, Name name) {
       if (const Datum outside = m.observer->Attribute(owner.object(), name)) return outside;
     }
     return OrElse(m, BindTo(m, member, owner, cls), [&] {
-      Datum found = IsSpecial(name) || owner.Is(Type::kMethod) ? FindBuiltIn(m, owner, name) : Datum();
+      Datum found =
+          IsSpecial(name) || owner.Is(Type::kMethod) ? FindBuiltIn(m, owner, name) : Datum();
       if (!found) found = FindUnmodelled(m, owner, cls, name);
       if (found || attributes == nullptr || !attributes->table().has_vague_keys()) return found;
       return FindEntry(m, owner->attributes, name);
@@ -187,7 +201,8 @@ Datum FindAttribute(Machine& m, Datum owner, Name name) {
     case Type::kChoice:
       return ForEachAlternative(m, owner, [&](Datum each) { return FindAttribute(m, each, name); });
     case Type::kUnknown:
-      if (owner->outside != 0 && m.observer != nullptr) return m.observer->Attribute(owner.object(), name);
+      if (owner->outside != 0 && m.observer != nullptr)
+        return m.observer->Attribute(owner.object(), name);
       return Join(m.heap, Operate(m, {Operation::Form::kAttribute, owner, *name}), {});
     case Type::kLibrary:
       if (owner->attributes != nullptr && owner->attributes->table().Get(name))
@@ -205,7 +220,8 @@ Datum FindAttribute(Machine& m, Datum owner, Name name) {
   const Object* cls = m.ClassOf(owner);
   const Datum first = FindInClass(m, cls, m.special.getattribute);
   const auto find = [&] {
-    return first.Is(Type::kNative) ? FindPlainly(m, owner, name) : Call(m, first, Passing({owner, name}));
+    return first.Is(Type::kNative) ? FindPlainly(m, owner, name)
+                                   : Call(m, first, Passing({owner, name}));
   };
   const Datum last = FindInClass(m, cls, m.special.getattr);
   if (!last || last.Is(Type::kNative)) return find();
@@ -223,7 +239,8 @@ Datum GetAttribute(Machine& m, Datum owner, Name name) {
   // Code that was not followed may have given it one.
   if (!found && owner.is_object() && owner->contents.lost.module != nullptr)
     return m.heap.Unknown(sort::kLost | sort::kCell, owner->contents.lost);
-  const Object* cls = owner.Is(Type::kClass) || owner.Is(Type::kModule) ? owner.object() : m.ClassOf(owner);
+  const Object* cls =
+      owner.Is(Type::kClass) || owner.Is(Type::kModule) ? owner.object() : m.ClassOf(owner);
   return Present(m, found, "AttributeError",
                  "'" + (cls != nullptr ? *cls->name : "?") + "' has no attribute '" + *name + "'");
 }
@@ -242,7 +259,8 @@ void SetPlainly(Machine& m, Datum owner, Datum name, Datum value) {
       const bool can_change = m.doubt() == 0 || owner->born == m.heap.time();
       if (can_change && name.text() == "__dict__" && value.Is(Type::kDict)) {
         owner->attributes = value.object();
-      } else if (can_change && value.Is(Type::kClass) && !m.paths.is_held && owner.Is(Type::kInstance)) {
+      } else if (can_change && value.Is(Type::kClass) && !m.paths.is_held &&
+                 owner.Is(Type::kInstance)) {
         owner->cls = value.object();
       } else {
         Escape(m, owner);
@@ -255,7 +273,8 @@ void SetPlainly(Machine& m, Datum owner, Datum name, Datum value) {
     // The key shows the doubt, and is most likely a new one.
     m.heap.Write(attributes).table.Set(m.Unknown(sort::kStr), Join(m.heap, value, {}));
   } else {
-    if (!value && !name.is_vague()) Present(m, attributes->table().Get(name), "AttributeError", "there is none to delete");
+    if (!value && !name.is_vague())
+      Present(m, attributes->table().Get(name), "AttributeError", "there is none to delete");
     SetOwnItem(m, attributes, name, value);
   }
 }

@@ -35,9 +35,10 @@ void Bind(Machine& m, Frame& frame, Arguments& arguments) {
   for (size_t i = 0; i < code.names.size(); ++i) {
     const Variant kind = code.signature.parameters[i].kind;
     const bool by_position = kind < Variant::kKeywordOnly;
-    const auto keyword = kind == Variant::kPlain || kind == Variant::kKeywordOnly
-                             ? std::ranges::find(keywords, code.names[i], &std::pair<Name, Datum>::first)
-                             : keywords.end();
+    const auto keyword =
+        kind == Variant::kPlain || kind == Variant::kKeywordOnly
+            ? std::ranges::find(keywords, code.names[i], &std::pair<Name, Datum>::first)
+            : keywords.end();
     Datum value;
     if (kind == Variant::kStar) {
       value = Remaining(m, arguments, std::exchange(next, positional.SureCount()));
@@ -60,7 +61,9 @@ void Bind(Machine& m, Frame& frame, Arguments& arguments) {
         fail("lacks the argument `" + *code.names[i] + "`");
       // A model may be named without the arguments that it needs.
       if (may_be.empty() || (!value && arguments.has_other_keywords))
-        may_be = {m.heap.Unknown(sort::kLost, code.unit->is_stand_in ? m.site : frame.At(code.signature.parameters[i].node))};
+        may_be = {m.heap.Unknown(sort::kLost, code.unit->is_stand_in
+                                                  ? m.site
+                                                  : frame.At(code.signature.parameters[i].node))};
       value = AnyOf(m.heap, may_be);
     }
     frame.variables->contents.table.Add({code.names[i], value});
@@ -101,13 +104,15 @@ Datum CallFunction(Machine& m, Object* function, Arguments arguments) {
   const Code& code = *function->code;
   const Tree& tree = function->site.tree();
   if (m.depth > kDeepestCall || (m.is_exhausted() && !code.unit->is_stand_in)) {
-    NoteProblem(m, m.site, m.depth > kDeepestCall ? "the calls are too deeply nested"
-                                                  : "there is too much to follow");
+    NoteProblem(
+        m, m.site,
+        m.depth > kDeepestCall ? "the calls are too deeply nested" : "there is too much to follow");
     return Lose(m, arguments.All());
   }
   if (tree[code.node].variant == Variant::kAsync || RecursesBlindly(m, function, arguments))
     return Lose(m, arguments.All());
-  Frame& frame = m.NewFrame(Frame::Kind::kFunction, *code.unit, function->frame->module, function->frame);
+  Frame& frame =
+      m.NewFrame(Frame::Kind::kFunction, *code.unit, function->frame->module, function->frame);
   frame.function = function;
   frame.first = arguments.At(0);
   Bind(m, frame, arguments);
@@ -135,8 +140,8 @@ Datum CallNative(Machine& m, Object* callee, Arguments arguments) {
   ++m.steps;
   // A method of a built-in class may be handed anything.
   const Object* owner = callee->base;
-  if (owner != nullptr && (m.ClassOf(arguments.At(0)) == nullptr ||
-                           !Derives(m.ClassOf(arguments.At(0)), callee->base)))
+  if (owner != nullptr &&
+      (m.ClassOf(arguments.At(0)) == nullptr || !Derives(m.ClassOf(arguments.At(0)), callee->base)))
     return Lose(m, arguments.All());
   if (native.otherwise == 0) return native.run(m, arguments);
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -175,8 +180,9 @@ Datum NewFunction(Machine& m, Frame& frame, NodeId definition) {
     const NodeId value = frame.tree().Child(parameter.node, Field::kDefault);
     const bool may_wait = frame.unit->is_lazy && frame.kind <= Frame::Kind::kClass &&
                           !frame.tree().Is(value, Kind::kConstant);
-    defaults.push_back(value == kNoNode ? Datum()
-                                        : (may_wait ? Defer(m, frame, value) : Evaluate(m, frame, value)));
+    defaults.push_back(value == kNoNode
+                           ? Datum()
+                           : (may_wait ? Defer(m, frame, value) : Evaluate(m, frame, value)));
   }
   const Datum function = m.Sequence(Type::kFunction, {std::move(defaults)});
   const bool is_lambda = frame.tree().Is(definition, Kind::kLambda);
@@ -190,7 +196,8 @@ Datum NewFunction(Machine& m, Frame& frame, NodeId definition) {
 
 Datum Twin(Machine& m, Datum function) {
   const Datum twin = m.Sequence(Type::kFunction, function->contents.items);
-  std::tie(twin->name, twin->site, twin->frame, twin->code) = std::tie(function->name, function->site, function->frame, function->code);
+  std::tie(twin->name, twin->site, twin->frame, twin->code) =
+      std::tie(function->name, function->site, function->frame, function->code);
   return twin;
 }
 
@@ -210,7 +217,9 @@ Datum Decorate(Machine& m, Frame& frame, NodeId definition, const std::function<
       return IsFromKnownLibrary(m, each) ? made : Lose(m, {});
     });
     // The definition still tells most of what it does, and is marked.
-    const auto is_lost = [](Datum each) { return (SortsOf(each) & sort::kLost) != 0 && each.is_vague(); };
+    const auto is_lost = [](Datum each) {
+      return (SortsOf(each) & sort::kLost) != 0 && each.is_vague();
+    };
     if (!std::ranges::any_of(Alternatives(result), is_lost)) {
       made = result;
     } else if (bare.is_object()) {
@@ -239,7 +248,8 @@ Datum Invoke(Machine& m, Datum callee, Arguments arguments) {
       arguments.Prepend(callee->items()[1]);
       return Call(m, callee->items()[0], std::move(arguments));
     case Type::kChoice:
-      return ForEachAlternative(m, callee, [&](Datum each) { return Call(m, each, arguments); }, m.site);
+      return ForEachAlternative(
+          m, callee, [&](Datum each) { return Call(m, each, arguments); }, m.site);
     case Type::kUnknown:
     case Type::kLibrary:
       return Operate(m, {Operation::Form::kCall, callee, {}, std::move(arguments)});

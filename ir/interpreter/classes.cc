@@ -46,8 +46,9 @@ Datum LikelyBase(Machine& m, const Frame& body) {
   const Table& members = body.variables->table();
   if (members.Get(m.Intern("construct")) && file.Imports("mindspore"))
     return StandIn(m, "mindspore.nn", "Cell");
-  return members.Get(m.Intern("forward")) && file.Imports("torch") ? StandIn(m, "torch.nn", "Module")
-                                                                   : Datum();
+  return members.Get(m.Intern("forward")) && file.Imports("torch")
+             ? StandIn(m, "torch.nn", "Module")
+             : Datum();
 }
 
 void Announce(Machine& m, Object* cls, const Arguments& keywords) {
@@ -94,7 +95,8 @@ Verdict IsUnknownOfType(Machine& m, Sorts sorts, Datum type) {
   if ((wanted & (sort::kUnknown | sort::kTorchOther)) != 0)
     return (sorts & (sort::kTyped | sort::kDevice)) != 0 ? std::nullopt : Verdict(false);
   if ((sorts & wanted) == 0) return false;
-  return (sorts & ~wanted) == 0 && (is_class || name.ends_with(".Tensor")) ? Verdict(true) : std::nullopt;
+  return (sorts & ~wanted) == 0 && (is_class || name.ends_with(".Tensor")) ? Verdict(true)
+                                                                           : std::nullopt;
 }
 
 Verdict IsClassOfType(Machine& m, Object* cls, Datum type) {
@@ -106,7 +108,8 @@ Verdict IsClassOfType(Machine& m, Object* cls, Datum type) {
     return std::nullopt;
   }
   // What a library derives its classes from does not show, but it is none of the user's.
-  const bool may_hide = cls->is_open && (type.Is(Type::kLibrary) || (type->is_stand_in && type->is_open));
+  const bool may_hide =
+      cls->is_open && (type.Is(Type::kLibrary) || (type->is_stand_in && type->is_open));
   const bool is_lost = cls->sorts == sort::kLost && (type.Is(Type::kLibrary) || type->is_stand_in);
   const bool are_frameworks = cls->layer_kind != LayerKind::kNone && type.Is(Type::kClass);
   return (may_hide && !are_frameworks) || is_lost ? std::nullopt : Verdict(false);
@@ -142,7 +145,8 @@ Datum DefineClass(Machine& m, Frame& frame, NodeId definition) {
   Data bases;
   for (const Datum base : arguments.positional.values) bases.push_back(BaseClass(m, base, is_lost));
   Datum metaclass = arguments.Keyword("metaclass");
-  std::erase_if(arguments.keywords, [](const auto& keyword) { return *keyword.first == "metaclass"; });
+  std::erase_if(arguments.keywords,
+                [](const auto& keyword) { return *keyword.first == "metaclass"; });
   is_lost |= metaclass && !metaclass.Is(Type::kClass);
   if (!metaclass.Is(Type::kClass)) metaclass = m.ClassOf(Type::kClass);
   for (const Datum base : bases) {
@@ -188,7 +192,8 @@ Datum MakeClass(Machine& m, Object* metaclass, Name name, const Data& bases, Obj
     cls->site = body->first->site;
     cls->is_stand_in = body->unit->is_stand_in;
   }
-  if (const Datum kind = table.Get(m.Intern("_layer_kind")); cls->is_stand_in && kind.Is(Type::kStr)) {
+  if (const Datum kind = table.Get(m.Intern("_layer_kind"));
+      cls->is_stand_in && kind.Is(Type::kStr)) {
     constexpr std::string_view kKinds[] = {"", "operator", "layer", "sequential", "list", "dict"};
     cls->layer_kind = static_cast<LayerKind>(std::ranges::find(kKinds, kind.text()) - kKinds);
   }
@@ -234,7 +239,8 @@ std::optional<bool> IsSubclass(Machine& m, Datum cls, Datum type) {
   if (cls.is_vague()) return std::nullopt;
   return AnyOfTypes(m, type, [&](Datum each) -> Verdict {
     if (cls.Is(Type::kLibrary))
-      return each.Is(Type::kClass) && (!each->is_stand_in || each->layer_kind != LayerKind::kNone) &&
+      return each.Is(Type::kClass) &&
+                     (!each->is_stand_in || each->layer_kind != LayerKind::kNone) &&
                      IsFromKnownLibrary(m, cls)
                  ? Verdict(false)
                  : std::nullopt;
@@ -260,14 +266,17 @@ std::optional<bool> IsInstance(Machine& m, Datum datum, Datum type) {
                            (IsFromKnownLibrary(m, datum) && library::IsClassName(*datum->name));
       const Sorts dtype = DtypeNamed(*datum->name).sorts;
       if (dtype != 0 && each.Is(Type::kLibrary) && each->name->ends_with(".dtype")) return true;
-      const bool is_own_class = each.Is(Type::kClass) && each->site.module != nullptr && IsFromKnownLibrary(m, datum);
-      if ((is_code || dtype != 0 || is_own_class) && each.Is(Type::kClass) && each->cls == m.ClassOf(Type::kClass) &&
-          each.object() != m.ClassOf(Type::kClass) && each.object() != m.ClassOf(Type::kFunction) &&
+      const bool is_own_class =
+          each.Is(Type::kClass) && each->site.module != nullptr && IsFromKnownLibrary(m, datum);
+      if ((is_code || dtype != 0 || is_own_class) && each.Is(Type::kClass) &&
+          each->cls == m.ClassOf(Type::kClass) && each.object() != m.ClassOf(Type::kClass) &&
+          each.object() != m.ClassOf(Type::kFunction) &&
           each.object() != m.ClassOf(Type::kInstance))
         return false;
       return IsUnknownOfType(m, IsFromKnownLibrary(m, datum) ? sort::kForeign : sort::kLost, each);
     }
-    if (each.Is(Type::kLibrary) && datum.Is(Type::kInstance) && datum->cls->is_stand_in && *datum->cls->name == "Vector")
+    if (each.Is(Type::kLibrary) && datum.Is(Type::kInstance) && datum->cls->is_stand_in &&
+        *datum->cls->name == "Vector")
       return std::nullopt;
     if (const Datum check = Override(m, each, "__instancecheck__"))
       return Truth(m, Call(m, check, Passing({datum})));

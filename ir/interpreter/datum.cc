@@ -21,8 +21,9 @@ Datum Normal(Datum key) {
   return key.Is(Type::kBool) ? Int(key.integer()) : key;
 }
 
+constexpr uint64_t kSpread = 0x9E3779B97F4A7C15;
+
 uint64_t HashOf(Datum key, int depth = 0) {
-  constexpr uint64_t kSpread = 0x9E3779B97F4A7C15;
   key = Normal(key);
   if (!key.Is(Type::kTuple)) return key.bits * kSpread >> 24;
   uint64_t hash = key->items().size();
@@ -56,6 +57,10 @@ void Items::Extend(const Items& more) {
 }
 
 const Entry* Table::Find(Datum key) const {
+  if (slots_.empty() && key.Is(Type::kStr) && !has_objects_as_keys_) {
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    return found != entries_.end() ? &*found : nullptr;
+  }
   if (slots_.empty()) {
     for (const Entry& entry : entries_) {
       if (AreOneKey(entry.key, key)) return &entry;
@@ -63,8 +68,11 @@ const Entry* Table::Find(Datum key) const {
     return nullptr;
   }
   const size_t mask = slots_.size() - 1;
-  for (size_t slot = HashOf(key) & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
-    if (AreOneKey(entries_[slots_[slot] - 1].key, key)) return &entries_[slots_[slot] - 1];
+  const bool is_name = key.Is(Type::kStr) && !has_objects_as_keys_;
+  for (size_t slot = (is_name ? key.bits * kSpread >> 24 : HashOf(key)) & mask; slots_[slot] != 0;
+       slot = (slot + 1) & mask) {
+    const Entry& entry = entries_[slots_[slot] - 1];
+    if (is_name ? entry.key == key : AreOneKey(entry.key, key)) return &entry;
   }
   return nullptr;
 }
@@ -77,12 +85,13 @@ Entry& Table::Set(Datum key, Datum value) {
 }
 
 Entry& Table::Add(Entry entry) {
-  has_vague_keys_ |= IsVagueKey(entry.key);
+  has_objects_as_keys_ |= entry.key.is_object();
+  has_vague_keys_ |= entry.key.is_object() && IsVagueKey(entry.key);
   if (entries_.empty()) entries_.reserve(4);
   entries_.push_back(entry);
   if (entries_.size() * 2 <= slots_.size()) {
     Index(entries_.size() - 1);
-  } else if (entries_.size() > kScannedEntries) {
+  } else if (entries_.size() > kScannedEntries || !slots_.empty()) {
     Reindex();
   }
   return entries_.back();

@@ -134,6 +134,7 @@ class Table {
   std::vector<Entry> entries_;
   std::vector<uint32_t> slots_;  // Positions from 1. Empty while a scan is as quick.
   bool has_vague_keys_ = false;
+  bool has_objects_as_keys_ = false;
 };
 
 // Where a tensor comes from, while a network is drawn.
@@ -193,10 +194,10 @@ struct Object {
   Type type;
   LayerKind layer_kind = LayerKind::kNone;  // Of a class.
   bool is_stand_in = false;                 // A class or module of library/.
-  bool is_open = false;  // A class with members that are not known.
+  bool is_open = false;                     // A class with members that are not known.
   bool is_registry = false;  // A container that imports which were put off may still fill.
-  bool is_dead = false;                     // The variables of a call that has ended.
-  uint32_t born = 0;                        // The heap's time.
+  bool is_dead = false;      // The variables of a call that has ended.
+  uint32_t born = 0;         // The heap's time.
   uint32_t saved = 0;
   Sorts sorts = 0;
   uint32_t outside = 0;  // The observer's number for it, if the observer answers for it.

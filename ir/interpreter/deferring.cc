@@ -20,7 +20,8 @@ class Importing {
       : m_(m),
         timeless_(m.heap),
         // An import in a `try` still fails if one of its own imports does.
-        paths_(m.paths, {.catchers = std::vector<Catcher>(is_lazy || m.paths.catchers.empty() ? 0 : 1)}),
+        paths_(m.paths,
+               {.catchers = std::vector<Catcher>(is_lazy || m.paths.catchers.empty() ? 0 : 1)}),
         observer_(m.observer, nullptr),
         site_(m.site, {}),
         calls_(m.calls, {}),
@@ -80,18 +81,26 @@ void ForceReaders(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
   Names& names = frame.unit->module->names();
   const std::map<NodeId, Object*>& deferred = m.module_states[frame.module].deferred;
-  const bool is_definition = tree.Is(statement, Kind::kFunctionDef) || tree.Is(statement, Kind::kClassDef);
+  const bool is_definition =
+      tree.Is(statement, Kind::kFunctionDef) || tree.Is(statement, Kind::kClassDef);
   if (deferred.empty() || (IsCompound(tree[statement].kind) && !is_definition)) return;
-  for (const NodeId id : is_definition ? std::vector{statement} : tree.Subtree(statement).ToVector()) {
+  for (const NodeId id :
+       is_definition ? std::vector{statement} : tree.Subtree(statement).ToVector()) {
     if (id != statement && !tree.Is(id, Kind::kName)) continue;
-    const Datum value = tree[id].name != Symbol::kNone ? frame.variables->table().Get(m.NameOf(frame, id)) : Datum();
-    const bool is_owner = Postfix(tree, id, Kind::kAttribute) != kNoNode || Postfix(tree, id, Kind::kSubscript) != kNoNode;
+    const Datum value = tree[id].name != Symbol::kNone
+                            ? frame.variables->table().Get(m.NameOf(frame, id))
+                            : Datum();
+    const bool is_owner = Postfix(tree, id, Kind::kAttribute) != kNoNode ||
+                          Postfix(tree, id, Kind::kSubscript) != kNoNode;
     const bool is_imported = value.Is(Type::kDeferred) && tree.Is(value->site.node, Kind::kAlias);
-    if (!value || !(IsBinding(tree[id]) || tree[id].variant == Variant::kDel || (is_owner && !is_imported))) continue;
+    if (!value ||
+        !(IsBinding(tree[id]) || tree[id].variant == Variant::kDel || (is_owner && !is_imported)))
+      continue;
     for (const NodeId read : names.Occurrences(tree[id].name)) {
       if (!tree.Is(read, Kind::kName) || IsFunction(tree[names.FrameOf(read)].kind)) continue;
       for (const NodeId outer : tree.Ancestors(read)) {
-        if (const auto found = deferred.find(outer); found != deferred.end()) Force(m, found->second);
+        if (const auto found = deferred.find(outer); found != deferred.end())
+          Force(m, found->second);
       }
     }
   }
@@ -100,14 +109,17 @@ void ForceReaders(Machine& m, Frame& frame, NodeId statement) {
 // A package may put a module of its own making in its place, which loads what type checkers see.
 bool RunForTypeCheckers(Machine& m, Frame& frame, NodeId statement) {
   const Tree& tree = frame.tree();
-  if (!tree.Is(statement, Kind::kIf) || !tree.OriginText(tree.First(statement)).ends_with("TYPE_CHECKING") ||
+  if (!tree.Is(statement, Kind::kIf) ||
+      !tree.OriginText(tree.First(statement)).ends_with("TYPE_CHECKING") ||
       tree.Name(tree.First(statement)) != "TYPE_CHECKING")
     return false;
   const NodeId body = tree.Next(tree.First(statement));
   for (const NodeId id : tree.Subtree(body)) {
     if (tree.Is(id, Kind::kImport) || tree.Is(id, Kind::kImportFrom)) DeclareImport(m, frame, id);
   }
-  return tree.Next(body) == kNoNode || tree.OriginText(tree.Last(statement)).find("sys.modules[__name__]") != std::string_view::npos;
+  return tree.Next(body) == kNoNode ||
+         tree.OriginText(tree.Last(statement)).find("sys.modules[__name__]") !=
+             std::string_view::npos;
 }
 
 // Whether a function in it gives back what it was given, as a decorator that registers does.
@@ -117,18 +129,22 @@ bool HandsBack(Ref definition) {
   return std::ranges::any_of(tree.Subtree(definition.node).ToVector(), [&](NodeId id) {
     if (!tree.Is(id, Kind::kReturn) || !tree.Is(tree.First(id), Kind::kName)) return false;
     const Variable* variable = definition.module->names().VariableOf(tree.First(id));
-    return variable != nullptr && variable->bindings.size() == 1 && tree.Is(variable->bindings[0], Kind::kParameter);
+    return variable != nullptr && variable->bindings.size() == 1 &&
+           tree.Is(variable->bindings[0], Kind::kParameter);
   });
 }
 
 void MarkRegistries(Frame& frame, NodeId statement, Datum value) {
   const Tree& tree = frame.tree();
   const auto mark = [&](Datum each) {
-    if (each.type < Type::kList || each.type > Type::kSet || !each->items().empty() || each->table().size() > 0) return;
+    if (each.type < Type::kList || each.type > Type::kSet || !each->items().empty() ||
+        each->table().size() > 0)
+      return;
     each->is_registry = true;
     each->base = frame.module;
   };
-  if (value.Is(Type::kInstance) && value->attributes != nullptr && !value->cls->is_stand_in && HandsBack(value->cls->site)) {
+  if (value.Is(Type::kInstance) && value->attributes != nullptr && !value->cls->is_stand_in &&
+      HandsBack(value->cls->site)) {
     for (const Entry& entry : value->attributes->table().entries()) mark(entry.value);
   }
   if (value.type < Type::kList || value.type > Type::kSet) return;
@@ -142,7 +158,8 @@ void MarkRegistries(Frame& frame, NodeId statement, Datum value) {
 bool IsCheap(Machine& m, const Frame& frame, NodeId code) {
   const Tree& tree = frame.tree();
   if (!tree.Is(code, Kind::kAlias)) return tree.Is(code, Kind::kFunctionDef);
-  const std::string_view source = tree.Name(tree.Is(tree.Parent(code), Kind::kImport) ? code : tree.Parent(code));
+  const std::string_view source =
+      tree.Name(tree.Is(tree.Parent(code), Kind::kImport) ? code : tree.Parent(code));
   return StandIn(m, library::Package(source)) != nullptr;
 }
 
@@ -161,9 +178,7 @@ void RunUsers(Machine& m, Object* module, const Module* owner) {
 
 }  // namespace
 
-void Dbg(Machine& m, const char* what, std::string more); //DBG
 void RunModule(Machine& m, Object* module) {
-  Dbg(m, "module", *module->name); //DBG
   Frame& frame = *module->frame;
   const Scoped deeper(m.depth, m.depth + 4);
   module->is_open = m.depth > 800 && !module->is_stand_in;
@@ -175,7 +190,8 @@ void RunModule(Machine& m, Object* module) {
   }
   if (outcome.exit != Exit::kRaise) return;
   module->is_open = true;
-  if (outcome.value && IsInstance(m, outcome.value, Builtin(m, "ImportError")) == true && !frame.unit->is_lazy)
+  if (outcome.value && IsInstance(m, outcome.value, Builtin(m, "ImportError")) == true &&
+      !frame.unit->is_lazy)
     throw Raised{outcome.value};
 }
 
@@ -193,14 +209,17 @@ bool PutsOff(Machine& m, Frame& frame, NodeId statement) {
   if (RunForTypeCheckers(m, frame, statement)) return true;
   if (!frame.unit->is_lazy) return false;
   const NodeId target = SoleTarget(tree, statement);
-  const auto runs_once = [&](NodeId outer) { return !IsLoop(tree[outer].kind) && !tree.Is(outer, Kind::kWith); };
+  const auto runs_once = [&](NodeId outer) {
+    return !IsLoop(tree[outer].kind) && !tree.Is(outer, Kind::kWith);
+  };
   if (target == kNoNode || frame.variables->table().Get(m.NameOf(frame, target)) ||
       (target != statement && !m.paths.catchers.empty()) ||
       !std::ranges::all_of(tree.Ancestors(statement).ToVector(), runs_once)) {
     if (!frame.unit->is_stand_in) ForceReaders(m, frame, statement);
     return false;
   }
-  const Datum deferred = Defer(m, frame, target == statement ? statement : tree.Child(statement, Field::kValue));
+  const Datum deferred =
+      Defer(m, frame, target == statement ? statement : tree.Child(statement, Field::kValue));
   m.module_states[frame.module].deferred[statement] = deferred.object();
   Store(m, frame, m.NameOf(frame, target), deferred);
   return true;
@@ -217,7 +236,9 @@ Datum Force(Machine& m, Datum datum) {
   Data& result = datum->contents.items.values;
   if (!result.empty()) return result[0];
   Frame& frame = *datum->frame;
-  if ((m.depth > 1000 || (m.speculates() && !IsCheap(m, frame, datum->site.node))) && !frame.unit->is_stand_in) return m.heap.Unknown(sort::kLost, datum->site);
+  if ((m.depth > 1000 || (m.speculates() && !IsCheap(m, frame, datum->site.node))) &&
+      !frame.unit->is_stand_in)
+    return m.heap.Unknown(sort::kLost, datum->site);
   result = {Datum()};  // For the code itself, its name is not bound yet.
   const Importing importing(m, true);
   const int charge = frame.unit->is_stand_in ? std::min(m.depth, 700) : m.depth + 4;
@@ -225,7 +246,8 @@ Datum Force(Machine& m, Datum datum) {
   const NodeId code = datum->site.node;
   const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, Evaluate(m, frame, code)}; });
   result = {outcome.exit == Exit::kNone ? outcome.value : m.heap.Unknown(sort::kLost, datum->site)};
-  if (frame.tree()[code].field == Field::kValue && frame.kind == Frame::Kind::kModule && !frame.unit->is_stand_in)
+  if (frame.tree()[code].field == Field::kValue && frame.kind == Frame::Kind::kModule &&
+      !frame.unit->is_stand_in)
     MarkRegistries(frame, frame.tree().Parent(code), result[0]);
   return result[0];
 }
@@ -237,8 +259,11 @@ bool FillRegistry(Machine& m, Object* container) {
   const Importing importing(m, true);
   const std::string& stem = m.module_states[container->base].stem;
   const std::string& dotted = *container->base->name;
-  const std::string top = stem.substr(0, stem.size() - dotted.size()) + dotted.substr(0, dotted.find('.'));
-  const auto is_inside = [&](const std::string& place) { return place == top || place.starts_with(top + "/"); };
+  const std::string top =
+      stem.substr(0, stem.size() - dotted.size()) + dotted.substr(0, dotted.find('.'));
+  const auto is_inside = [&](const std::string& place) {
+    return place == top || place.starts_with(top + "/");
+  };
   std::vector<Object*> modules;
   for (const auto& [place, module] : m.modules) {
     if (is_inside(place) && module->frame != nullptr) modules.push_back(module);
@@ -249,10 +274,14 @@ bool FillRegistry(Machine& m, Object* container) {
     for (const NodeId statement : file.names().imports()) {
       if (tree.Parent(statement) != tree.root()) continue;
       for (const NodeId alias : tree.Children(statement)) {
-        const std::string_view source = tree.Name(tree.Is(statement, Kind::kImport) ? alias : statement);
-        if (!source.starts_with('.') && !source.starts_with(dotted.substr(0, dotted.find('.')))) continue;
+        const std::string_view source =
+            tree.Name(tree.Is(statement, Kind::kImport) ? alias : statement);
+        if (!source.starts_with('.') && !source.starts_with(dotted.substr(0, dotted.find('.'))))
+          continue;
         std::string place = LocateModule(m, file, source);
-        if (const std::string inner = place + "/" + std::string(tree.Name(alias)); is_inside(place) && m.project.Exists(inner)) place = inner;
+        if (const std::string inner = place + "/" + std::string(tree.Name(alias));
+            is_inside(place) && m.project.Exists(inner))
+          place = inner;
         const Datum module = is_inside(place) ? ModuleAt(m, place) : Datum();
         if (module && module->frame != nullptr && std::ranges::count(modules, module.object()) == 0)
           modules.push_back(module.object());

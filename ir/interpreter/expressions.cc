@@ -21,7 +21,8 @@ Datum Display(Machine& m, Frame& frame, NodeId id) {
     }
   }
   SetSite(m, frame, id);
-  const Datum made = m.Sequence(tree.Is(id, Kind::kTuple) ? Type::kTuple : Type::kList, std::move(items));
+  const Datum made =
+      m.Sequence(tree.Is(id, Kind::kTuple) ? Type::kTuple : Type::kList, std::move(items));
   return tree.Is(id, Kind::kSet) ? Instantiate(m, m.ClassOf(Type::kSet), Passing({made})) : made;
 }
 
@@ -82,15 +83,17 @@ Datum Logic(Machine& m, Frame& frame, NodeId operand) {
 // The tree has only the first operator of `a < b <= c`, so the text gives the others.
 Variant SignBefore(const Tree& tree, NodeId operand) {
   constexpr std::pair<std::string_view, Variant> kSigns[] = {
-      {"==", Variant::kEq}, {"!=", Variant::kNotEq}, {"<=", Variant::kLtE},      {">=", Variant::kGtE},
-      {"<", Variant::kLt},  {">", Variant::kGt},     {"isnot", Variant::kIsNot}, {"is", Variant::kIs},
-      {"in", Variant::kIn}, {"notin", Variant::kNotIn}};
+      {"==", Variant::kEq},       {"!=", Variant::kNotEq}, {"<=", Variant::kLtE},
+      {">=", Variant::kGtE},      {"<", Variant::kLt},     {">", Variant::kGt},
+      {"isnot", Variant::kIsNot}, {"is", Variant::kIs},    {"in", Variant::kIn},
+      {"notin", Variant::kNotIn}};
   const Span whole = tree[tree.Parent(operand)].origin;
   const Span gap{tree[tree.Previous(operand)].origin.end, tree[operand].origin.begin};
   if (gap.begin > gap.end || gap.begin < whole.begin || gap.end > whole.end) return Variant::kPlain;
   std::string between(tree.Text(gap));
   std::erase_if(between, [](char c) { return c <= ' ' || c == '\\'; });
-  const auto* sign = std::ranges::find(kSigns, between, &std::pair<std::string_view, Variant>::first);
+  const auto* sign =
+      std::ranges::find(kSigns, between, &std::pair<std::string_view, Variant>::first);
   return sign != std::end(kSigns) ? sign->second : Variant::kPlain;
 }
 
@@ -204,14 +207,16 @@ Datum Compute(Machine& m, Frame& frame, NodeId id) {
       return Unary(m, node.variant, operand);
     }
     case Kind::kCompare:
-      return Comparisons(m, frame, Evaluate(m, frame, node.first), node.variant, tree.Next(node.first));
+      return Comparisons(m, frame, Evaluate(m, frame, node.first), node.variant,
+                         tree.Next(node.first));
     case Kind::kBoolOp:
       return Logic(m, frame, node.first);
     case Kind::kIfExp: {
       const auto arm = [&](NodeId value) {
         return [&, value] { return Outcome{Exit::kNone, Evaluate(m, frame, value)}; };
       };
-      return ValueOf(Branch(m, frame, id, tree.Next(node.first), arm(node.first), arm(tree.Last(id))));
+      return ValueOf(
+          Branch(m, frame, id, tree.Next(node.first), arm(node.first), arm(tree.Last(id))));
     }
     case Kind::kNamedExpr: {
       const Datum value = Evaluate(m, frame, tree.Last(id));

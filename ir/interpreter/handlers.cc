@@ -14,7 +14,8 @@ bool Resumes(const Frame& frame, NodeId within) {
 }
 
 // Runs code whose exceptions something looks at.
-Outcome Watched(Machine& m, Frame& frame, const std::function<Outcome()>& run, bool expects_operators = false) {
+Outcome Watched(Machine& m, Frame& frame, const std::function<Outcome()>& run,
+                bool expects_operators = false) {
   const size_t first = m.paths.waiting.size();
   m.paths.catchers.push_back({frame.unit->is_stand_in ? nullptr : &frame, expects_operators});
   const Outcome outcome = Guarded(run);
@@ -54,16 +55,18 @@ Outcome Handle(Machine& m, Frame& frame, NodeId handler, Datum exception, bool i
   // Both ways are arms of the `try` itself, and need no branch of their own.
   Wait(m, {Exit::kRaise, exception});
   return ForEachWay(m, first, {}, [&](Outcome way) {
-    return way.exit == Exit::kNone
-               ? handle()
-               : Handle(m, frame, tree.Next(handler), exception, is_drawn);
+    return way.exit == Exit::kNone ? handle()
+                                   : Handle(m, frame, tree.Next(handler), exception, is_drawn);
   });
 }
 
 bool ExpectsOperators(const Tree& tree, NodeId handler) {
   const NodeId type = tree.Child(handler, Field::kTest);
-  const auto is_wide = [&](NodeId id) { return Words{"BaseException Exception RuntimeError OutOfMemoryError"}.Contains(tree.Name(id)); };
-  return tree.Is(handler, Kind::kExceptHandler) && (type == kNoNode || std::ranges::any_of(tree.Subtree(type).ToVector(), is_wide));
+  const auto is_wide = [&](NodeId id) {
+    return Words{"BaseException Exception RuntimeError OutOfMemoryError"}.Contains(tree.Name(id));
+  };
+  return tree.Is(handler, Kind::kExceptHandler) &&
+         (type == kNoNode || std::ranges::any_of(tree.Subtree(type).ToVector(), is_wide));
 }
 
 Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
@@ -81,8 +84,10 @@ Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
   if (is_drawn) m.observer->BeginBranch(frame.At(statement), {});
   if (is_drawn) m.observer->BeginArm(frame.At(statement));
   const size_t first = m.paths.waiting.size();
-  Outcome outcome = Watched(m, frame, [&] { return RunBlock(m, frame, body); },
- std::ranges::any_of(tree.SiblingsAfter(body).ToVector(), [&](NodeId id) { return ExpectsOperators(tree, id); }));
+  Outcome outcome = Watched(
+      m, frame, [&] { return RunBlock(m, frame, body); },
+      std::ranges::any_of(tree.SiblingsAfter(body).ToVector(),
+                          [&](NodeId id) { return ExpectsOperators(tree, id); }));
   const auto raises = [](const Way& way) { return way.outcome.exit == Exit::kRaise; };
   const bool may_raise = std::ranges::any_of(std::span(m.paths.waiting).subspan(first), raises);
   if (outcome.exit == Exit::kNone && otherwise != kNoNode) outcome.exit = Exit::kEnded;
@@ -93,7 +98,8 @@ Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
                ? Handle(m, frame, tree.Next(body), way.value, is_drawn)
                : way;
   };
-  outcome = may_raise ? ForEachWay(m, first, outcome, step) : Guarded([&] { return step(outcome); });
+  outcome =
+      may_raise ? ForEachWay(m, first, outcome, step) : Guarded([&] { return step(outcome); });
   if (is_drawn) m.observer->EndBranch(!may_raise);
   return outcome;
 }
@@ -141,11 +147,11 @@ Outcome RunTry(Machine& m, Frame& frame, NodeId statement) {
   if (outcome.exit == Exit::kYield) return outcome;
   return ForEachWay(m, first, outcome, [&](Outcome way) {
     // A generator that waited here would forget where it was going.
-    frame.runs_ahead |= way.exit != Exit::kNone && frame.generator != nullptr &&
-                        std::ranges::any_of(frame.tree().Subtree(last).ToVector(), [&](NodeId id) {
-                          return frame.tree().Is(id, Kind::kYield) ||
-                                 frame.tree().Is(id, Kind::kYieldFrom);
-                        });
+    frame.runs_ahead |=
+        way.exit != Exit::kNone && frame.generator != nullptr &&
+        std::ranges::any_of(frame.tree().Subtree(last).ToVector(), [&](NodeId id) {
+          return frame.tree().Is(id, Kind::kYield) || frame.tree().Is(id, Kind::kYieldFrom);
+        });
     const Outcome own = RunBlock(m, frame, last);
     return own.exit != Exit::kNone ? own : way;
   });
@@ -185,9 +191,7 @@ Datum NewError(Machine& m, std::string_view name, std::string_view message) {
   return error;
 }
 
-void Dbg(Machine& m, const char* what, std::string more); //DBG
 void Raise(Machine& m, std::string_view name, std::string_view message) {
-  Dbg(m, "raise", std::string(name) + " " + std::string(message) + (m.paths.catchers.empty() ? " UNCAUGHT" : "")); //DBG
   throw Raised{NewError(m, name, message)};
 }
 

@@ -74,7 +74,8 @@ void Heap::Rebase(Snapshot& snapshot, Mark base) {
     for (size_t i = base.position; i < snapshot.base.position; ++i) {
       Object* object = trail_[i].first;
       if (object->born >= base.time || object->is_dead) continue;
-      snapshot.changes.try_emplace(object, *then.try_emplace(object, &object->contents).first->second);
+      snapshot.changes.try_emplace(object,
+                                   *then.try_emplace(object, &object->contents).first->second);
     }
   }
   snapshot.base = base;

@@ -28,7 +28,9 @@ bool MayHave(Machine& m, const std::string& stem, Name name) {
   if (!IsInstalled(stem) || m.modules.contains(stem)) return true;
   const auto [entry, is_new] = m.texts.try_emplace(stem);
   try {
-    if (is_new) entry->second = ReadFile(stem + (m.project.Exists(stem + "/__init__") ? "/__init__.py" : ".py"));
+    if (is_new)
+      entry->second =
+          ReadFile(stem + (m.project.Exists(stem + "/__init__") ? "/__init__.py" : ".py"));
   } catch (const InputError&) {
     return false;
   }
@@ -41,14 +43,16 @@ bool MayHave(Machine& m, const std::string& stem, Name name) {
   return false;
 }
 
-Datum FindStarred(Machine& m, Object* module, const std::string& star, Name name, bool is_declared) {
+Datum FindStarred(Machine& m, Object* module, const std::string& star, Name name,
+                  bool is_declared) {
   const std::string place = LocateModule(m, *module->site.module, star);
   if (place.empty()) return {};
   if (place.starts_with('/') && !MayHave(m, place, name)) return {};
   const Datum source = ModuleAt(m, place);
   if (!source.Is(Type::kModule)) return {};
   Datum found = FindGlobal(m, source.object(), name);
-  if (!found && !source->is_stand_in && m.modules.contains(place + "/" + *name)) found = m.modules[place + "/" + *name];
+  if (!found && !source->is_stand_in && m.modules.contains(place + "/" + *name))
+    found = m.modules[place + "/" + *name];
   return found && (is_declared || IsExported(m, source.object(), name)) ? found : Datum();
 }
 
@@ -66,10 +70,12 @@ Datum SearchStars(Machine& m, Object* module, Name name) {
   for (const std::string& star : stars) {
     if (const Datum found = FindStarred(m, module, star, name, false)) return found;
   }
-  if (name->starts_with("__") || (!module->is_stand_in && FindInModule(m, m.builtins, name))) return {};
+  if (name->starts_with("__") || (!module->is_stand_in && FindInModule(m, m.builtins, name)))
+    return {};
   if (!state.stem.empty() && m.project.Exists(state.stem + "/" + *name)) return {};
   std::vector<std::pair<size_t, std::string>> declared;
-  for (const std::string& star : state.declared_stars) declared.emplace_back(Likeness(star, name), star);
+  for (const std::string& star : state.declared_stars)
+    declared.emplace_back(Likeness(star, name), star);
   std::ranges::stable_sort(declared, std::greater(), &std::pair<size_t, std::string>::first);
   for (const auto& [likeness, star] : declared) {
     if (const Datum found = FindStarred(m, module, star, name, true)) return found;
@@ -77,7 +83,8 @@ Datum SearchStars(Machine& m, Object* module, Name name) {
   // A module that cannot be read may have any name.
   for (const std::string& star : module->is_stand_in ? std::vector<std::string>() : stars) {
     const std::string place = LocateModule(m, *module->site.module, star);
-    if (!place.starts_with('/') && !star.starts_with('.')) return LibraryName(m, star + "." + *name);
+    if (!place.starts_with('/') && !star.starts_with('.'))
+      return LibraryName(m, star + "." + *name);
     if (place.empty()) return m.heap.Unknown(sort::kLost, module->site);
   }
   return {};
@@ -98,7 +105,8 @@ void AddStar(Machine& m, Frame& frame, std::string_view star, Datum source) {
 bool IsOwn(Machine& m, Frame& frame, std::string_view source) {
   if (frame.unit->is_lazy || IsInstalled(FileOf(frame).path())) return false;
   const Datum added = m.named.contains("sys") ? StandIn(m, "sys", "path") : Datum();
-  const bool may_be_near = m.project.Locate(FileOf(frame), source) || (added.Is(Type::kList) && !added->items().empty());
+  const bool may_be_near =
+      m.project.Locate(FileOf(frame), source) || (added.Is(Type::kList) && !added->items().empty());
   const std::string place = may_be_near ? LocateModule(m, FileOf(frame), source) : "";
   return place.starts_with('/') && !IsInstalled(place);
 }
@@ -108,7 +116,8 @@ bool IsOwn(Machine& m, Frame& frame, std::string_view source) {
 Datum ImportModule(Machine& m, const Module& importer, std::string_view name) {
   const std::string place = LocateModule(m, importer, name);
   if (!place.empty()) return ModuleAt(m, place);
-  if (!m.paths.catchers.empty()) Raise(m, "ModuleNotFoundError", "No module named '" + std::string(name) + "'");
+  if (!m.paths.catchers.empty())
+    Raise(m, "ModuleNotFoundError", "No module named '" + std::string(name) + "'");
   return name.starts_with('.') ? m.Unknown(sort::kLost) : LibraryName(m, std::string(name));
 }
 
@@ -117,7 +126,8 @@ Datum ImportedBy(Machine& m, Frame& frame, NodeId alias) {
   SetSite(m, frame, alias);
   const std::string_view source = SourceOf(tree, alias);
   if (tree.Is(tree.Parent(alias), Kind::kImport)) {
-    const bool binds_top = tree[alias].variant != Variant::kRenamed && library::Package(source) != source;
+    const bool binds_top =
+        tree[alias].variant != Variant::kRenamed && library::Package(source) != source;
     if (!binds_top || IsOwn(m, frame, source) || !m.paths.catchers.empty()) {
       const Datum module = ImportModule(m, FileOf(frame), source);
       if (!binds_top) return module;
@@ -136,7 +146,8 @@ void RunImport(Machine& m, Frame& frame, NodeId statement) {
   for (const NodeId alias : tree.Children(statement)) {
     const std::string_view source = SourceOf(tree, alias);
     const bool is_own = IsOwn(m, frame, source);
-    const bool is_guarded = !m.paths.catchers.empty() && (m.paths.catchers.back().frame == &frame || !frame.unit->is_lazy);
+    const bool is_guarded = !m.paths.catchers.empty() &&
+                            (m.paths.catchers.back().frame == &frame || !frame.unit->is_lazy);
     const Datum module = is_own || is_guarded ? ImportModule(m, FileOf(frame), source) : Datum();
     if (tree.Name(alias) == "*") {
       AddStar(m, frame, source, is_own ? module : Datum());
@@ -144,8 +155,10 @@ void RunImport(Machine& m, Frame& frame, NodeId statement) {
     }
     // In a circle of imports, the name may not be there yet.
     const bool is_ready = frame.kind != Frame::Kind::kModule || is_guarded ||
-                          (is_own && (tree.Is(statement, Kind::kImport) || FindAttribute(m, module, m.Intern(tree.Name(alias)))));
-    Store(m, frame, m.NameOf(frame, tree.First(alias)), is_ready ? ImportedBy(m, frame, alias) : Defer(m, frame, alias));
+                          (is_own && (tree.Is(statement, Kind::kImport) ||
+                                      FindAttribute(m, module, m.Intern(tree.Name(alias)))));
+    Store(m, frame, m.NameOf(frame, tree.First(alias)),
+          is_ready ? ImportedBy(m, frame, alias) : Defer(m, frame, alias));
   }
 }
 
@@ -154,7 +167,8 @@ void DeclareImport(Machine& m, Frame& frame, NodeId statement) {
   for (const NodeId alias : tree.Children(statement)) {
     if (tree.Name(alias) == "*") {
       m.module_states[frame.module].declared_stars.emplace_back(SourceOf(tree, alias));
-    } else if (const Name name = m.NameOf(frame, tree.First(alias)); !frame.variables->table().Get(name)) {
+    } else if (const Name name = m.NameOf(frame, tree.First(alias));
+               !frame.variables->table().Get(name)) {
       Store(m, frame, name, Defer(m, frame, alias));
     }
   }
@@ -179,14 +193,19 @@ Datum FindGlobal(Machine& m, Object* module, Name name) {
 Datum FindInModule(Machine& m, Object* module, Name name) {
   if (const Datum own = FindGlobal(m, module, name)) return own;
   if (module == m.builtins) {
-    return Words(Builtin(m, "_unmodelled").text()).Contains(*name) ? LibraryName(m, "builtins." + *name) : Datum();
+    return Words(Builtin(m, "_unmodelled").text()).Contains(*name)
+               ? LibraryName(m, "builtins." + *name)
+               : Datum();
   }
   if (module->is_stand_in) return LibraryName(m, *module->name + "." + *name);
   const std::string stem = m.module_states[module].stem + "/" + *name;
-  if (stem.starts_with('/') && stem.size() > name->size() + 1 && m.project.Exists(stem)) return ModuleAt(m, stem);
+  if (stem.starts_with('/') && stem.size() > name->size() + 1 && m.project.Exists(stem))
+    return ModuleAt(m, stem);
   const Datum hook = name->starts_with("__") ? Datum() : FindGlobal(m, module, m.special.getattr);
   if (hook) return Catching(m, "AttributeError", [&] { return Call(m, hook, Passing({name})); });
-  return module->is_open || module->attributes->table().has_vague_keys() ? Join(m.heap, m.Unknown(sort::kLost), {}) : Datum();
+  return module->is_open || module->attributes->table().has_vague_keys()
+             ? Join(m.heap, m.Unknown(sort::kLost), {})
+             : Datum();
 }
 
 }  // namespace irtool::interpreter

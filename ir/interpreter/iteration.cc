@@ -12,10 +12,13 @@ const Datum kFinished = None();
 
 Datum Over(Machine& m, Datum sequence) { return m.Sequence(Type::kIterator, {{sequence, Int(0)}}); }
 
-// CPython orders small integers by value. For strings and objects any order is one that it may have.
+// CPython orders small integers by value. For strings and objects any order is one that it may
+// have.
 void OrderAsSet(Items& items) {
   constexpr int64_t kFirstSlots = 8;
-  const auto is_small = [](Datum each) { return each.is_whole() && each.integer() >= 0 && each.integer() < kFirstSlots; };
+  const auto is_small = [](Datum each) {
+    return each.is_whole() && each.integer() >= 0 && each.integer() < kFirstSlots;
+  };
   if (std::ranges::all_of(items.values, is_small)) {
     std::ranges::sort(items.values, {}, &Datum::integer);
   } else if (items.values.size() > 1 && std::ranges::any_of(items.values, &Datum::is_number)) {
@@ -31,7 +34,9 @@ Items ItemsOfTable(Machine& m, Object* dict, std::string_view part) {
     if (part != "keys") item = WithoutAbsent(m.heap, Force(m, entry.value));
     if (part == "items") item = m.Tuple({entry.key, item});
     if (IsVagueKey(entry.key)) items.Open();
-    if (item) items.values.push_back(MayBeAbsent(entry.value) && items.is_exact() ? Join(m.heap, item, {}) : item);
+    if (item)
+      items.values.push_back(MayBeAbsent(entry.value) && items.is_exact() ? Join(m.heap, item, {})
+                                                                          : item);
   }
   if (dict->type == Type::kSet) OrderAsSet(items);
   return items;
@@ -46,14 +51,16 @@ Step AdvanceOver(Machine& m, Object* iterator) {
     return {items.values[next]};
   }
   Step step;
-  for (size_t i = next; i < items.values.size(); ++i) step.rest.push_back(WithoutAbsent(m.heap, items.values[i]));
+  for (size_t i = next; i < items.values.size(); ++i)
+    step.rest.push_back(WithoutAbsent(m.heap, items.values[i]));
   constexpr size_t kMostUnsure = 64;
   if (step.rest.size() > kMostUnsure) step.rest = {AnyOf(m.heap, step.rest)};
   return step;
 }
 
 Outcome RunGenerator(Machine& m, Frame& frame, Object* generator) {
-  if (frame.kind == Frame::Kind::kComprehension) return RunClauses(m, frame, generator->site.node, {});
+  if (frame.kind == Frame::Kind::kComprehension)
+    return RunClauses(m, frame, generator->site.node, {});
   return RunBlock(m, frame, frame.tree().Last(frame.function->code->node));
 }
 
@@ -75,7 +82,9 @@ Step Resume(Machine& m, Object* generator, Datum sent, Datum thrown) {
     return {{}, {Lose(m, {frame.variables})}};
   if (thrown && (place == kFresh || place == kFinished)) throw Raised{thrown};
   if (place == kFinished)
-    return generator->items()[3].Is(Type::kIterator) ? AdvanceOver(m, generator->items()[3].object()) : Step();
+    return generator->items()[3].Is(Type::kIterator)
+               ? AdvanceOver(m, generator->items()[3].object())
+               : Step();
   frame.resumes = static_cast<NodeId>(place.integer());
   frame.sent = sent;
   frame.thrown = thrown;
@@ -96,7 +105,8 @@ Step Resume(Machine& m, Object* generator, Datum sent, Datum thrown) {
   const Items ahead = generator->items()[2]->contents.items;
   const Datum result = outcome.value;
   outcome = Rejoin(m, first, Exit::kSeen, outcome);
-  m.heap.Write(generator).items.values = {kFinished, result, generator->items()[2], Over(m, m.Sequence(Type::kList, ahead))};
+  m.heap.Write(generator).items.values = {kFinished, result, generator->items()[2],
+                                          Over(m, m.Sequence(Type::kList, ahead))};
   ValueOf(outcome);
   return AdvanceOver(m, generator->items()[3].object());
 }
@@ -106,7 +116,8 @@ Datum IterateOwn(Machine& m, Datum iterable) {
   switch (iterable.type) {
     case Type::kStr: {
       Data characters;
-      for (const std::string_view character : Characters(iterable.text())) characters.push_back(m.Text(character));
+      for (const std::string_view character : Characters(iterable.text()))
+        characters.push_back(m.Text(character));
       return Over(m, m.List(std::move(characters)));
     }
     case Type::kTuple:
@@ -117,12 +128,15 @@ Datum IterateOwn(Machine& m, Datum iterable) {
     case Type::kSet:
       return Over(m, m.Sequence(Type::kList, ItemsOfTable(m, iterable.object(), "keys")));
     case Type::kView:
-      return Over(m, m.Sequence(Type::kList, ItemsOfTable(m, iterable->items()[0].object(), *iterable->name)));
+      return Over(m, m.Sequence(Type::kList,
+                                ItemsOfTable(m, iterable->items()[0].object(), *iterable->name)));
     case Type::kIterator:
     case Type::kGenerator:
       return iterable;
     default:
-      Raise(m, "TypeError", "a '" + (m.ClassOf(iterable) != nullptr ? *m.ClassOf(iterable)->name : "?") + "' cannot be iterated");
+      Raise(m, "TypeError",
+            "a '" + (m.ClassOf(iterable) != nullptr ? *m.ClassOf(iterable)->name : "?") +
+                "' cannot be iterated");
   }
 }
 
@@ -150,10 +164,14 @@ Datum Iterate(Machine& m, Datum iterable) {
 
 Step Advance(Machine& m, Datum iterator) {
   ++m.steps;
-  if (iterator.Is(Type::kIterator) && iterator->items()[0].is_sequence()) return AdvanceOver(m, iterator.object());
+  if (iterator.Is(Type::kIterator) && iterator->items()[0].is_sequence())
+    return AdvanceOver(m, iterator.object());
   if (iterator.Is(Type::kGenerator)) return Resume(m, iterator.object(), None(), {});
   const Datum next = Override(m, iterator, "__next__");
-  if (!next) return {{}, {iterator.Is(Type::kUnknown) ? Operate(m, {Operation::Form::kElement, iterator}) : Lose(m, {iterator})}};
+  if (!next)
+    return {{},
+            {iterator.Is(Type::kUnknown) ? Operate(m, {Operation::Form::kElement, iterator})
+                                         : Lose(m, {iterator})}};
   const Datum item = Catching(m, "StopIteration", [&] { return Call(m, next, {}); });
   if (!item || !MayBeAbsent(item)) return {item};
   return {{}, {Join(m.heap, WithoutAbsent(m.heap, item), Lose(m, {iterator}))}};
@@ -167,7 +185,8 @@ Items Collect(Machine& m, Datum iterable) {
   if (iterator.Is(Type::kGenerator)) iterator->frame->is_drained = true;
   Items items;
   for (Step step; (step = Advance(m, iterator)).item || !step.rest.empty();) {
-    if (items.values.size() > kMostItems || (m.is_exhausted() && items.values.size() > 256)) step = {{}, {Lose(m, {iterator})}};
+    if (items.values.size() > kMostItems || (m.is_exhausted() && items.values.size() > 256))
+      step = {{}, {Lose(m, {iterator})}};
     if (MayBeAbsent(step.item)) items.Open();
     items.Extend({step.item ? Data{WithoutAbsent(m.heap, step.item)} : step.rest});
     if (!step.item) break;

@@ -28,7 +28,8 @@ class Joiner {
     if (all.size() > kMostAlternatives) {
       const auto has_site = [](Datum each) { return each.is_object() && each->site.module; };
       const auto placed = std::ranges::find_if(all, has_site);
-      return heap_.Unknown(sort::kLost | sort::kCell, placed != all.end() ? (*placed)->site : Ref());
+      return heap_.Unknown(sort::kLost | sort::kCell,
+                           placed != all.end() ? (*placed)->site : Ref());
     }
     std::ranges::stable_partition(all, [](Datum each) { return static_cast<bool>(each); });
     Object* choice = heap_.New(Type::kChoice, nullptr);
@@ -82,8 +83,7 @@ class Joiner {
     if (a == b) return true;
     if (IsScalar(a) || IsScalar(b)) return IsScalar(a) && IsScalar(b);
     return a.is_object() && a.type == b.type && a->cls == b->cls && a->site == b->site &&
-           a->born != b->born &&
-           a.type != Type::kModule && a.type != Type::kLibrary;
+           a->born != b->born && a.type != Type::kModule && a.type != Type::kLibrary;
   }
 
   void Absorb(Data& all, Datum other) {

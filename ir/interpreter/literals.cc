@@ -12,7 +12,8 @@ void AppendCharacter(std::string& text, uint32_t code) {
   const int trailing = code < 0x80 ? 0 : (code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3));
   constexpr uint32_t kLeads[] = {0, 0xC0, 0xE0, 0xF0};
   text += static_cast<char>(kLeads[trailing] | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+  for (int i = trailing - 1; i >= 0; --i)
+    text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
 }
 
 // Reads adjacent string literals. The fields of an f-string are the node's children.
@@ -75,11 +76,12 @@ class StringReader {
     } else if (kLetters.find(c) != kLetters.npos) {
       text_ += kMeant[kLetters.find(c)];
     } else if (is_octal || c == 'x' || c == 'u' || c == 'U') {
-      const std::string_view digits =
-          source_.substr(is_octal ? at_ - 1 : at_, is_octal ? 3 : (c == 'x' ? 2 : (c == 'u' ? 4 : 8)));
+      const std::string_view digits = source_.substr(
+          is_octal ? at_ - 1 : at_, is_octal ? 3 : (c == 'x' ? 2 : (c == 'u' ? 4 : 8)));
       uint32_t code = 0;
       at_ = static_cast<size_t>(
-          std::from_chars(digits.begin(), digits.end(), code, is_octal ? 8 : 16).ptr - source_.data());
+          std::from_chars(digits.begin(), digits.end(), code, is_octal ? 8 : 16).ptr -
+          source_.data());
       AppendCharacter(text_, code);
     } else {
       is_known_ &= c != 'N';
@@ -101,13 +103,15 @@ class StringReader {
     for (const NodeId inner : tree_.SiblingsAfter(written)) {
       const Datum part = Field(inner);
       if (!part.Is(Type::kStr)) return {};
-      rest.append(tree_.Text({std::exchange(from, tree_[inner].origin.end), tree_[inner].origin.begin}))
+      rest.append(
+              tree_.Text({std::exchange(from, tree_[inner].origin.end), tree_[inner].origin.begin}))
           .append(part.text());
     }
     rest += tree_.Text({from, tree_[field].origin.end - 1});
     if (tree_[field].variant == Variant::kEchoed) return {};
     const size_t colon = std::min(rest.find(':'), rest.size());
-    if (const size_t bang = rest.find('!'); bang < colon) value = ToText(m_, value, rest[bang + 1] != 's');
+    if (const size_t bang = rest.find('!'); bang < colon)
+      value = ToText(m_, value, rest[bang + 1] != 's');
     return Format(m_, value, std::string_view(rest).substr(std::min(colon + 1, rest.size())));
   }
 
@@ -129,7 +133,8 @@ Datum Number(Machine& m, std::string text, bool is_whole) {
   const int base = prefix == "0x" ? 16 : (prefix == "0o" ? 8 : (prefix == "0b" ? 2 : 10));
   int64_t value = 0;
   const char* digits = text.data() + (base == 10 ? 0 : 2);
-  const bool fits = std::from_chars(digits, text.data() + text.size(), value, base).ec == std::errc();
+  const bool fits =
+      std::from_chars(digits, text.data() + text.size(), value, base).ec == std::errc();
   return fits ? Int(value) : m.Unknown(sort::kInt);
 }
 
@@ -138,18 +143,21 @@ Datum Number(Machine& m, std::string text, bool is_whole) {
 Datum Constant(Machine& m, Frame& frame, NodeId id) {
   const Variant variant = frame.tree()[id].variant;
   if (variant == Variant::kNone) return None();
-  if (variant == Variant::kTrue || variant == Variant::kFalse) return Bool(variant == Variant::kTrue);
+  if (variant == Variant::kTrue || variant == Variant::kFalse)
+    return Bool(variant == Variant::kTrue);
   if (variant == Variant::kEllipsis) return Builtin(m, "Ellipsis");
   if (variant == Variant::kBytes || variant == Variant::kComplex) return m.Unknown(sort::kForeign);
   Datum& known = frame.unit->constants[id];
   if (known) return known;
-  const Datum value = variant == Variant::kStr
-                          ? StringReader(m, frame, id).Read()
-                          : Number(m, std::string(frame.tree().OriginText(id)), variant == Variant::kInt);
+  const Datum value = variant == Variant::kStr ? StringReader(m, frame, id).Read()
+                                               : Number(m, std::string(frame.tree().OriginText(id)),
+                                                        variant == Variant::kInt);
   return value.is_object() ? value : known = value;
 }
 
-Datum JoinedString(Machine& m, Frame& frame, NodeId id) { return StringReader(m, frame, id).Read(); }
+Datum JoinedString(Machine& m, Frame& frame, NodeId id) {
+  return StringReader(m, frame, id).Read();
+}
 
 Datum EvaluateText(Machine& m, Frame& frame, const std::string& text) {
   Module& code = m.project.Add("", python::Parse(Source::FromText(text)));

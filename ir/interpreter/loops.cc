@@ -23,7 +23,7 @@ class Loop {
   // `body` gets an absent item to go on with a pass in which a generator has waited.
   Outcome Over(Datum iterator, const std::function<Outcome(Datum)>& body) {
     Outcome outcome;
-    if (frame_.resumes != kNoNode) outcome = Pass([&] { return body({}); });
+    if (frame_.resumes != kNoNode) outcome = RunPass([&] { return body({}); });
     while (outcome.exit == Exit::kNone) {
       Step step;
       outcome = Guarded([&] {
@@ -32,11 +32,11 @@ class Loop {
       });
       for (const Datum item : step.rest) {
         is_counted_ = false;
-        Repeat(m_, item, [&] { return Pass([&] { return body(item); }); });
+        Repeat(m_, item, [&] { return RunPass([&] { return body(item); }); });
       }
       if (!step.item || (passes_ > kMostDoubtfulPasses && m_.is_exhausted() && Abandon())) break;
       const Datum item = WithoutAbsent(m_.heap, step.item);
-      const auto pass = [&] { return Pass([&] { return body(item); }); };
+      const auto pass = [&] { return RunPass([&] { return body(item); }); };
       Begin(item);
       outcome = item == step.item ? pass() : Fork(m_, {}, {}, {{{}, pass}, {{}, Skip}});
     }
@@ -47,7 +47,7 @@ class Loop {
 
   Outcome While(NodeId test, NodeId block) {
     const auto pass = [&] {
-      return Pass([&] {
+      return RunPass([&] {
         if (frame_.resumes != kNoNode) return RunBlock(m_, frame_, block);
         const Datum value = Evaluate(m_, frame_, test);
         const std::optional<bool> truth = Truth(m_, value);
@@ -58,7 +58,8 @@ class Loop {
       });
     };
     Outcome outcome;
-    while (outcome.exit == Exit::kNone && !MayHaveLeft() && passes_ < (frame_.runs_ahead ? kMostDoubtfulPasses : kMostPasses / 10) &&
+    while (outcome.exit == Exit::kNone && !MayHaveLeft() &&
+           passes_ < (frame_.runs_ahead ? kMostDoubtfulPasses : kMostPasses / 10) &&
            !m_.is_exhausted()) {
       Begin({});
       outcome = pass();
@@ -97,10 +98,10 @@ class Loop {
 
   void Begin(Datum item) {
     ++passes_;
-    if (m_.observer != nullptr) m_.observer->BeginPass(item, false);
+    if (m_.observer != nullptr) m_.observer->BeginPass(item, Pass::kSure);
   }
 
-  Outcome Pass(const std::function<Outcome()>& body) {
+  Outcome RunPass(const std::function<Outcome()>& body) {
     const size_t own = m_.paths.waiting.size();
     return Rejoin(m_, own, Exit::kContinue, Guarded(body));
   }
@@ -156,7 +157,8 @@ Outcome Emit(Machine& m, Frame& frame, NodeId node, Datum value, bool may_wait) 
   const std::span<const Way> waiting(m.paths.waiting);
   const bool is_sure =
       m.paths.arms == frame.arms &&
-      std::ranges::all_of(waiting.subspan(std::min(frame.doubt - frame.arms, waiting.size())), raises);
+      std::ranges::all_of(waiting.subspan(std::min(frame.doubt - frame.arms, waiting.size())),
+                          raises);
   if (may_wait && is_sure && !frame.runs_ahead) {
     m.heap.Write(frame.generator).items.values[0] = KeyOf(node);
     return {Exit::kYield, value};
@@ -176,7 +178,8 @@ Outcome Produce(Machine& m, Frame& frame, NodeId comprehension, Datum result) {
   if (result.Is(Type::kList)) {
     m.heap.Write(result.object()).items.values.push_back(value);
   } else {
-    SetOwnItem(m, result, value, result.Is(Type::kSet) ? None() : Evaluate(m, frame, tree.Next(first)));
+    SetOwnItem(m, result, value,
+               result.Is(Type::kSet) ? None() : Evaluate(m, frame, tree.Next(first)));
   }
   return {};
 }
@@ -246,8 +249,8 @@ Datum Comprehend(Machine& m, Frame& frame, NodeId comprehension) {
     return generator;
   }
   SetSite(m, frame, comprehension);
-  const Datum result = m.New(kind == Kind::kListComp ? Type::kList
-                                                     : (kind == Kind::kSetComp ? Type::kSet : Type::kDict));
+  const Datum result = m.New(
+      kind == Kind::kListComp ? Type::kList : (kind == Kind::kSetComp ? Type::kSet : Type::kDict));
   const Outcome outcome = RunClauses(m, inner, clause, result);
   m.Release(inner);
   ValueOf(outcome);
@@ -264,7 +267,8 @@ Outcome Yield(Machine& m, Frame& frame, NodeId expression, bool may_wait) {
   const Datum iterator = IteratorFor(m, frame, expression, written);
   Loop running(m, frame, expression);
   Outcome outcome = running.Finish(
-      running.Over(iterator, [&](Datum item) { return Emit(m, frame, expression, item, may_wait); }),
+      running.Over(iterator,
+                   [&](Datum item) { return Emit(m, frame, expression, item, may_wait); }),
       kNoNode);
   if (outcome.exit == Exit::kNone)
     outcome.value = iterator.Is(Type::kGenerator) ? iterator->items()[1] : None();

@@ -61,8 +61,8 @@ struct Frame {
   Datum sent;
   Datum received;  // By the `yield` of the running statement, which has run ahead of the rest.
   Datum thrown;
-  bool runs_ahead = false;   // It has yielded in doubt, so it collects what is left.
-  bool is_drained = false;   // Nothing runs between its items.
+  bool runs_ahead = false;  // It has yielded in doubt, so it collects what is left.
+  bool is_drained = false;  // Nothing runs between its items.
 };
 
 // A function that is written in C++.
@@ -98,16 +98,16 @@ struct Way {
 
 // Code that would handle an exception.
 struct Catcher {
-  const Frame* frame = nullptr;  // Of a `try` of the user's.
+  const Frame* frame = nullptr;    // Of a `try` of the user's.
   bool expects_operators = false;  // It would catch what a framework's operator raises.
-  int guesses = 0;               // How often unknown code in it was taken to raise.
+  int guesses = 0;                 // How often unknown code in it was taken to raise.
 };
 
 struct Paths {
-  size_t arms = 0;  // How many unsettled branches are open.
-  bool is_held = false;  // The heap will be rolled back, so its trail must stay.
+  size_t arms = 0;             // How many unsettled branches are open.
+  bool is_held = false;        // The heap will be rolled back, so its trail must stay.
   uint32_t repeats_since = 0;  // When the innermost loop of unknown length began.
-  int64_t sure_until = 0;  // The last step that was in no doubt.
+  int64_t sure_until = 0;      // The last step that was in no doubt.
   std::vector<Way> waiting;
   std::vector<Catcher> catchers;
   Data handled;  // The exceptions whose handlers are running.
@@ -132,7 +132,7 @@ struct ModuleState {
   std::vector<std::string> declared_stars;  // Under `if TYPE_CHECKING`.
   std::map<Name, Datum> starred;
   std::map<NodeId, Object*> deferred;  // By statement.
-  bool has_all_users = false;  // All that registers itself with it has run.
+  bool has_all_users = false;          // All that registers itself with it has run.
 };
 
 class Machine {
@@ -178,7 +178,7 @@ class Machine {
   Observer* observer = nullptr;
   Paths paths;
 
-  Ref site;  // The expression that runs, outside the stand-ins.
+  Ref site;                  // The expression that runs, outside the stand-ins.
   Frame* running = nullptr;  // The one that makes the current call.
   std::vector<Frame*> calls;
   Frame* defining = nullptr;  // The body of the class that is being made.
@@ -191,10 +191,10 @@ class Machine {
   bool runs_deferred = false;
   std::vector<Problem> problems;
 
-  std::map<std::string, Object*, std::less<>> named;  // Stand-in modules and library names.
-  std::map<std::string, Object*> modules;             // By stem.
+  std::map<std::string, Object*, std::less<>> named;     // Stand-in modules and library names.
+  std::map<std::string, Object*> modules;                // By stem.
   std::set<std::string, std::less<>> standard_packages;  // Those that were met.
-  std::map<std::string, std::string> texts;  // Of modules that may not need parsing.
+  std::map<std::string, std::string> texts;              // Of modules that may not need parsing.
   std::map<Object*, ModuleState> module_states;
   std::map<Ref, Object*> definitions;  // The latest function or class of each, undecorated.
   Object* builtins = nullptr;

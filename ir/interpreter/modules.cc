@@ -18,17 +18,21 @@ constexpr std::pair<std::string_view, std::string_view> kStandIns[] = {
 };
 
 const std::string_view* SourceOfStandIn(std::string_view module) {
-  const auto* found = std::ranges::find(kStandIns, module, &std::pair<std::string_view, std::string_view>::first);
+  const auto* found =
+      std::ranges::find(kStandIns, module, &std::pair<std::string_view, std::string_view>::first);
   return found != std::end(kStandIns) ? &found->second : nullptr;
 }
 
 // Whether its source is never followed.
 bool IsLibrary(std::string_view package) {
   return SourceOfStandIn(package) != nullptr || library::IsStandardModule(package) ||
-         (library::IsKnownPackage(package) && package != "torchvision") || Words{"PIL matplotlib"}.Contains(package);
+         (library::IsKnownPackage(package) && package != "torchvision") ||
+         Words{"PIL matplotlib"}.Contains(package);
 }
 
-bool IsPackage(Machine& m, const std::string& folder) { return m.project.Exists(PathIn(folder, "__init__")); }
+bool IsPackage(Machine& m, const std::string& folder) {
+  return m.project.Exists(PathIn(folder, "__init__"));
+}
 
 // The folder that has the topmost package around a module.
 std::string RootOf(Machine& m, const std::string& stem) {
@@ -36,13 +40,15 @@ std::string RootOf(Machine& m, const std::string& stem) {
   while (root.size() > 1 && IsPackage(m, root)) root = FolderOf(root);
   // A package may have a folder without `__init__.py` inside it.
   for (const std::string_view home : {"/site-packages/", "/dist-packages/"}) {
-    if (const size_t at = stem.rfind(home); at != stem.npos) return stem.substr(0, at + home.size() - 1);
+    if (const size_t at = stem.rfind(home); at != stem.npos)
+      return stem.substr(0, at + home.size() - 1);
   }
   return root;
 }
 
 std::string DottedFrom(const std::string& root, const std::string& stem) {
-  return Replaced(stem.substr(std::min(root.size() + (root.ends_with('/') ? 0 : 1), stem.size())), "/", ".");
+  return Replaced(stem.substr(std::min(root.size() + (root.ends_with('/') ? 0 : 1), stem.size())),
+                  "/", ".");
 }
 
 Object* NewModule(Machine& m, const std::string& dotted, Module* file) {
@@ -60,15 +66,18 @@ Object* NewModule(Machine& m, const std::string& dotted, Module* file) {
   const size_t dot = dotted.rfind('.');
   Table& table = variables->contents.table;
   table.Set(m.Intern("__file__"), m.Text(file->path()));
-  table.Set(m.Intern("__package__"), m.Text(is_package ? dotted : dotted.substr(0, dot == dotted.npos ? 0 : dot)));
+  table.Set(m.Intern("__package__"),
+            m.Text(is_package ? dotted : dotted.substr(0, dot == dotted.npos ? 0 : dot)));
   if (is_package) table.Set(m.Intern("__path__"), m.List({m.Text(FolderOf(file->path()))}));
-  for (const std::string_view name : {"__spec__", "__doc__"}) table.Set(m.Intern(name), m.Unknown(sort::kForeign));
+  for (const std::string_view name : {"__spec__", "__doc__"})
+    table.Set(m.Intern(name), m.Unknown(sort::kForeign));
   return module;
 }
 
 Object* ModuleWithStem(Machine& m, const std::string& stem, Module* file) {
   const std::string folder = FolderOf(stem);
-  if (!m.modules.contains(stem) && stem.starts_with('/') && stem.size() > 1 && IsPackage(m, folder) && m.depth < 800) {
+  if (!m.modules.contains(stem) && stem.starts_with('/') && stem.size() > 1 &&
+      IsPackage(m, folder) && m.depth < 800) {
     const Scoped deeper(m.depth, m.depth + 8);
     ModuleAt(m, folder);
   }
@@ -81,7 +90,8 @@ Object* ModuleWithStem(Machine& m, const std::string& stem, Module* file) {
     const Heap::Timeless timeless(m.heap);
     const std::string root = RootOf(m, stem);
     if (IsInstalled(stem)) m.installation.AddFolder(root);
-    module = m.modules[stem] = NewModule(m, stem.starts_with('/') ? DottedFrom(root, stem) : "model", file);
+    module = m.modules[stem] =
+        NewModule(m, stem.starts_with('/') ? DottedFrom(root, stem) : "model", file);
     module->is_open = file == nullptr && !is_folder;
   }
   m.module_states[module].stem = stem;
@@ -103,7 +113,8 @@ std::string LocateRelative(Machine& m, const Module& importer, std::string_view 
 
 Object* StandIn(Machine& m, std::string_view module) {
   if (const auto known = m.named.find(module); known != m.named.end())
-    return known->second != nullptr && known->second->type == Type::kModule ? known->second : nullptr;
+    return known->second != nullptr && known->second->type == Type::kModule ? known->second
+                                                                            : nullptr;
   const std::string_view* source = SourceOfStandIn(module);
   if (source == nullptr) return nullptr;
   Object* made = nullptr;
@@ -124,7 +135,10 @@ Datum StandIn(Machine& m, std::string_view module, std::string_view name) {
 }
 
 Object* ModuleOf(Machine& m, Module& file) {
-  return ModuleWithStem(m, file.path().empty() ? std::to_string(std::bit_cast<uintptr_t>(&file)) : StemOf(file.path()), &file);
+  return ModuleWithStem(
+      m,
+      file.path().empty() ? std::to_string(std::bit_cast<uintptr_t>(&file)) : StemOf(file.path()),
+      &file);
 }
 
 Object* EmptyModule(Machine& m, Module& file) {
@@ -138,13 +152,18 @@ std::string LocateModule(Machine& m, const Module& importer, std::string_view na
   if (IsLibrary(package) || m.standard_packages.contains(package)) return std::string(name);
   const std::string relative = Replaced(std::string(name), ".", "/");
   const auto has_source = [&](const std::string& stem) {
-    return m.project.Exists(stem) && (name != package || IsPackage(m, stem) || !std::filesystem::is_directory(stem));
+    return m.project.Exists(stem) &&
+           (name != package || IsPackage(m, stem) || !std::filesystem::is_directory(stem));
   };
-  const std::optional<std::string> near = IsInstalled(importer.path()) ? std::nullopt : m.project.Locate(importer, name);
+  const std::optional<std::string> near =
+      IsInstalled(importer.path()) ? std::nullopt : m.project.Locate(importer, name);
   if (near && has_source(*near)) return *near;
   const Datum added = m.named.contains("sys") ? StandIn(m, "sys", "path") : Datum();
   for (const Datum folder : added.Is(Type::kList) ? added->items() : Data()) {
-    const std::string stem = folder.Is(Type::kStr) ? PathIn(RealPath(folder.text().empty() ? "." : folder.text()), relative) : "";
+    const std::string stem =
+        folder.Is(Type::kStr)
+            ? PathIn(RealPath(folder.text().empty() ? "." : folder.text()), relative)
+            : "";
     if (!stem.empty() && has_source(stem)) return stem;
   }
   if (const std::optional<std::string> folder = m.installation.FolderWith(package)) {
@@ -154,14 +173,16 @@ std::string LocateModule(Machine& m, const Module& importer, std::string_view na
   }
   if (near) return *near;
   // The program may be started from elsewhere in the project.
-  if (importer.path().empty() || IsInstalled(importer.path()) || !m.paths.catchers.empty()) return "";
+  if (importer.path().empty() || IsInstalled(importer.path()) || !m.paths.catchers.empty())
+    return "";
   if (std::string here = PathIn(RealPath("."), relative); has_source(here)) return here;
   const Index::Guess& guess = m.project.ModulesNamed(importer, name);
   return guess.stems.size() == 1 ? guess.stems[0] : "";
 }
 
 Datum ModuleAt(Machine& m, const std::string& place) {
-  if (place.starts_with('/') && m.speculates() && !m.modules.contains(place)) return m.Unknown(sort::kLost);
+  if (place.starts_with('/') && m.speculates() && !m.modules.contains(place))
+    return m.Unknown(sort::kLost);
   return place.starts_with('/') ? ModuleWithStem(m, place, nullptr) : LibraryName(m, place);
 }
 

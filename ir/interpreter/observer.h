@@ -29,6 +29,12 @@ struct Operation {
   int position = Outlet::kDerived;
 };
 
+enum class Pass : uint8_t {
+  kSure,
+  kUnsure,  // It runs any number of times.
+  kRetry,   // The one before over again, from less that is known.
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -50,8 +56,7 @@ class Observer {
 
   // `place` has no module for a loop that has no statement of the user's.
   virtual void BeginLoop(Ref place) = 0;
-  // With `is_retry`, it is the pass before over again, from less that is known.
-  virtual void BeginPass(Datum item, bool is_retry) = 0;
+  virtual void BeginPass(Datum item, Pass pass) = 0;
   virtual void TestLoop(Datum test) = 0;
   // Whether many passes have drawn the same, so that more of them would show nothing new.
   virtual bool IsRepetitive() = 0;

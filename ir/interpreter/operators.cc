@@ -11,14 +11,17 @@ using Verdict = std::optional<bool>;
 std::string_view MethodOf(Variant sign) {
   // From Variant::kAdd on.
   constexpr std::string_view kNames[] = {
-      "add", "sub", "mul", "matmul", "truediv", "floordiv", "mod",    "pow", "lshift", "rshift", "or", "xor", "and",
-      "",    "",    "",    "pos",    "neg",     "invert",   "eq",     "ne",  "lt",     "le",     "gt", "ge"};
+      "add",    "sub", "mul", "matmul", "truediv", "floordiv", "mod", "pow", "lshift",
+      "rshift", "or",  "xor", "and",    "",        "",         "",    "pos", "neg",
+      "invert", "eq",  "ne",  "lt",     "le",      "gt",       "ge"};
   return kNames[static_cast<size_t>(sign) - static_cast<size_t>(Variant::kAdd)];
 }
 
 Variant Mirrored(Variant sign) {
-  if (sign == Variant::kLt || sign == Variant::kGt) return sign == Variant::kLt ? Variant::kGt : Variant::kLt;
-  if (sign == Variant::kLtE || sign == Variant::kGtE) return sign == Variant::kLtE ? Variant::kGtE : Variant::kLtE;
+  if (sign == Variant::kLt || sign == Variant::kGt)
+    return sign == Variant::kLt ? Variant::kGt : Variant::kLt;
+  if (sign == Variant::kLtE || sign == Variant::kGtE)
+    return sign == Variant::kLtE ? Variant::kGtE : Variant::kLtE;
   return sign;
 }
 
@@ -41,25 +44,30 @@ Datum TryMethods(Machine& m, Datum left, Variant sign, Datum right, bool is_in_p
 }
 
 bool IsOpen(Datum datum) {
-  return datum.type >= Type::kLibrary || (datum.Is(Type::kInstance) && datum->cls->is_open && !IsLayer(datum));
+  return datum.type >= Type::kLibrary ||
+         (datum.Is(Type::kInstance) && datum->cls->is_open && !IsLayer(datum));
 }
 
 Verdict AreIdentical(Machine& m, Datum a, Datum b) {
   if (a.type < b.type) std::swap(a, b);
   if (a.Is(Type::kUnknown)) {
     constexpr Sorts kAnything = sort::kLost | sort::kForeign | sort::kTorchOther;
-    if (b.Is(Type::kNone)) return (a->sorts & (kAnything | sort::kNone)) != 0 ? std::nullopt : Verdict(false);
+    if (b.Is(Type::kNone))
+      return (a->sorts & (kAnything | sort::kNone)) != 0 ? std::nullopt : Verdict(false);
     if (b.is_object() && b.type < Type::kLibrary && b.type > Type::kSet &&
         (a->sorts & (sort::kLost | sort::kGuessed | sort::kCell)) == 0 && !b->is_stand_in)
       return false;
-    const bool may_meet = ((a->sorts | SortsOf(b)) & (kAnything | sort::kGuessed)) != 0 || (a->sorts & SortsOf(b)) != 0;
+    const bool may_meet = ((a->sorts | SortsOf(b)) & (kAnything | sort::kGuessed)) != 0 ||
+                          (a->sorts & SortsOf(b)) != 0;
     return may_meet ? std::nullopt : Verdict(false);
   }
   if (!a.Is(Type::kLibrary) || a == b) return a == b;
   // A library may have two names for one thing, and a name of its may be a flag.
   if (!IsFromKnownLibrary(m, a)) return std::nullopt;
   if (b.Is(Type::kLibrary)) {
-    const auto is_sized = [](Datum each) { return std::isdigit(static_cast<unsigned char>(each->name->back())) != 0; };
+    const auto is_sized = [](Datum each) {
+      return std::isdigit(static_cast<unsigned char>(each->name->back())) != 0;
+    };
     return is_sized(a) && is_sized(b) ? Verdict(false) : std::nullopt;
   }
   return b.is_object() || Truth(m, a) ? Verdict(false) : std::nullopt;
@@ -69,7 +77,8 @@ Verdict AreIdentical(Machine& m, Datum a, Datum b) {
 Datum WithUnknown(Machine& m, Datum left, Variant sign, Datum right) {
   const Datum known = left.is_sequence() ? left : right;
   const Datum other = left.is_sequence() ? right : left;
-  if (!known.is_sequence() || !other.Is(Type::kUnknown) || (other->sorts & ~sort::kTyped) == 0) return {};
+  if (!known.is_sequence() || !other.Is(Type::kUnknown) || (other->sorts & ~sort::kTyped) == 0)
+    return {};
   if (sign == Variant::kMult && !Flows(other)) return m.Sequence(known.type, {known->items(), 0});
   if (sign != Variant::kAdd) return {};
   Items items = Collect(m, left);
@@ -125,16 +134,20 @@ Datum Binary(Machine& m, Datum left, Variant sign, Datum right, bool is_in_place
     return sign == Variant::kIn ? holds : Unary(m, Variant::kNot, holds);
   }
   if (left.Is(Type::kChoice))
-    return ForEachAlternative(m, left, [&](Datum each) { return Binary(m, each, sign, right, is_in_place); });
+    return ForEachAlternative(
+        m, left, [&](Datum each) { return Binary(m, each, sign, right, is_in_place); });
   if (right.Is(Type::kChoice))
-    return ForEachAlternative(m, right, [&](Datum each) { return Binary(m, left, sign, each, is_in_place); });
+    return ForEachAlternative(m, right,
+                              [&](Datum each) { return Binary(m, left, sign, each, is_in_place); });
   const auto compare = [&](Verdict same) {
     return m.Truthy(same ? Verdict(*same == (sign == Variant::kIs || sign == Variant::kEq)) : same);
   };
   if (sign >= Variant::kIs) return compare(AreIdentical(m, left, right));
   const bool flows = Flows(left) || Flows(right);
   // A constant vector that meets data is one more operand.
-  const auto is_vector = [&](Datum each) { return flows && each.Is(Type::kInstance) && each->cls->is_stand_in; };
+  const auto is_vector = [&](Datum each) {
+    return flows && each.Is(Type::kInstance) && each->cls->is_stand_in;
+  };
   if (!is_vector(left) && !is_vector(right)) {
     if (const Datum result = TryMethods(m, left, sign, right, is_in_place)) return result;
   }
@@ -149,13 +162,16 @@ Datum Binary(Machine& m, Datum left, Variant sign, Datum right, bool is_in_place
                                 (!flows && ((SortsOf(left) | SortsOf(right)) & sort::kTyped) == 0 &&
                                  (left.Is(Type::kNone) || right.Is(Type::kNone)));
     if (tests_equality && is_by_identity && !flows) return compare(AreIdentical(m, left, right));
-    return Operate(m, {Operation::Form::kOperator, left, {}, Passing({left, right}), sign, is_in_place});
+    return Operate(
+        m, {Operation::Form::kOperator, left, {}, Passing({left, right}), sign, is_in_place});
   }
-  const Datum result = (sign >= Variant::kEq ? CompareData : Calculate)(m, Plain(left), sign, Plain(right));
+  const Datum result =
+      (sign >= Variant::kEq ? CompareData : Calculate)(m, Plain(left), sign, Plain(right));
   if (result) return result;
   if (tests_equality) return compare(left == right);
   Raise(m, "TypeError",
-        "an operator cannot take a '" + *m.ClassOf(left)->name + "' and a '" + *m.ClassOf(right)->name + "'");
+        "an operator cannot take a '" + *m.ClassOf(left)->name + "' and a '" +
+            *m.ClassOf(right)->name + "'");
 }
 
 std::optional<bool> Equal(Machine& m, Datum a, Datum b) {
@@ -164,7 +180,8 @@ std::optional<bool> Equal(Machine& m, Datum a, Datum b) {
   if (!a || !b || Flows(a) || Flows(b)) return std::nullopt;
   const Scoped deeper(m.depth, m.depth + 4);
   ++m.steps;
-  return m.depth < 1000 && !m.is_exhausted() ? Truth(m, Binary(m, a, Variant::kEq, b)) : std::nullopt;
+  return m.depth < 1000 && !m.is_exhausted() ? Truth(m, Binary(m, a, Variant::kEq, b))
+                                             : std::nullopt;
 }
 
 }  // namespace irtool::interpreter

@@ -1,7 +1,6 @@
 #include "ir/interpreter/paths.h"
 
 #include <algorithm>
-#include <cstring> //DBG
 
 #include "ir/interpreter/language.h"
 
@@ -18,8 +17,9 @@ void DropFailures(Machine& m, size_t first) {
   const auto fails = [&](const Way& way) {
     return way.outcome.exit == Exit::kRaise && (m.paths.catchers.empty() || !way.outcome.value);
   };
-  waiting.erase(std::remove_if(waiting.begin() + static_cast<ptrdiff_t>(first), waiting.end(), fails),
-                waiting.end());
+  waiting.erase(
+      std::remove_if(waiting.begin() + static_cast<ptrdiff_t>(first), waiting.end(), fails),
+      waiting.end());
 }
 
 // Makes the running path wait, and goes back to the mark.
@@ -44,7 +44,8 @@ Outcome Resume(Machine& m, std::vector<Way>& ways, size_t first) {
   Outcome outcome = std::ranges::min_element(begin, ways.end(), {}, rank)->outcome;
   const auto differs = [&](const Way& way) {
     return way.outcome.exit != outcome.exit ||
-           (outcome.exit == Exit::kRaise && m.ClassOf(way.outcome.value) != m.ClassOf(outcome.value));
+           (outcome.exit == Exit::kRaise &&
+            m.ClassOf(way.outcome.value) != m.ClassOf(outcome.value));
   };
   const auto taken = std::stable_partition(begin, ways.end(), differs);
   std::vector<Snapshot> snapshots;
@@ -94,9 +95,6 @@ void EscapeClosure(Machine& m, Object* function, Data& pending) {
 
 }  // namespace
 
-// clang-format off //DBG
-void Dbg(Machine& m, const char* what, std::string more) { static const char* on = getenv("DBG"); if (!on || !strstr(on, what)) return; std::string s; for (size_t i = m.calls.size(), n = 0; i-- > 0 && n < 6; ++n) if (m.calls[i]->function) s += " < " + *m.calls[i]->function->name; fprintf(stderr, "%s %s:%d d%zu s%ld %s%s\n", what, m.site.module ? m.site.module->path().substr(m.site.module->path().rfind('/') + 1).c_str() : "", m.site.module ? m.site.tree().source().PositionOf(m.site.tree()[m.site.node].origin.begin).line : 0, m.doubt(), m.steps + m.import_steps, more.c_str(), s.c_str()); } //DBG
-// clang-format on //DBG
 Datum ValueOf(const Outcome& outcome) {
   if (outcome.exit == Exit::kRaise) throw Raised{outcome.value};
   return outcome.value;
@@ -106,7 +104,6 @@ Outcome Fork(Machine& m, Ref place, Datum test, const std::vector<Arm>& arms) {
   const size_t first = m.paths.waiting.size();
   const Mark mark = m.heap.MarkNow();
   const Ref site = m.site;
-  Dbg(m, "fork", ""); //DBG
   ++m.paths.arms;
   if (m.observer != nullptr) m.observer->BeginBranch(place, test);
   for (const Arm& arm : arms) {
@@ -164,8 +161,7 @@ Outcome ForEachWay(Machine& m, size_t first, Outcome current,
     // What the earlier ways have made is put back too, since this one may hold it.
     const Mark now = m.heap.MarkNow();
     const Outcome way = Resume(m, ways, 0);
-    Park(m, own, now,
-         way.exit == Exit::kSeen ? way : Guarded([&] { return step(way); }));
+    Park(m, own, now, way.exit == Exit::kSeen ? way : Guarded([&] { return step(way); }));
   }
   --m.paths.arms;
   return GoOn(m, first);
@@ -176,7 +172,6 @@ void Wait(Machine& m, Outcome outcome) {
 }
 
 void Repeat(Machine& m, Datum item, const std::function<Outcome()>& pass) {
-  Dbg(m, "repeat", ""); //DBG
   constexpr int kMostPasses = 8;
   const size_t first = m.paths.waiting.size();
   const Scoped since(m.paths.repeats_since, m.heap.Tick());
@@ -184,7 +179,8 @@ void Repeat(Machine& m, Datum item, const std::function<Outcome()>& pass) {
   for (int passes = 1;; ++passes) {
     const size_t own = m.paths.waiting.size();
     const Mark mark = m.heap.MarkNow();
-    if (m.observer != nullptr) m.observer->BeginPass(item, passes > 1);
+    if (m.observer != nullptr)
+      m.observer->BeginPass(item, passes > 1 ? Pass::kRetry : Pass::kUnsure);
     const Outcome outcome = Guarded(pass);
     Park(m, own, mark, outcome);
     if (outcome.exit != Exit::kNone) break;
@@ -206,7 +202,8 @@ Datum Catching(Machine& m, std::string_view name, const std::function<Datum()>& 
   m.paths.catchers.emplace_back();
   Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, run()}; });
   const auto handle = [&](Outcome& each) {
-    if (each.exit == Exit::kRaise && each.value && IsInstance(m, each.value, Builtin(m, name)) != false)
+    if (each.exit == Exit::kRaise && each.value &&
+        IsInstance(m, each.value, Builtin(m, name)) != false)
       each = {Exit::kDone, {}};
   };
   handle(outcome);
@@ -242,7 +239,6 @@ void Escape(Machine& m, Datum datum) {
     if (!next.is_object() || !seen.insert(next).second) continue;
     ++m.steps;
     if (IsLayer(next)) {
-      Dbg(m, "escape", ""); //DBG
       if (next->contents.lost.module == nullptr) m.heap.Write(next.object()).lost = m.site;
       continue;
     }
@@ -267,19 +263,18 @@ void Escape(Machine& m, Datum datum) {
         pending.push_back(entry.value);
         entry.value = Join(m.heap, Join(m.heap, entry.value, unknown), {});
       }
-      if (!contents.table.has_vague_keys()) contents.table.Add({unknown, Join(m.heap, unknown, {})});
+      if (!contents.table.has_vague_keys())
+        contents.table.Add({unknown, Join(m.heap, unknown, {})});
     }
   }
 }
 
 Datum Lose(Machine& m, const Data& arguments) {
-  Dbg(m, "lose", ""); //DBG
   for (const Datum argument : arguments) Escape(m, argument);
   return m.Unknown(sort::kLost | sort::kCell);
 }
 
 void NoteProblem(Machine& m, Ref site, std::string reason) {
-  Dbg(m, "problem", reason); //DBG
   constexpr size_t kMostProblems = 8;
   if (m.problems.size() < kMostProblems &&
       std::ranges::count(m.problems, site, &Problem::site) == 0)

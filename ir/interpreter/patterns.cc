@@ -67,8 +67,9 @@ class Matcher {
 
   Verdict Sequence(NodeId pattern, Datum subject) {
     const Verdict is_sequence =
-        subject.Is(Type::kStr) ? false
-                               : IsInstance(m_, subject, StandIn(m_, "collections.abc", "Sequence"));
+        subject.Is(Type::kStr)
+            ? false
+            : IsInstance(m_, subject, StandIn(m_, "collections.abc", "Sequence"));
     if (is_sequence != true) return is_sequence ? is_sequence : Unsure(pattern, subject);
     const Items items = Collect(m_, subject);
     if (!items.is_exact()) return Unsure(pattern, subject);
@@ -84,8 +85,10 @@ class Matcher {
         Also(all, part, *next++);
         continue;
       }
-      const auto begin = std::exchange(next, next + static_cast<ptrdiff_t>(size + 1 - parts.size()));
-      if (tree_.First(part) != kNoNode) bindings.emplace_back(tree_.First(part), m_.List({begin, next}));
+      const auto begin =
+          std::exchange(next, next + static_cast<ptrdiff_t>(size + 1 - parts.size()));
+      if (tree_.First(part) != kNoNode)
+        bindings.emplace_back(tree_.First(part), m_.List({begin, next}));
     }
     return all;
   }

@@ -35,7 +35,8 @@ void Narrow(Machine& m, Frame& frame, NodeId test, bool holds) {
   Data kept;
   for (Datum each : holds == (sign == Variant::kIs) ? Data() : Alternatives(value)) {
     if (each.Is(Type::kUnknown) && (each->sorts & sort::kNone) != 0 && each->outside == 0) {
-      const Datum wide = std::exchange(each, m.heap.Unknown(each->sorts & ~sort::kNone, each->site));
+      const Datum wide =
+          std::exchange(each, m.heap.Unknown(each->sorts & ~sort::kNone, each->site));
       each->contents = wide->contents;
     }
     if (!each.Is(Type::kNone)) kept.push_back(each);
@@ -67,7 +68,9 @@ void Unpack(Machine& m, Frame& frame, NodeId targets, Datum value) {
   if (value.Is(Type::kUnknown) && !has_star) {
     for (size_t i = 0; i < parts.size(); ++i) {
       Assign(m, frame, parts[i],
-             Operate(m, {.form = Operation::Form::kElement, .subject = value, .position = static_cast<int>(i)}));
+             Operate(m, {.form = Operation::Form::kElement,
+                         .subject = value,
+                         .position = static_cast<int>(i)}));
     }
     return;
   }
@@ -80,7 +83,8 @@ void Unpack(Machine& m, Frame& frame, NodeId targets, Datum value) {
     Datum part;
     if (i == star) {
       const auto rest = items.is_exact() ? all.subspan(i, all.size() + 1 - parts.size()) : unsure;
-      part = m.Sequence(Type::kList, {{rest.begin(), rest.end()}, items.is_exact() ? Items::kAll : 0});
+      part =
+          m.Sequence(Type::kList, {{rest.begin(), rest.end()}, items.is_exact() ? Items::kAll : 0});
     } else if (items.is_exact() || (i < star && i < items.SureCount())) {
       part = all[i < star ? i : all.size() - (parts.size() - i)];
     } else {
@@ -160,14 +164,17 @@ Outcome RunWithValue(Machine& m, Frame& frame, NodeId statement) {
 
 // The one `yield` of a simple statement, if nothing that has an effect comes before it.
 NodeId LeadingYield(const Tree& tree, NodeId statement) {
-  const NodeId value = IsCompound(tree[statement].kind) ? kNoNode : tree.Child(statement, Field::kValue);
-  const std::vector<NodeId> nodes = value != kNoNode ? tree.Subtree(value).ToVector() : std::vector<NodeId>();
+  const NodeId value =
+      IsCompound(tree[statement].kind) ? kNoNode : tree.Child(statement, Field::kValue);
+  const std::vector<NodeId> nodes =
+      value != kNoNode ? tree.Subtree(value).ToVector() : std::vector<NodeId>();
   const auto is_yield = [&](NodeId id) { return IsYield(tree, id); };
   if (std::ranges::count_if(nodes, is_yield) != 1) return kNoNode;
   const auto yield = std::ranges::find_if(nodes, is_yield);
   const auto can_follow = [&](NodeId id) {
     const Kind kind = tree[id].kind;
-    if (!tree.Contains(id, *yield)) return kind == Kind::kName || kind == Kind::kConstant || kind == Kind::kAttribute;
+    if (!tree.Contains(id, *yield))
+      return kind == Kind::kName || kind == Kind::kConstant || kind == Kind::kAttribute;
     return kind != Kind::kIfExp && kind != Kind::kLambda && !IsComprehension(kind) &&
            (kind != Kind::kBoolOp || tree.Contains(tree.First(id), *yield));
   };
@@ -177,7 +184,8 @@ NodeId LeadingYield(const Tree& tree, NodeId statement) {
 // A generator can wait only between statements, so such a `yield` runs first.
 Outcome ExecuteInGenerator(Machine& m, Frame& frame, NodeId statement) {
   const NodeId yield = LeadingYield(frame.tree(), statement);
-  const Outcome outcome = yield != kNoNode ? Yield(m, frame, yield, /*may_wait=*/true) : Outcome{Exit::kNone, {}};
+  const Outcome outcome =
+      yield != kNoNode ? Yield(m, frame, yield, /*may_wait=*/true) : Outcome{Exit::kNone, {}};
   if (outcome.exit != Exit::kNone) return outcome;
   const Scoped received(frame.received, outcome.value);
   return Execute(m, frame, statement);
@@ -190,7 +198,8 @@ Outcome Recover(Machine& m, Frame& frame, NodeId statement, Datum exception) {
   SetSite(m, frame, statement);
   const Datum lost = GiveUp(m, frame, statement);
   const Kind kind = frame.tree()[statement].kind;
-  const bool ends = frame.kind == Frame::Kind::kFunction && (kind == Kind::kRaise || kind == Kind::kReturn);
+  const bool ends =
+      frame.kind == Frame::Kind::kFunction && (kind == Kind::kRaise || kind == Kind::kReturn);
   return ends ? Outcome{Exit::kReturn, lost} : Outcome();
 }
 
@@ -205,7 +214,8 @@ Datum GiveUp(Machine& m, Frame& frame, NodeId statement) {
     if (is_definition || (tree.Is(id, Kind::kName) && IsBinding(tree[id]))) {
       bound.push_back(m.NameOf(frame, id));
     } else if (tree.Is(id, Kind::kName)) {
-      if (const Datum value = frame.variables->table().Get(m.NameOf(frame, id))) read.push_back(value);
+      if (const Datum value = frame.variables->table().Get(m.NameOf(frame, id)))
+        read.push_back(value);
     }
     id = is_definition || tree.First(id) == kNoNode ? tree.SkipSubtree(id, statement)
                                                     : tree.First(id);
@@ -308,7 +318,8 @@ Outcome Execute(Machine& m, Frame& frame, NodeId statement) {
     case Kind::kGlobal:
     case Kind::kNonlocal:
       for (const NodeId name : tree.Children(statement))
-        (node.kind == Kind::kGlobal ? frame.globals : frame.nonlocals).push_back(m.NameOf(frame, name));
+        (node.kind == Kind::kGlobal ? frame.globals : frame.nonlocals)
+            .push_back(m.NameOf(frame, name));
       return {};
     case Kind::kBreak:
     case Kind::kContinue:
@@ -328,7 +339,9 @@ Outcome RunBlock(Machine& m, Frame& frame, NodeId block) {
   for (const NodeId statement : tree.Children(block)) {
     if (frame.resumes != kNoNode && !tree.Contains(statement, frame.resumes)) continue;
     if (frame.kind == Frame::Kind::kModule && PutsOff(m, frame, statement)) continue;
-    Outcome outcome = Guarded([&] { return (frame.generator != nullptr ? ExecuteInGenerator : Execute)(m, frame, statement); });
+    Outcome outcome = Guarded([&] {
+      return (frame.generator != nullptr ? ExecuteInGenerator : Execute)(m, frame, statement);
+    });
     if (outcome.exit == Exit::kRaise && !frame.unit->is_stand_in && IsFatal(m))
       outcome = Recover(m, frame, statement, outcome.value);
     if (outcome.exit != Exit::kNone) return outcome;

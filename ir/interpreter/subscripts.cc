@@ -2,14 +2,18 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/operators/library.h"
 
 namespace irtool::interpreter {
 namespace {
 
-bool IsSlice(Datum key) { return key.Is(Type::kTuple) && *key->cls->name == "slice" && key->items().size() == 3; }
+bool IsSlice(Datum key) {
+  return key.Is(Type::kTuple) && *key->cls->name == "slice" && key->items().size() == 3;
+}
 
 bool IsOpaque(Datum datum) {
-  return datum.Is(Type::kUnknown) || datum.Is(Type::kLibrary) || (datum.Is(Type::kInstance) && datum->cls->is_open && Plain(datum) == datum);
+  return datum.Is(Type::kUnknown) || datum.Is(Type::kLibrary) ||
+         (datum.Is(Type::kInstance) && datum->cls->is_open && Plain(datum) == datum);
 }
 
 // An object that stands for an integer, as that.
@@ -24,7 +28,10 @@ Datum AsKey(Machine& m, Datum key) {
     if (key->cls->site.module == nullptr) Raise(m, "TypeError", "a list or a dict is no key");
   }
   const bool compares = key.Is(Type::kInstance) && Plain(key) == key && Override(m, key, "__eq__");
-  return compares ? Join(m.heap, key, m.Unknown(sort::kForeign)) : key;
+  // A name of a library may be any constant.
+  const bool may_be_any = key.Is(Type::kLibrary) && !IsSurelyThere(key) &&
+                          library::HomeOf(*key->name).framework == Framework::kNone;
+  return compares || may_be_any ? Join(m.heap, key, m.Unknown(sort::kForeign)) : key;
 }
 
 struct Positions {
@@ -37,10 +44,12 @@ struct Positions {
 std::optional<Positions> PositionsOf(Machine& m, Datum slice, size_t count) {
   Data bounds;
   for (const Datum bound : slice->items()) bounds.push_back(AsIndex(m, bound));
-  if (!std::ranges::all_of(bounds, [](Datum each) { return each.is_whole() || each.Is(Type::kNone); }))
+  if (!std::ranges::all_of(bounds,
+                           [](Datum each) { return each.is_whole() || each.Is(Type::kNone); }))
     return std::nullopt;
   const auto size = static_cast<int64_t>(count);
-  const int64_t step = bounds[2].is_whole() ? std::clamp(bounds[2].integer(), -size - 1, size + 1) : 1;
+  const int64_t step =
+      bounds[2].is_whole() ? std::clamp(bounds[2].integer(), -size - 1, size + 1) : 1;
   if (step == 0) Raise(m, "ValueError", "a slice's step cannot be zero");
   const int64_t lowest = step < 0 ? -1 : 0;
   const auto place = [&](Datum bound, bool is_high) {
@@ -52,7 +61,8 @@ std::optional<Positions> PositionsOf(Machine& m, Datum slice, size_t count) {
 
 std::vector<size_t> Listed(Positions positions) {
   std::vector<size_t> all;
-  for (int64_t i = positions.start; positions.step > 0 ? i < positions.stop : i > positions.stop; i += positions.step)
+  for (int64_t i = positions.start; positions.step > 0 ? i < positions.stop : i > positions.stop;
+       i += positions.step)
     all.push_back(static_cast<size_t>(i));
   return all;
 }
@@ -61,8 +71,11 @@ Items Sliced(Machine& m, const Items& items, Datum slice) {
   const std::optional<Positions> positions = PositionsOf(m, slice, items.values.size());
   if (!positions) return {items.values, 0};
   if (!items.is_exact()) {
-    const auto counts_from_start = [](Datum bound) { return !bound.is_whole() || bound.integer() >= 0; };
-    const bool is_sure = std::ranges::all_of(slice->items(), counts_from_start) && slice->items()[1].is_whole() &&
+    const auto counts_from_start = [](Datum bound) {
+      return !bound.is_whole() || bound.integer() >= 0;
+    };
+    const bool is_sure = std::ranges::all_of(slice->items(), counts_from_start) &&
+                         slice->items()[1].is_whole() &&
                          slice->items()[1].integer() <= static_cast<int64_t>(items.SureCount());
     if (!is_sure) return {items.values, 0};
   }
@@ -73,7 +86,8 @@ Items Sliced(Machine& m, const Items& items, Datum slice) {
 
 // Nothing if it is not known which item that is.
 std::optional<size_t> PositionOf(Machine& m, const Items& items, Datum key) {
-  if (!key.is_whole() && key.type < Type::kLibrary) Raise(m, "TypeError", "an index must be an integer");
+  if (!key.is_whole() && key.type < Type::kLibrary)
+    Raise(m, "TypeError", "an index must be an integer");
   const auto size = static_cast<int64_t>(items.SureCount());
   const int64_t index = key.integer() + (key.integer() < 0 && items.is_exact() ? size : 0);
   if (key.is_whole() && index >= 0 && index < size) return static_cast<size_t>(index);
@@ -84,7 +98,8 @@ std::optional<size_t> PositionOf(Machine& m, const Items& items, Datum key) {
 
 Datum ItemOfText(Machine& m, const std::string& text, Datum key) {
   Items characters;
-  for (const std::string_view character : Characters(text)) characters.values.push_back(m.Text(character));
+  for (const std::string_view character : Characters(text))
+    characters.values.push_back(m.Text(character));
   if (!IsSlice(key)) {
     const std::optional<size_t> position = PositionOf(m, characters, AsIndex(m, key));
     return position ? characters.values[*position] : m.Unknown(sort::kStr);
@@ -110,7 +125,8 @@ void SetSlice(Machine& m, Object* list, Datum slice, Datum value) {
     return;
   }
   for (const size_t i : listed) items.values[i] = {};
-  items.values.insert(items.values.begin() + std::max<int64_t>(positions->start, 0), given.values.begin(), given.values.end());
+  items.values.insert(items.values.begin() + std::max<int64_t>(positions->start, 0),
+                      given.values.begin(), given.values.end());
   std::erase(items.values, Datum());
 }
 
@@ -134,7 +150,8 @@ void SetInList(Machine& m, Object* list, Datum key, Datum value) {
 bool MayMeet(Datum a, Datum b) {
   const Sorts sorts = SortsOf(a) | SortsOf(b);
   if ((sorts & (sort::kUnknown | sort::kTorchOther | sort::kArray)) != 0) return true;
-  return (SortsOf(a) & SortsOf(b)) != 0 || ((SortsOf(a) & sort::kNumber) != 0 && (SortsOf(b) & sort::kNumber) != 0);
+  return (SortsOf(a) & SortsOf(b)) != 0 ||
+         ((SortsOf(a) & sort::kNumber) != 0 && (SortsOf(b) & sort::kNumber) != 0);
 }
 
 void SetInTable(Machine& m, Object* dict, Datum key, Datum value) {
@@ -168,7 +185,8 @@ Datum FindEntry(Machine& m, Object* dict, Datum key) {
     return ForEachAlternative(m, key, [&](Datum each) { return FindEntry(m, dict, each); });
   const bool is_vague = IsVagueKey(key);
   if (dict->base != nullptr && !dict->is_registry && key.Is(Type::kStr)) {
-    return dict->base->is_stand_in ? FindInModule(m, dict->base, key.name()) : FindGlobal(m, dict->base, key.name());
+    return dict->base->is_stand_in ? FindInModule(m, dict->base, key.name())
+                                   : FindGlobal(m, dict->base, key.name());
   }
   if (is_vague || !dict->table().Get(key)) FillRegistry(m, dict);
   Datum found = is_vague ? Datum() : Force(m, dict->table().Get(key));
@@ -189,18 +207,25 @@ Datum GetOwnItem(Machine& m, Datum owner, Datum key) {
     if (!MayBeAbsent(found)) return found;
     const Datum missing = Override(m, owner, "__missing__");
     if (!missing) return Present(m, found, "KeyError", LiteralOf(m, key));
-    return ForEachAlternative(m, found, [&](Datum each) { return each ? each : Call(m, missing, Passing({key})); });
+    return ForEachAlternative(
+        m, found, [&](Datum each) { return each ? each : Call(m, missing, Passing({key})); });
   }
   if (key.Is(Type::kChoice))
     return ForEachAlternative(m, key, [&](Datum each) { return GetOwnItem(m, owner, each); });
   if (owner.Is(Type::kStr)) return ItemOfText(m, owner.text(), key);
-  if (!owner.is_sequence()) Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' has no items");
+  if (!owner.is_sequence())
+    Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' has no items");
   const Items& items = owner->contents.items;
   if (IsSlice(key)) return m.Sequence(owner.type, Sliced(m, items, key));
   key = AsIndex(m, key);
-  if (const std::optional<size_t> position = PositionOf(m, items, key)) return items.values[*position];
-  const size_t first = !key.is_whole() ? 0 : (key.integer() >= 0 ? items.SureCount()
-      : static_cast<size_t>(std::max<int64_t>(static_cast<int64_t>(items.SureCount()) + key.integer(), 0)));
+  if (const std::optional<size_t> position = PositionOf(m, items, key))
+    return items.values[*position];
+  const size_t first =
+      !key.is_whole()
+          ? 0
+          : (key.integer() >= 0 ? items.SureCount()
+                                : static_cast<size_t>(std::max<int64_t>(
+                                      static_cast<int64_t>(items.SureCount()) + key.integer(), 0)));
   const Datum any = AnyOf(m.heap, std::span(items.values).subspan(first));
   return any ? any : m.Unknown(sort::kLost);
 }
@@ -208,7 +233,8 @@ Datum GetOwnItem(Machine& m, Datum owner, Datum key) {
 Datum GetItem(Machine& m, Datum owner, Datum key) {
   if (owner.Is(Type::kChoice))
     return ForEachAlternative(m, owner, [&](Datum each) { return GetItem(m, each, key); });
-  if (const Datum method = Override(m, owner, "__getitem__")) return Call(m, method, Passing({key}));
+  if (const Datum method = Override(m, owner, "__getitem__"))
+    return Call(m, method, Passing({key}));
   if (owner.Is(Type::kClass)) {  // As in `list[int]`.
     const Datum method = FindInClass(m, owner.object(), m.Intern("__class_getitem__"));
     return method.Is(Type::kFunction) ? Call(m, method, Passing({owner, key})) : owner;
@@ -219,8 +245,10 @@ Datum GetItem(Machine& m, Datum owner, Datum key) {
 }
 
 void SetOwnItem(Machine& m, Datum owner, Datum key, Datum value) {
-  if (owner.Is(Type::kDict) || owner.Is(Type::kSet)) return SetInTable(m, owner.object(), AsKey(m, key), value);
-  if (!owner.Is(Type::kList)) Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' takes no items");
+  if (owner.Is(Type::kDict) || owner.Is(Type::kSet))
+    return SetInTable(m, owner.object(), AsKey(m, key), value);
+  if (!owner.Is(Type::kList))
+    Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' takes no items");
   if (IsSlice(key)) return SetSlice(m, owner.object(), key, value);
   SetInList(m, owner.object(), key, value);
 }
@@ -236,7 +264,8 @@ void SetItem(Machine& m, Datum owner, Datum key, Datum value) {
   } else if (IsOpaque(owner)) {
     if (value) Operate(m, {Operation::Form::kStoreItem, owner, {}, Passing({key, value})});
   } else {
-    if (!value && owner.Is(Type::kDict)) Present(m, FindEntry(m, owner.object(), key), "KeyError", LiteralOf(m, key));
+    if (!value && owner.Is(Type::kDict))
+      Present(m, FindEntry(m, owner.object(), key), "KeyError", LiteralOf(m, key));
     SetOwnItem(m, owner, key, value);
   }
 }
@@ -251,11 +280,13 @@ Datum OwnLength(Machine& m, Datum datum) {
   if (datum.is_sequence())
     return datum->contents.items.is_exact() ? Count(datum->items().size()) : m.Unknown(sort::kInt);
   const auto is_doubtful = [](const Entry& entry) { return MayBeAbsent(entry.value); };
-  return std::ranges::any_of(datum->table().entries(), is_doubtful) ? m.Unknown(sort::kInt) : Count(datum->table().size());
+  return std::ranges::any_of(datum->table().entries(), is_doubtful) ? m.Unknown(sort::kInt)
+                                                                    : Count(datum->table().size());
 }
 
 Datum Length(Machine& m, Datum datum) {
-  if (datum.Is(Type::kChoice)) return ForEachAlternative(m, datum, [&](Datum each) { return Length(m, each); });
+  if (datum.Is(Type::kChoice))
+    return ForEachAlternative(m, datum, [&](Datum each) { return Length(m, each); });
   if (const Datum method = Override(m, datum, "__len__")) return Call(m, method, {});
   return IsOpaque(datum) ? m.Unknown(sort::kInt) : OwnLength(m, datum);
 }
@@ -264,15 +295,18 @@ Datum OwnContains(Machine& m, Datum container, Datum item) {
   container = Plain(container);
   if (container.Is(Type::kStr)) {
     item = Plain(item);
-    if (!item.Is(Type::kStr) && !item.is_vague() && !IsOpaque(item)) Raise(m, "TypeError", "`in` a string needs a string");
-    return item.Is(Type::kStr) ? Bool(container.text().find(item.text()) != std::string::npos) : m.Unknown(sort::kBool);
+    if (!item.Is(Type::kStr) && !item.is_vague() && !IsOpaque(item))
+      Raise(m, "TypeError", "`in` a string needs a string");
+    return item.Is(Type::kStr) ? Bool(container.text().find(item.text()) != std::string::npos)
+                               : m.Unknown(sort::kBool);
   }
   if (container.Is(Type::kView) && *container->name == "keys") container = container->items()[0];
   if (container.Is(Type::kDict) || container.Is(Type::kSet)) {
     const Datum found = FindEntry(m, container.object(), item);
     return found && MayBeAbsent(found) ? m.Unknown(sort::kBool) : Bool(static_cast<bool>(found));
   }
-  const Items items = container.is_sequence() && !container->is_registry ? container->contents.items : Collect(m, container);
+  const Items items = container.is_sequence() && !container->is_registry ? container->contents.items
+                                                                         : Collect(m, container);
   bool is_sure = true;
   for (size_t i = 0; i < items.values.size(); ++i) {
     const std::optional<bool> same = Equal(m, items.values[i], item);
@@ -304,7 +338,8 @@ void Update(Machine& m, Datum dict, Datum other) {
     for (const Entry& entry : std::vector(other->table().entries())) {
       Datum value = Force(m, entry.value);
       if (MayBeAbsent(value))
-        value = Join(m.heap, WithoutAbsent(m.heap, value), IsVagueKey(entry.key) ? Datum() : dict->table().Get(entry.key));
+        value = Join(m.heap, WithoutAbsent(m.heap, value),
+                     IsVagueKey(entry.key) ? Datum() : dict->table().Get(entry.key));
       SetOwnItem(m, dict, entry.key, value);
       // A layer's children stay such when its `__dict__` is copied.
       Entry* copy = entry.is_child ? m.heap.Write(dict.object()).table.Find(entry.key) : nullptr;

@@ -38,7 +38,8 @@ Datum Builtin(Machine& m, std::string_view name) {
 
 Datum Load(Machine& m, Frame& frame, Name name) {
   Datum found = FindLocal(frame, name);
-  for (Frame* each = &frame; !found && m.observer != nullptr && each != nullptr; each = each->outer) {
+  for (Frame* each = &frame; !found && m.observer != nullptr && each != nullptr;
+       each = each->outer) {
     if (each->function != nullptr && each->function->outside != 0)
       found = m.observer->Global(each->function, name);
   }

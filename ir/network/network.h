@@ -136,7 +136,9 @@ class Network {
   Module& ModuleAt(const std::string& path);
   const Tree& FileAt(const std::string& path) { return ModuleAt(path).tree(); }
   // The body's function in that file.
-  NodeId DefinitionOf(const Body& body) { return FunctionsAt(ModuleAt(body.path), body.line, false).at(0); }
+  NodeId DefinitionOf(const Body& body) {
+    return FunctionsAt(ModuleAt(body.path), body.line, false).at(0);
+  }
   // Null if the function has no source. `takes_self` says that its first parameter is the instance.
   Body* BodyOf(Instance& instance, ObjectId function, bool takes_self, bool bound);
   // One for all instances; several only for lambdas on one line. None without source.

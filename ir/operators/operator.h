@@ -105,8 +105,8 @@ enum class Trait : uint8_t {
   kNoLayer,    // A class in `nn` that is no layer.
   kEager,      // Graph mode refuses to compile it.
   kDerives,    // It makes a function that runs its input, as a gradient does.
-  kScales,  // It measures spread, or divides by it, as a normalisation does.
-  kWeighs,  // It turns scores into weights, as attention does.
+  kScales,     // It measures spread, or divides by it, as a normalisation does.
+  kWeighs,     // It turns scores into weights, as attention does.
 };
 
 // A row. What it does not say is unknown. Parameter counts and multiply-adds belong here too.

@@ -29,6 +29,11 @@ class Project {
   // Likewise, but with what the rest of the project has to offer.
   const Index::Guess& ModulesNamed(const Module& importer, std::string_view name);
   bool Exists(const std::string& stem);
+  // The module must have a path.
+  const Index& IndexAround(const Module& module) {
+    IndexEntry(module);
+    return *index_;
+  }
   // Null if there is no such file, or it does not parse.
   Module* Load(const std::string& stem);
   // By its path, whatever its ending. Throws InputError.

@@ -51,7 +51,8 @@ class Writer {
     ForEachOrigins(files_.network(), files_.source(), [&](const Origins& origins) {
       for (const auto& [slot, candidates] : origins) {
         for (const ObjectId thing : candidates) {
-          if (std::ranges::any_of(files_.source().SitesOf(thing), RunsAtImport)) common_.insert(slot);
+          if (std::ranges::any_of(files_.source().SitesOf(thing), RunsAtImport))
+            common_.insert(slot);
         }
       }
       return false;

@@ -34,48 +34,24 @@ Ref TopOf(Ref node) {
   return node;
 }
 
-// The folder of the repository or distribution. Without one, that above the file's package or
-// folder, where its siblings are.
-Mentions::Extent Mentions::ProjectAround(const std::string& file) {
-  std::error_code ignored;
-  const fs::path own = FolderOf(file);
-  fs::path package = own;
-  while (package.has_relative_path() && exists(package / "__init__.py", ignored))
-    package = package.parent_path();
-  for (fs::path folder = package; folder.has_relative_path(); folder = folder.parent_path()) {
-    for (const char* marker : {".git", "pyproject.toml", "setup.py"}) {
-      if (exists(folder / marker, ignored)) return {folder, true};
-    }
-  }
-  const bool is_top = package != own && package.filename() != "src";
-  return {is_top || !package.parent_path().has_relative_path() ? package : package.parent_path()};
-}
-
 void Mentions::ReadProject() {
-  constexpr size_t kMostEntries = 200'000;
   const std::string& own = source_.module().path();
   texts_[own] = source_.module().tree().source().text();
-  std::error_code error;
-  if (!fs::is_regular_file(own, error)) return;
-  project_ = ProjectAround(own);
-  size_t seen = 0;
-  for (fs::recursive_directory_iterator each(project_.folder,
-                                             fs::directory_options::skip_permission_denied, error);
-       each != fs::recursive_directory_iterator() && !is_incomplete_; each.increment(error)) {
-    const fs::path& path = each->path();
-    is_incomplete_ = ++seen > kMostEntries;
-    if (each->is_directory(error)) {
-      if (path.filename().native().starts_with('.') || path.filename() == "site-packages")
-        each.disable_recursion_pending();
-    } else if (path.extension() == ".py" && each->is_regular_file(error) &&
-               access(path.c_str(), R_OK) == 0) {
-      texts_.try_emplace(path, ReadFile(path));
-    }
+  std::error_code ignored;
+  if (!fs::is_regular_file(own, ignored)) return;
+  top_ = ProjectTopOf(FolderOf(own));
+  for (const char* marker : {".git", "pyproject.toml", "setup.py"})
+    is_marked_ |= fs::exists(PathIn(top_, marker), ignored);
+  const Index& index = source_.project().IndexAround(source_.module());
+  is_incomplete_ = !index.is_complete();
+  for (const Index::File& file : index.files()) {
+    if (file.path.ends_with(".py") && access(file.path.c_str(), R_OK) == 0)
+      texts_.try_emplace(file.path, ReadFile(file.path));
   }
 }
 
 bool Mentions::AreOneProject(Ref mention, Ref definition) const {
-  return project_.is_marked ||
+  return is_marked_ ||
          mention.module->path().starts_with(FolderOf(definition.module->path()) + "/");
 }
 
@@ -99,16 +75,17 @@ bool Mentions::MayMean(Ref mention, Ref definition) {
                                 variable->scope == tree.root());
 
   const ObjectId meant = source_.ValueOf(mention);
-  if (const Ref own = source_.DefinitionOf(meant); own.module != nullptr) return TopOf(own) == definition;
+  if (const Ref own = source_.DefinitionOf(meant); own.module != nullptr)
+    return TopOf(own) == definition;
   const std::string dotted = source_.LibraryNameOf(meant);
   if (dotted.empty()) return true;
   // `sys.path` may lead to the file in a way that the import does not show. Folders that nothing
   // marks as one project may be several, and then it takes more than a like name.
   const std::string stem = StemOf(definition.module->path()) + "/";
   const std::string package = "/" + std::string(library::Package(dotted)) + "/";
-  if (project_.is_marked || tree.source().text().find("sys.path") != stem.npos)
+  if (is_marked_ || tree.source().text().find("sys.path") != stem.npos)
     return stem.find(package) != stem.npos;
-  return stem.starts_with(project_.folder + package);
+  return stem.starts_with(top_ + package);
 }
 
 void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
@@ -138,7 +115,9 @@ void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
         } else if (const std::vector<NodeId> given = Arguments(tree, call).ToVector();
                    given.size() > 1 && StringLiteral(tree, given[1]).value_or(name) == name) {
           const ObjectId owner = source_.ValueOf({module, given[0]});
-          const ObjectIds found = source_.Describe(owner).role == Role::kModule ? source_.Attribute(owner, name) : ObjectIds();
+          const ObjectIds found = source_.Describe(owner).role == Role::kModule
+                                      ? source_.Attribute(owner, name)
+                                      : ObjectIds();
           if (!found.empty()) reached = found[0];
         }
         if (source_.DefinitionOf(reached) == definition) mentions.push_back({module, call});

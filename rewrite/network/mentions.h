@@ -24,19 +24,14 @@ class Mentions {
   bool is_incomplete() const { return is_incomplete_; }
 
  private:
-  struct Extent {
-    std::string folder;
-    bool is_marked = false;  // By a repository or a distribution's file.
-  };
-
-  static Extent ProjectAround(const std::string& file);
   void ReadProject();
   bool AreOneProject(Ref mention, Ref definition) const;
   bool MayMean(Ref mention, Ref definition);
   void AddReflective(Ref definition, std::vector<Ref>& mentions);
 
   SourceObjects& source_;
-  Extent project_;
+  std::string top_;
+  bool is_marked_ = false;                    // As a repository or a distribution.
   std::map<std::string, std::string> texts_;  // By path.
   std::map<Ref, std::vector<Ref>> mentions_;
   bool is_incomplete_ = false;

@@ -7,7 +7,6 @@
 namespace irtool::network {
 namespace {
 
-
 // Walks the network and the interpreter's picture of it side by side.
 class Pairing {
  public:
@@ -27,10 +26,12 @@ class Pairing {
       ObjectIds& known = origins[slot];
       ObjectIds found;
       for (const auto& [key, each] : children) {
-        if (is_same_world ? each == slot->original : (key == slot->key || key == "*") && MayBe(slot->original, each))
+        if (is_same_world ? each == slot->original
+                          : (key == slot->key || key == "*") && MayBe(slot->original, each))
           found.push_back(each);
       }
-      for (const ObjectId each : found.empty() && !is_same_world ? source_.Attribute(thing, slot->key) : ObjectIds()) {
+      for (const ObjectId each :
+           found.empty() && !is_same_world ? source_.Attribute(thing, slot->key) : ObjectIds()) {
         if (source_.IsUnknown(each)) found.push_back(each);
       }
       for (const ObjectId each : found) {
@@ -38,7 +39,8 @@ class Pairing {
         Pair(slot->original, each);
       }
     }
-    if (!source_.IsUnknown(thing) && std::ranges::count(children, "*", &Objects::Child::first) == 0 &&
+    if (!source_.IsUnknown(thing) &&
+        std::ranges::count(children, "*", &Objects::Child::first) == 0 &&
         layers_.RoleOf(object) >= Role::kSequential) {
       sizes_fit &= count == source_.Children(thing).size();
     }
@@ -128,8 +130,7 @@ Ref FactoryOf(Network& network, SourceObjects& source) {
   for (const ObjectId own : RootClasses(network, source)) {
     const ObjectIds inits = source.Attribute(own, "__init__");
     const Ref init = inits.size() == 1 ? source.DefinitionOf(inits[0]) : Ref();
-    if (init.module != nullptr && RequiredBy(init) <= 1 && builds(own, true))
-      return {};
+    if (init.module != nullptr && RequiredBy(init) <= 1 && builds(own, true)) return {};
   }
   std::vector<Ref> fitting;
   size_t others = 0;

@@ -178,8 +178,8 @@ void Sharing::RequireNoExactTest(Ref layer_class) {
     if ((is_key || tree.Is(tree.Parent(mention.node), Kind::kCompare)) &&
         own_classes_.contains(TopOf(mention)) &&
         (line.find("type(") != line.npos || line.find("__class__") != line.npos)) {
-      throw EditError("the edited instances need a subclass, which the code at " +
-                      Where(mention) + " would not take for their class");
+      throw EditError("the edited instances need a subclass, which the code at " + Where(mention) +
+                      " would not take for their class");
     }
   }
 }

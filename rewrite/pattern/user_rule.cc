@@ -69,7 +69,8 @@ class UserRule {
       const NodeId owner = ClassOf(tree_, function);
       const auto [instance, is_new] = instances_.try_emplace(owner);
       if (is_new) {
-        const network::ObjectIds built = objects_.CallBlindly(objects_.Define({&objects_.module(), owner}), false);
+        const network::ObjectIds built =
+            objects_.CallBlindly(objects_.Define({&objects_.module(), owner}), false);
         instance->second = built.size() == 1 ? built[0] : network::kNoObject;
       }
       context.self = instance->second;

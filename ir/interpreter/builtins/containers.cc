@@ -32,12 +32,16 @@ Datum Insert(Machine& m, A a) {
   const Datum item = Required(m, a, 2);
   Items& items = Writable(m, a);
   const auto size = static_cast<int64_t>(items.SureCount());
-  if (!position.is_whole() || (!items.is_exact() && (position.integer() < 0 || position.integer() > size))) {
+  if (!position.is_whole() ||
+      (!items.is_exact() && (position.integer() < 0 || position.integer() > size))) {
     items.sure = position.is_whole() && position.integer() > 0 ? items.sure : 0;
     items.values.push_back(item);
     return None();
   }
-  items.values.insert(items.values.begin() + std::clamp<int64_t>(position.integer() + (position.integer() < 0 ? size : 0), 0, size), item);
+  items.values.insert(
+      items.values.begin() +
+          std::clamp<int64_t>(position.integer() + (position.integer() < 0 ? size : 0), 0, size),
+      item);
   if (!items.is_exact()) ++items.sure;
   return None();
 }
@@ -55,7 +59,8 @@ Datum Range(Machine& m, A a) {
   for (const Datum bound : a.After(1).All()) {
     const Datum index = Override(m, bound, "__index__");
     bounds.push_back(index ? Call(m, index, {}) : Plain(bound));
-    if (!bounds.back().is_whole() && bounds.back().type < Type::kLibrary) Raise(m, "TypeError", "a range needs integers");
+    if (!bounds.back().is_whole() && bounds.back().type < Type::kLibrary)
+      Raise(m, "TypeError", "a range needs integers");
   }
   if (bounds.size() < 2) bounds.insert(bounds.begin(), Int(0));
   if (bounds.size() < 3) bounds.push_back(Int(1));
@@ -86,7 +91,9 @@ Datum UpdateDict(Machine& m, A a) {
   if (a.has_other_keywords) Update(m, a.At(0), m.Unknown(sort::kLost));
   for (const auto& [name, value] : a.keywords) {
     SetOwnItem(m, a.At(0), name,
-               MayBeAbsent(value) ? Join(m.heap, WithoutAbsent(m.heap, value), a.At(0)->table().Get(name)) : value);
+               MayBeAbsent(value)
+                   ? Join(m.heap, WithoutAbsent(m.heap, value), a.At(0)->table().Get(name))
+                   : value);
   }
   return None();
 }
@@ -98,7 +105,8 @@ Datum Or(Machine& m, Datum found, Datum otherwise) {
 
 Datum Pop(Machine& m, A a) {
   const Datum found = FindEntry(m, a.At(0).object(), Required(m, a, 1));
-  const Datum result = a.size() > 2 ? Or(m, found, a.At(2)) : Present(m, found, "KeyError", LiteralOf(m, a.At(1)));
+  const Datum result =
+      a.size() > 2 ? Or(m, found, a.At(2)) : Present(m, found, "KeyError", LiteralOf(m, a.At(1)));
   if (found) SetOwnItem(m, a.At(0), a.At(1), {});
   return result;
 }
@@ -113,14 +121,16 @@ Datum AddAll(Machine& m, A a) {
   for (const Datum source : a.After(1).All()) {
     if (source.Is(Type::kSet)) {
       for (const Entry& entry : std::vector(source->table().entries())) {
-        if (!a.At(0)->table().Get(entry.key).Is(Type::kNone)) SetOwnItem(m, a.At(0), entry.key, entry.value);
+        if (!a.At(0)->table().Get(entry.key).Is(Type::kNone))
+          SetOwnItem(m, a.At(0), entry.key, entry.value);
       }
       continue;
     }
     const Items items = Collect(m, source);
     for (size_t i = 0; i < items.values.size(); ++i) {
       if (!a.At(0)->table().Get(items.values[i]).Is(Type::kNone))
-        SetOwnItem(m, a.At(0), items.values[i], i < items.SureCount() ? None() : Join(m.heap, None(), {}));
+        SetOwnItem(m, a.At(0), items.values[i],
+                   i < items.SureCount() ? None() : Join(m.heap, None(), {}));
     }
   }
   return None();
@@ -146,7 +156,8 @@ Datum Arrange(Machine& m, A a) {
   std::iota(order.begin(), order.end(), 0);
   order.sort([&](size_t x, size_t y) {
     ++m.steps;
-    const std::optional<bool> is_less = Truth(m, Binary(m, keys[*reverses ? y : x], Variant::kLt, keys[*reverses ? x : y]));
+    const std::optional<bool> is_less =
+        Truth(m, Binary(m, keys[*reverses ? y : x], Variant::kLt, keys[*reverses ? x : y]));
     is_sure &= is_less.has_value();
     return is_less == true;
   });
@@ -169,7 +180,9 @@ Datum Taken(Machine& m, Datum iterator, const Step& step, Datum otherwise) {
 }
 
 Datum Next(Machine& m, A a) {
-  return ForEachAlternative(m, Required(m, a, 0), [&](Datum iterator) { return Taken(m, iterator, Advance(m, iterator), a.At(1)); });
+  return ForEachAlternative(m, Required(m, a, 0), [&](Datum iterator) {
+    return Taken(m, iterator, Advance(m, iterator), a.At(1));
+  });
 }
 
 Datum Send(Machine& m, A a, Datum sent, Datum thrown) {
@@ -204,11 +217,16 @@ Datum PlainCopy(Machine& m, A a) {
 
 constexpr Native kContainerNatives[] = {
     {"len", [](Machine& m, A a) { return Length(m, Required(m, a, 0)); }},
-    {"iter", [](Machine& m, A a) { return a.size() > 1 ? Lose(m, a.All()) : Iterate(m, Required(m, a, 0)); }},
+    {"iter", [](Machine& m,
+                A a) { return a.size() > 1 ? Lose(m, a.All()) : Iterate(m, Required(m, a, 0)); }},
     {"next", Next},
     {"range.__new__", Range},
     {"slice.__new__", NewSlice},
-    {"tuple.__new__", [](Machine& m, A a) { return AsInstanceOf(m, a, m.Sequence(Type::kTuple, a.size() > 1 ? Collect(m, a.At(1)) : Items())); }},
+    {"tuple.__new__",
+     [](Machine& m, A a) {
+       return AsInstanceOf(m, a,
+                           m.Sequence(Type::kTuple, a.size() > 1 ? Collect(m, a.At(1)) : Items()));
+     }},
     {"list.__new__", [](Machine& m, A a) { return NewEmpty(m, a, Type::kList); }},
     {"list.__init__", Extend},
     {"list.extend", Extend},
@@ -223,7 +241,11 @@ constexpr Native kContainerNatives[] = {
     {"dict.__new__", [](Machine& m, A a) { return NewEmpty(m, a, Type::kDict); }},
     {"dict.__init__", UpdateDict},
     {"dict.update", UpdateDict},
-    {"dict.get", [](Machine& m, A a) { return Or(m, FindEntry(m, a.At(0).object(), Required(m, a, 1)), a.size() > 2 ? a.At(2) : None()); }},
+    {"dict.get",
+     [](Machine& m, A a) {
+       return Or(m, FindEntry(m, a.At(0).object(), Required(m, a, 1)),
+                 a.size() > 2 ? a.At(2) : None());
+     }},
     {"dict.pop", Pop},
     {"dict.keys", [](Machine& m, A a) { return View(m, a, "keys"); }},
     {"dict.values", [](Machine& m, A a) { return View(m, a, "values"); }},

@@ -32,12 +32,14 @@ void RegisterAs(Machine& m, Object* layer, Datum name, Datum value, bool is_chil
 Datum Register(Machine& m, A a, bool is_child) {
   if (!a.At(0).Is(Type::kInstance)) return Lose(m, a.All());
   return ForEachAlternative(m, Plain(Required(m, a, 1)), [&](Datum name) {
-    const bool is_position = name.Is(Type::kStr) && name.text().find_first_not_of("0123456789") == std::string::npos;
+    const bool is_position =
+        name.Is(Type::kStr) && name.text().find_first_not_of("0123456789") == std::string::npos;
     // In a loop of unknown length, the first pass is one of many.
     if (is_child && is_position && a.At(0)->born < m.paths.repeats_since &&
         !m.AttributesOf(a.At(0).object())->table().Get(name))
       name = m.Unknown(sort::kStr);
-    if (!name.Is(Type::kStr) && !name.is_vague()) Raise(m, "TypeError", "a child's name must be a string");
+    if (!name.Is(Type::kStr) && !name.is_vague())
+      Raise(m, "TypeError", "a child's name must be a string");
     RegisterAs(m, a.At(0).object(), name, Required(m, a, 2), is_child);
     return None();
   });
@@ -51,14 +53,16 @@ Datum Children(Machine& m, A a) {
     ++m.steps;
     if (!entry.is_child) continue;
     const bool is_doubtful = entry.value.Is(Type::kUnknown) && !is_container;
-    children->contents.table.Add({entry.key, is_doubtful ? Join(m.heap, entry.value, {}) : entry.value});
+    children->contents.table.Add(
+        {entry.key, is_doubtful ? Join(m.heap, entry.value, {}) : entry.value});
   }
   return children;
 }
 
 Datum Child(Machine& m, A a) {
   if (!a.At(0).Is(Type::kInstance)) return Lose(m, {});
-  return Present(m, FindEntry(m, m.AttributesOf(a.At(0).object()), Required(m, a, 1)), "AttributeError", LiteralOf(m, a.At(1)));
+  return Present(m, FindEntry(m, m.AttributesOf(a.At(0).object()), Required(m, a, 1)),
+                 "AttributeError", LiteralOf(m, a.At(1)));
 }
 
 constexpr Native kLayerNatives[] = {
@@ -66,7 +70,10 @@ constexpr Native kLayerNatives[] = {
     {"_irtool.adopt", [](Machine& m, A a) { return Register(m, a, true); }},
     {"_irtool.children", Children},
     {"_irtool.child", Child},
-    {"_irtool.compute", [](Machine& m, A a) { return Operate(m, {Operation::Form::kLayer, Required(m, a, 0), {}, a.After(1)}); }},
+    {"_irtool.compute",
+     [](Machine& m, A a) {
+       return Operate(m, {Operation::Form::kLayer, Required(m, a, 0), {}, a.After(1)});
+     }},
 };
 
 }  // namespace

@@ -10,18 +10,17 @@ struct Core {
   Type type;  // kAbsent if another class has that.
 };
 
-constexpr Core kCore[] = {
-    {"object", Type::kInstance},     {"type", Type::kClass},
-    {"NoneType", Type::kNone},       {"int", Type::kInt},
-    {"bool", Type::kBool},           {"float", Type::kFloat},
-    {"str", Type::kStr},             {"tuple", Type::kTuple},
-    {"list", Type::kList},           {"dict", Type::kDict},
-    {"set", Type::kSet},             {"dict_view", Type::kView},
-    {"iterator", Type::kIterator},   {"generator", Type::kGenerator},
-    {"function", Type::kFunction},   {"builtin_function", Type::kNative},
-    {"method", Type::kMethod},       {"super", Type::kSuper},
-    {"module", Type::kModule},       {"range", Type::kAbsent},
-    {"slice", Type::kAbsent}};
+constexpr Core kCore[] = {{"object", Type::kInstance},   {"type", Type::kClass},
+                          {"NoneType", Type::kNone},     {"int", Type::kInt},
+                          {"bool", Type::kBool},         {"float", Type::kFloat},
+                          {"str", Type::kStr},           {"tuple", Type::kTuple},
+                          {"list", Type::kList},         {"dict", Type::kDict},
+                          {"set", Type::kSet},           {"dict_view", Type::kView},
+                          {"iterator", Type::kIterator}, {"generator", Type::kGenerator},
+                          {"function", Type::kFunction}, {"builtin_function", Type::kNative},
+                          {"method", Type::kMethod},     {"super", Type::kSuper},
+                          {"module", Type::kModule},     {"range", Type::kAbsent},
+                          {"slice", Type::kAbsent}};
 
 // Those whose name is `owner.name`, or that have no dot if `owner` is empty.
 void AddTo(Machine& m, Object* holder, std::string_view owner) {
@@ -43,7 +42,8 @@ void AddTo(Machine& m, Object* holder, std::string_view owner) {
 
 void DefineNatives(Machine& m) {
   for (const auto& [name, type] : kCore) {
-    Object* cls = m.named["class builtins." + std::string(name)] = m.heap.New(Type::kClass, nullptr);
+    Object* cls = m.named["class builtins." + std::string(name)] =
+        m.heap.New(Type::kClass, nullptr);
     if (type != Type::kAbsent) m.classes[static_cast<size_t>(type)] = cls;
   }
   for (const auto& [name, type] : kCore) {

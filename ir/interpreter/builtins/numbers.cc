@@ -11,7 +11,8 @@ using A = const Arguments&;
 
 Datum Whole(Machine& m, double value) {
   constexpr double kLargest = 9e18;
-  if (!std::isfinite(value)) Raise(m, std::isnan(value) ? "ValueError" : "OverflowError", "it is no integer");
+  if (!std::isfinite(value))
+    Raise(m, std::isnan(value) ? "ValueError" : "OverflowError", "it is no integer");
   return std::abs(value) < kLargest ? Int(static_cast<int64_t>(value)) : m.Unknown(sort::kInt);
 }
 
@@ -22,17 +23,21 @@ Datum Parsed(Machine& m, std::string text, bool is_whole) {
   int64_t integer = 0;
   double real = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = is_whole ? std::from_chars(text.data(), end, integer) : std::from_chars(text.data(), end, real);
-  if (error == std::errc::result_out_of_range) return m.Unknown(is_whole ? sort::kInt : sort::kFloat);
+  const auto [stop, error] = is_whole ? std::from_chars(text.data(), end, integer)
+                                      : std::from_chars(text.data(), end, real);
+  if (error == std::errc::result_out_of_range)
+    return m.Unknown(is_whole ? sort::kInt : sort::kFloat);
   if (error != std::errc() || stop != end) Raise(m, "ValueError", "'" + text + "' is no number");
   return is_whole ? Int(integer) : Float(real);
 }
 
 Datum NewNumber(Machine& m, A a, bool is_whole) {
   const Datum number = ForEachAlternative(m, a.size() > 1 ? a.At(1) : Int(0), [&](Datum each) {
-    if (const Datum method = Override(m, each, is_whole ? "__int__" : "__float__")) each = Call(m, method, {});
+    if (const Datum method = Override(m, each, is_whole ? "__int__" : "__float__"))
+      each = Call(m, method, {});
     each = Plain(each);
-    if (a.size() > 2 || !a.keywords.empty() || each.type >= Type::kLibrary || (each.Is(Type::kInstance) && each->cls->is_open)) {
+    if (a.size() > 2 || !a.keywords.empty() || each.type >= Type::kLibrary ||
+        (each.Is(Type::kInstance) && each->cls->is_open)) {
       MayRaise(m, {}, false);
       return m.Unknown(is_whole ? sort::kInt : sort::kFloat);
     }
@@ -47,10 +52,13 @@ Datum NewNumber(Machine& m, A a, bool is_whole) {
 Datum Round(Machine& m, A a) {
   const Datum digits = a.Get(1, "ndigits");
   if (const Datum method = Override(m, a.At(0), "__round__")) return Call(m, method, a.After(1));
-  if (a.At(0).is_whole() && (!digits.is_whole() || digits.integer() >= 0)) return Int(a.At(0).integer());
+  if (a.At(0).is_whole() && (!digits.is_whole() || digits.integer() >= 0))
+    return Int(a.At(0).integer());
   const double value = RealAt(m, a, 0);
   if (!digits.is_whole()) return Whole(m, std::nearbyint(value));
-  const Datum text = digits.integer() >= 0 ? Format(m, Float(value), "." + std::to_string(digits.integer()) + "f") : Datum();
+  const Datum text = digits.integer() >= 0
+                         ? Format(m, Float(value), "." + std::to_string(digits.integer()) + "f")
+                         : Datum();
   return text.Is(Type::kStr) ? Parsed(m, text.text(), false) : m.Unknown(sort::kNumber);
 }
 
@@ -72,7 +80,8 @@ Datum Rounded(Machine& m, A a) {
 constexpr Native kNumberNatives[] = {
     {"int.__new__", [](Machine& m, A a) { return NewNumber(m, a, true); }},
     {"float.__new__", [](Machine& m, A a) { return NewNumber(m, a, false); }},
-    {"bool.__new__", [](Machine& m, A a) { return a.size() > 1 ? m.Truthy(Truth(m, a.At(1))) : Bool(false); }},
+    {"bool.__new__",
+     [](Machine& m, A a) { return a.size() > 1 ? m.Truthy(Truth(m, a.At(1))) : Bool(false); }},
     {"round", Round, sort::kNumber},
     {"math.floor", Rounded<std::floor>, sort::kInt},
     {"math.ceil", Rounded<std::ceil>, sort::kInt},
@@ -83,8 +92,13 @@ constexpr Native kNumberNatives[] = {
     {"math.log10", OfReal<std::log10>, sort::kFloat},
     {"math.sin", OfReal<std::sin>, sort::kFloat},
     {"math.cos", OfReal<std::cos>, sort::kFloat},
-    {"math.log", [](Machine& m, A a) { return Real(m, std::log(RealAt(m, a, 0)) / (a.size() > 1 ? std::log(RealAt(m, a, 1)) : 1)); }, sort::kFloat},
-    {"_irtool.single", [](Machine& m, A a) { return Float(static_cast<float>(RealAt(m, a, 0))); }, sort::kFloat},
+    {"math.log",
+     [](Machine& m, A a) {
+       return Real(m, std::log(RealAt(m, a, 0)) / (a.size() > 1 ? std::log(RealAt(m, a, 1)) : 1));
+     },
+     sort::kFloat},
+    {"_irtool.single", [](Machine& m, A a) { return Float(static_cast<float>(RealAt(m, a, 0))); },
+     sort::kFloat},
 };
 
 }  // namespace

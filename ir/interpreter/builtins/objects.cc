@@ -50,7 +50,8 @@ Datum Lookup(Machine& m, Datum owner, Datum name) {
   return ForEachAlternative(m, Plain(name), [&](Datum each) {
     if (each.Is(Type::kStr)) return FindAttribute(m, owner, each.name());
     if (!each.is_vague()) Raise(m, "TypeError", "an attribute's name must be a string");
-    Datum any = owner.Is(Type::kUnknown) ? Operate(m, {Operation::Form::kElement, owner}) : Lose(m, {});
+    Datum any =
+        owner.Is(Type::kUnknown) ? Operate(m, {Operation::Form::kElement, owner}) : Lose(m, {});
     if (!IsLayer(owner) || owner->attributes == nullptr) return Join(m.heap, any, {});
     // The children that were stored under unknown names are most likely read under them.
     Data children;
@@ -64,11 +65,16 @@ Datum Lookup(Machine& m, Datum owner, Datum name) {
 // Likewise where a missing one is no error.
 Datum Probe(Machine& m, A a) {
   const Datum owner = Required(m, a, 0);
-  const Datum found = Catching(m, "AttributeError", [&] { return Lookup(m, owner, Required(m, a, 1)); });
-  const bool is_of_library = owner.Is(Type::kLibrary) || (owner.Is(Type::kModule) && owner->is_stand_in);
-  const bool is_guessed = found.Is(Type::kLibrary) ? !operators::IsListed(operators::Named(*found->name))
-                                                   : found.Is(Type::kClass) && found->is_open && found->site.module == nullptr;
-  if (is_of_library && is_guessed && DtypeNamed(*found->name).sorts == 0) return Join(m.heap, found, {});
+  const Datum found =
+      Catching(m, "AttributeError", [&] { return Lookup(m, owner, Required(m, a, 1)); });
+  const bool is_of_library =
+      owner.Is(Type::kLibrary) || (owner.Is(Type::kModule) && owner->is_stand_in);
+  const bool is_guessed =
+      found.Is(Type::kLibrary)
+          ? !operators::IsListed(operators::Named(*found->name))
+          : found.Is(Type::kClass) && found->is_open && found->site.module == nullptr;
+  if (is_of_library && is_guessed && DtypeNamed(*found->name).sorts == 0)
+    return Join(m.heap, found, {});
   if (!found && owner.is_object() && owner->contents.lost.module != nullptr)
     return Join(m.heap, m.heap.Unknown(sort::kLost, owner->contents.lost), {});
   return found;
@@ -98,7 +104,8 @@ Datum Names(Machine& m, A a) {
   for (const Datum holder : holders) {
     for (const Entry& entry : m.AttributesOf(holder.object())->table().entries())
       SetOwnItem(m, names, entry.key, MayBeAbsent(entry.value) ? Join(m.heap, None(), {}) : None());
-    is_whole &= !holder->is_open && !(holder->is_stand_in && holder->layer_kind != LayerKind::kNone);
+    is_whole &=
+        !holder->is_open && !(holder->is_stand_in && holder->layer_kind != LayerKind::kNone);
   }
   if (!is_whole) SetOwnItem(m, names, m.Unknown(sort::kStr), None());
   return Call(m, Builtin(m, "sorted"), Passing({names}));
@@ -106,8 +113,12 @@ Datum Names(Machine& m, A a) {
 
 Datum IsCallable(Machine& m, A a) {
   return ForEachAlternative(m, Required(m, a, 0), [&](Datum each) {
-    if (each.Is(Type::kLibrary)) return m.Truthy(IsSurelyThere(each) ? std::optional(DtypeNamed(*each->name).sorts == 0) : std::nullopt);
-    if (each.Is(Type::kUnknown)) return (each->sorts & (sort::kAnyOwn | sort::kForeign)) != 0 ? m.Unknown(sort::kBool) : Bool(false);
+    if (each.Is(Type::kLibrary))
+      return m.Truthy(IsSurelyThere(each) ? std::optional(DtypeNamed(*each->name).sorts == 0)
+                                          : std::nullopt);
+    if (each.Is(Type::kUnknown))
+      return (each->sorts & (sort::kAnyOwn | sort::kForeign)) != 0 ? m.Unknown(sort::kBool)
+                                                                   : Bool(false);
     if (each.type >= Type::kClass && each.type <= Type::kMethod) return Bool(true);
     const Datum method = each.is_object() ? FindPlainly(m, each, m.special.call) : Datum();
     return method && MayBeAbsent(method) ? m.Unknown(sort::kBool) : Bool(static_cast<bool>(method));
@@ -132,12 +143,16 @@ Datum Eval(Machine& m, A a) {
       if (!a.At(i).Is(Type::kDict)) continue;
       Object* module = i == 1 ? a.At(i)->base : frame->module;
       if (module == nullptr || module->frame == nullptr) module = m.builtins;
-      frame = &m.NewFrame(Frame::Kind::kComprehension, *caller.unit, module, i == 1 ? module->frame : frame);
-      for (const Entry& entry : a.At(i)->base == nullptr ? a.At(i)->table().entries() : std::vector<Entry>())
+      frame = &m.NewFrame(Frame::Kind::kComprehension, *caller.unit, module,
+                          i == 1 ? module->frame : frame);
+      for (const Entry& entry :
+           a.At(i)->base == nullptr ? a.At(i)->table().entries() : std::vector<Entry>())
         frame->variables->contents.table.Add(entry);
     }
     try {
-      return EvaluateText(m, *frame, text.text().substr(std::min(text.text().find_first_not_of(" \t"), text.text().size())));
+      return EvaluateText(
+          m, *frame,
+          text.text().substr(std::min(text.text().find_first_not_of(" \t"), text.text().size())));
     } catch (const InputError& error) {
       Raise(m, "SyntaxError", error.what());
     }
@@ -147,7 +162,8 @@ Datum Eval(Machine& m, A a) {
 // It may do anything to what its caller can reach.
 Datum Exec(Machine& m, A a) {
   NoteProblem(m, m.site, "`exec` is not followed");
-  for (const Entry& entry : std::vector(m.running->variables->table().entries())) Escape(m, entry.value);
+  for (const Entry& entry : std::vector(m.running->variables->table().entries()))
+    Escape(m, entry.value);
   if (m.running->kind == Frame::Kind::kModule) Escape(m, m.running->variables);
   return Lose(m, a.All());
 }
@@ -159,17 +175,22 @@ Datum Copy(Machine& m, Datum original, std::map<Datum, Datum>* copies) {
     for (const Datum each : original->items()) all.push_back(Copy(m, each, copies));
     return AnyOf(m.heap, all);
   }
-  if (original.type < Type::kTuple || (original.type > Type::kInstance && (copies == nullptr || !original.Is(Type::kMethod))))
+  if (original.type < Type::kTuple ||
+      (original.type > Type::kInstance && (copies == nullptr || !original.Is(Type::kMethod))))
     return original;
   if (copies != nullptr && copies->contains(original)) return copies->at(original);
-  if (m.depth > 1000 || m.is_exhausted() || (original.type > Type::kView && original.type < Type::kInstance)) return Lose(m, {});
+  if (m.depth > 1000 || m.is_exhausted() ||
+      (original.type > Type::kView && original.type < Type::kInstance))
+    return Lose(m, {});
   if (const Datum method = Override(m, original, copies != nullptr ? "__deepcopy__" : "__copy__"))
     return Call(m, method, Passing(copies != nullptr ? Data{m.New(Type::kDict)} : Data()));
   FillRegistry(m, original.object());
   Object* copy = m.heap.New(original.type, original->cls);
   copy->site = original->site;
   copy->name = original->name;
-  if (original->origin) copy->origin = std::make_unique<Origin>(Origin{original->origin->arguments, original->origin->sites, m.layers_built++});
+  if (original->origin)
+    copy->origin = std::make_unique<Origin>(
+        Origin{original->origin->arguments, original->origin->sites, m.layers_built++});
   if (copies != nullptr) (*copies)[original] = copy;
   Contents contents = original->contents;
   m.steps += static_cast<int64_t>(contents.table.size() + contents.items.values.size());
@@ -186,8 +207,10 @@ Datum Copy(Machine& m, Datum original, std::map<Datum, Datum>* copies) {
 
 // Code copies a function so, to give it another name or docstring.
 Datum CopyFunction(Machine& m, A a) {
-  const Datum original = a.At(1).Is(Type::kInstance) ? FindPlainly(m, a.At(1), m.Intern("_function")) : Datum();
-  if (!original.Is(Type::kFunction) || a.At(2) != Datum(original->frame->module->attributes)) return Lose(m, a.All());
+  const Datum original =
+      a.At(1).Is(Type::kInstance) ? FindPlainly(m, a.At(1), m.Intern("_function")) : Datum();
+  if (!original.Is(Type::kFunction) || a.At(2) != Datum(original->frame->module->attributes))
+    return Lose(m, a.All());
   return Twin(m, original);
 }
 
@@ -197,19 +220,23 @@ Datum Parameters(Machine& m, A a) {
   if (!function.Is(Type::kFunction)) return m.Unknown(sort::kForeign);
   Data all;
   for (size_t i = 0; i < function->code->names.size(); ++i) {
-    constexpr Variant kKinds[] = {Variant::kPositionalOnly, Variant::kPlain, Variant::kStar, Variant::kKeywordOnly, Variant::kDoubleStar};
+    constexpr Variant kKinds[] = {Variant::kPositionalOnly, Variant::kPlain, Variant::kStar,
+                                  Variant::kKeywordOnly, Variant::kDoubleStar};
     const Variant kind = function->code->signature.parameters[i].kind;
     // A default that was put off stays so until it is read.
     Object* fallback = m.New(Type::kDict);
     if (function->items()[i]) fallback->contents.table.Add({Int(0), function->items()[i]});
-    all.push_back(m.Tuple({function->code->names[i], Int(std::ranges::find(kKinds, kind) - kKinds), fallback}));
+    all.push_back(m.Tuple(
+        {function->code->names[i], Int(std::ranges::find(kKinds, kind) - kKinds), fallback}));
   }
   return m.List(std::move(all));
 }
 
 Datum AnnotationText(Machine& m, A a) {
   const Datum annotation = a.At(0).Is(Type::kDict) ? a.At(0)->table().Get(a.At(1)) : Datum();
-  return annotation.Is(Type::kDeferred) ? m.Text(annotation->site.tree().OriginText(annotation->site.node)) : m.Text("");
+  return annotation.Is(Type::kDeferred)
+             ? m.Text(annotation->site.tree().OriginText(annotation->site.node))
+             : m.Text("");
 }
 
 Datum HasHandlers(Machine& /*m*/, A a) {
@@ -218,15 +245,16 @@ Datum HasHandlers(Machine& /*m*/, A a) {
   const Tree& tree = function.tree();
   return Bool(std::ranges::any_of(tree.Subtree(function.node).ToVector(), [&](NodeId id) {
     return tree.Is(id, Kind::kExceptHandler) &&
-           std::ranges::any_of(tree.Subtree(tree.First(tree.Parent(id))).ToVector(), [&](NodeId inner) { return tree.Is(inner, Kind::kYield); });
+           std::ranges::any_of(tree.Subtree(tree.First(tree.Parent(id))).ToVector(),
+                               [&](NodeId inner) { return tree.Is(inner, Kind::kYield); });
   }));
 }
 
 Datum UnknownOf(Machine& m, A a) {
   constexpr std::pair<std::string_view, Sorts> kSorts[] = {
-      {"bool", sort::kBool},          {"int", sort::kInt},          {"float", sort::kFloat},
-      {"str", sort::kStr},            {"torch", sort::kTorchTensor}, {"mindspore", sort::kParameter},
-      {"numpy", sort::kArray},        {"lost", sort::kLost}};
+      {"bool", sort::kBool},   {"int", sort::kInt},           {"float", sort::kFloat},
+      {"str", sort::kStr},     {"torch", sort::kTorchTensor}, {"mindspore", sort::kParameter},
+      {"numpy", sort::kArray}, {"lost", sort::kLost}};
   for (const auto& [name, sorts] : kSorts) {
     if (a.At(0) == Datum(m.Intern(name))) return m.Unknown(sorts);
   }
@@ -253,16 +281,27 @@ constexpr Native kObjectNatives[] = {
      }},
     {"object.__setattr__", [](Machine& m, A a) { return SetThrough(m, a, Required(m, a, 2)); }},
     {"object.__delattr__", [](Machine& m, A a) { return SetThrough(m, a, {}); }},
-    {"object.__eq__", [](Machine& m, A a) { return a.At(0) == a.At(1) ? Bool(true) : Builtin(m, "NotImplemented"); }},
+    {"object.__eq__",
+     [](Machine& m, A a) {
+       return a.At(0) == a.At(1) ? Bool(true) : Builtin(m, "NotImplemented");
+     }},
     {"object.__hash__", [](Machine& m, A) { return m.Unknown(sort::kInt); }},
     {"object.__repr__", [](Machine& m, A) { return m.Unknown(sort::kStr); }},
     {"object.__str__", [](Machine& m, A) { return m.Unknown(sort::kStr); }},
     {"type.__new__", NewType},
-    {"type.__call__", [](Machine& m, A a) { return a.At(0).Is(Type::kClass) ? Instantiate(m, a.At(0).object(), a.After(1)) : Lose(m, a.All()); }},
+    {"type.__call__",
+     [](Machine& m, A a) {
+       return a.At(0).Is(Type::kClass) ? Instantiate(m, a.At(0).object(), a.After(1))
+                                       : Lose(m, a.All());
+     }},
     {"super.__new__", NewSuper},
-    {"method.__new__", [](Machine& m, A a) { return NewMethod(m, Required(m, a, 1), Required(m, a, 2)); }},
+    {"method.__new__",
+     [](Machine& m, A a) { return NewMethod(m, Required(m, a, 1), Required(m, a, 2)); }},
     {"function.__new__", CopyFunction},
-    {"function.__get__", [](Machine& m, A a) { return Required(m, a, 1).Is(Type::kNone) ? a.At(0) : NewMethod(m, a.At(0), a.At(1)); }},
+    {"function.__get__",
+     [](Machine& m, A a) {
+       return Required(m, a, 1).Is(Type::kNone) ? a.At(0) : NewMethod(m, a.At(0), a.At(1));
+     }},
     {"function.__call__", [](Machine& m, A a) { return Call(m, a.At(0), a.After(1)); }},
     {"method.__call__", [](Machine& m, A a) { return Call(m, a.At(0), a.After(1)); }},
     {"getattr", GetAttr},
@@ -281,17 +320,29 @@ constexpr Native kObjectNatives[] = {
        SetAttribute(m, Required(m, a, 0), Plain(Required(m, a, 1)), {});
        return None();
      }},
-    {"isinstance", [](Machine& m, A a) { return m.Truthy(IsInstance(m, Required(m, a, 0), Required(m, a, 1))); }},
-    {"issubclass", [](Machine& m, A a) { return m.Truthy(IsSubclass(m, Required(m, a, 0), Required(m, a, 1))); }},
+    {"isinstance",
+     [](Machine& m, A a) { return m.Truthy(IsInstance(m, Required(m, a, 0), Required(m, a, 1))); }},
+    {"issubclass",
+     [](Machine& m, A a) { return m.Truthy(IsSubclass(m, Required(m, a, 0), Required(m, a, 1))); }},
     {"callable", IsCallable},
     {"dir", Names},
-    {"vars", [](Machine& m, A a) { return a.size() == 0 ? Locals(m, a) : GetAttribute(m, a.At(0), m.Intern("__dict__")); }},
+    {"vars",
+     [](Machine& m, A a) {
+       return a.size() == 0 ? Locals(m, a) : GetAttribute(m, a.At(0), m.Intern("__dict__"));
+     }},
     {"locals", Locals},
     {"globals", [](Machine& m, A) { return Datum(m.running->module->attributes); }},
     {"eval", Eval},
     {"exec", Exec},
-    {"id", [](Machine& m, A a) { return a.At(0).is_vague() ? m.Unknown(sort::kInt) : Count(a.At(0).bits >> 1); }},
-    {"copy.copy", [](Machine& m, A a) { return ForEachAlternative(m, Required(m, a, 0), [&](Datum each) { return Copy(m, each, nullptr); }); }},
+    {"id",
+     [](Machine& m, A a) {
+       return a.At(0).is_vague() ? m.Unknown(sort::kInt) : Count(a.At(0).bits >> 1);
+     }},
+    {"copy.copy",
+     [](Machine& m, A a) {
+       return ForEachAlternative(m, Required(m, a, 0),
+                                 [&](Datum each) { return Copy(m, each, nullptr); });
+     }},
     {"copy.deepcopy",
      [](Machine& m, A a) {
        std::map<Datum, Datum> copies;
@@ -300,8 +351,13 @@ constexpr Native kObjectNatives[] = {
     {"_irtool.first", [](Machine& m, A a) { return Required(m, a, 0); }},
     {"_irtool.unknown", UnknownOf},
     {"_irtool.lose", [](Machine& m, A a) { return Lose(m, a.All()); }},
-    {"_irtool.is_known", [](Machine&, A a) { return Bool(a.At(0).type < Type::kLibrary && (!a.At(0).is_sequence() || a.At(0)->contents.items.is_exact())); }},
-    {"_irtool.some", [](Machine& m, A a) { return m.Sequence(Type::kList, {a.positional.values, 0}); }},
+    {"_irtool.is_known",
+     [](Machine&, A a) {
+       return Bool(a.At(0).type < Type::kLibrary &&
+                   (!a.At(0).is_sequence() || a.At(0)->contents.items.is_exact()));
+     }},
+    {"_irtool.some",
+     [](Machine& m, A a) { return m.Sequence(Type::kList, {a.positional.values, 0}); }},
     {"_irtool.other_than",
      [](Machine& m, A a) {
        Data others = Alternatives(Required(m, a, 0));

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cmath>
 
-
 #include "ir/interpreter/builtins/natives.h"
 
 namespace irtool::interpreter {
@@ -13,7 +12,10 @@ std::string RealText(double value) {
   if (!std::isfinite(value)) return std::isnan(value) ? "nan" : (value < 0 ? "-inf" : "inf");
   const bool is_plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
   char digits[48];
-  const std::string text(digits, std::to_chars(digits, std::end(digits), value, is_plain ? std::chars_format::fixed : std::chars_format::scientific).ptr);
+  const std::string text(
+      digits, std::to_chars(digits, std::end(digits), value,
+                            is_plain ? std::chars_format::fixed : std::chars_format::scientific)
+                  .ptr);
   return text.find_first_of(".e") == text.npos ? text + ".0" : text;
 }
 
@@ -73,8 +75,10 @@ struct Specification {
 Specification Read(std::string_view text) {
   Specification read;
   constexpr std::string_view kAligns = "<>^";
-  if (text.size() > 1 && kAligns.find(text[1]) != kAligns.npos) read.fill = text[0], text.remove_prefix(1);
-  if (!text.empty() && kAligns.find(text[0]) != kAligns.npos) read.align = text[0], text.remove_prefix(1);
+  if (text.size() > 1 && kAligns.find(text[1]) != kAligns.npos)
+    read.fill = text[0], text.remove_prefix(1);
+  if (!text.empty() && kAligns.find(text[0]) != kAligns.npos)
+    read.align = text[0], text.remove_prefix(1);
   if (text.starts_with('0')) read.fill = '0';
   const char* at = std::from_chars(text.begin(), text.end(), read.width).ptr;
   if (at != text.end() && *at == '.') at = std::from_chars(at + 1, text.end(), read.precision).ptr;
@@ -99,22 +103,31 @@ Datum ToText(Machine& m, Datum datum, bool is_quoted) {
   if (datum.Is(Type::kChoice))
     return ForEachAlternative(m, datum, [&](Datum each) { return ToText(m, each, is_quoted); });
   Datum method = is_quoted ? Datum() : Override(m, datum, "__str__");
-  if (!method && (is_quoted || !Plain(datum).Is(Type::kStr))) method = Override(m, datum, "__repr__");
+  if (!method && (is_quoted || !Plain(datum).Is(Type::kStr)))
+    method = Override(m, datum, "__repr__");
   // A package's objects are printed for logs, which takes long and decides nothing.
-  const bool is_installed = datum.Is(Type::kInstance) && datum->cls->site.module != nullptr && IsInstalled(datum->cls->site.module->path());
-  if (method) return is_installed && Plain(datum) == datum && !Override(m, datum, "__str__") ? m.Unknown(sort::kStr) : Call(m, method, {});
+  const bool is_installed = datum.Is(Type::kInstance) && datum->cls->site.module != nullptr &&
+                            IsInstalled(datum->cls->site.module->path());
+  if (method)
+    return is_installed && Plain(datum) == datum && !Override(m, datum, "__str__")
+               ? m.Unknown(sort::kStr)
+               : Call(m, method, {});
   if (Plain(datum).Is(Type::kStr) && !is_quoted) return Plain(datum);
   if (datum.Is(Type::kClass) && !(datum->is_stand_in && datum->site.module != nullptr)) {
     const std::string name = DottedNameOf(m, datum);
-    return m.Text("<class '" + name.substr(name.starts_with("builtins.") ? name.find('.') + 1 : 0) + "'>");
+    return m.Text("<class '" + name.substr(name.starts_with("builtins.") ? name.find('.') + 1 : 0) +
+                  "'>");
   }
-  const std::string literal = datum.is_object() && datum->cls == Builtin(m, "range").object() ? "" : LiteralOf(m, Plain(datum));
+  const std::string literal = datum.is_object() && datum->cls == Builtin(m, "range").object()
+                                  ? ""
+                                  : LiteralOf(m, Plain(datum));
   return literal.empty() ? m.Unknown(sort::kStr) : m.Text(literal);
 }
 
 Datum Format(Machine& m, Datum datum, std::string_view specification) {
   constexpr size_t kWidest = 1000;
-  if (const Datum method = Override(m, datum, "__format__")) return Call(m, method, Passing({m.Text(specification)}));
+  if (const Datum method = Override(m, datum, "__format__"))
+    return Call(m, method, Passing({m.Text(specification)}));
   if (specification.empty()) return ToText(m, datum, false);
   datum = Plain(datum);
   const Specification read = Read(specification);
@@ -123,13 +136,18 @@ Datum Format(Machine& m, Datum datum, std::string_view specification) {
     text = datum.text();
   } else if (datum.is_whole() && (read.rest.empty() || read.rest == "d")) {
     text = std::to_string(datum.integer());
-  } else if (datum.is_number() && read.rest == "f" && read.precision < 30 && std::abs(datum.real()) < 1e30) {
+  } else if (datum.is_number() && read.rest == "f" && read.precision < 30 &&
+             std::abs(datum.real()) < 1e30) {
     char digits[80];
-    text.assign(digits, std::to_chars(digits, std::end(digits), datum.real(), std::chars_format::fixed, read.precision < 0 ? 6 : read.precision).ptr);
+    text.assign(digits,
+                std::to_chars(digits, std::end(digits), datum.real(), std::chars_format::fixed,
+                              read.precision < 0 ? 6 : read.precision)
+                    .ptr);
   } else {
     return m.Unknown(sort::kStr);
   }
-  if (read.width > kWidest || (read.fill == '0' && text.starts_with('-'))) return m.Unknown(sort::kStr);
+  if (read.width > kWidest || (read.fill == '0' && text.starts_with('-')))
+    return m.Unknown(sort::kStr);
   const size_t room = read.width - std::min(read.width, Characters(text).size());
   const char align = read.align != 0 ? read.align : (datum.is_number() ? '>' : '<');
   const size_t before = align == '>' ? room : (align == '^' ? room / 2 : 0);

@@ -17,7 +17,8 @@ Datum ReadText(Machine& m, A a) {
   const std::string& path = TextAt(m, a, 0);
   std::error_code error;
   if (!fs::exists(path, error)) Raise(m, "FileNotFoundError", "no such file: " + path);
-  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kLargest) return m.Unknown(sort::kStr);
+  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) > kLargest)
+    return m.Unknown(sort::kStr);
   try {
     return m.Text(Replaced(Source::FromBytes(ReadFile(path)).text(), "\r\n", "\n"));
   } catch (const InputError&) {
@@ -30,7 +31,8 @@ Datum FromJson(Machine& m, const nlohmann::ordered_json& json, int depth) {
   if (depth > kDeepest) return m.Unknown(sort::kForeign);
   if (json.is_null()) return None();
   if (json.is_boolean()) return Bool(json.get<bool>());
-  if (json.is_number()) return json.is_number_float() ? Float(json.get<double>()) : Int(json.get<int64_t>());
+  if (json.is_number())
+    return json.is_number_float() ? Float(json.get<double>()) : Int(json.get<int64_t>());
   if (json.is_string()) return m.Text(json.get<std::string>());
   Object* all = m.New(json.is_array() ? Type::kList : Type::kDict);
   for (const auto& [key, value] : json.items()) {
@@ -44,7 +46,8 @@ Datum FromJson(Machine& m, const nlohmann::ordered_json& json, int depth) {
 Datum ParseJson(Machine& m, A a) {
   try {
     // Python writes the largest number as a word that JSON lacks.
-    return FromJson(m, nlohmann::ordered_json::parse(Replaced(TextAt(m, a, 0), " Infinity", " 1e308")), 0);
+    return FromJson(
+        m, nlohmann::ordered_json::parse(Replaced(TextAt(m, a, 0), " Infinity", " 1e308")), 0);
   } catch (const nlohmann::json::exception& error) {
     Raise(m, "ValueError", error.what());
   }
@@ -93,25 +96,32 @@ constexpr Native kSystemNatives[] = {
      [](Machine& m, A a) {
        std::error_code error;
        Data names;
-       for (const FolderEntry& entry : ListFolder(TextAt(m, a, 0), error)) names.push_back(m.Text(entry.name));
+       for (const FolderEntry& entry : ListFolder(TextAt(m, a, 0), error))
+         names.push_back(m.Text(entry.name));
        if (error) Raise(m, "FileNotFoundError", "no such folder: " + TextAt(m, a, 0));
        return m.List(std::move(names));
      },
      sort::kList},
-    {"_irtool.real_path", [](Machine& m, A a) { return m.Text(RealPath(TextAt(m, a, 0))); }, sort::kStr},
+    {"_irtool.real_path", [](Machine& m, A a) { return m.Text(RealPath(TextAt(m, a, 0))); },
+     sort::kStr},
     // A variable's value may be a secret, and must not get into a picture.
-    {"_irtool.is_in_environment", [](Machine& m, A a) { return Bool(std::getenv(TextAt(m, a, 0).c_str()) != nullptr); }, sort::kBool},
-    {"_irtool.version_of", [](Machine& m, A a) { return m.Text(m.installation.VersionOf(TextAt(m, a, 0))); }, sort::kStr},
+    {"_irtool.is_in_environment",
+     [](Machine& m, A a) { return Bool(std::getenv(TextAt(m, a, 0).c_str()) != nullptr); },
+     sort::kBool},
+    {"_irtool.version_of",
+     [](Machine& m, A a) { return m.Text(m.installation.VersionOf(TextAt(m, a, 0))); }, sort::kStr},
     {"_irtool.is_installed",
      [](Machine& m, A a) {
        const std::string& name = TextAt(m, a, 0);
        const Scoped guarded(m.paths.catchers, std::vector<Catcher>(1));
        const std::string place = LocateModule(m, Importer(m), name);
-       return Bool(place.starts_with('/') || (!place.empty() && (name == "torch" || name == "mindspore" ||
-                                                                m.installation.FolderWith(name.substr(0, name.find('.'))))));
+       return Bool(place.starts_with('/') ||
+                   (!place.empty() && (name == "torch" || name == "mindspore" ||
+                                       m.installation.FolderWith(name.substr(0, name.find('.'))))));
      },
      sort::kBool},
-    {"_irtool.import_module", [](Machine& m, A a) { return ImportModule(m, Importer(m), TextAt(m, a, 0)); }, sort::kLost},
+    {"_irtool.import_module",
+     [](Machine& m, A a) { return ImportModule(m, Importer(m), TextAt(m, a, 0)); }, sort::kLost},
     {"_irtool.loaded_module", LoadedModule, sort::kLost},
 };
 

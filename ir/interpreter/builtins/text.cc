@@ -1,9 +1,10 @@
 // The methods of strings, and regular expressions.
+#include "ir/support/text.h"
+
 #include <algorithm>
 #include <regex>
 
 #include "ir/interpreter/builtins/natives.h"
-#include "ir/support/text.h"
 
 namespace irtool::interpreter {
 namespace {
@@ -19,9 +20,11 @@ Datum Mapped(Machine& m, A a, int (*change)(int)) {
   std::string text = TextAt(m, a, 0);
   // Chinese and the other scripts from U+3000 to U+9FFF have no cases.
   const auto has_no_case = [](std::string_view each) {
-    return each.size() == 1 || (static_cast<unsigned char>(each[0]) >= 0xE3 && static_cast<unsigned char>(each[0]) <= 0xE9);
+    return each.size() == 1 || (static_cast<unsigned char>(each[0]) >= 0xE3 &&
+                                static_cast<unsigned char>(each[0]) <= 0xE9);
   };
-  if (!IsAscii(text) && !std::ranges::all_of(Characters(text), has_no_case)) return m.Unknown(sort::kStr);
+  if (!IsAscii(text) && !std::ranges::all_of(Characters(text), has_no_case))
+    return m.Unknown(sort::kStr);
   for (char& c : text) c = (c & 0x80) == 0 ? static_cast<char>(change(c)) : c;
   return m.Text(text);
 }
@@ -46,7 +49,8 @@ Datum Find(Machine& m, A a, bool from_end) {
   const std::string& text = TextAt(m, a, 0);
   const std::string& part = TextAt(m, a, 1);
   const int64_t start = a.size() > 2 ? IntegerAt(m, a, 2) : 0;
-  if (a.size() > 3 || start < 0 || (start > 0 && (from_end || !IsAscii(text)))) return m.Unknown(sort::kInt);
+  if (a.size() > 3 || start < 0 || (start > 0 && (from_end || !IsAscii(text))))
+    return m.Unknown(sort::kInt);
   const size_t at = from_end ? text.rfind(part) : text.find(part, static_cast<size_t>(start));
   return at == text.npos ? Int(-1) : Count(Characters(text.substr(0, at)).size());
 }
@@ -66,9 +70,12 @@ Datum SplitText(Machine& m, A a) {
   const bool by_spaces = !separator.Is(Type::kStr);
   if (!by_spaces && separator.text().empty()) Raise(m, "ValueError", "empty separator");
   Data parts;
-  for (size_t at = 0, end = 0; end != text.npos; at = end + (by_spaces ? 1 : separator.text().size())) {
+  for (size_t at = 0, end = 0; end != text.npos;
+       at = end + (by_spaces ? 1 : separator.text().size())) {
     if (by_spaces && (at = text.find_first_not_of(kSpaces, at)) == text.npos) break;
-    end = left-- == 0 ? text.npos : (by_spaces ? text.find_first_of(kSpaces, at) : text.find(separator.text(), at));
+    end = left-- == 0
+              ? text.npos
+              : (by_spaces ? text.find_first_of(kSpaces, at) : text.find(separator.text(), at));
     parts.push_back(m.Text(text.substr(at, end - at)));
   }
   return m.List(std::move(parts));
@@ -91,9 +98,11 @@ Datum Search(Machine& m, A a) {
   constexpr size_t kLongest = 200;
   std::string pattern = TextAt(m, a, 0);
   const std::string& text = TextAt(m, a, 1);
-  const auto start = static_cast<size_t>(std::clamp<int64_t>(IntegerAt(m, a, 2), 0, static_cast<int64_t>(text.size())));
+  const auto start = static_cast<size_t>(
+      std::clamp<int64_t>(IntegerAt(m, a, 2), 0, static_cast<int64_t>(text.size())));
   const std::string& mode = TextAt(m, a, 3);
-  static const std::regex unshared(R"(\(\?[^:=!]|\\[AZ]|\{,|\[\^?\]|\[\[|[*+}][*+]|[*+][^()]*\)[*+{])");
+  static const std::regex unshared(
+      R"(\(\?[^:=!]|\\[AZ]|\{,|\[\^?\]|\[\[|[*+}][*+]|[*+][^()]*\)[*+{])");
   if (pattern.size() > kLongest || text.size() > kLongest || !IsAscii(pattern + text) ||
       text.find_first_of("\r\n") != text.npos || std::regex_search(pattern, unshared) ||
       std::ranges::count(pattern, '*') + std::ranges::count(pattern, '+') > 6)
@@ -101,28 +110,49 @@ Datum Search(Machine& m, A a) {
   std::smatch match;
   m.steps += 200;
   try {
-    const auto flags = (start > 0 ? std::regex_constants::match_prev_avail : std::regex_constants::match_default) |
-                       (mode != "search" ? std::regex_constants::match_continuous : std::regex_constants::match_default);
+    const auto flags =
+        (start > 0 ? std::regex_constants::match_prev_avail : std::regex_constants::match_default) |
+        (mode != "search" ? std::regex_constants::match_continuous
+                          : std::regex_constants::match_default);
     if (mode == "fullmatch") pattern = "(?:" + pattern + ")$";
-    if (!std::regex_search(text.begin() + static_cast<ptrdiff_t>(start), text.end(), match, std::regex(pattern), flags)) return None();
+    if (!std::regex_search(text.begin() + static_cast<ptrdiff_t>(start), text.end(), match,
+                           std::regex(pattern), flags))
+      return None();
   } catch (const std::regex_error&) {
     return m.Unknown(sort::kForeign);
   }
   Data spans;
   for (const auto& group : match)
-    spans.push_back(group.matched ? m.Tuple({Int(group.first - text.begin()), Int(group.second - text.begin())}) : None());
+    spans.push_back(
+        group.matched ? m.Tuple({Int(group.first - text.begin()), Int(group.second - text.begin())})
+                      : None());
   return m.List(std::move(spans));
 }
 
 constexpr Native kTextNatives[] = {
-    {"str.__new__", [](Machine& m, A a) { return AsInstanceOf(m, a, a.size() == 2 ? ToText(m, a.At(1), false) : (a.size() < 2 ? m.Text("") : m.Unknown(sort::kStr))); }},
+    {"str.__new__",
+     [](Machine& m, A a) {
+       return AsInstanceOf(m, a,
+                           a.size() == 2 ? ToText(m, a.At(1), false)
+                                         : (a.size() < 2 ? m.Text("") : m.Unknown(sort::kStr)));
+     }},
     {"repr", [](Machine& m, A a) { return ToText(m, Required(m, a, 0), true); }},
-    {"format", [](Machine& m, A a) { return a.At(1).is_vague() ? m.Unknown(sort::kStr) : Format(m, Required(m, a, 0), a.size() > 1 ? TextAt(m, a, 1) : ""); }},
-    {"ord", [](Machine& m, A a) { return TextAt(m, a, 0).size() == 1 ? Int(TextAt(m, a, 0)[0]) : m.Unknown(sort::kInt); }, sort::kInt},
+    {"format",
+     [](Machine& m, A a) {
+       return a.At(1).is_vague()
+                  ? m.Unknown(sort::kStr)
+                  : Format(m, Required(m, a, 0), a.size() > 1 ? TextAt(m, a, 1) : "");
+     }},
+    {"ord",
+     [](Machine& m, A a) {
+       return TextAt(m, a, 0).size() == 1 ? Int(TextAt(m, a, 0)[0]) : m.Unknown(sort::kInt);
+     },
+     sort::kInt},
     {"chr",
      [](Machine& m, A a) {
        const int64_t code = IntegerAt(m, a, 0);
-       return code >= 0 && code < 0x80 ? m.Text(std::string(1, static_cast<char>(code))) : m.Unknown(sort::kStr);
+       return code >= 0 && code < 0x80 ? m.Text(std::string(1, static_cast<char>(code)))
+                                       : m.Unknown(sort::kStr);
      },
      sort::kStr},
     {"str.lower", [](Machine& m, A a) { return Mapped(m, a, ::tolower); }, sort::kStr},

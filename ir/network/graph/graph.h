@@ -42,7 +42,7 @@ struct Vertex {
   std::vector<std::string> arms;   // Of a branch: `if x`, `else`.
   std::vector<std::string> hooks;  // Those that are registered on its value.
   bool unresolved = false;         // Source alone does not say what this is.
-  std::string lost;  // Then, where track of it was lost, as "net.py, line 12".
+  std::string lost;                // Then, where track of it was lost, as "net.py, line 12".
   bool optional = false;  // An input with a default, or a layer that is there some number of times.
   Family family = Family::kNone;  // By its row in the operator table, or by what it computes.
   int64_t parameters = -1;

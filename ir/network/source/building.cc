@@ -12,7 +12,8 @@ using namespace interpreter;
 std::string Listed(const std::vector<std::string>& names) {
   constexpr size_t kMostNames = 24;
   std::string text;
-  for (size_t i = 0; i < std::min(names.size(), kMostNames); ++i) text += (i == 0 ? "" : ", ") + names[i];
+  for (size_t i = 0; i < std::min(names.size(), kMostNames); ++i)
+    text += (i == 0 ? "" : ", ") + names[i];
   if (names.size() > kMostNames) text += ", …";
   return names.empty() ? "it defines no network" : "its networks are " + text;
 }
@@ -20,7 +21,8 @@ std::string Listed(const std::vector<std::string>& names) {
 // What `run` gives. An exception that would end the program is a problem like the others.
 Datum Followed(Machine& m, std::vector<Problem>& problems, const std::function<Datum()>& run) {
   const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, run()}; });
-  if (outcome.exit != Exit::kNone) NoteProblem(m, m.site, "it raises " + DescribeError(m, outcome.value));
+  if (outcome.exit != Exit::kNone)
+    NoteProblem(m, m.site, "it raises " + DescribeError(m, outcome.value));
   problems = m.problems;
   return outcome.exit == Exit::kNone ? outcome.value : Datum();
 }
@@ -29,7 +31,8 @@ Datum Followed(Machine& m, std::vector<Problem>& problems, const std::function<D
 
 ObjectIds SourceObjects::CallBlindly(ObjectId callee, bool defaults) {
   if (callee == kNoObject) return {};
-  return IdsOf(Ask([&] { return Call(machine_, DatumOf(callee), {.has_other_keywords = !defaults}); }));
+  return IdsOf(
+      Ask([&] { return Call(machine_, DatumOf(callee), {.has_other_keywords = !defaults}); }));
 }
 
 std::vector<std::string> SourceObjects::NetworkNames() {
@@ -37,23 +40,29 @@ std::vector<std::string> SourceObjects::NetworkNames() {
   std::vector<std::string> names;
   for (const NodeId id : tree.Children(tree.root())) {
     const Datum cls = tree.Is(id, Kind::kClassDef) ? DatumOf(Define({main_, id})) : Datum();
-    if (cls.Is(Type::kClass) && IsCallableLayer(RoleOfClass(cls.object()))) names.emplace_back(tree.Name(id));
+    if (cls.Is(Type::kClass) && IsCallableLayer(RoleOfClass(cls.object())))
+      names.emplace_back(tree.Name(id));
   }
   return names;
 }
 
 ObjectId SourceObjects::OneNetwork(Datum built, const std::string& name) {
   Data networks = Alternatives(built);
-  std::erase_if(networks, [&](Datum each) { return !IsLayer(each) || !IsCallableLayer(RoleOfClass(each->cls)); });
+  std::erase_if(networks, [&](Datum each) {
+    return !IsLayer(each) || !IsCallableLayer(RoleOfClass(each->cls));
+  });
   if (networks.size() == 1 && built.Is(Type::kChoice))
     problems_.push_back({networks[0]->site, "what is built may be something else"});
   if (networks.size() == 1) return IdOf(networks[0]);
   std::string message = "source alone does not show `" + name + "` to be one network";
-  const Ref lost = !problems_.empty() ? problems_[0].site : (built.Is(Type::kUnknown) ? built->site : Ref());
+  const Ref lost =
+      !problems_.empty() ? problems_[0].site : (built.Is(Type::kUnknown) ? built->site : Ref());
   const bool has_place = lost.module != nullptr && !lost.module->path().empty();
   if (has_place) message += ": irtool lost track at " + Where(lost);
   if (!problems_.empty()) message += (has_place ? ", where " : ": ") + problems_[0].reason;
-  throw InputError(message + (main_->tree().First(main_->tree().root()) != kNoNode ? "; " + Listed(NetworkNames()) : ""));
+  throw InputError(message + (main_->tree().First(main_->tree().root()) != kNoNode
+                                  ? "; " + Listed(NetworkNames())
+                                  : ""));
 }
 
 ObjectId SourceObjects::Build(const std::string& name) {
@@ -71,7 +80,8 @@ ObjectId SourceObjects::Build(const std::string& name) {
     return Build(tops[0]);
   }
   const size_t bracket = name.find('(');
-  const bool calls_name = bracket != name.npos && bracket > 0 && name.find_first_of("[{'\":") > bracket;
+  const bool calls_name =
+      bracket != name.npos && bracket > 0 && name.find_first_of("[{'\":") > bracket;
   Datum callee;
   const auto build = [&] {
     Frame& scope = ScopeOf(kNoObject);
@@ -79,7 +89,8 @@ ObjectId SourceObjects::Build(const std::string& name) {
     const Datum named = EvaluateText(machine_, scope, name);
     if (!calls_name) callee = named;
     const bool is_partial = named.Is(Type::kInstance) && !IsLayer(named);
-    const bool builds = named.Is(Type::kClass) || named.Is(Type::kFunction) || named.Is(Type::kMethod) || is_partial;
+    const bool builds = named.Is(Type::kClass) || named.Is(Type::kFunction) ||
+                        named.Is(Type::kMethod) || is_partial;
     is_bare_class_ = named.Is(Type::kClass) && bracket == name.npos;
     machine_.site = {};
     return builds ? Call(machine_, named, {}) : named;
@@ -91,9 +102,11 @@ ObjectId SourceObjects::Build(const std::string& name) {
 
 ObjectId SourceObjects::BuildFolder(const std::string& folder) {
   const auto build = [&] {
-    return Call(machine_, StandIn(machine_, "_models", "from_folder"), Passing({machine_.Text(folder)}));
+    return Call(machine_, StandIn(machine_, "_models", "from_folder"),
+                Passing({machine_.Text(folder)}));
   };
-  return OneNetwork(Ask([&] { return Followed(machine_, problems_, build); }, /*is_trial=*/false), "architectures");
+  return OneNetwork(Ask([&] { return Followed(machine_, problems_, build); }, /*is_trial=*/false),
+                    "architectures");
 }
 
 }  // namespace irtool::network

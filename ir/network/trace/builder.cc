@@ -40,7 +40,8 @@ void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, siz
 
 bool GraphBuilder::IsWork(size_t vertex) const {
   const VertexKind kind = graph_.vertices[vertex].kind;
-  return !states_[vertex].is_gone && !states_[vertex].is_jump && kind != VertexKind::kBranch && kind != VertexKind::kLoop;
+  return !states_[vertex].is_gone && !states_[vertex].is_jump && kind != VertexKind::kBranch &&
+         kind != VertexKind::kLoop;
 }
 
 std::vector<size_t> GraphBuilder::WorkIn(size_t begin, size_t end) const {
@@ -67,7 +68,8 @@ size_t GraphBuilder::Survivor(size_t vertex) const {
 
 void GraphBuilder::Fold(std::pair<size_t, size_t> later, std::pair<size_t, size_t> into) {
   const auto key_of = [&](const Vertex& vertex) {
-    return std::tuple(vertex.op, vertex.object, vertex.file, vertex.line, vertex.column, Survivor(vertex.parent), vertex.arm);
+    return std::tuple(vertex.op, vertex.object, vertex.file, vertex.line, vertex.column,
+                      Survivor(vertex.parent), vertex.arm);
   };
   std::multimap<decltype(key_of({})), size_t> earlier;
   for (size_t id = into.first; id < into.second; ++id) {
@@ -84,7 +86,8 @@ void GraphBuilder::Fold(std::pair<size_t, size_t> later, std::pair<size_t, size_
     for (size_t i = 0; i < std::min(kept.arguments.size(), vertex.arguments.size()); ++i) {
       if (kept.arguments[i] != vertex.arguments[i]) kept.arguments[i] = "…";
     }
-    if (kept.kind == VertexKind::kLoop && kept.arguments != vertex.arguments) kept.arguments.clear();
+    if (kept.kind == VertexKind::kLoop && kept.arguments != vertex.arguments)
+      kept.arguments.clear();
     earlier.erase(like);
   }
 }
@@ -116,7 +119,8 @@ std::vector<bool> GraphBuilder::Needed() const {
   for (size_t id = 0; id < size(); ++id) {
     const Vertex& vertex = graph_.vertices[id];
     fed[id] = vertex.kind <= VertexKind::kModule || vertex.unresolved;
-    needed[id] = !states_[id].is_dissolved && !states_[id].is_gone && (fed[id] || !vertex.hooks.empty());
+    needed[id] =
+        !states_[id].is_dissolved && !states_[id].is_gone && (fed[id] || !vertex.hooks.empty());
   }
   Spread(fed, next);
   for (size_t id = 0; id < size(); ++id) {

@@ -17,7 +17,8 @@ class GraphBuilder {
   size_t Add(Vertex vertex);
   void Connect(Outlet from, size_t to, const std::string& value, size_t operand);
   bool IsUsed(size_t vertex) const { return states_[vertex].is_used; }
-  // The layers and operations that are left in a range.
+  // Whether it is a layer or an operation, and is still there.
+  bool IsWork(size_t vertex) const;
   std::vector<size_t> WorkIn(size_t begin, size_t end) const;
   bool HasWorkFrom(size_t begin) const;
 
@@ -43,7 +44,6 @@ class GraphBuilder {
     bool is_jump = false;
   };
 
-  bool IsWork(size_t vertex) const;
   // kNowhere if it has gone without an heir.
   size_t Survivor(size_t vertex) const;
   void Splice();

@@ -42,7 +42,8 @@ Mirror::Mirror(Network& network, Instance& root)
     pending.pop_back();
     for (Slot* slot : instance.Slots()) {
       slots_.try_emplace(Occupant(*slot), slot);
-      if (HasChildren(layers_.RoleOf(slot->object)) && seen.insert(slot->object).second) pending.push_back(slot->object);
+      if (HasChildren(layers_.RoleOf(slot->object)) && seen.insert(slot->object).second)
+        pending.push_back(slot->object);
     }
     if (source_ != nullptr && IsEdited(instance)) Fill(Import(instance.object), instance);
   }
@@ -71,7 +72,8 @@ void Mirror::Fill(Datum holder, Instance& instance) {
     for (size_t i = 0; i < instance.slots.size(); ++i) {
       Slot& slot = *instance.slots[i];
       if (slot.erased) continue;
-      const std::string& key = children.size() == instance.slots.size() ? children[i].first : slot.key;
+      const std::string& key =
+          children.size() == instance.slots.size() ? children[i].first : slot.key;
       if (holder.is_sequence()) filled.items.values.push_back(Occupant(slot));
       if (!holder.is_sequence()) filled.table.Set(m_.Text(key), Occupant(slot));
     }
@@ -80,20 +82,26 @@ void Mirror::Fill(Datum holder, Instance& instance) {
   }
   Table table;
   for (const Entry& entry : m_.AttributesOf(holder.object())->table().entries()) {
-    const auto is_its_slot = [&](const Slot* slot) { return slot->key == (entry.key.Is(Type::kStr) ? entry.key.text() : "*"); };
+    const auto is_its_slot = [&](const Slot* slot) {
+      return slot->key == (entry.key.Is(Type::kStr) ? entry.key.text() : "*");
+    };
     const bool is_position = LayerKindOf(holder) >= LayerKind::kSequential;
-    if (!entry.is_child || (!is_position && std::ranges::none_of(instance.slots, is_its_slot))) table.Add(entry);
+    if (!entry.is_child || (!is_position && std::ranges::none_of(instance.slots, is_its_slot)))
+      table.Add(entry);
   }
   for (Slot* slot : instance.Slots()) {
     const Datum key = slot->key == "*" ? m_.Unknown(sort::kStr) : m_.Text(slot->key);
-    const bool has_other = slot->key == "*" || (table.Get(key) && LayerKindOf(holder) < LayerKind::kSequential);
+    const bool has_other =
+        slot->key == "*" || (table.Get(key) && LayerKindOf(holder) < LayerKind::kSequential);
     if (!has_other && table.Get(key)) {
       table.Add({m_.Text(slot->key + "_" + std::to_string(table.size())), Occupant(*slot), true});
     } else {
-      table.Set(key, has_other ? Join(m_.heap, table.Get(key), Occupant(*slot)) : Occupant(*slot)).is_child = true;
+      table.Set(key, has_other ? Join(m_.heap, table.Get(key), Occupant(*slot)) : Occupant(*slot))
+          .is_child = true;
     }
   }
-  for (const auto& [name, object] : instance.added) table.Set(m_.Text(name), Import(object)).is_child = IsLayer(Import(object));
+  for (const auto& [name, object] : instance.added)
+    table.Set(m_.Text(name), Import(object)).is_child = IsLayer(Import(object));
   m_.heap.Write(holder->attributes).table = std::move(table);
 }
 
@@ -107,29 +115,40 @@ void Mirror::NamePaths(Datum root) {
   std::vector<Visit> unregistered;
   std::vector<Visit> pending{{root, "", false}};
   for (bool lists = true; !pending.empty() || !unregistered.empty();) {
-    if (pending.empty()) pending.assign(unregistered.rbegin(), unregistered.rend()), unregistered.clear(), lists = false;
+    if (pending.empty())
+      pending.assign(unregistered.rbegin(), unregistered.rend()), unregistered.clear(),
+          lists = false;
     const auto [datum, path, is_doubtful] = pending.back();
     pending.pop_back();
     if (!datum.is_object() || !paths_.try_emplace(datum, path).second) continue;
     const Description& description = layers_.Describe(IsLayer(datum) ? Export(datum) : kNoObject);
     const bool is_lost = datum.is_vague() || datum->contents.lost.module != nullptr;
-    if (lists && datum != root) listed_.push_back({path, library::Canonical(description.name), is_doubtful || is_lost});
+    if (lists && datum != root)
+      listed_.push_back({path, library::Canonical(description.name), is_doubtful || is_lost});
     const bool is_leaf = description.role == Role::kLayer && description.path.empty();
     const std::string prefix = path.empty() ? "" : path + ".";
     const interpreter::Object* table = IsLayer(datum) ? datum->attributes : datum.object();
     std::vector<Visit> children;
     for (const Entry& entry : table != nullptr ? table->table().entries() : std::vector<Entry>()) {
       const std::string key = entry.key.Is(Type::kStr) ? entry.key.text() : "*";
-      const bool is_unplaced = entry.value.Is(Type::kChoice) && key.find_first_not_of("0123456789") == key.npos && MayBeAbsent(entry.value);
+      const bool is_unplaced = entry.value.Is(Type::kChoice) &&
+                               key.find_first_not_of("0123456789") == key.npos &&
+                               MayBeAbsent(entry.value);
       for (const Datum each : Alternatives(entry.value)) {
         const bool is_child = entry.is_child && (IsLayer(each) || each.is_vague());
-        if (!is_child && LayerKindOf(each) == LayerKind::kNone && (each.type < Type::kTuple || each.type > Type::kDict)) continue;
-        (is_child && !is_leaf ? children : unregistered).push_back({each, prefix + (is_unplaced ? "*" : key), entry.value.is_vague()});
+        if (!is_child && LayerKindOf(each) == LayerKind::kNone &&
+            (each.type < Type::kTuple || each.type > Type::kDict))
+          continue;
+        (is_child && !is_leaf ? children : unregistered)
+            .push_back({each, prefix + (is_unplaced ? "*" : key), entry.value.is_vague()});
       }
     }
     for (size_t i = 0; datum.is_sequence() && i < datum->items().size(); ++i) {
       const Datum item = datum->items()[i];
-      if (item.is_object() && !item.is_vague()) children.push_back({item, prefix + (i < datum->contents.items.SureCount() ? std::to_string(i) : "*"), false});
+      if (item.is_object() && !item.is_vague())
+        children.push_back(
+            {item, prefix + (i < datum->contents.items.SureCount() ? std::to_string(i) : "*"),
+             false});
     }
     pending.insert(pending.end(), children.rbegin(), children.rend());
   }
@@ -152,7 +171,8 @@ ObjectId Mirror::Export(Datum datum) {
 }
 
 Datum Mirror::Import(ObjectId object) {
-  if (source_ != nullptr || object == kNoObject) return source_ != nullptr ? source_->DatumOf(object) : Datum();
+  if (source_ != nullptr || object == kNoObject)
+    return source_ != nullptr ? source_->DatumOf(object) : Datum();
   if (const auto known = imported_.find(object); known != imported_.end()) return known->second;
   // It has been there all along, whichever path reads it first.
   const Heap::Timeless timeless(m_.heap);
@@ -172,10 +192,14 @@ Datum Mirror::ImportAny(const ObjectIds& objects) {
 interpreter::Object* Mirror::ClassFor(ObjectId object) {
   Data lineage;
   for (const std::string& name : layers_.objects().Lineage(object)) {
-    const Datum known = IsFrameworks(name) || name.starts_with("builtins.") ? LibraryName(m_, name) : Datum();
+    const Datum known =
+        IsFrameworks(name) || name.starts_with("builtins.") ? LibraryName(m_, name) : Datum();
     interpreter::Object*& cls = classes_[name];
     if (cls == nullptr && known.Is(Type::kClass)) cls = known.object();
-    if (cls == nullptr) cls = MakeClass(m_, m_.ClassOf(Type::kClass), m_.Intern(library::LastPart(name)), {}, m_.New(Type::kDict), {}).object();
+    if (cls == nullptr)
+      cls = MakeClass(m_, m_.ClassOf(Type::kClass), m_.Intern(library::LastPart(name)), {},
+                      m_.New(Type::kDict), {})
+                .object();
     // A stand-in's own bases have some of its methods.
     for (const Datum base : cls->is_stand_in ? cls->items() : Data{cls}) {
       std::erase(lineage, base);
@@ -192,18 +216,23 @@ interpreter::Object* Mirror::ClassFor(ObjectId object) {
 
 Datum Mirror::ImportFunction(ObjectId object, const Description& description) {
   Module* file = description.path.empty() ? nullptr : &network_.ModuleAt(description.path);
-  const std::vector<NodeId> definitions = file != nullptr ? FunctionsAt(*file, description.line, description.is_lambda) : std::vector<NodeId>();
-  if (definitions.size() != 1 || IsFrameworks(description.name)) return LibraryName(m_, library::Canonical(description.name));
+  const std::vector<NodeId> definitions =
+      file != nullptr ? FunctionsAt(*file, description.line, description.is_lambda)
+                      : std::vector<NodeId>();
+  if (definitions.size() != 1 || IsFrameworks(description.name))
+    return LibraryName(m_, library::Canonical(description.name));
   // Its defaults and free names are looked up outside.
   interpreter::Object* module = EmptyModule(m_, *file);
   Frame& scope = m_.NewFrame(Frame::Kind::kComprehension, m_.UnitOf(*file), module, module->frame);
   scope.function = Marked(m_.New(Type::kInstance), object).object();
-  const Outcome made = Guarded([&] { return Outcome{Exit::kNone, NewFunction(m_, scope, definitions[0])}; });
+  const Outcome made =
+      Guarded([&] { return Outcome{Exit::kNone, NewFunction(m_, scope, definitions[0])}; });
   return made.exit == Exit::kNone ? Marked(made.value, object) : Lose(m_, {});
 }
 
 Datum Mirror::ImportLive(ObjectId object, const Description& description) {
-  const bool is_librarys = library::IsKnownPackage(library::Package(description.name)) || description.name.starts_with("builtins.") ||
+  const bool is_librarys = library::IsKnownPackage(library::Package(description.name)) ||
+                           description.name.starts_with("builtins.") ||
                            library::IsStandardModule(library::Package(description.name));
   switch (description.role) {
     case Role::kList:
@@ -213,24 +242,32 @@ Datum Mirror::ImportLive(ObjectId object, const Description& description) {
     case Role::kMethod: {
       const Datum function = Import(description.function);
       live_methods_.insert(function);
-      return function.Is(Type::kFunction) ? NewMethod(m_, function, Import(description.self)) : function;
+      return function.Is(Type::kFunction) ? NewMethod(m_, function, Import(description.self))
+                                          : function;
     }
     case Role::kClass:
       if (is_librarys) return LibraryName(m_, description.name);
       return ClassFor(object)->is_stand_in ? ClassFor(object) : Marked(ClassFor(object), object);
     case Role::kModule:
-      return is_librarys ? LibraryName(m_, description.name) : Marked(m_.Unknown(sort::kGuessed), object);
+      return is_librarys ? LibraryName(m_, description.name)
+                         : Marked(m_.Unknown(sort::kGuessed), object);
     case Role::kOther:
       break;
     default:
       return Marked(m_.heap.New(Type::kInstance, ClassFor(object)), object);
   }
   if (const std::string literal = layers_.objects().Literal(object); !literal.empty()) {
-    const Outcome value = Guarded([&] { return Outcome{Exit::kNone, EvaluateText(m_, *StandIn(m_, "math")->frame, literal)}; });
+    const Outcome value = Guarded([&] {
+      return Outcome{Exit::kNone, EvaluateText(m_, *StandIn(m_, "math")->frame, literal)};
+    });
     if (value.exit == Exit::kNone) return value.value;
   }
-  const bool is_tensor = IsFrameworks(description.name) && (description.name.ends_with("Tensor") || description.name.ends_with("Parameter"));
-  if (is_tensor) return m_.Unknown(description.name.starts_with("torch.") ? sort::kTorchTensor : sort::kParameter);
+  const bool is_tensor =
+      IsFrameworks(description.name) &&
+      (description.name.ends_with("Tensor") || description.name.ends_with("Parameter"));
+  if (is_tensor)
+    return m_.Unknown(description.name.starts_with("torch.") ? sort::kTorchTensor
+                                                             : sort::kParameter);
   return Marked(m_.Unknown(sort::kGuessed), object);
 }
 
@@ -240,7 +277,10 @@ Datum Mirror::FunctionFor(Body& body, Datum original) {
   Module& code = m_.Borrow(body.tree());
   bodies_[&code] = &body;
   const Datum like = original ? original : Import(body.context.function);
-  Frame* scope = like.Is(Type::kFunction) ? like->frame : (source_ != nullptr ? ModuleOf(m_, source_->module()) : EmptyModule(m_, code))->frame;
+  Frame* scope =
+      like.Is(Type::kFunction)
+          ? like->frame
+          : (source_ != nullptr ? ModuleOf(m_, source_->module()) : EmptyModule(m_, code))->frame;
   // Code of irtool's making is no method of the class whose names it uses.
   if (!original && scope->kind == Frame::Kind::kClass) scope = scope->outer;
   const interpreter::Code& own = m_.CodeOf(m_.UnitOf(code), body.code->function);
@@ -266,12 +306,15 @@ bool Mirror::IsMethod(Datum function) const {
 
 Datum Mirror::Attribute(interpreter::Object* owner, Name name) {
   const Datum member = owner->cls != nullptr ? FindInClass(m_, owner->cls, name) : Datum();
-  if (name->starts_with("__") && name->ends_with("__")) return owner->cls != nullptr ? Datum() : m_.Unknown(sort::kForeign);
+  if (name->starts_with("__") && name->ends_with("__"))
+    return owner->cls != nullptr ? Datum() : m_.Unknown(sort::kForeign);
   if (member.Is(Type::kInstance)) return {};
   const auto [known, is_new] = attributes_.try_emplace({owner, name});
   if (!is_new) return known->second;
-  const Datum found = ImportAny(layers_.objects().Attribute(static_cast<ObjectId>(owner->outside), *name));
-  if (const std::string* path = PathOf(owner); path != nullptr && LayerKindOf(found) != LayerKind::kNone)
+  const Datum found =
+      ImportAny(layers_.objects().Attribute(static_cast<ObjectId>(owner->outside), *name));
+  if (const std::string* path = PathOf(owner);
+      path != nullptr && LayerKindOf(found) != LayerKind::kNone)
     paths_.try_emplace(found, path->empty() ? *name : *path + "." + *name);
   return known->second = member && found.Is(Type::kLibrary) ? Datum() : found;
 }

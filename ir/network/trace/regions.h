@@ -18,7 +18,7 @@ class Regions {
   void EndBranch(bool is_settled);
 
   void BeginLoop(Ref place);
-  void BeginPass(Datum item, bool is_retry);
+  void BeginPass(Datum item, interpreter::Pass pass);
   void TestLoop(Datum test);
   bool IsRepetitive();
   void EndLoop(size_t passes);
@@ -32,7 +32,7 @@ class Regions {
     size_t vertex = kNowhere;
     size_t arm_begin = 0;
     size_t survivors = 0;
-    bool goes_on = false;     // It is the `elif` of the one before.
+    bool goes_on = false;  // It is the `elif` of the one before.
     bool has_gone_on = false;
   };
   struct Pass {
@@ -45,6 +45,7 @@ class Regions {
     std::vector<Pass> passes;
     size_t retry = kNowhere;  // Where the running pass began, if it repeats the last of `passes`.
     bool counts = true;       // Its items are numbers, or it has none.
+    bool is_written = false;  // The user's code has a statement for it.
     bool are_alike = true;
     bool is_open = false;  // One pass has stood for any number.
     size_t compared = 1;
@@ -52,6 +53,8 @@ class Regions {
 
   void AddVertex(Branch& branch, Ref clause);
   void EndPass(Loop& loop);
+  // Whether a layer is called from a vertex on that is not itself marked as one of some.
+  bool CallsLayerFrom(size_t begin);
 
   Wiring& wiring_;
   GraphBuilder& builder_;

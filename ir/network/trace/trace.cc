@@ -1,16 +1,16 @@
-// Drawing is an observer of the interpreter: it adds a vertex for each layer and operation that data
-// reaches, and decides which calls are looked into.
+// Drawing is an observer of the interpreter: it adds a vertex for each layer and operation that
+// data reaches, and decides which calls are looked into.
 #include "ir/network/trace/trace.h"
 
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
 #include "ir/network/graph/listing.h"
-#include "ir/tree/printer.h"
 #include "ir/network/trace/families.h"
 #include "ir/network/trace/regions.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
+#include "ir/tree/printer.h"
 
 namespace irtool::network {
 namespace {
@@ -20,7 +20,8 @@ using namespace interpreter;
 // Whether a function that gets it may do more than compute on tensors.
 bool MayRun(Wiring& wiring, Datum value) {
   const Datum first = value.is_sequence() && !value->items().empty() ? value->items()[0] : value;
-  return IsLayer(first) || value.Is(Type::kFunction) || value.Is(Type::kMethod) || value.Is(Type::kDict) ||
+  return IsLayer(first) || value.Is(Type::kFunction) || value.Is(Type::kMethod) ||
+         value.Is(Type::kDict) ||
          (value.Is(Type::kList) && (value->items().empty() || !wiring.TensorsIn({value}).empty()));
 }
 
@@ -51,7 +52,7 @@ class Tracer : public Observer {
   void EndArm(bool raises) override { regions_.EndArm(raises); }
   void EndBranch(bool is_settled) override { regions_.EndBranch(is_settled); }
   void BeginLoop(Ref place) override { regions_.BeginLoop(place); }
-  void BeginPass(Datum item, bool is_retry) override { regions_.BeginPass(item, is_retry); }
+  void BeginPass(Datum item, Pass pass) override { regions_.BeginPass(item, pass); }
   void TestLoop(Datum test) override { regions_.TestLoop(test); }
   bool IsRepetitive() override { return regions_.IsRepetitive(); }
   void EndLoop(size_t passes) override { regions_.EndLoop(passes); }
@@ -74,7 +75,8 @@ class Tracer : public Observer {
   Family FamilyOfUnfollowed(Datum function, interpreter::Arguments arguments);
   Datum CallBody(Body& body, Datum original, interpreter::Arguments arguments);
   void ForgetState(const Body& body, Datum self);
-  Datum AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family = Family::kNone, bool is_method = false);
+  Datum AddCall(const std::string& op, const interpreter::Arguments& arguments,
+                Family family = Family::kNone, bool is_method = false);
 
   Network& network_;
   Layers& layers_;
@@ -108,19 +110,22 @@ Graph Tracer::Draw() {
   // A decorator or a `finally` may go on after the function has returned.
   if (outputs_.empty() || builder_.HasWorkFrom(outputs_.back() + 1)) {
     for (const size_t output : outputs_) builder_.Discard(output, output + 1);
-    wiring_.Connect({result}, wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, {}));
+    wiring_.Connect(
+        {result}, wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, {}));
   }
   Graph graph = builder_.Finish();
   graph.root = library::LastPart(layers_.Describe(root_.object).name);
   graph.layers = mirror_.layers();
-  if (root->contents.lost.module != nullptr) NoteProblem(m_, root->contents.lost, "code that is not followed may change the network");
+  if (root->contents.lost.module != nullptr)
+    NoteProblem(m_, root->contents.lost, "code that is not followed may change the network");
   AddNotes(graph);
   return graph;
 }
 
 void Tracer::AddNotes(Graph& graph) {
   constexpr size_t kMostNotes = 8;
-  std::vector<Problem> all = mirror_.source() != nullptr ? mirror_.source()->problems() : std::vector<Problem>();
+  std::vector<Problem> all =
+      mirror_.source() != nullptr ? mirror_.source()->problems() : std::vector<Problem>();
   all.insert(all.end(), m_.problems.begin(), m_.problems.end());
   std::set<std::string> places;
   const auto note = [&](const std::string& place, const std::string& reason) {
@@ -129,10 +134,12 @@ void Tracer::AddNotes(Graph& graph) {
   };
   for (const Problem& problem : all) {
     const Body* body = mirror_.BodyOf(problem.site.module);
-    note(body != nullptr ? Where(body->path, wiring_.LineOf(problem.site)) : Where(problem.site), ": " + problem.reason);
+    note(body != nullptr ? Where(body->path, wiring_.LineOf(problem.site)) : Where(problem.site),
+         ": " + problem.reason);
   }
   for (Vertex& vertex : graph.vertices) {
-    if (vertex.unresolved && vertex.lost.empty() && vertex.file != kNowhere) vertex.lost = Where(graph.files[vertex.file].path, vertex.line);
+    if (vertex.unresolved && vertex.lost.empty() && vertex.file != kNowhere)
+      vertex.lost = Where(graph.files[vertex.file].path, vertex.line);
     if (vertex.unresolved) note(vertex.lost, "");
     // Whatever comes out of a network that is in doubt as a whole is in doubt.
     if (vertex.kind == VertexKind::kOutput && !all.empty()) vertex.unresolved = true;
@@ -141,16 +148,25 @@ void Tracer::AddNotes(Graph& graph) {
 
 interpreter::Arguments Tracer::AddInputs() {
   if (entry_ == nullptr)
-    return Passing({wiring_.Tensor({{wiring_.Add({.kind = VertexKind::kInput, .name = "input_x", .op = "x"}, {})}}, "x")});
+    return Passing({wiring_.Tensor(
+        {{wiring_.Add({.kind = VertexKind::kInput, .name = "input_x", .op = "x"}, {})}}, "x")});
   const ObjectId function = entry_->context.function;
-  const Ref definition = mirror_.FunctionFor(*entry_, mirror_.Import(function).Is(Type::kFunction) ? mirror_.Import(function) : Datum())->site;
+  const Ref definition = mirror_
+                             .FunctionFor(*entry_, mirror_.Import(function).Is(Type::kFunction)
+                                                       ? mirror_.Import(function)
+                                                       : Datum())
+                             ->site;
   const Tree& tree = entry_->tree();
   interpreter::Arguments inputs;
-  for (const Signature::Parameter& parameter : Signature::Of(tree, definition.node, /*is_bound=*/true).parameters) {
+  for (const Signature::Parameter& parameter :
+       Signature::Of(tree, definition.node, /*is_bound=*/true).parameters) {
     if (parameter.kind == Variant::kDoubleStar) continue;
     const std::string name(parameter.name);
     const NodeId otherwise = tree.Child(parameter.node, Field::kDefault);
-    Vertex input{.kind = VertexKind::kInput, .name = "input_" + name, .op = name, .optional = otherwise != kNoNode};
+    Vertex input{.kind = VertexKind::kInput,
+                 .name = "input_" + name,
+                 .op = name,
+                 .optional = otherwise != kNoNode};
     if (input.optional) input.arguments = {OneLine(tree, otherwise)};
     const Datum value = wiring_.Tensor({{wiring_.Add(input, definition.At(parameter.node))}}, name,
                                        sort::kGuessed | (input.optional ? sort::kNone : 0));
@@ -165,10 +181,12 @@ interpreter::Arguments Tracer::AddInputs() {
 }
 
 void Tracer::Return(const Frame& frame, Ref statement, Datum value) {
-  if (entry_ == nullptr || mirror_.BodyOf(statement.module) != entry_ || frame.function->site.node != entry_->code->function ||
+  if (entry_ == nullptr || mirror_.BodyOf(statement.module) != entry_ ||
+      frame.function->site.node != entry_->code->function ||
       std::ranges::count(running_, entry_) > 1)
     return;
-  outputs_.push_back(wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, statement));
+  outputs_.push_back(
+      wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, statement));
   wiring_.Connect({value}, outputs_.back());
 }
 
@@ -186,40 +204,58 @@ bool Tracer::LeavesOpen(Frame& frame, NodeId test) {
   });
 }
 
-Datum Tracer::AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family, bool is_method) {
-  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = op, .arguments = wiring_.SettingsOf(arguments, m_.site, is_method), .family = family},
+Datum Tracer::AddCall(const std::string& op, const interpreter::Arguments& arguments, Family family,
+                      bool is_method) {
+  return wiring_.AddOperation({.kind = VertexKind::kCall,
+                               .op = op,
+                               .arguments = wiring_.SettingsOf(arguments, m_.site, is_method),
+                               .family = family},
                               arguments.All(), m_.Unknown(sort::kForeign));
 }
 
 std::optional<Datum> Tracer::Call(Datum callee, const interpreter::Arguments& arguments) {
-  if (const auto slot = wrapped_.find(mirror_.BodyOf(m_.site.module)); slot != wrapped_.end() && slot->second->inner == m_.site.node) {
+  if (const auto slot = wrapped_.find(mirror_.BodyOf(m_.site.module));
+      slot != wrapped_.end() && slot->second->inner == m_.site.node) {
     const Scoped site(m_.site, {});
     return CallLayer(mirror_.Import(slot->second->object), arguments, {});
   }
   // A container's children have no call of their own in the user's code.
-  const bool is_chained = m_.running != nullptr && m_.running->unit->is_stand_in && m_.running->function != nullptr &&
+  const bool is_chained = m_.running != nullptr && m_.running->unit->is_stand_in &&
+                          m_.running->function != nullptr &&
                           *m_.running->function->name == "_chain";
-  const bool is_child = callee.Is(Type::kUnknown) && mirror_.PathOf(callee) != nullptr && !wiring_.TensorsIn(arguments.All()).empty();
+  const bool is_child = callee.Is(Type::kUnknown) && mirror_.PathOf(callee) != nullptr &&
+                        !wiring_.TensorsIn(arguments.All()).empty();
   if ((IsLayer(callee) && (!callee->origin || callee->origin->number < first_layer_)) || is_child) {
     Slot* slot = mirror_.SlotOf(callee);
-    if (slot == nullptr || slot->wrapper == nullptr) return CallLayer(callee, arguments, is_chained ? Ref() : m_.site);
+    if (slot == nullptr || slot->wrapper == nullptr)
+      return CallLayer(callee, arguments, is_chained ? Ref() : m_.site);
     wrapped_[slot->wrapper] = slot;
     interpreter::Arguments all = arguments;
     all.Prepend(mirror_.Import(slot->wrapper->context.self));
     return CallBody(*slot->wrapper, {}, std::move(all));
   }
-  const bool is_builtin = callee.Is(Type::kFunction) ? callee->frame->module == m_.builtins && callee->frame->kind == Frame::Kind::kModule
-                                                     : callee.Is(Type::kClass) && callee->is_stand_in && callee->site.module == nullptr;
+  const bool is_builtin =
+      callee.Is(Type::kFunction)
+          ? callee->frame->module == m_.builtins && callee->frame->kind == Frame::Kind::kModule
+          : callee.Is(Type::kClass) && callee->is_stand_in && callee->site.module == nullptr;
   if (is_builtin && Words{"sum max min abs pow float int bool any all"}.Contains(*callee->name)) {
     interpreter::Arguments all = arguments;
-    for (Datum& each : all.positional.values) each = each.Is(Type::kGenerator) ? m_.Sequence(Type::kList, Collect(m_, each)) : each;
-    return wiring_.TensorsIn(all.All()).empty() ? Invoke(m_, callee, all) : AddCall("builtins." + *callee->name, all);
+    for (Datum& each : all.positional.values)
+      each = each.Is(Type::kGenerator) ? m_.Sequence(Type::kList, Collect(m_, each)) : each;
+    return wiring_.TensorsIn(all.All()).empty() ? Invoke(m_, callee, all)
+                                                : AddCall("builtins." + *callee->name, all);
   }
-  if (callee.Is(Type::kClass) && callee->outside != 0) {  // A live class, such as a named tuple of results.
-    return wiring_.TensorsIn(arguments.All()).empty() ? m_.Unknown(sort::kGuessed) : Invoke(m_, StandIn(m_, "_models", "record"), arguments);
+  if (callee.Is(Type::kClass) &&
+      callee->outside != 0) {  // A live class, such as a named tuple of results.
+    return wiring_.TensorsIn(arguments.All()).empty()
+               ? m_.Unknown(sort::kGuessed)
+               : Invoke(m_, StandIn(m_, "_models", "record"), arguments);
   }
-  if (!callee.Is(Type::kFunction) || callee->code->unit->is_stand_in || mirror_.BodyOf(callee->site.module) != nullptr) return std::nullopt;
-  if (callee->contents.lost.module != nullptr) NoteProblem(m_, callee->contents.lost, "a decorator is not followed");
+  if (!callee.Is(Type::kFunction) || callee->code->unit->is_stand_in ||
+      mirror_.BodyOf(callee->site.module) != nullptr)
+    return std::nullopt;
+  if (callee->contents.lost.module != nullptr)
+    NoteProblem(m_, callee->contents.lost, "a decorator is not followed");
   return CallFunction(callee, arguments);
 }
 
@@ -228,12 +264,16 @@ Datum Tracer::Operate(const Operation& operation, Datum result) {
   const Datum layer = operation.subject;
   if (!IsLayer(layer)) return result;
   if (mirror_.PathOf(layer) != nullptr && layers_.RoleOf(mirror_.Export(layer)) == Role::kLayer)
-    return builder_.place.first != kNowhere && builder_[builder_.place.first].object == mirror_.Export(layer)
-               ? wiring_.AddOperation({.kind = VertexKind::kCall, .op = network_.entry_name()}, operation.arguments.All(), result)
+    return builder_.place.first != kNowhere &&
+                   builder_[builder_.place.first].object == mirror_.Export(layer)
+               ? wiring_.AddOperation({.kind = VertexKind::kCall, .op = network_.entry_name()},
+                                      operation.arguments.All(), result)
                : CallLayer(layer, operation.arguments, m_.site);
   // One that is built on the spot, or the framework's part of the user's own.
-  const auto base = std::ranges::find_if(layer->cls->items(), [](Datum cls) { return cls->is_stand_in; });
-  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = DottedNameOf(m_, *base)}, operation.arguments.All(), result);
+  const auto base =
+      std::ranges::find_if(layer->cls->items(), [](Datum cls) { return cls->is_stand_in; });
+  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = DottedNameOf(m_, *base)},
+                              operation.arguments.All(), result);
 }
 
 size_t Tracer::AddModule(Datum layer, Ref site) {
@@ -254,8 +294,11 @@ size_t Tracer::AddModule(Datum layer, Ref site) {
                                     site);
   Vertex& vertex = builder_[module];
   const Body* body = mirror_.BodyOf(site.module);
-  const bool is_named = body != nullptr && body->code->items.contains(site.node) && ObjectOf(*body->code->items.at(site.node)) == object;
-  if (const auto item = scope_->slot_items.find(slot); !is_named && item != scope_->slot_items.end()) vertex.name = item->second->name;
+  const bool is_named = body != nullptr && body->code->items.contains(site.node) &&
+                        ObjectOf(*body->code->items.at(site.node)) == object;
+  if (const auto item = scope_->slot_items.find(slot);
+      !is_named && item != scope_->slot_items.end())
+    vertex.name = item->second->name;
   if (vertex.file == kNowhere) {
     const bool has_place = made.path.empty() && vertex.parent != kNowhere;
     vertex.file = has_place ? builder_[vertex.parent].file : wiring_.FileOf(made.path);
@@ -272,9 +315,12 @@ Datum Tracer::CallLayer(Datum layer, const interpreter::Arguments& arguments, Re
   MayRaise(m_, layer, false);
   const size_t module = AddModule(layer, site);
   const Scoped place(builder_.place, {module, 0});
-  const bool is_leaf = layer.is_vague() || (description.role == Role::kLayer && !FindInClass(m_, layer->cls, m_.special.call).Is(Type::kChoice) &&
-                                            FindInClass(m_, layer->cls, m_.special.call)->code->unit->is_stand_in &&
-                                            !(layer->attributes != nullptr && layer->attributes->table().Get(m_.Intern(network_.entry_name()))));
+  const bool is_leaf =
+      layer.is_vague() || (description.role == Role::kLayer &&
+                           !FindInClass(m_, layer->cls, m_.special.call).Is(Type::kChoice) &&
+                           FindInClass(m_, layer->cls, m_.special.call)->code->unit->is_stand_in &&
+                           !(layer->attributes != nullptr &&
+                             layer->attributes->table().Get(m_.Intern(network_.entry_name()))));
   const Datum result = is_leaf ? Datum() : RunLayer(layer, arguments, module);
   if (builder_.HasWorkFrom(module + 1)) {
     if (!description.path.empty()) builder_[module].family = ComputedFamily(builder_, module + 1);
@@ -283,15 +329,18 @@ Datum Tracer::CallLayer(Datum layer, const interpreter::Arguments& arguments, Re
   wiring_.Connect(arguments.All(), module);
   if (result && !result.is_vague()) return wiring_.Through(result, module);
   const Datum made = wiring_.ResultOf(module, site);
-  if (description.in_place && is_leaf && !layer.is_vague() && FindPlainly(m_, layer, m_.Intern("inplace")) == Bool(true))
+  if (description.in_place && is_leaf && !layer.is_vague() &&
+      FindPlainly(m_, layer, m_.Intern("inplace")) == Bool(true))
     wiring_.Overwrite(arguments.At(0), made);
   return made;
 }
 
 Datum Tracer::RunLayer(Datum layer, const interpreter::Arguments& arguments, size_t vertex) {
   Instance& instance = layers_.InstanceOf(mirror_.Export(layer));
-  if (instance.items.empty() && layers_.RoleOf(instance.object) == Role::kNetwork) TopLevel(network_, instance);
-  const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, Invoke(m_, layer, arguments)}; });
+  if (instance.items.empty() && layers_.RoleOf(instance.object) == Role::kNetwork)
+    TopLevel(network_, instance);
+  const Outcome outcome =
+      Guarded([&] { return Outcome{Exit::kNone, Invoke(m_, layer, arguments)}; });
   if (outcome.exit == Exit::kNone || !m_.paths.catchers.empty()) return ValueOf(outcome);
   // An arm that calls it would otherwise go missing without a word.
   NoteProblem(m_, m_.site, "it raises " + DescribeError(m_, outcome.value));
@@ -305,26 +354,31 @@ Datum Tracer::RunLayer(Datum layer, const interpreter::Arguments& arguments, siz
 void Tracer::NoteCodeAround(ObjectId layer) {
   ObjectIds around = layers_.objects().Hooks(layer);
   if (layers_.RoleOf(layer) == Role::kNetwork && layers_.objects().IsLive()) {
-    for (const ObjectId call : layers_.objects().Attribute(layer, "__call__")) around.push_back(layers_.Describe(call).function);
+    for (const ObjectId call : layers_.objects().Attribute(layer, "__call__"))
+      around.push_back(layers_.Describe(call).function);
   }
   std::vector<std::string>& notes = builder_.graph().notes;
   for (const ObjectId function : around) {
     const Description& code = layers_.Describe(function);
-    const std::string note = "the graph leaves out the hook or `__call__` at " + Where(code.path, code.line);
-    if (!code.path.empty() && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0) notes.push_back(note);
+    const std::string note =
+        "the graph leaves out the hook or `__call__` at " + Where(code.path, code.line);
+    if (!code.path.empty() && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0)
+      notes.push_back(note);
   }
 }
 
 std::optional<Datum> Tracer::CallFunction(Datum function, const interpreter::Arguments& arguments) {
   const Datum self = arguments.At(0);
   const bool is_method = mirror_.IsMethod(function);
-  if (is_method && IsLayer(self) && mirror_.PathOf(self) != nullptr && !function->name->starts_with("__")) {
-    Body* body = network_.BodyOf(layers_.InstanceOf(mirror_.Export(self)), mirror_.Export(function), true, true);
+  if (is_method && IsLayer(self) && mirror_.PathOf(self) != nullptr &&
+      !function->name->starts_with("__")) {
+    Body* body = network_.BodyOf(layers_.InstanceOf(mirror_.Export(self)), mirror_.Export(function),
+                                 true, true);
     if (body != nullptr) return CallBody(*body, function, arguments);
   }
   const bool is_nested = function->frame->kind >= Frame::Kind::kFunction && function->outside == 0;
-  if (is_nested || function->name->starts_with("__") || *function->name == "<lambda>" || (is_method && IsLayer(self)) ||
-      wiring_.TensorsIn(arguments.All()).empty())
+  if (is_nested || function->name->starts_with("__") || *function->name == "<lambda>" ||
+      (is_method && IsLayer(self)) || wiring_.TensorsIn(arguments.All()).empty())
     return std::nullopt;
   return CallHelper(function, arguments);
 }
@@ -336,23 +390,40 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
   const Description& description = layers_.Describe(object);
   const interpreter::Arguments shown = is_method ? arguments.After(1) : arguments;
   const bool is_installed = IsInstalled(function->site.module->path());
-  const auto may_run = [&](Datum value) { return MayRun(wiring_, value) && !(is_installed && value.Is(Type::kDict)); };
-  const bool holds = is_method && (!wiring_.TensorsIn({arguments.At(0)}).empty() ||
-                                   std::ranges::any_of(layers_.HeldBy(mirror_.Export(arguments.At(0))), [&](ObjectId held) { return HasChildren(layers_.RoleOf(held)); }));
-  const bool is_open = options_.follows_helpers || holds || std::ranges::any_of(arguments.All(), may_run);
+  const auto may_run = [&](Datum value) {
+    return MayRun(wiring_, value) && !(is_installed && value.Is(Type::kDict));
+  };
+  const bool holds =
+      is_method &&
+      (!wiring_.TensorsIn({arguments.At(0)}).empty() ||
+       std::ranges::any_of(layers_.HeldBy(mirror_.Export(arguments.At(0))),
+                           [&](ObjectId held) { return HasChildren(layers_.RoleOf(held)); }));
+  const bool is_open =
+      options_.follows_helpers || holds || std::ranges::any_of(arguments.All(), may_run);
   if (!is_open && is_installed) {
     const Family family = FamilyOfUnfollowed(function, arguments);
     return AddCall(description.name, shown, family, is_method);
   }
   const Ref site = m_.site;
-  const size_t vertex = wiring_.Add({.kind = VertexKind::kCall, .op = description.name, .arguments = wiring_.SettingsOf(shown, site)}, site);
+  const size_t vertex = wiring_.Add({.kind = VertexKind::kCall,
+                                     .op = description.name,
+                                     .arguments = wiring_.SettingsOf(shown, site)},
+                                    site);
   const size_t problems = m_.problems.size();
-  Body* body = is_method || object == kNoObject ? nullptr : network_.BodyOf(*scope_, object, mirror_.PathOf(arguments.At(0)) != nullptr && mirror_.Export(arguments.At(0)) == scope_->object, false);
+  Body* body = is_method || object == kNoObject
+                   ? nullptr
+                   : network_.BodyOf(*scope_, object,
+                                     mirror_.PathOf(arguments.At(0)) != nullptr &&
+                                         mirror_.Export(arguments.At(0)) == scope_->object,
+                                     false);
   builder_.Discard(vertex, vertex + 1);
-  const Datum result = body != nullptr ? CallBody(*body, function, arguments) : Invoke(m_, function, arguments);
+  const Datum result =
+      body != nullptr ? CallBody(*body, function, arguments) : Invoke(m_, function, arguments);
   const std::vector<size_t> work = builder_.WorkIn(vertex + 1, builder_.size());
   const auto is_telling = [&](size_t id) { return builder_[id].kind == VertexKind::kModule; };
-  if (is_open || work.empty() || std::ranges::any_of(work, is_telling) || m_.problems.size() > problems) return result;
+  if (is_open || work.empty() || std::ranges::any_of(work, is_telling) ||
+      m_.problems.size() > problems)
+    return result;
   builder_[vertex].family = ComputedFamily(builder_, vertex + 1);
   builder_.Restore(vertex);
   builder_.Discard(vertex + 1, builder_.size(), vertex);
@@ -361,7 +432,8 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
     return interpreter::Flows(result) ? wiring_.ResultOf(vertex, site, result->sorts) : result;
   interpreter::Items parts = result->contents.items;
   for (size_t i = 0; i < parts.SureCount(); ++i) {
-    if (interpreter::Flows(parts.values[i])) parts.values[i] = wiring_.Tensor({{vertex, static_cast<int>(i)}}, "", parts.values[i]->sorts);
+    if (interpreter::Flows(parts.values[i]))
+      parts.values[i] = wiring_.Tensor({{vertex, static_cast<int>(i)}}, "", parts.values[i]->sorts);
   }
   return m_.Sequence(Type::kTuple, std::move(parts));
 }
@@ -370,8 +442,11 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
 Family Tracer::FamilyOfUnfollowed(Datum function, interpreter::Arguments arguments) {
   constexpr int64_t kSteps = 2000;
   const auto [known, is_new] = families_.try_emplace(function, Family::kNone);
-  if (!is_new || std::ranges::any_of(arguments.All(), [](Datum each) { return each.Is(Type::kInstance); })) return known->second;
-  for (Datum& each : arguments.positional.values) each = each.Is(Type::kFloat) ? m_.Unknown(sort::kFloat) : each;
+  if (!is_new ||
+      std::ranges::any_of(arguments.All(), [](Datum each) { return each.Is(Type::kInstance); }))
+    return known->second;
+  for (Datum& each : arguments.positional.values)
+    each = each.Is(Type::kFloat) ? m_.Unknown(sort::kFloat) : each;
   const size_t begin = builder_.size();
   const Trial trial(m_);
   const Scoped problems(m_.problems, {});
@@ -385,12 +460,18 @@ Family Tracer::FamilyOfUnfollowed(Datum function, interpreter::Arguments argumen
 Datum Tracer::CallBody(Body& body, Datum original, interpreter::Arguments arguments) {
   constexpr ptrdiff_t kDeepestRecursion = 16;
   if (std::ranges::count(running_, &body) >= (m_.doubt() > 0 ? 2 : kDeepestRecursion)) {
-    return wiring_.AddOperation({.kind = VertexKind::kCall, .op = std::string(body.name()), .unresolved = true}, arguments.All(), Lose(m_, {}));
+    return wiring_.AddOperation(
+        {.kind = VertexKind::kCall, .op = std::string(body.name()), .unresolved = true},
+        arguments.All(), Lose(m_, {}));
   }
-  if (IsLayer(arguments.At(0)) && body.name() == network_.entry_name()) ForgetState(body, arguments.At(0));
+  if (IsLayer(arguments.At(0)) && body.name() == network_.entry_name())
+    ForgetState(body, arguments.At(0));
   const Scoped scope(scope_, body.scope);
   running_.push_back(&body);
-  const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, Invoke(m_, mirror_.FunctionFor(body, original), std::move(arguments))}; });
+  const Outcome outcome = Guarded([&] {
+    return Outcome{Exit::kNone,
+                   Invoke(m_, mirror_.FunctionFor(body, original), std::move(arguments))};
+  });
   running_.pop_back();
   return ValueOf(outcome);
 }
@@ -399,16 +480,22 @@ Datum Tracer::CallBody(Body& body, Datum original, interpreter::Arguments argume
 void Tracer::ForgetState(const Body& body, Datum self) {
   const Tree& tree = body.tree();
   for (const NodeId id : tree.Subtree(body.block())) {
-    if (!tree.Is(id, Kind::kAttribute) || tree[id].variant != Variant::kStore || DottedName(tree, tree.First(id)) != body.context.self_name) continue;
+    if (!tree.Is(id, Kind::kAttribute) || tree[id].variant != Variant::kStore ||
+        DottedName(tree, tree.First(id)) != body.context.self_name)
+      continue;
     const Name name = m_.Intern(tree.Name(id));
     const Datum old = FindPlainly(m_, self, name);
     if (!old.is_object())
-      m_.heap.Write(m_.AttributesOf(self.object())).table.Set(name, old ? m_.Unknown(sort::kForeign) : Join(m_.heap, m_.Unknown(sort::kForeign), {}));
+      m_.heap.Write(m_.AttributesOf(self.object()))
+          .table.Set(name, old ? m_.Unknown(sort::kForeign)
+                               : Join(m_.heap, m_.Unknown(sort::kForeign), {}));
   }
 }
 
 }  // namespace
 
-Graph Trace(Network& network, Instance& root, TraceOptions options) { return Tracer(network, root, options).Draw(); }
+Graph Trace(Network& network, Instance& root, TraceOptions options) {
+  return Tracer(network, root, options).Draw();
+}
 
 }  // namespace irtool::network

@@ -12,7 +12,11 @@ class Wiring {
   using Data = interpreter::Data;
 
   Wiring(Network& network, Mirror& mirror, GraphBuilder& builder)
-      : network_(network), mirror_(mirror), m_(mirror.machine()), builder_(builder), first_time_(m_.heap.Tick()) {}
+      : network_(network),
+        mirror_(mirror),
+        m_(mirror.machine()),
+        builder_(builder),
+        first_time_(m_.heap.Tick()) {}
 
   // Names and places it by its expression.
   size_t Add(Vertex vertex, Ref site);
@@ -30,7 +34,8 @@ class Wiring {
   Datum Through(Datum value, size_t module, int depth = 0);
 
   // The arguments that are not tensors, as text.
-  std::vector<std::string> SettingsOf(const interpreter::Arguments& arguments, Ref site, bool as_written = false);
+  std::vector<std::string> SettingsOf(const interpreter::Arguments& arguments, Ref site,
+                                      bool as_written = false);
   // As for interpreter::Observer.
   Datum Operate(const interpreter::Operation& operation, Datum result);
   // Gives `otherwise`, with no vertex, if none of the values holds a tensor.

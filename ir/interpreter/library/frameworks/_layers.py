@@ -7,7 +7,11 @@ def times(value, count):
     """A size for each axis."""
     if not is_known(value):
         return unknown()
-    return value if isinstance(value, str) else tuple(value if isinstance(value, (list, tuple)) else [value] * count)
+    return (
+        value
+        if isinstance(value, str)
+        else tuple(value if isinstance(value, (list, tuple)) else [value] * count)
+    )
 
 
 def walk(layer, prefix, seen):

@@ -3,12 +3,15 @@
 import json
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 
 def from_folder(folder):
     """A Hugging Face folder has the settings, and perhaps the code."""
     with open(folder + "/config.json") as file:
         settings = json.load(file)
+    if not settings.get("architectures"):
+        raise ValueError("config.json has no `architectures`")
     name = settings["architectures"][0]
     sys.path.append(folder)
     own = {}
@@ -16,6 +19,8 @@ def from_folder(folder):
         module, _, cls = str(place).rpartition("--")[2].rpartition(".")
         if role == "AutoConfig" or cls == name:
             own[role == "AutoConfig"] = getattr(import_module(module), cls)
+    if False not in own and find_spec("transformers") is None:
+        raise ValueError("the folder has no code, and transformers is not installed")
     model = own.get(False) or getattr(import_module("transformers"), name)
     return model((own.get(True) or model.config_class).from_dict(settings))
 

@@ -55,7 +55,11 @@ class Vector:
     def __getitem__(self, index):
         if is_known(index) and type(index) is slice:
             return self._like(self.values[index])
-        return self._scalar(self.values[index]) if is_known(index) and type(index) is int else self._unknown()
+        return (
+            self._scalar(self.values[index])
+            if is_known(index) and type(index) is int
+            else self._unknown()
+        )
 
     def __setitem__(self, index, value):
         self.values = [unknown("float") for _ in self.values]
@@ -105,7 +109,9 @@ class Vector:
     # fmt: on
 
     __radd__, __rmul__, __index__, long, asnumpy = __add__, __mul__, __int__, int, numpy
-    __and__ = __or__ = __xor__ = __rand__ = __ror__ = __rmatmul__ = __rfloordiv__ = __rmod__ = __matmul__
+    __and__ = __or__ = __xor__ = __rand__ = __ror__ = __rmatmul__ = __rfloordiv__ = __rmod__ = (
+        __matmul__
+    )
     copy = detach = cpu = clone
 
 
@@ -150,7 +156,11 @@ def _typed(vector, options):
     dtype = options.pop("dtype", None)
     options.pop("device", None)
     name = "" if dtype is None else dtype.__name__
-    if vector is None or options or name not in ("", "float", "float32", "float64", "int", "int32", "int64", "long"):
+    if (
+        vector is None
+        or options
+        or name not in ("", "float", "float32", "float64", "int", "int32", "int64", "long")
+    ):
         return NotImplemented
     return _result((vector.float() if "float" in name else vector.int()) if name else vector)
 
@@ -179,7 +189,11 @@ def linspace(package, start, end=None, steps=None, **options):
 
 def cumsum(package, data, *args, **options):
     vector = _as_vector(package, data)
-    return NotImplemented if vector is None else vector._like([sum(vector.values[: i + 1]) for i in range(len(vector))])
+    return (
+        NotImplemented
+        if vector is None
+        else vector._like([sum(vector.values[: i + 1]) for i in range(len(vector))])
+    )
 
 
 def diff(package, data, *args, **options):
@@ -209,7 +223,11 @@ def unique(package, data, **options):
 def _total(function):
     def apply(package, data, *args, **options):
         vector = _as_vector(package, data)
-        return NotImplemented if vector is None or args or options else vector._scalar(function(vector.values))
+        return (
+            NotImplemented
+            if vector is None or args or options
+            else vector._scalar(function(vector.values))
+        )
 
     return apply
 
@@ -230,7 +248,9 @@ FUNCTIONS = {
     "array": array,
     "asarray": array,
     "tensor": array,
-    "Tensor": lambda package, *args, **options: array(package, *args, **options) if package == "mindspore" else NotImplemented,
+    "Tensor": lambda package, *args, **options: (
+        array(package, *args, **options) if package == "mindspore" else NotImplemented
+    ),
     "log": _each(lambda x: math.log(x) if x > 0 else unknown("float")),
     "log2": _each(lambda x: math.log2(x) if x > 0 else unknown("float")),
     "sqrt": _each(lambda x: math.sqrt(x) if x >= 0 else unknown("float")),

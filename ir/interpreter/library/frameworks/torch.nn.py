@@ -44,7 +44,13 @@ class Module(Layer):
     def type(self, *args, **kwargs):
         return self
 
-    buffers, named_buffers, to_empty, share_memory, xpu = parameters, named_parameters, type, type, type
+    buffers, named_buffers, to_empty, share_memory, xpu = (
+        parameters,
+        named_parameters,
+        type,
+        type,
+        type,
+    )
 
 
 class Sequential(Listed, Module):

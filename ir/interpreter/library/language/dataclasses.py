@@ -61,7 +61,11 @@ def _initialiser(cls, frozen):
             elif each.default_factory is not MISSING:
                 value = each.default_factory()
             elif each.init or not is_known(each.default) or each.default is not MISSING:
-                value = unknown("lost") if is_known(each.default) and each.default is MISSING else each.default
+                value = (
+                    unknown("lost")
+                    if is_known(each.default) and each.default is MISSING
+                    else each.default
+                )
             else:
                 continue
             if each._is_stored:

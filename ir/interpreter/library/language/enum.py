@@ -26,7 +26,11 @@ class EnumMeta(type):
     def __call__(cls, value, names=None):
         if names is not None:
             names = names.replace(",", " ").split() if isinstance(names, str) else names
-            pairs = names if isinstance(names, dict) else [(n, auto()) if type(n) is str else n for n in names]
+            pairs = (
+                names
+                if isinstance(names, dict)
+                else [(n, auto()) if type(n) is str else n for n in names]
+            )
             return type(cls)(value, (cls,), dict(pairs))
         for member in cls:
             if member is value or member._value_ == value:

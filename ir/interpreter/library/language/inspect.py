@@ -13,7 +13,11 @@ class Parameter:
     _unmodelled = "annotation replace"
 
     def __init__(self, name, kind, fallback=None, **given):
-        self.name, self.kind, self._fallback = name, kind, fallback or {0: given.get("default", _empty)}
+        self.name, self.kind, self._fallback = (
+            name,
+            kind,
+            fallback or {0: given.get("default", _empty)},
+        )
 
     @property
     def default(self):
@@ -39,7 +43,13 @@ def signature(function, **options):
     if not is_known(function) or isinstance(function, partial):
         return unknown()
     if is_bound:
-        function = function.__init__ if isinstance(function, type) else function.__call__ if not ismethod(function) else function.__func__
+        function = (
+            function.__init__
+            if isinstance(function, type)
+            else function.__call__
+            if not ismethod(function)
+            else function.__func__
+        )
     parameters = _irtool.parameters(unwrap(function))
     if not is_known(parameters):
         return unknown()
@@ -51,7 +61,9 @@ def get_annotations(owner, **options):
 
 
 def getsource(code):
-    return _irtool.read(code.__file__) if is_known(code) and type(code) is _module else unknown("str")
+    return (
+        _irtool.read(code.__file__) if is_known(code) and type(code) is _module else unknown("str")
+    )
 
 
 def isclass(value):

@@ -11,7 +11,7 @@ class Version:
         text = str(text).partition("+")[0]
         parts = text.split(".") if is_known(text) else [""]
         is_plain = all(part.isdigit() for part in parts)
-        self.release = tuple(map(int, [*parts, 0, 0])) [:3] if is_plain else unknown()
+        self.release = tuple(map(int, [*parts, 0, 0]))[:3] if is_plain else unknown()
         self.base_version = self.public = text if is_plain else unknown("str")
         self.major, self.minor, self.micro = self.release
 

@@ -1,4 +1,5 @@
-from _irtool import is_known, search as _search, unknown
+from _irtool import is_known, unknown
+from _irtool import search as _search
 
 
 class Match:
@@ -15,7 +16,11 @@ class Match:
         return span and self.string[span[0] : span[1]]
 
     def group(self, *indices):
-        return tuple(self[i] for i in indices) if len(indices) > 1 else self[indices[0] if indices else 0]
+        return (
+            tuple(self[i] for i in indices)
+            if len(indices) > 1
+            else self[indices[0] if indices else 0]
+        )
 
     def groups(self, default=None):
         return tuple(self[i] if self._spans[i] else default for i in range(1, len(self._spans)))
@@ -37,7 +42,11 @@ class Pattern:
         self.pattern, self.flags = pattern, flags
 
     def _find(self, string, start, mode):
-        spans = _search(self.pattern, string, start, mode) if is_known(self.flags) and not self.flags else unknown()
+        spans = (
+            _search(self.pattern, string, start, mode)
+            if is_known(self.flags) and not self.flags
+            else unknown()
+        )
         return Match(string, spans) if is_known(spans) and spans else spans
 
     def _all(self, string, most=0):
