@@ -5,7 +5,10 @@
 
 namespace irtool::interpreter {
 
-Machine::Machine(Pythons pythons) : installation(std::move(pythons)) {
+Machine::Machine(Installation installed, std::shared_ptr<Project> files)
+    : shared_project(std::move(files)),
+      project(*shared_project),
+      installation(std::move(installed)) {
   special = {Intern("__getattribute__"), Intern("__getattr__"), Intern("__setattr__"),
              Intern("__get__"),          Intern("__set__"),     Intern("__init__"),
              Intern("__new__"),          Intern("__call__")};

@@ -137,7 +137,8 @@ struct ModuleState {
 
 class Machine {
  public:
-  explicit Machine(Pythons pythons = {});
+  explicit Machine(Installation installed = Installation({}),
+                   std::shared_ptr<Project> files = std::make_shared<Project>());
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
@@ -173,7 +174,8 @@ class Machine {
   void Release(Frame& frame);
 
   Heap heap;
-  Project project;
+  std::shared_ptr<Project> shared_project;  // Several machines may run the same files.
+  Project& project;
   Installation installation;
   Observer* observer = nullptr;
   Paths paths;

@@ -53,7 +53,11 @@ bool IsRegistered(Ref definition) {
 }  // namespace
 
 Sharing::Sharing(Network& network, SourceObjects& source)
-    : network_(network), source_(source), mentions_(source), root_(ClassOf(network.root().object)) {
+    : network_(network),
+      source_(source),
+      others_(source.Afresh()),
+      mentions_(others_),
+      root_(ClassOf(network.root().object)) {
   if (root_.module != nullptr) root_ = TopOf(root_);
   if (root_.module == nullptr || !IsInstalled(root_.module->path()))
     factory_ = FactoryOf(network, source);
@@ -94,7 +98,7 @@ Ref Sharing::ClassOf(ObjectId object) {
 
 bool Sharing::IsLayerClass(Ref definition) {
   if (own_classes_.contains(definition)) return true;
-  return definition.tree().Is(definition.node, Kind::kClassDef) && source_.IsLayerClass(definition);
+  return definition.tree().Is(definition.node, Kind::kClassDef) && others_.IsLayerClass(definition);
 }
 
 std::set<Ref> Sharing::Builders(Ref definition) {

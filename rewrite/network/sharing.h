@@ -38,6 +38,7 @@ class Sharing {
 
   Network& network_;
   SourceObjects& source_;
+  SourceObjects others_;  // For the rest of the project, whose scripts may change the network.
   Mentions mentions_;
   Ref root_;
   Ref factory_;

@@ -1,8 +1,9 @@
-"""Times drawing ResNet-50 beside torch.fx, and a model of 10,000 nodes up to its open page.
+"""Times drawing ResNet-50 and a Llama beside building them, and 10,000 nodes up to an open page.
 
     python tests/bench/time_drawing.py
 
-It needs torchvision, Graphviz and Chromium. Every figure is a median of whole-process times.
+It needs torchvision, transformers, Graphviz and Chromium. Every figure is a median of whole-process
+times.
 """
 
 import importlib.util
@@ -17,6 +18,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from support.browser import Browser
 
 FX = "import torch.fx, torchvision; torch.fx.symbolic_trace(torchvision.models.resnet50())"
+LLAMA = '{"architectures": ["LlamaForCausalLM"], "model_type": "llama"}'
+ON_META = """
+import sys, torch, transformers
+config = transformers.AutoConfig.from_pretrained(sys.argv[1])
+with torch.device("meta"):
+    transformers.LlamaForCausalLM(config)
+"""
 LARGE = """
 from torch import nn
 
@@ -59,6 +67,10 @@ def main():
         print(f"ResNet-50 to {kind}: {seconds * 1000:.1f} ms")
     print(f"torch.fx, to a graph: {timed(sys.executable, '-c', FX):.1f} s")
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.json").write_text(LLAMA)
+        seconds = timed("irtool", "graph", folder, "--format", "dot", rounds=15)
+        print(f"Llama to dot: {seconds * 1000:.0f} ms")
+        print(f"built on the meta device: {timed(sys.executable, '-c', ON_META, folder):.1f} s")
         model, page = Path(folder, "large.py"), Path(folder, "large.html")
         model.write_text(LARGE)
         browser = Browser(Path(folder, "profile"))

@@ -116,6 +116,7 @@ def test_a_tree_is_drawn_as_edited(tree):
     tree.at("layers.1").bypass("bn2")
     diff = tree.diff()
     graph = Graph(tree.to_json())
+    assert graph.fields["notes"] == []
     assert {"layers.1.conv2>layers.1.dropout", "layers.1.dropout>+"} <= graph.wiring
     assert "layers.1.bn2" not in graph.layers
     assert "Dropout" in tree.at("layers.1").to_dot()

@@ -67,13 +67,16 @@ std::string Where(Ref node) {
 }
 
 SourceObjects::SourceObjects(const std::string& path, Source source, Pythons pythons)
-    : machine_(std::move(pythons)),
+    : machine_(Installation(std::move(pythons))),
       main_(&machine_.project.Add(path, python::Parse(std::move(source)))) {}
 
 SourceObjects::SourceObjects(const std::string& path, Project::Reader read, Pythons pythons)
     : SourceObjects(path, read(path), std::move(pythons)) {
   machine_.project.read = std::move(read);
 }
+
+SourceObjects::SourceObjects(const Machine& like, Module& main)
+    : machine_(like.installation, like.shared_project), main_(&main) {}
 
 Module* SourceObjects::ModuleAt(const std::string& path) {
   if (path.empty()) return nullptr;

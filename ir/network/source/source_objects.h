@@ -15,6 +15,9 @@ class SourceObjects : public Objects {
   // `read` gives that file and each one that it imports.
   SourceObjects(const std::string& path, Project::Reader read, interpreter::Pythons pythons = {});
 
+  // The same files, with none of them run yet. What runs there changes nothing here.
+  SourceObjects Afresh() { return {machine_, *main_}; }
+
   interpreter::Machine& machine() { return machine_; }
   Project& project() override { return machine_.project; }
   Module& module() { return *main_; }
@@ -78,6 +81,8 @@ class SourceObjects : public Objects {
   bool IsLive() const override { return false; }
 
  private:
+  SourceObjects(const interpreter::Machine& like, Module& main);
+
   // What `run` gives, or absent if it raises. With `is_trial`, what it changes is undone.
   Datum Ask(const std::function<Datum()>& run, bool is_trial = true);
   ObjectIds IdsOf(Datum datum);

@@ -122,9 +122,11 @@ class Recording:
         for index in branches:
             vertex = vertices[index]
             own = vertex["file"], vertex["line"], vertex["column"]
-            alike[own if (own, None) in call.inside else (*own[:2], None)].append(index)
+            key = own if (own, None) in call.inside else (*own[:2], None)
+            # An `elif` whose test computes something is a branch of its own, with the same key.
+            alike[key, vertex["op"]].append(index)
         arms: dict[int, set[int]] = {}
-        for key, indices in alike.items():
+        for (key, _), indices in alike.items():
             for index, events in self._share(
                 call.inside.get((key, None), []), indices, arms
             ).items():

@@ -2,8 +2,12 @@ WeakKeyDictionary = WeakValueDictionary = dict
 WeakSet = set
 
 
-def ref(value, callback=None):
-    return lambda: value
+class ref:
+    def __init__(self, value, callback=None):
+        self._value = value
+
+    def __call__(self):
+        return self._value
 
 
 def proxy(value, callback=None):
