@@ -50,9 +50,11 @@ class Linker {
     }
     while (const std::optional<fs::path> other = NextSource(path, Needed(names))) Add(*other);
 
-    Translation translation{.lines = {{"import copy, math, torch", path, 1, 1}},
-                            .expression = expression,
-                            .missing = missing_};
+    Translation translation{
+        .lines = {{"import collections, copy, math, torch, _libtorch", path, 1, 1},
+                  {"_libtorch.install()", path, 1, 1}},
+        .expression = expression,
+        .missing = missing_};
     for (const Definition& each : definitions_) {
       if (each.owner.empty() && each.is_defined) Write(each, translation.lines);
     }

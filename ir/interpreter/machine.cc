@@ -19,7 +19,7 @@ Machine::Machine(Installation installed, std::shared_ptr<Project> files)
 
 void Machine::Refuel() {
   constexpr int64_t kSteps = 30'000'000;
-  constexpr size_t kObjects = 3'000'000;
+  constexpr size_t kObjects = 1'000'000;
   last_step = steps + kSteps;
   most_objects = heap.size() + kObjects;
 }

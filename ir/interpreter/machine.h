@@ -191,6 +191,7 @@ class Machine {
   int64_t import_steps = 0;
   size_t layers_built = 0;
   bool runs_deferred = false;
+  bool defers_all = false;  // The project's own files too, where only their names are asked for.
   std::vector<Problem> problems;
 
   std::map<std::string, Object*, std::less<>> named;     // Stand-in modules and library names.

@@ -96,7 +96,7 @@ Object* ModuleWithStem(Machine& m, const std::string& stem, Module* file) {
   }
   m.module_states[module].stem = stem;
   if (file == nullptr) return module;
-  m.UnitOf(*file).is_lazy = IsInstalled(stem);
+  m.UnitOf(*file).is_lazy = m.defers_all || IsInstalled(stem);
   RunModule(m, module);
   return module;
 }

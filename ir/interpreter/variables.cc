@@ -45,6 +45,7 @@ Datum Load(Machine& m, Frame& frame, Name name) {
   }
   if (!found) found = FindGlobal(m, frame.module, name);
   if (!found) found = FindInModule(m, m.builtins, name);
+  if (!found && frame.module->is_open) return m.Unknown(sort::kLost);
   if (!MayBeAbsent(found)) return found;
   return Present(m, found, "NameError", "name '" + *name + "' is not defined");
 }

@@ -115,9 +115,12 @@ void Mentions::AddReflective(Ref definition, std::vector<Ref>& mentions) {
         } else if (const std::vector<NodeId> given = Arguments(tree, call).ToVector();
                    given.size() > 1 && StringLiteral(tree, given[1]).value_or(name) == name) {
           const ObjectId owner = source_.ValueOf({module, given[0]});
-          const ObjectIds found = source_.Describe(owner).role == Role::kModule
-                                      ? source_.Attribute(owner, name)
-                                      : ObjectIds();
+          // A search of an installed package is slow, and finds nothing of the project's.
+          const Module* file = source_.FileOf(owner);
+          const bool may_have = source_.Describe(owner).role == Role::kModule &&
+                                (file == nullptr || !IsInstalled(file->path()) ||
+                                 IsInstalled(definition.module->path()));
+          const ObjectIds found = may_have ? source_.Attribute(owner, name) : ObjectIds();
           if (!found.empty()) reached = found[0];
         }
         if (source_.DefinitionOf(reached) == definition) mentions.push_back({module, call});

@@ -122,7 +122,7 @@ def test_what_does_not_compile_is_unresolved_and_said():
     assert "line 6, does not compile" in result.err
     graph = Graph(result.raw)
     assert graph.wiring == {"x>absent_op", "absent_op>层", "层>return"}
-    assert graph.named["absent_op"]["unresolved"]
+    assert graph.named["absent_op"]["lost_at"] == "a net.cc, line 6"
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         assert json.loads(SymbolTree.load("a net.cc").to_json())["root"] == "Net"

@@ -251,7 +251,7 @@ def test_instances_made_by_map_are_followed(pt):
 
 @pytest.mark.parametrize(
     "layers",
-    ['__import__("random").choice([Block])()', 'eval("Block")()', 'globals()["Block"]()'],
+    ['__import__("random").choice([Block])()', 'eval(__import__("random").choice(["Block"]))()'],
 )
 def test_instances_that_source_hides_are_not_edited_with_a_known_one(pt, layers):
     module = pt.module(BLOCKS.replace("*[Block() for _ in range(2)]", layers))

@@ -28,7 +28,8 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
   if (const std::string name = ClassOf(record); !name.empty()) {
     if (!name.starts_with("torch.")) return name + "(" + List(arguments) + ")";
     const bool is_keyed = name == "torch.nn.Sequential" && FamilyOf(given) == Family::kList;
-    return name + (is_keyed ? "(dict(" + List(arguments) + "))" : "(" + Spread(arguments) + ")");
+    return name + (is_keyed ? "(collections.OrderedDict(" + List(arguments) + "))"
+                            : "(" + Spread(arguments) + ")");
   }
   if (record != nullptr && files_.Owns(*record)) return "unknown(" + List(arguments) + ")";
   switch (family) {

@@ -95,7 +95,8 @@ Datum JoinText(Machine& m, A a) {
 // The spans of the groups of the first match from a position on, or None. `std::regex` has the
 // common part of Python's syntax; it backtracks and recurses, so only short texts are tried.
 Datum Search(Machine& m, A a) {
-  constexpr size_t kLongest = 200;
+  constexpr size_t kLongestPattern = 2000;
+  constexpr size_t kLongestText = 200;
   std::string pattern = TextAt(m, a, 0);
   const std::string& text = TextAt(m, a, 1);
   const auto start = static_cast<size_t>(
@@ -103,7 +104,7 @@ Datum Search(Machine& m, A a) {
   const std::string& mode = TextAt(m, a, 3);
   static const std::regex unshared(
       R"(\(\?[^:=!]|\\[AZ]|\{,|\[\^?\]|\[\[|[*+}][*+]|[*+][^()]*\)[*+{])");
-  if (pattern.size() > kLongest || text.size() > kLongest || !IsAscii(pattern + text) ||
+  if (pattern.size() > kLongestPattern || text.size() > kLongestText || !IsAscii(pattern + text) ||
       text.find_first_of("\r\n") != text.npos || std::regex_search(pattern, unshared) ||
       std::ranges::count(pattern, '*') + std::ranges::count(pattern, '+') > 6)
     return m.Unknown(sort::kForeign);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/interpreter/language.h"
+#include "ir/network/network.h"
 #include "ir/python/parser.h"
 
 namespace irtool::network {
@@ -27,24 +29,27 @@ CppObjects::CppObjects(const cpp::Helper& helper, const std::string& path, const
     : CppObjects(path, cpp::Translate(helper, path, name, texts)) {}
 
 CppObjects::CppObjects(const std::string& path, cpp::Translation translation)
-    : SourceObjects(path, Parsable(translation)), translation_(std::move(translation)) {}
+    : SourceObjects(path, Parsable(translation)), translation_(std::move(translation)) {
+  // Its definitions come in any order, and it names things that have no translation.
+  machine().defers_all = true;
+  interpreter::ModuleOf(machine(), module())->is_open = true;
+}
 
-// A layer is held by a field, perhaps in a vector, and again under the name that `register_module`
-// gave it. That one is in checkpoints, and a layer is called by its first.
-std::vector<Objects::Child> CppObjects::Children(ObjectId object) {
-  std::vector<Child> children = SourceObjects::Children(object);
-  if (Describe(object).container) return children;
-  std::map<ObjectId, std::string> last_keys;
-  for (const auto& [key, child] : children) last_keys[child] = key;
-  std::ranges::stable_partition(children, [&](const Child& child) {
-    return last_keys[child.second] == child.first && Describe(child.second).role != Role::kList;
-  });
-  return children;
+std::string CppObjects::WithCppPlace(std::string text) const {
+  const std::string& path = translation_.lines[0].path;
+  const std::string start = Where(path, 1).substr(0, Where(path, 1).size() - 1);
+  const size_t at = text.find(start);
+  if (at == text.npos) return text;
+  const int number = std::stoi(text.substr(at + start.size()));
+  const cpp::Line& line = translation_.lines.at(number - 1);
+  return text.replace(at, Where(path, number).size(), Where(line.path, line.first));
 }
 
 void CppObjects::PlaceInCpp(Graph& graph) const {
   graph.files.clear();
+  for (std::string& note : graph.notes) note = WithCppPlace(note);
   for (Vertex& vertex : graph.vertices) {
+    vertex.lost = WithCppPlace(vertex.lost);
     const cpp::Line* line = vertex.line > 0 ? &translation_.lines.at(vertex.line - 1) : nullptr;
     vertex.file = kNowhere;
     if (line == nullptr || line->path.empty()) continue;
@@ -56,8 +61,10 @@ void CppObjects::PlaceInCpp(Graph& graph) const {
     vertex.end_line = line->last;
     vertex.column = vertex.end_column = 0;
   }
+  std::vector<std::string> notes;
   for (const std::string& problem : translation_.problems)
-    graph.notes.push_back("the graph may be incomplete: " + problem);
+    notes.push_back("the graph may be incomplete: " + problem);
+  graph.notes.insert(graph.notes.begin(), notes.begin(), notes.end());
 }
 
 }  // namespace irtool::network

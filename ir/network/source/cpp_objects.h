@@ -14,12 +14,13 @@ class CppObjects : public SourceObjects {
              const std::map<std::string, std::string>& texts = {});
 
   const cpp::Translation& translation() const { return translation_; }
-  std::vector<Child> Children(ObjectId object) override;
   // Makes a graph of these objects refer to the C++ files and lines.
   void PlaceInCpp(Graph& graph) const;
 
  private:
   CppObjects(const std::string& path, cpp::Translation translation);
+  // A text that names a line of the translation, with the line of the C++ instead.
+  std::string WithCppPlace(std::string text) const;
 
   cpp::Translation translation_;
 };

@@ -76,7 +76,9 @@ SourceObjects::SourceObjects(const std::string& path, Project::Reader read, Pyth
 }
 
 SourceObjects::SourceObjects(const Machine& like, Module& main)
-    : machine_(like.installation, like.shared_project), main_(&main) {}
+    : machine_(like.installation, like.shared_project), main_(&main) {
+  machine_.defers_all = true;
+}
 
 Module* SourceObjects::ModuleAt(const std::string& path) {
   if (path.empty()) return nullptr;

@@ -15,7 +15,8 @@ class SourceObjects : public Objects {
   // `read` gives that file and each one that it imports.
   SourceObjects(const std::string& path, Project::Reader read, interpreter::Pythons pythons = {});
 
-  // The same files, with none of them run yet. What runs there changes nothing here.
+  // The same files, to look names up in. Only the definitions that are asked for run there, and
+  // they change nothing here.
   SourceObjects Afresh() { return {machine_, *main_}; }
 
   interpreter::Machine& machine() { return machine_; }
