@@ -81,6 +81,7 @@ std::string ToJson(const Graph& graph) {
     if (!graph.compared.empty()) edges.back()["change"] = ChangeField(link.change);
   }
   std::vector<Fields> layers;
+  layers.reserve(graph.layers.size());
   for (const network::Layer& layer : graph.layers)
     layers.push_back({{"attribute", layer.attribute},
                       {"op", If(!layer.op.empty(), layer.op)},

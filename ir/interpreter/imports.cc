@@ -74,6 +74,7 @@ Datum SearchStars(Machine& m, Object* module, Name name) {
     return {};
   if (!state.stem.empty() && m.project.Exists(state.stem + "/" + *name)) return {};
   std::vector<std::pair<size_t, std::string>> declared;
+  declared.reserve(state.declared_stars.size());
   for (const std::string& star : state.declared_stars)
     declared.emplace_back(Likeness(star, name), star);
   std::ranges::stable_sort(declared, std::greater(), &std::pair<size_t, std::string>::first);

@@ -72,7 +72,8 @@ Datum SplitText(Machine& m, A a) {
   Data parts;
   for (size_t at = 0, end = 0; end != text.npos;
        at = end + (by_spaces ? 1 : separator.text().size())) {
-    if (by_spaces && (at = text.find_first_not_of(kSpaces, at)) == text.npos) break;
+    if (by_spaces) at = text.find_first_not_of(kSpaces, at);
+    if (at == text.npos) break;
     end = left-- == 0
               ? text.npos
               : (by_spaces ? text.find_first_of(kSpaces, at) : text.find(separator.text(), at));

@@ -61,10 +61,9 @@ void CppObjects::PlaceInCpp(Graph& graph) const {
     vertex.end_line = line->last;
     vertex.column = vertex.end_column = 0;
   }
-  std::vector<std::string> notes;
+  auto place = graph.notes.begin();
   for (const std::string& problem : translation_.problems)
-    notes.push_back("the graph may be incomplete: " + problem);
-  graph.notes.insert(graph.notes.begin(), notes.begin(), notes.end());
+    place = graph.notes.insert(place, "the graph may be incomplete: " + problem) + 1;
 }
 
 }  // namespace irtool::network
