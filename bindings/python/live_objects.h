@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "ir/interpreter/machine.h"
 #include "ir/network/objects.h"
 #include "ir/support/file.h"
 
@@ -30,7 +31,7 @@ namespace irtool::network {
 class LiveObjects : public Objects {
  public:
   explicit LiveObjects(pybind11::object host) : host_(std::move(host)) {
-    project_.read = [this](const std::string& path) {
+    machine_.project.read = [this](const std::string& path) {
       const auto cell = Ask<std::optional<std::string>>("cell_text", pybind11::bytes(path));
       return cell ? Source::FromText(*cell) : ReadSource(path);
     };
@@ -92,7 +93,8 @@ class LiveObjects : public Objects {
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override {
     return Ask<std::optional<bool>>("truth", function, self, text);
   }
-  Project& project() override { return project_; }
+  Project& project() override { return machine_.project; }
+  interpreter::Machine& machine() override { return machine_; }
   bool IsLive() const override { return true; }
 
  private:
@@ -102,7 +104,7 @@ class LiveObjects : public Objects {
   }
 
   pybind11::object host_;
-  Project project_;
+  interpreter::Machine machine_;
 };
 
 }  // namespace irtool::network

@@ -67,6 +67,8 @@ class Heap {
   // For when no mark is needed any more.
   void ForgetTrail();
 
+  size_t most_alternatives = 32;  // A wider choice becomes unknown.
+
  private:
   std::deque<Object> objects_;
   std::deque<std::string> texts_;

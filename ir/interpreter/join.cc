@@ -5,7 +5,6 @@
 namespace irtool::interpreter {
 namespace {
 
-constexpr size_t kMostAlternatives = 32;
 // Of strings, or of tuples. More of them become one unknown string, or one open tuple.
 constexpr ptrdiff_t kMostAlike = 6;
 constexpr int kJoinDepth = 6;
@@ -25,7 +24,7 @@ class Joiner {
     --depth_;
     if (all == before) return a;
     if (all.size() == 1) return all[0];
-    if (all.size() > kMostAlternatives) {
+    if (all.size() > heap_.most_alternatives) {
       const auto has_site = [](Datum each) { return each.is_object() && each->site.module; };
       const auto placed = std::ranges::find_if(all, has_site);
       return heap_.Unknown(sort::kLost | sort::kCell,

@@ -52,9 +52,10 @@ struct Frame {
   Datum first;                // Its first argument.
   std::vector<Name> globals;
   std::vector<Name> nonlocals;
-  bool is_kept = false;  // Something may need it after it has ended.
-  size_t doubt = 0;      // The machine's, when it began or last went on.
-  size_t arms = 0;       // Likewise.
+  bool asks_observer = false;  // For its free names.
+  bool is_kept = false;        // Something may need it after it has ended.
+  size_t doubt = 0;            // The machine's, when it began or last went on.
+  size_t arms = 0;             // Likewise.
 
   Object* generator = nullptr;
   NodeId resumes = kNoNode;  // The statement to skip to.

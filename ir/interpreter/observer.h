@@ -1,4 +1,4 @@
-// What the interpreter tells, and asks, whoever draws a network while it runs.
+// What the interpreter tells, and asks, whoever draws or looks into a network.
 #pragma once
 
 #include <optional>
@@ -43,31 +43,33 @@ class Observer {
   virtual std::optional<Datum> Call(Datum callee, const Arguments& arguments) = 0;
   // `result` is a new unknown, which it may connect or replace.
   virtual Datum Operate(const Operation& operation, Datum result) = 0;
-  virtual void Return(const Frame& frame, Ref statement, Datum value) = 0;
+  virtual void Return(const Frame& /*frame*/, Ref /*statement*/, Datum /*value*/) {}
 
   // Whether a test is to be taken both ways, whatever its value.
   virtual bool LeavesOpen(Frame& frame, NodeId test) = 0;
   // `place` is the statement or expression; with no module, only the values differ.
-  virtual void BeginBranch(Ref place, Datum test) = 0;
+  virtual void BeginBranch(Ref /*place*/, Datum /*test*/) {}
   // `clause` is a test, a handler or a case. With no module, it is the `else`.
-  virtual void BeginArm(Ref clause) = 0;
-  virtual void EndArm(bool raises) = 0;
-  virtual void EndBranch(bool is_settled) = 0;
+  virtual void BeginArm(Ref /*clause*/) {}
+  virtual void EndArm(bool /*raises*/) {}
+  virtual void EndBranch(bool /*is_settled*/) {}
 
   // `place` has no module for a loop that has no statement of the user's.
-  virtual void BeginLoop(Ref place) = 0;
-  virtual void BeginPass(Datum item, Pass pass) = 0;
-  virtual void TestLoop(Datum test) = 0;
+  virtual void BeginLoop(Ref /*place*/) {}
+  virtual void BeginPass(Datum /*item*/, Pass /*pass*/) {}
+  virtual void TestLoop(Datum /*test*/) {}
   // Whether many passes have drawn the same, so that more of them would show nothing new.
-  virtual bool IsRepetitive() = 0;
+  virtual bool IsRepetitive() { return false; }
   // `passes` is zero if their number is not known.
-  virtual void EndLoop(size_t passes) = 0;
-  virtual void Jump(Ref statement) = 0;
+  virtual void EndLoop(size_t /*passes*/) {}
+  virtual void Jump(Ref /*statement*/) {}
 
   // For objects with an `outside` number. Absent leaves the answer to the interpreter.
   virtual Datum Attribute(Object* owner, Name name) = 0;
   virtual Datum Global(Object* function, Name name) = 0;
-  virtual Datum Inherited(Object* function, Object* self, Name name) = 0;
+  // The children of such a layer are about to be listed.
+  virtual void Enumerate(Object* /*layer*/) {}
+  virtual Datum Inherited(Object* /*function*/, Object* /*self*/, Name /*name*/) { return {}; }
 };
 
 }  // namespace irtool::interpreter

@@ -53,6 +53,26 @@ void Escape(Machine& m, Datum datum);
 Datum Lose(Machine& m, const Data& arguments);
 void NoteProblem(Machine& m, Ref site, std::string reason);
 
+// While this lives, code runs on a budget of its own, and leaves no problem behind.
+class Question {
+ public:
+  explicit Question(Machine& m)
+      : site_(m.site, {}),
+        running_(m.running, nullptr),
+        problems_(m.problems, {}),
+        last_step_(m.last_step, m.last_step),
+        most_objects_(m.most_objects, m.most_objects) {
+    m.Refuel();
+  }
+
+ private:
+  Scoped<Ref> site_;
+  Scoped<Frame*> running_;
+  Scoped<std::vector<Problem>> problems_;
+  Scoped<int64_t> last_step_;
+  Scoped<size_t> most_objects_;
+};
+
 // What runs while this lives is undone afterwards. What it made stays valid.
 class Trial {
  public:

@@ -40,7 +40,7 @@ Datum Load(Machine& m, Frame& frame, Name name) {
   Datum found = FindLocal(frame, name);
   for (Frame* each = &frame; !found && m.observer != nullptr && each != nullptr;
        each = each->outer) {
-    if (each->function != nullptr && each->function->outside != 0)
+    if (each->asks_observer || (each->function != nullptr && each->function->outside != 0))
       found = m.observer->Global(each->function, name);
   }
   if (!found) found = FindGlobal(m, frame.module, name);

@@ -24,7 +24,7 @@ void FollowMethod(Network& network, Item& item, const Description& method) {
 // A layer or method that is passed along may be called by whatever gets it.
 void FollowArgument(Network& network, Item& item, NodeId argument) {
   Layers& layers = network.layers();
-  for (const Referent& passed : item.body->resolver().Of(argument).All()) {
+  for (const Referent& passed : item.body->lookup().Of(argument).All()) {
     const Description& description = layers.Describe(passed.object());
     if (description.role == Role::kMethod) FollowMethod(network, item, description);
     if (!HasChildren(description.role)) continue;
@@ -47,14 +47,14 @@ std::string FollowCall(Network& network, Item& item) {
   Layers& layers = network.layers();
   Body& body = *item.body;
   const Tree& tree = body.tree();
-  Resolver& resolver = body.resolver();
+  ObjectLookup& lookup = body.lookup();
   const NodeId callee = Callee(tree, item.node);
   const NodeId first = tree.Next(tree.First(item.node));
   std::string stem(
       tree.Is(callee, Kind::kName) || tree.Is(callee, Kind::kAttribute) ? tree.Name(callee) : "");
-  if (!resolver.BuiltinCalled(item.node).empty()) return stem;
+  if (!lookup.BuiltinCalled(item.node).empty()) return stem;
 
-  const Referents meaning = resolver.Of(callee);
+  const Referents meaning = lookup.Of(callee);
   item.callees = meaning.All();
   // A slot that holds None or a constant in this instance is not called.
   std::erase_if(item.callees,
@@ -63,8 +63,8 @@ std::string FollowCall(Network& network, Item& item) {
   bool followed = false;
   // A new network would still reach the old layer through such a name, so edits cannot go there.
   const NodeId base = BaseOfAttributes(tree, callee);
-  item.outside = tree.Is(base, Kind::kName) && !resolver.IsSelf(base) &&
-                 !resolver.dataflow().ProvidersOf(base).local;
+  item.outside = tree.Is(base, Kind::kName) && !lookup.IsSelf(base) &&
+                 !lookup.dataflow().ProvidersOf(base).local;
   for (const Referent& referent : item.callees) {
     const Description& description = layers.Describe(referent.object());
     if (item.outside && description.role != Role::kFunction) continue;
@@ -75,7 +75,7 @@ std::string FollowCall(Network& network, Item& item) {
     } else if (description.role == Role::kMethod) {
       FollowMethod(network, item, description);
     } else if (description.role == Role::kFunction) {
-      const bool takes_self = first != kNoNode && resolver.IsSelf(first);
+      const bool takes_self = first != kNoNode && lookup.IsSelf(first);
       Body* called = network.BodyOf(*body.instance, referent.found, takes_self, false);
       if (called != nullptr) item.bodies.push_back(called);
       followed = called != nullptr && takes_self;
@@ -84,7 +84,7 @@ std::string FollowCall(Network& network, Item& item) {
         stem = std::string(library::LastPart(description.name)) + "_opt";
       }
       // Such as a lambda that `__init__` stored.
-      body.instance->escapes |= !is_python && resolver.IsSelf(tree.First(callee));
+      body.instance->escapes |= !is_python && lookup.IsSelf(tree.First(callee));
     }
   }
   if (picks) item.callees.clear();
@@ -98,7 +98,7 @@ std::string FollowCall(Network& network, Item& item) {
 
 void FollowIteration(Network& network, Item& item) {
   Layers& layers = network.layers();
-  const std::vector<Referent> referents = item.body->resolver().Of(item.node).referents;
+  const std::vector<Referent> referents = item.body->lookup().Of(item.node).referents;
   if (referents.size() != 1 || DottedName(item.body->tree(), item.node).empty()) return;
   const Description& description = layers.Describe(referents[0].object());
   if (description.role < Role::kSequential || description.keyed) return;

@@ -18,7 +18,7 @@ class WrapperPaths {
   enum class Path : uint8_t { kRuns, kGoesOn, kReturnsWithout };  // From the best.
 
   bool IsWrapped(NodeId id) {
-    const std::vector<Referent> meant = wrapper_.resolver().Of(id).referents;
+    const std::vector<Referent> meant = wrapper_.lookup().Of(id).referents;
     return !meant.empty() && std::ranges::all_of(meant, [&](const Referent& each) {
       return layers_.AreOneFunction(each.found, wrapped_);
     });

@@ -1,15 +1,16 @@
-// The part of Resolver that says what running code may do. What it cannot follow has any effect.
+#include "ir/network/effects.h"
+
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/network/resolver.h"
 #include "ir/operators/library.h"
 
 namespace irtool::network {
+namespace {
 
-Effect Resolver::EffectOfCalling(ObjectId callee, int depth) {
+Effect EffectOfCalling(Layers& layers, ObjectId callee, int depth) {
   constexpr int kMaxNesting = 8;
-  const Description& description = layers_.Describe(callee);
+  const Description& description = layers.Describe(callee);
   const Role role = description.role;
   if (role == Role::kNetwork || role == Role::kMethod || description.in_place ||
       depth > kMaxNesting || !library::IsPure(description.name)) {
@@ -17,21 +18,22 @@ Effect Resolver::EffectOfCalling(ObjectId callee, int depth) {
   }
   if (!IsCallableLayer(role)) return Effect::kNone;
   Effect effect = Effect::kLayerCall;
-  for (const Slot* slot : layers_.InstanceOf(callee).Slots()) {
+  for (const Slot* slot : layers.InstanceOf(callee).Slots()) {
     if (slot->wrapper != nullptr) return Effect::kAny;
-    effect = std::max(effect, EffectOfCalling(slot->object, depth + 1));
+    effect = std::max(effect, EffectOfCalling(layers, slot->object, depth + 1));
   }
   return effect;
 }
 
-Effect Resolver::EffectOfCall(NodeId call) {
-  if (MayAskToWrite(tree_, call, /*takes_flag=*/true)) return Effect::kAny;
-  const NodeId callee = Callee(tree_, call);
-  const std::vector<Referent> referents = Of(callee).All();
+Effect EffectOfCall(ObjectLookup& lookup, NodeId call) {
+  const Tree& tree = lookup.tree();
+  if (MayAskToWrite(tree, call, /*takes_flag=*/true)) return Effect::kAny;
+  const NodeId callee = Callee(tree, call);
+  const std::vector<Referent> referents = lookup.Of(callee).All();
   if (referents.empty()) {
-    const bool is_method = tree_.Is(callee, Kind::kAttribute) && !IsSelf(tree_.First(callee));
+    const bool is_method = tree.Is(callee, Kind::kAttribute) && !lookup.IsSelf(tree.First(callee));
     return is_method &&
-                   operators::Member(Framework::kNone, operators::Form::kMethod, tree_.Name(callee))
+                   operators::Member(Framework::kNone, operators::Form::kMethod, tree.Name(callee))
                        .OnlyComputes()
                ? Effect::kNone
                : Effect::kAny;
@@ -39,15 +41,19 @@ Effect Resolver::EffectOfCall(NodeId call) {
   Effect effect = Effect::kNone;
   for (const Referent& referent : referents) {
     const bool wrapped = referent.slot != nullptr && referent.slot->wrapper != nullptr;
-    effect = std::max(effect, wrapped ? Effect::kAny : EffectOfCalling(referent.object(), 0));
+    effect = std::max(
+        effect, wrapped ? Effect::kAny : EffectOfCalling(lookup.layers(), referent.object(), 0));
   }
   return effect;
 }
 
-Effect Resolver::EffectOf(NodeId id) {
+}  // namespace
+
+Effect EffectOf(ObjectLookup& lookup, NodeId id) {
+  const Tree& tree = lookup.tree();
   Effect effect = Effect::kNone;
-  for (const NodeId inner : tree_.Subtree(id)) {
-    const Node& node = tree_[inner];
+  for (const NodeId inner : tree.Subtree(id)) {
+    const Node& node = tree[inner];
     const bool is_plain = !IsStatement(node.kind) || node.kind == Kind::kAssign ||
                           node.kind == Kind::kAnnAssign || node.kind == Kind::kExpr ||
                           node.kind == Kind::kIf || node.kind == Kind::kPass;
@@ -57,7 +63,7 @@ Effect Resolver::EffectOf(NodeId id) {
         node.kind == Kind::kYield || node.kind == Kind::kYieldFrom) {
       return Effect::kAny;
     }
-    if (node.kind == Kind::kCall) effect = std::max(effect, EffectOfCall(inner));
+    if (node.kind == Kind::kCall) effect = std::max(effect, EffectOfCall(lookup, inner));
     if (effect == Effect::kAny) break;
   }
   return effect;

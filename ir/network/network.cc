@@ -65,7 +65,7 @@ Code::Code(Layers& layers, const Context& context, const std::string& text)
     : tree(ParseAlone(text)),
       editor(*tree),
       dataflow(*tree),
-      resolver(layers, *tree, dataflow, context),
+      lookup(layers, *tree, dataflow, context),
       function(tree->First(tree->root())),
       parsed(tree->size()),
       has_header(IsIndented(text)) {

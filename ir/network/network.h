@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "ir/interpreter/installation.h"
-#include "ir/network/resolver.h"
+#include "ir/network/effects.h"
 #include "ir/tree/editor.h"
 
 namespace irtool::network {
@@ -82,7 +82,7 @@ struct Code {
   std::unique_ptr<Tree> tree;
   Editor editor;
   Dataflow dataflow;
-  Resolver resolver;
+  ObjectLookup lookup;
   NodeId function = kNoNode;
   size_t parsed = 0;  // Nodes from this id on were made by edits.
   bool has_header;    // A first line, `if 1:`, lets the function keep its indentation.
@@ -108,7 +108,7 @@ struct Body {
   std::optional<std::string> detour;  // Kept by `DetourAround`.
 
   const Tree& tree() const { return *code->tree; }
-  Resolver& resolver() const { return code->resolver; }
+  ObjectLookup& lookup() const { return code->lookup; }
   std::string_view name() const { return tree().Name(code->function); }
   NodeId block() const { return tree().Last(code->function); }
   // The function's current lines, as indented in its file. Verified.

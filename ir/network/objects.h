@@ -10,6 +10,10 @@
 
 #include "ir/project/project.h"
 
+namespace irtool::interpreter {
+class Machine;
+}
+
 namespace irtool::network {
 
 enum class ObjectId : uint32_t { kNone = 0 };
@@ -106,6 +110,8 @@ class Objects {
   virtual std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) = 0;
   // Its files, as they were when they were first read.
   virtual Project& project() = 0;
+  // The one that follows its code.
+  virtual interpreter::Machine& machine() = 0;
   // Whether a name that cannot be found is surely not there.
   virtual bool IsLive() const = 0;
 };

@@ -32,13 +32,13 @@ std::vector<Referent> Passing::All() const {
   return all.All();
 }
 
-Passing PassedBy(Resolver& resolver, NodeId call) {
-  const Tree& tree = resolver.tree();
+Passing PassedBy(ObjectLookup& lookup, NodeId call) {
+  const Tree& tree = lookup.tree();
   Passing passing;
   bool has_positions = true;
   for (const NodeId argument : Arguments(tree, call)) {
     const bool is_keyword = tree.Is(argument, Kind::kKeyword);
-    const Referents value = resolver.Of(is_keyword ? tree.First(argument) : argument);
+    const Referents value = lookup.Of(is_keyword ? tree.First(argument) : argument);
     has_positions &= !tree.Is(argument, Kind::kStarred);
     if (is_keyword && !IsUnpacking(tree, argument)) {
       passing.keywords.emplace(tree.Name(argument), value);
@@ -95,7 +95,7 @@ bool LosesTrack(const Tree& tree, NodeId expression) {
       case Kind::kStarred:
       case Kind::kListComp:
       case Kind::kGeneratorExp:
-        continue;  // The resolver looks through these.
+        continue;  // The lookup looks through these.
       case Kind::kAssign:
       case Kind::kAnnAssign:
         return std::ranges::any_of(tree.Children(parent).ToVector(), [&](NodeId target) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/network/resolver.h"
+#include "ir/network/lookup.h"
 
 namespace irtool::network {
 
@@ -21,11 +21,11 @@ struct Passing {
   std::vector<Referent> All() const;
 };
 
-Passing PassedBy(Resolver& resolver, NodeId call);
+Passing PassedBy(ObjectLookup& lookup, NodeId call);
 // Adds the arguments to what the function's parameters may be. False if none is new.
 bool Bind(const Tree& tree, NodeId function, const Passing& arguments, Assumptions& assumed);
 
-// Whether the expression's value goes where the resolver cannot follow it: it is returned, stored,
+// Whether the expression's value goes where a lookup cannot follow it: it is returned, stored,
 // or put in a dict. A call's callee and arguments do not count.
 bool LosesTrack(const Tree& tree, NodeId expression);
 

@@ -12,7 +12,7 @@
 namespace irtool::network {
 namespace {
 
-// They call nothing that they are given, and the resolver knows what they give back.
+// They call nothing that they are given, and a lookup knows what they give back.
 constexpr Words kLookingBuiltins{
     "isinstance issubclass len hasattr getattr type id print repr str bool callable super list "
     "tuple reversed sorted iter next enumerate zip"};
@@ -95,10 +95,10 @@ class Explorer {
       const Context context = body->ContextFor(instance.object);
       const Assumptions nothing;
       const Tree& tree = body->tree();
-      Resolver resolver(layers_, tree, body->code->dataflow, context, &nothing);
+      ObjectLookup lookup = body->lookup().With(context, &nothing);
       return std::ranges::any_of(OwnNodes(tree, body->code->function), [&](NodeId id) {
         return tree.Is(id, Kind::kCall) &&
-               std::ranges::any_of(resolver.Of(Callee(tree, id)).referents, [&](const auto& each) {
+               std::ranges::any_of(lookup.Of(Callee(tree, id)).referents, [&](const auto& each) {
                  return each.slot != nullptr && IsCallableLayer(layers_.RoleOf(each.object()));
                });
       });
@@ -109,15 +109,15 @@ class Explorer {
     visit.is_pending = false;
     visit.assumed.escaped = escaped_;
     const Tree& tree = visit.body->tree();
-    Resolver resolver(layers_, tree, visit.body->code->dataflow, visit.context, &visit.assumed);
+    ObjectLookup lookup = visit.body->lookup().With(visit.context, &visit.assumed);
     for (const NodeId id : tree.Subtree(visit.body->block())) {
-      if (tree.Is(id, Kind::kCall)) ReadCall(visit, resolver, id);
+      if (tree.Is(id, Kind::kCall)) ReadCall(visit, lookup, id);
       if (tree.Is(id, Kind::kAttribute) && tree[id].variant == Variant::kPlain)
-        RunGetters(visit, resolver.OwnerOf(tree.First(id)), std::string(tree.Name(id)));
+        RunGetters(visit, lookup.OwnerOf(tree.First(id)), std::string(tree.Name(id)));
       if (tree.Is(id, Kind::kSubscript))
-        RunSpecial(visit, resolver.Of(tree.First(id)), "__getitem__");
-      if (tree[id].field == Field::kIter) RunSpecial(visit, resolver.Of(id), "__iter__");
-      if (LosesTrack(tree, id)) HandOver(visit, resolver.Of(id).All());
+        RunSpecial(visit, lookup.Of(tree.First(id)), "__getitem__");
+      if (tree[id].field == Field::kIter) RunSpecial(visit, lookup.Of(id), "__iter__");
+      if (LosesTrack(tree, id)) HandOver(visit, lookup.Of(id).All());
     }
   }
 
@@ -142,10 +142,10 @@ class Explorer {
     }
   }
 
-  void ReadCall(Visit& visit, Resolver& resolver, NodeId call) {
-    const Tree& tree = resolver.tree();
-    const Passing arguments = PassedBy(resolver, call);
-    if (const std::string_view builtin = resolver.BuiltinCalled(call);
+  void ReadCall(Visit& visit, ObjectLookup& lookup, NodeId call) {
+    const Tree& tree = lookup.tree();
+    const Passing arguments = PassedBy(lookup, call);
+    if (const std::string_view builtin = lookup.BuiltinCalled(call);
         kLookingBuiltins.Contains(builtin)) {
       if (builtin != "getattr" || arguments.positional.size() < 2) return;
       const auto name = StringLiteral(tree, tree.Next(tree.Next(tree.First(call))));
@@ -155,7 +155,7 @@ class Explorer {
     const auto listed = visit.body->code->items.find(call);
     const bool is_listed = !visit.body->is_fixed && listed != visit.body->code->items.end();
     const Item* item = is_listed ? listed->second : nullptr;
-    const std::vector<Referent> callees = resolver.Of(Callee(tree, call)).All();
+    const std::vector<Referent> callees = lookup.Of(Callee(tree, call)).All();
     if (callees.empty()) return CallUnread(visit, arguments);
     for (const Referent& callee : callees) Call(visit, callee, arguments, item);
   }
@@ -301,7 +301,7 @@ class Explorer {
     }
   }
 
-  // The values go where the resolver cannot follow: any call may be theirs, and any unknown owner.
+  // The values go where a lookup cannot follow: any call may be theirs, and any unknown owner.
   void HandOver(Visit& visit, const std::vector<Referent>& values) {
     for (const Referent& value : values) {
       const ObjectId object = value.object();

@@ -195,12 +195,11 @@ Items Unsettled(Network& network, const Survey& survey) {
     const Tree* tree = item->slot == nullptr ? &item->body->tree() : nullptr;
     if (tree != nullptr && tree->Is(item->node, Kind::kCall)) {
       const NodeId callee = tree->First(item->node);
-      open |= tree->Is(callee, Kind::kAttribute) &&
-              item->body->resolver().IsSelf(tree->First(callee)) &&
-              std::ranges::any_of(
-                  item->body->resolver().Of(callee).referents, [&](const Referent& each) {
-                    return layers.RoleOf(each.object()) == Role::kLayer && is_vague(each.object());
-                  });
+      open |=
+          tree->Is(callee, Kind::kAttribute) && item->body->lookup().IsSelf(tree->First(callee)) &&
+          std::ranges::any_of(item->body->lookup().Of(callee).referents, [&](const Referent& each) {
+            return layers.RoleOf(each.object()) == Role::kLayer && is_vague(each.object());
+          });
     }
     if (open) unsettled.push_back(item);
   }

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "ir/flow/syntax.h"
-#include "ir/network/resolver.h"
+#include "ir/network/lookup.h"
 #include "ir/operators/library.h"
 
 namespace irtool::network {

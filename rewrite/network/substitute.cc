@@ -12,8 +12,8 @@ Items FindPattern(Network& network, const std::vector<Body*>& bodies, const Patt
   for (Body* body : bodies) {
     const Tree& tree = body->tree();
     for (const NodeId id : Candidates(pattern, tree, body->block())) {
-      const std::optional<Match> match = MatchAt(pattern, body->resolver(), id, tree.size());
-      if (!match || !CanSink(body->resolver(), match->absorbed, id)) continue;
+      const std::optional<Match> match = MatchAt(pattern, body->lookup(), id, tree.size());
+      if (!match || !CanSink(body->lookup(), match->absorbed, id)) continue;
       if (!body->listed) WithChildren(network, TopLevel(network, *body));
       const auto item = body->code->items.find(id);
       if (item != body->code->items.end()) found.push_back(item->second);
@@ -27,13 +27,13 @@ int Substitute(Network& network, const std::vector<Body*>& bodies,
   int count = 0;
   for (Body* body : bodies) {
     const Tree& tree = body->tree();
-    Resolver& resolver = body->resolver();
+    ObjectLookup& lookup = body->lookup();
     const size_t limit = tree.size();
     for (const NodeId id : Candidates(substitution.match, tree, body->block())) {
       if (!tree.IsAttached(id) || body->code->literals.contains(id)) continue;
-      const std::optional<Match> match = MatchAt(substitution.match, resolver, id, limit);
-      if (!match || !CanSink(resolver, match->absorbed, id) ||
-          !KeepsEffects(substitution.replacement, resolver, *match)) {
+      const std::optional<Match> match = MatchAt(substitution.match, lookup, id, limit);
+      if (!match || !CanSink(lookup, match->absorbed, id) ||
+          !KeepsEffects(substitution.replacement, lookup, *match)) {
         continue;
       }
       const auto spell = [&](const std::string& name) {
@@ -71,7 +71,7 @@ bool CanFuse(Item& root, const Items& producers) {
     }
     statements.push_back(statement);
   }
-  return CanSink(root.body->resolver(), statements, root.node);
+  return CanSink(root.body->lookup(), statements, root.node);
 }
 
 }  // namespace irtool::network

@@ -11,7 +11,7 @@ namespace {
 
 using network::DottedName;
 using network::Effect;
-using network::Resolver;
+using network::ObjectLookup;
 
 // The operators of a comparison; its node has only the first.
 std::string Operators(const Tree& tree, NodeId id) {
@@ -26,11 +26,11 @@ std::string Operators(const Tree& tree, NodeId id) {
 
 class Matcher {
  public:
-  Matcher(const Pattern& pattern, Resolver& resolver, size_t limit)
+  Matcher(const Pattern& pattern, ObjectLookup& lookup, size_t limit)
       : pattern_(pattern),
         wanted_(pattern.tree()),
-        resolver_(resolver),
-        tree_(resolver.tree()),
+        lookup_(lookup),
+        tree_(lookup.tree()),
         limit_(limit) {}
 
   std::optional<Match> Run(NodeId id) {
@@ -60,14 +60,14 @@ class Matcher {
 
   // The value of the assignment that `read` is the only user of, or kNoNode.
   NodeId Follow(NodeId read) {
-    const Dataflow::Providers providers = resolver_.dataflow().ProvidersOf(read);
+    const Dataflow::Providers providers = lookup_.dataflow().ProvidersOf(read);
     if (providers.bindings.size() != 1 || providers.maybe_unbound) return kNoNode;
     const NodeId target = providers.bindings[0];
     const NodeId statement = tree_.Parent(target);
     if (!tree_.Is(statement, Kind::kAssign) || tree_.First(statement) != target ||
         tree_.Next(target) != tree_.Last(statement) ||
         !network::WhyConditional(tree_, read).empty() ||
-        resolver_.dataflow().UsersOf(target).size() != 1) {
+        lookup_.dataflow().UsersOf(target).size() != 1) {
       return kNoNode;
     }
     // A name at the top of a file or class can be read from outside.
@@ -94,10 +94,10 @@ class Matcher {
 
   bool SameValue(NodeId a, NodeId b) {
     if (Print(tree_, tree_.Unwrap(a)) != Print(tree_, tree_.Unwrap(b)) ||
-        resolver_.EffectOf(a) != Effect::kNone) {
+        EffectOf(lookup_, a) != Effect::kNone) {
       return false;
     }
-    Dataflow& dataflow = resolver_.dataflow();
+    Dataflow& dataflow = lookup_.dataflow();
     return std::ranges::equal(tree_.Subtree(tree_.Unwrap(a)).ToVector(),
                               tree_.Subtree(tree_.Unwrap(b)).ToVector(), [&](NodeId x, NodeId y) {
                                 return !IsRead(tree_, x) || dataflow.ProvidersOf(x).bindings ==
@@ -111,14 +111,14 @@ class Matcher {
     const NodeId base = BaseOfAttributes(wanted_, wanted);
     if (dotted.empty() || !pattern_.Single(base).empty()) return std::nullopt;
     if (wanted_.Name(base) == "self") {
-      return wanted == base ? std::optional(resolver_.IsSelf(id) || DottedName(tree_, id) == "self")
+      return wanted == base ? std::optional(lookup_.IsSelf(id) || DottedName(tree_, id) == "self")
                             : std::nullopt;
     }
-    const network::ObjectIds meant = resolver_.Named(dotted);
+    const network::ObjectIds meant = lookup_.Named(dotted);
     const bool is_definition =
-        meant.size() == 1 && resolver_.layers().RoleOf(meant[0]) != network::Role::kOther;
+        meant.size() == 1 && lookup_.layers().RoleOf(meant[0]) != network::Role::kOther;
     if (!is_definition) return DottedName(tree_, id) == dotted;
-    const std::vector<network::Referent> found = resolver_.Of(id).referents;
+    const std::vector<network::Referent> found = lookup_.Of(id).referents;
     return found.size() == 1 && !found[0].built && found[0].object() == meant[0];
   }
 
@@ -202,7 +202,7 @@ class Matcher {
 
   const Pattern& pattern_;
   const Tree& wanted_;
-  Resolver& resolver_;
+  ObjectLookup& lookup_;
   const Tree& tree_;
   size_t limit_;
   Match match_;
@@ -217,9 +217,9 @@ bool Mentions(const Tree& tree, NodeId top, const std::vector<Symbol>& names, bo
 
 }  // namespace
 
-bool CanSink(Resolver& resolver, const std::vector<NodeId>& statements, NodeId root) {
+bool CanSink(ObjectLookup& lookup, const std::vector<NodeId>& statements, NodeId root) {
   if (statements.empty()) return true;
-  const Tree& tree = resolver.tree();
+  const Tree& tree = lookup.tree();
   if (!network::WhyConditional(tree, root).empty()) return false;
   // What the values pass on their way down, the nearest to the root first.
   std::vector<NodeId> passed = network::EvaluatedBefore(tree, root);
@@ -234,9 +234,9 @@ bool CanSink(Resolver& resolver, const std::vector<NodeId>& statements, NodeId r
     ++found;
     std::vector<Symbol> reads;
     for (const NodeId inner : tree.Subtree(tree.Last(id))) {
-      if (IsRead(tree, inner) && !resolver.IsSelf(inner)) reads.push_back(tree[inner].name);
+      if (IsRead(tree, inner) && !lookup.IsSelf(inner)) reads.push_back(tree[inner].name);
     }
-    const bool acts = resolver.EffectOf(tree.Last(id)) == Effect::kAny;
+    const bool acts = EffectOf(lookup, tree.Last(id)) == Effect::kAny;
     for (const NodeId other : passed) {
       // What acts may write to any tensor, so it passes only code that computes nothing.
       const auto computes = [&](NodeId inner) {
@@ -244,7 +244,7 @@ bool CanSink(Resolver& resolver, const std::vector<NodeId>& statements, NodeId r
         return kind == Kind::kCall || kind == Kind::kBinOp || kind == Kind::kUnaryOp ||
                kind == Kind::kCompare || kind == Kind::kSubscript || kind == Kind::kIf;
       };
-      if (Mentions(tree, other, reads, !acts) || resolver.EffectOf(other) == Effect::kAny ||
+      if (Mentions(tree, other, reads, !acts) || EffectOf(lookup, other) == Effect::kAny ||
           (acts && std::ranges::any_of(tree.Subtree(other).ToVector(), computes))) {
         return false;
       }
@@ -253,8 +253,9 @@ bool CanSink(Resolver& resolver, const std::vector<NodeId>& statements, NodeId r
   return true;
 }
 
-std::optional<Match> MatchAt(const Pattern& pattern, Resolver& resolver, NodeId id, size_t limit) {
-  return Matcher(pattern, resolver, limit).Run(id);
+std::optional<Match> MatchAt(const Pattern& pattern, ObjectLookup& lookup, NodeId id,
+                             size_t limit) {
+  return Matcher(pattern, lookup, limit).Run(id);
 }
 
 std::vector<NodeId> Candidates(const Pattern& pattern, const Tree& tree, NodeId top) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/network/resolver.h"
+#include "ir/network/effects.h"
 #include "ir/tree/editor.h"
 #include "rewrite/pattern/pattern.h"
 
@@ -22,15 +22,15 @@ struct Match {
 
 // By shape alone: see CanSink and KeepsEffects. Nodes from the id `limit` on are not matched, other
 // than by a placeholder.
-std::optional<Match> MatchAt(const Pattern& pattern, network::Resolver& resolver, NodeId id,
+std::optional<Match> MatchAt(const Pattern& pattern, network::ObjectLookup& lookup, NodeId id,
                              size_t limit);
 
 // Whether the values of earlier assignments can be computed at `root` instead, with the same
 // result.
-bool CanSink(network::Resolver& resolver, const std::vector<NodeId>& statements, NodeId root);
+bool CanSink(network::ObjectLookup& lookup, const std::vector<NodeId>& statements, NodeId root);
 
 // Whether the replacement runs each captured value that has an effect once, and in the same order.
-bool KeepsEffects(const Pattern& replacement, network::Resolver& resolver, const Match& match);
+bool KeepsEffects(const Pattern& replacement, network::ObjectLookup& lookup, const Match& match);
 
 // Returns the new expression. `spell` gives the text for a name of the replacement, and may throw.
 NodeId Replace(Editor& editor, const Pattern& replacement, const Match& match,

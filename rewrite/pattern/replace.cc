@@ -24,13 +24,13 @@ const std::vector<NodeId>* Captured(const Pattern& replacement, const Match& mat
 
 }  // namespace
 
-bool KeepsEffects(const Pattern& replacement, network::Resolver& resolver, const Match& match) {
+bool KeepsEffects(const Pattern& replacement, network::ObjectLookup& lookup, const Match& match) {
   std::vector<NodeId> used;
   for (const NodeId id : replacement.tree().Subtree(replacement.root())) {
     const std::vector<NodeId>* captured = Captured(replacement, match, id);
     if (captured == nullptr) continue;
     for (const NodeId value : *captured) {
-      if (resolver.EffectOf(value) != Effect::kNone &&
+      if (EffectOf(lookup, value) != Effect::kNone &&
           !network::WhyConditional(replacement.tree(), id).empty()) {
         return false;
       }
@@ -39,20 +39,20 @@ bool KeepsEffects(const Pattern& replacement, network::Resolver& resolver, const
   }
   bool any_acts = false;
   for (const NodeId value : match.order) {
-    const Effect effect = resolver.EffectOf(value);
+    const Effect effect = EffectOf(lookup, value);
     any_acts |= effect == Effect::kAny;
     if (effect == Effect::kNone) continue;
     if (std::ranges::count(used, value) != 1) return false;
     // One that ran only sometimes must not come to run always.
-    const Tree& tree = resolver.tree();
+    const Tree& tree = lookup.tree();
     if (tree.Contains(match.root, value) &&
         network::WhyConditional(tree, value) != network::WhyConditional(tree, match.root)) {
       return false;
     }
   }
   const auto is_inert = [&](NodeId value) {
-    const NodeId inner = ArgumentValue(resolver.tree(), value);
-    return resolver.tree().Is(inner, Kind::kConstant) || resolver.tree().Is(inner, Kind::kName);
+    const NodeId inner = ArgumentValue(lookup.tree(), value);
+    return lookup.tree().Is(inner, Kind::kConstant) || lookup.tree().Is(inner, Kind::kName);
   };
   std::vector<NodeId> order = match.order;
   std::erase_if(order, is_inert);

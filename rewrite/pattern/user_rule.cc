@@ -12,7 +12,7 @@ namespace irtool {
 namespace {
 
 using network::Context;
-using network::Resolver;
+using network::ObjectLookup;
 
 class UserRule {
  public:
@@ -32,13 +32,13 @@ class UserRule {
 
   std::optional<Proposal> ProposeAt(NodeId id) {
     if (!tree_.IsAttached(id)) return std::nullopt;
-    Resolver plain(layers_, tree_, dataflow_, file_);
+    ObjectLookup plain = lookup_.With(file_);
     std::optional<Match> match = MatchAt(substitution_.match, plain, id, limit_);
     if (!match) return std::nullopt;
     if (!IsSound(plain, *match)) {
       // What its layers are may show that the calls involved are harmless.
       const Context method = ContextAround(id);
-      Resolver informed(layers_, tree_, dataflow_, method);
+      ObjectLookup informed = lookup_.With(method);
       if (!IsSound(informed, *match)) return std::nullopt;
     }
     static const Rule rule{.pass = "match", .name = "replace"};
@@ -56,9 +56,9 @@ class UserRule {
   }
 
  private:
-  bool IsSound(Resolver& resolver, const Match& match) {
-    return CanSink(resolver, match.absorbed, match.root) &&
-           KeepsEffects(substitution_.replacement, resolver, match);
+  bool IsSound(ObjectLookup& lookup, const Match& match) {
+    return CanSink(lookup, match.absorbed, match.root) &&
+           KeepsEffects(substitution_.replacement, lookup, match);
   }
 
   Context ContextAround(NodeId id) {
@@ -113,6 +113,7 @@ class UserRule {
   Dataflow dataflow_;
   size_t limit_;
   Context file_;
+  ObjectLookup lookup_{layers_, tree_, dataflow_, file_};
   std::map<NodeId, network::ObjectId> instances_;
 };
 

@@ -47,6 +47,7 @@ Datum Register(Machine& m, A a, bool is_child) {
 
 Datum Children(Machine& m, A a) {
   if (!a.At(0).Is(Type::kInstance)) return Lose(m, {});
+  if (a.At(0)->outside != 0 && m.observer != nullptr) m.observer->Enumerate(a.At(0).object());
   Object* children = m.New(Type::kDict);
   const bool is_container = LayerKindOf(a.At(0)) >= LayerKind::kSequential;
   for (const Entry& entry : m.AttributesOf(a.At(0).object())->table().entries()) {

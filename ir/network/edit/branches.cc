@@ -28,12 +28,12 @@ bool IsSetting(const Body& body, NodeId test, const std::set<std::string_view>& 
   return std::ranges::all_of(tree.Subtree(test).ToVector(), [&](NodeId id) {
     switch (tree[id].kind) {
       case Kind::kName:
-        return body.resolver().IsSelf(id) || !body.code->dataflow.ProvidersOf(id).local;
+        return body.lookup().IsSelf(id) || !body.code->dataflow.ProvidersOf(id).local;
       case Kind::kAttribute:
         return !Words{"training phase requires_grad"}.Contains(tree.Name(id)) &&
                !assigned.contains(tree.Name(id));
       case Kind::kCall:
-        return Words{"isinstance len hasattr callable"}.Contains(body.resolver().BuiltinCalled(id));
+        return Words{"isinstance len hasattr callable"}.Contains(body.lookup().BuiltinCalled(id));
       default:
         return !IsFunction(tree[id].kind) && !IsComprehension(tree[id].kind);
     }

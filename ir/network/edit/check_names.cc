@@ -16,9 +16,9 @@ void CheckNames(Network& network, Body& body) {
       // An old name is at fault only if an edit took its binding, or made a global local.
       undefined = providers.local ? providers.bindings.empty() && providers.maybe_unbound
                                   : (is_new || body.code->dataflow.MayBind(name)) &&
-                                        body.resolver().Global(name).empty();
+                                        body.lookup().Global(name).empty();
     } else if (tree.Is(id, Kind::kAttribute) && tree[id].variant == Variant::kPlain &&
-               objects.IsLive() && body.resolver().IsSelf(tree.First(id))) {
+               objects.IsLive() && body.lookup().IsSelf(tree.First(id))) {
       undefined = !body.instance->added.contains(name) &&
                   objects.Attribute(body.context.self, name).empty();
       for (const NodeId other :

@@ -111,7 +111,7 @@ NodeId Hoist(Network& network, Item& item) {
     refuse(reason);
   }
 
-  const bool acts = body.resolver().EffectOf(item.node) == Effect::kAny;
+  const bool acts = EffectOf(body.lookup(), item.node) == Effect::kAny;
   std::vector<NodeId> moved;
   for (const NodeId earlier : EvaluatedBefore(tree, item.node)) {
     NodeId value = ArgumentValue(tree, earlier);
@@ -122,7 +122,7 @@ NodeId Hoist(Network& network, Item& item) {
     if (!reads_state || !ReadsAnyName(tree, value) || (!acts && IsAtom(body, value))) continue;
     if (tree[earlier].field == Field::kTarget || tree.Is(value, Kind::kSlice) ||
         tree.Is(value, Kind::kInterpolation)) {
-      if (acts || body.resolver().EffectOf(value) != Effect::kNone) {
+      if (acts || EffectOf(body.lookup(), value) != Effect::kNone) {
         refuse("part of its statement has to run before it");
       }
       continue;

@@ -53,7 +53,7 @@ std::string Bind(Network& network, Body& body, const std::string& stem, ObjectId
     if (binding.object == object) return binding.name;
   }
   std::string name = stem;
-  for (int suffix = 1; body.code->dataflow.MayBind(name) || !body.resolver().Global(name).empty();
+  for (int suffix = 1; body.code->dataflow.MayBind(name) || !body.lookup().Global(name).empty();
        ++suffix) {
     name = stem + "_" + std::to_string(suffix);
   }
@@ -79,7 +79,7 @@ std::vector<std::string> ImportedNames(Network& network, const Body& body) {
 std::string SpellName(Network& network, Body& body, const std::string& dotted, ObjectId object) {
   Layers& layers = network.layers();
   const auto means = [&](const std::string& name, ObjectId wanted) {
-    return !body.code->dataflow.MayBind(name) && body.resolver().Global(name) == ObjectIds{wanted};
+    return !body.code->dataflow.MayBind(name) && body.lookup().Global(name) == ObjectIds{wanted};
   };
   std::string last(library::LastPart(dotted));
   if (means(last, object)) return last;
@@ -106,7 +106,7 @@ std::string SpellObject(Network& network, Body& body, const Supplied& supplied) 
   if (found.empty()) return Bind(network, body, supplied.stem, supplied.object, {});
   // A script's own definitions cannot be imported by another file.
   const std::string last(library::LastPart(supplied.dotted));
-  if (supplied.dotted.starts_with("__main__.") && body.resolver().Global(last) != found) {
+  if (supplied.dotted.starts_with("__main__.") && body.lookup().Global(last) != found) {
     return Bind(network, body, supplied.stem, found[0], {});
   }
   return SpellName(network, body, supplied.dotted, found[0]);
@@ -141,8 +141,7 @@ std::vector<std::string> FreeNames(const std::string& text) {
 void RequireNames(Network& network, Body& body, const std::string& text) {
   for (const std::string& name : FreeNames(text)) {
     const std::string usual = library::Conventional(name, network.package());
-    if (usual.empty() || body.code->dataflow.MayBind(name) ||
-        !body.resolver().Global(name).empty()) {
+    if (usual.empty() || body.code->dataflow.MayBind(name) || !body.lookup().Global(name).empty()) {
       continue;
     }
     for (const ObjectId module : network.layers().Locate(usual)) {
@@ -167,9 +166,9 @@ void RequireUnshadowed(Network& network, Body& body, const std::string& text) {
 
 std::string SpellAlias(Network& network, Body& body, const std::string& name) {
   const std::string usual = library::Conventional(name, network.package());
-  if (!usual.empty() && body.resolver().Global(name).empty()) {
+  if (!usual.empty() && body.lookup().Global(name).empty()) {
     for (const std::string& other : ImportedNames(network, body)) {
-      const ObjectIds meant = body.resolver().Global(other);
+      const ObjectIds meant = body.lookup().Global(other);
       if (!meant.empty() && meant == network.layers().Locate(usual) &&
           !body.code->dataflow.MayBind(other)) {
         return other;

@@ -31,7 +31,7 @@ std::string WrapperText(Network& network, Body& body, const Supplied& wrapper) {
   const Supplied supplied = wrapper.text.empty() ? wrapper : FromText(wrapper.text);
   if (!supplied.held && !supplied.text.empty()) {
     RequireUnshadowed(network, body, supplied.text);
-    const ObjectIds meant = body.resolver().Named(supplied.text);
+    const ObjectIds meant = body.lookup().Named(supplied.text);
     if (meant.size() == 1 && network.layers().RoleOf(meant[0]) == Role::kClass &&
         network.layers().Describe(meant[0]).name.find(".nn.") != std::string::npos) {
       throw EditError("`" + supplied.text + "` is a class: write `" + supplied.text + "()`");
@@ -114,14 +114,14 @@ NodeId InputOf(Network& network, const Item& item) {
       tree.Is(callee, Kind::kAttribute) && item.callees.empty() && item.slots.empty() &&
       item.bodies.empty() &&
       (tree.Is(base, Kind::kName)
-           ? !body.resolver().IsSelf(base) && body.code->dataflow.ProvidersOf(base).local
+           ? !body.lookup().IsSelf(base) && body.code->dataflow.ProvidersOf(base).local
            : !IsAtom(body, base));
   const NodeId first = FirstArgument(network, item);
   if (!is_method && (first == kNoNode || IsUnpacking(tree, first))) {
     throw EditError(Label(item) + " has no plain first argument to pass on");
   }
   for (const NodeId argument : Arguments(tree, item.node)) {
-    if ((is_method || argument != first) && body.resolver().EffectOf(argument) == Effect::kAny) {
+    if ((is_method || argument != first) && EffectOf(body.lookup(), argument) == Effect::kAny) {
       throw EditError("bypassing " + Label(item) + " would drop `" + Print(tree, argument) +
                       "`, which may have an effect");
     }

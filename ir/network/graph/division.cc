@@ -127,7 +127,7 @@ std::vector<NodeId> InnerCalls(const Body& body, const Item& item) {
     for (NodeId id = top; id != kNoNode;) {
       const bool is_nested = std::ranges::find(nested, id) != nested.end();
       const bool is_call = !is_nested && id != item.node && tree.Is(id, Kind::kCall) &&
-                           !IsAtom(body, id) && body.resolver().BuiltinCalled(id).empty();
+                           !IsAtom(body, id) && body.lookup().BuiltinCalled(id).empty();
       if (is_call) calls.push_back(id);
       const bool enter = !is_nested && !is_call && tree.First(id) != kNoNode;
       id = enter ? tree.First(id) : tree.SkipSubtree(id, top);

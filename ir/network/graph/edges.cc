@@ -22,7 +22,7 @@ bool IsHidden(const Item& item) {
   const Tree& tree = body.tree();
   for (const Item* inner = &item; body.touched && IsNested(*inner);) {
     const NodeId value = inner->node;
-    if (tree.Is(value, Kind::kCall) && body.resolver().BuiltinCalled(value).empty()) break;
+    if (tree.Is(value, Kind::kCall) && body.lookup().BuiltinCalled(value).empty()) break;
     inner = nullptr;
     for (NodeId id = value; inner == nullptr && id != kNoNode; id = tree.Parent(id)) {
       inner = LiveItem(body, tree.Is(tree.Parent(id), Kind::kIf) ? tree.Next(id) : tree.Parent(id));
@@ -80,7 +80,7 @@ bool IsAttribute(const Tree& tree, NodeId id, Variant use) {
 // The names and attributes whose value a node reads, where they are assigned.
 std::vector<NodeId> SourcesOf(const Body& body, NodeId id) {
   Dataflow& dataflow = body.code->dataflow;
-  if (IsRead(body.tree(), id) && !body.resolver().IsSelf(id))
+  if (IsRead(body.tree(), id) && !body.lookup().IsSelf(id))
     return dataflow.ProvidersOf(id).bindings;
   const NodeId store =
       IsAttribute(body.tree(), id, Variant::kPlain) ? dataflow.StoreBefore(id) : kNoNode;

@@ -107,11 +107,7 @@ ObjectIds SourceObjects::IdsOf(Datum datum) {
 Datum SourceObjects::Ask(const std::function<Datum()>& run, bool is_trial) {
   Machine& m = machine_;
   const Scoped observer(m.observer, nullptr);
-  const Scoped site(m.site, {});
-  const Scoped problems(m.problems, {});
-  const Scoped last_step(m.last_step, m.last_step);
-  const Scoped most_objects(m.most_objects, m.most_objects);
-  m.Refuel();
+  const Question question(m);
   std::optional<Trial> trial;
   if (is_trial) trial.emplace(m);
   const Outcome outcome = Guarded([&] { return Outcome{Exit::kNone, run()}; });

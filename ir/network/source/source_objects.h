@@ -19,7 +19,7 @@ class SourceObjects : public Objects {
   // they change nothing here.
   SourceObjects Afresh() { return {machine_, *main_}; }
 
-  interpreter::Machine& machine() { return machine_; }
+  interpreter::Machine& machine() override { return machine_; }
   Project& project() override { return machine_.project; }
   Module& module() { return *main_; }
   // Null if it cannot be read.

@@ -33,7 +33,7 @@ Mirror::Mirror(Network& network, Instance& root)
     : network_(network),
       layers_(network.layers()),
       source_(dynamic_cast<SourceObjects*>(&layers_.objects())),
-      m_(source_ != nullptr ? source_->machine() : own_machine_.emplace()),
+      m_(layers_.objects().machine()),
       trial_(m_) {
   m_.Refuel();
   std::set<ObjectId> seen{root.object};

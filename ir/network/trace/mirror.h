@@ -53,7 +53,6 @@ class Mirror {
   Network& network_;
   Layers& layers_;
   SourceObjects* source_;
-  std::optional<interpreter::Machine> own_machine_;
   interpreter::Machine& m_;
   interpreter::Trial trial_;
   std::map<ObjectId, Datum> imported_;

@@ -196,7 +196,7 @@ bool Tracer::LeavesOpen(Frame& frame, NodeId test) {
   if (body == nullptr || body->instance != &root_) return false;
   const Tree& tree = frame.tree();
   return std::ranges::any_of(tree.Subtree(test).ToVector(), [&](NodeId id) {
-    if (!tree.Is(id, Kind::kAttribute) || !body->resolver().IsSelf(tree.First(id)) ||
+    if (!tree.Is(id, Kind::kAttribute) || !body->lookup().IsSelf(tree.First(id)) ||
         tree.Is(tree.Parent(id), Kind::kBinOp) || tree.Is(tree.Parent(id), Kind::kCall))
       return false;
     const Datum setting = FindPlainly(m_, mirror_.Import(root_.object), m_.NameOf(frame, id));
