@@ -3,7 +3,13 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
-#include "ir/values/follower.h"
+#include "ir/values/classes.h"
+#include "ir/values/effects.h"
+#include "ir/values/follow/follower.h"
+#include "ir/values/follow/module_accesses.h"
+#include "ir/values/hooks.h"
+#include "ir/values/infer/demands.h"
+#include "ir/values/infer/imports.h"
 
 namespace irtool {
 namespace {
@@ -40,7 +46,8 @@ Value Values::OfReceiver(NodeId expression) {
   constexpr Sorts kOpen = sort::kUnknown | sort::kTorchOther;
   Value value = Of(expression);
   if (!value.MayBe(kOpen)) return value;
-  const Value demanded = Settle([&] { return evaluator_.DemandAt({&module_, expression}); });
+  const Value demanded =
+      Settle([&] { return evaluate::DemandAt(evaluator_, {&module_, expression}); });
   return demanded.is_tensor() ? value.Without(kOpen).Join(demanded) : value;
 }
 
@@ -56,7 +63,7 @@ std::string_view Values::LibraryCallee(NodeId call) {
 }
 
 Ref Values::PatchOf(std::string_view dotted) {
-  return Settle([&] { return evaluator_.PatchOf(module_, dotted).origin; });
+  return Settle([&] { return evaluate::PatchOf(evaluator_, module_, dotted).origin; });
 }
 
 Uses Values::UsesOf(Ref ref, Sharing sharing) {
@@ -100,7 +107,7 @@ std::vector<NodeId> Values::SourcesOf(Ref read, Ref function, Sharing sharing) {
 }
 
 Uses Values::OutsideReads(std::string_view name) {
-  return Settle([&] { return evaluator_.OutsideReads(module_, name); });
+  return Settle([&] { return evaluate::OutsideReads(evaluator_, module_, name); });
 }
 
 // A layer can be reached in ways that are not followed, so any owner that is lost counts.
@@ -143,13 +150,13 @@ bool Values::IsAttributeTaken(NodeId class_definition, std::string_view name) {
 }
 
 Effects Values::EffectsOf(Ref code) {
-  return Settle([&] { return evaluator_.EffectsOf(code); });
+  return Settle([&] { return evaluate::EffectsOf(evaluator_, code); });
 }
 
 std::vector<Ref> Values::FunctionsOf(const Object& callee) {
   std::vector<Ref> functions;
   if (callee.role == Object::Role::kClass) return functions;
-  for (const Object& each : Settle([&] { return evaluator_.FunctionsOf(callee); }))
+  for (const Object& each : Settle([&] { return evaluate::FunctionsOf(evaluator_, callee); }))
     functions.push_back(each.ref);
   return functions;
 }
@@ -157,7 +164,7 @@ std::vector<Ref> Values::FunctionsOf(const Object& callee) {
 std::vector<Ref> Values::FunctionsAt(Ref code) {
   const Tree& tree = code.tree();
   if (tree.Is(code.node, Kind::kAttribute))
-    return Settle([&] { return evaluator_.PropertiesAt(code); });
+    return Settle([&] { return evaluate::PropertiesAt(evaluator_, code); });
   std::vector<Ref> functions;
   for (Value callee = tree.Is(code.node, Kind::kCall) ? Of(code.At(tree.First(code.node)))
                                                       : Value();
@@ -165,7 +172,7 @@ std::vector<Ref> Values::FunctionsAt(Ref code) {
     for (const Object& each : callee.objects) {
       std::ranges::copy(FunctionsOf(each), std::back_inserter(functions));
       if (each.is_layer())
-        std::ranges::copy(Settle([&] { return evaluator_.HooksOn(each); }).functions,
+        std::ranges::copy(Settle([&] { return evaluate::HooksOn(evaluator_, each); }).functions,
                           std::back_inserter(functions));
     }
   }
@@ -216,11 +223,13 @@ bool Values::RunsInNetwork(Ref ref) {
 }
 
 bool Values::IsCompiled(Ref function) {
-  return Settle([&] { return evaluator_.EntryPointOf(function); }) == Framework::kMindSpore;
+  return Settle([&] { return evaluate::EntryPointOf(evaluator_, function); }) ==
+         Framework::kMindSpore;
 }
 
 bool Values::IsCell(Ref class_definition) {
-  return Settle([&] { return evaluator_.FrameworkOf(class_definition); }) == Framework::kMindSpore;
+  return Settle([&] { return evaluate::FrameworkOf(evaluator_, class_definition); }) ==
+         Framework::kMindSpore;
 }
 
 }  // namespace irtool

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/operator.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/graph_mode/hazards.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/operator.h"
 
 namespace irtool::hooks {
 

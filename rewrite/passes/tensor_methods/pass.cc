@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/operator.h"
 #include "ir/support/words.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"

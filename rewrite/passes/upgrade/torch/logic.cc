@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/operator.h"
 #include "ir/support/words.h"
 #include "rewrite/catalogue/catalogue.h"
 #include "rewrite/evidence.h"

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "ir/operators/operator.h"
 #include "ir/values/evaluator.h"
 
 namespace irtool {

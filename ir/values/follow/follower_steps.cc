@@ -1,10 +1,15 @@
 // From an expression that has the value to what its parent does with it.
 #include <algorithm>
 
+#include "ir/flow/signature.h"
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/values/follower.h"
+#include "ir/values/classes.h"
+#include "ir/values/effects.h"
+#include "ir/values/follow/follower.h"
+#include "ir/values/infer/calls.h"
+#include "ir/values/semantics.h"
 
 namespace irtool {
 
@@ -248,16 +253,16 @@ void Follower::VisitArgument(const Holder& place, Ref call, NodeId argument) {
   const bool is_sequence = callee.MayBe(sort::kLayers);
   const bool makes_new = is_sequence && !callee.objects.empty() &&
                          std::ranges::all_of(callee.objects, [&](const Object& each) {
-                           return evaluator_.AlwaysComputes(each, /*must_be_new=*/true);
+                           return evaluate::AlwaysComputes(evaluator_, each, /*must_be_new=*/true);
                          });
   if (is_sequence && !makes_new) Go(call, place.depth, place.position);
   for (const Object& each : callees) {
     if (each.role <= Object::Role::kOperator) {
-      if (!makes_new || evaluator_.IsAskedToWrite(each, call))
+      if (!makes_new || evaluate::IsAskedToWrite(each, call))
         VisitLibraryArgument(each, place, call, argument);
       continue;
     }
-    const std::vector<Object> functions = evaluator_.FunctionsOf(each);
+    const std::vector<Object> functions = evaluate::FunctionsOf(evaluator_, each);
     if (functions.empty() && evaluator_.solver().HasSettled()) Lose(place, call);
     for (const Object& run : functions) VisitParameters(run, place, call, argument);
   }
@@ -340,7 +345,7 @@ void Follower::VisitLibraryArgument(const Object& callee, const Holder& place, R
   const bool is_input = first == argument || tree.Is(argument, Kind::kKeyword) ||
                         IsLiteral(tree, first, Variant::kStr);
   if (!is_input || is_made) return;
-  if (place.depth == 0 && (row.Has(Trait::kWrites) || evaluator_.IsAskedToWrite(callee, call))) {
+  if (place.depth == 0 && (row.Has(Trait::kWrites) || evaluate::IsAskedToWrite(callee, call))) {
     Note(How::kWritten, call);
     Go(call, 0);
   }

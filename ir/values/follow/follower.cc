@@ -1,9 +1,15 @@
 // From a target to the reads of it. follower_steps.cc goes on from there.
-#include "ir/values/follower.h"
+#include "ir/values/follow/follower.h"
 
 #include <algorithm>
 
+#include "ir/flow/signature.h"
 #include "ir/flow/syntax.h"
+#include "ir/values/classes.h"
+#include "ir/values/follow/accesses.h"
+#include "ir/values/follow/callers.h"
+#include "ir/values/follow/module_accesses.h"
+#include "ir/values/infer/variables.h"
 
 namespace irtool {
 
@@ -93,8 +99,8 @@ void Follower::GoToCalls(Ref function, const Holder& place, int depth) {
   const NodeId owner = ClassOf(tree, function.node);
   if (owner != kNoNode && (HasDecorator(tree, function.node, "property") ||
                            HasDecorator(tree, function.node, "cached_property")))
-    return GoToAll(evaluator_.Accesses(function.At(owner), Role::kSelf, Mention::kRead,
-                                       tree.Name(function.node)),
+    return GoToAll(evaluate::Accesses(evaluator_, function.At(owner), Role::kSelf, Mention::kRead,
+                                      tree.Name(function.node)),
                    {place.ref, depth, position});
   const Uses& calls = evaluator_.AskUses(Evaluator::About::kCalls, function);
   if (calls.empty() && evaluator_.solver().HasSettled()) Note(How::kEscape, place.ref);
@@ -106,7 +112,7 @@ void Follower::GoToCalls(Ref function, const Holder& place, int depth) {
       Go(call.ref, depth, position);
       // The next layer gets it.
       if (call.how == How::kCalledInTurn) Note(How::kHandedOver, place.ref);
-    } else if (!evaluator_.KeepsFunction(call.ref)) {
+    } else if (!evaluate::KeepsFunction(evaluator_, call.ref)) {
       if (home[home.Previous(call.ref.node)].field == Field::kDecorator)
         Note(How::kEscape, place.ref);
       Store(call.ref.At(home.Parent(call.ref.node)), depth, position);
@@ -123,7 +129,7 @@ void Follower::VisitDefinition(Ref definition) {
     const Value& maker =
         evaluator_.Of(tree.Is(child, Kind::kCall) ? definition.At(tree.First(child)) : decorator);
     if (!maker.library_name().empty() &&
-        (evaluator_.KeepsFunction(decorator) || maker.IsName("builtins.property") ||
+        (evaluate::KeepsFunction(evaluator_, decorator) || maker.IsName("builtins.property") ||
          maker.IsName("dataclasses.dataclass")))
       continue;
     const Value& applied = evaluator_.Of(decorator);
@@ -146,7 +152,7 @@ void Follower::VisitDefinition(Ref definition) {
 
 // A base can learn of its subclasses.
 void Follower::VisitBases(Ref class_definition) {
-  const Evaluator::Lineage lineage = evaluator_.LineageOf(class_definition);
+  const evaluate::Lineage lineage = evaluate::LineageOf(evaluator_, class_definition);
   for (const Ref base : lineage.classes) {
     const Tree& tree = base.tree();
     for (const NodeId child : tree.Children(base.node)) {
@@ -213,14 +219,15 @@ void Follower::VisitVariable(const Holder& place) {
   const std::string_view name = tree.Name(place.ref.node);
   if (tree.Is(variable->scope, Kind::kClassDef)) {
     const Ref owner = place.ref.At(variable->scope);
-    GoToAll(evaluator_.Accesses(owner, Role::kSelf, Mention::kRead, name), place);
+    GoToAll(evaluate::Accesses(evaluator_, owner, Role::kSelf, Mention::kRead, name), place);
     // Only what is defined or decorated there is known to be a function.
     if (place.depth == 0 && sharing_ == Sharing::kObject &&
         (tree.Is(place.ref.node, Kind::kFunctionDef) || name.starts_with("__") ||
          name == "construct" || name == "forward"))
-      std::ranges::copy(evaluator_.ImplicitCalls(owner, name), std::back_inserter(uses_));
+      std::ranges::copy(evaluate::ImplicitCalls(evaluator_, owner, name),
+                        std::back_inserter(uses_));
   } else if (variable->scope == tree.root()) {
-    GoToAll(evaluator_.OutsideReads(module, name), place);
+    GoToAll(evaluate::OutsideReads(evaluator_, module, name), place);
   } else {
     for (const char* reader : {"locals", "vars", "eval", "exec"}) {
       for (const NodeId id : module.names().Occurrences(reader)) {
@@ -238,14 +245,16 @@ void Follower::VisitStore(Ref owner, std::string_view name, const Holder& place)
   if (value.MayBe(~(sort::kObject | sort::kNone))) Note(How::kEscape, place.ref);
   for (const Object& each : value.objects) {
     Module* module =
-        each.role == Role::kModule ? evaluator_.project_.Load(std::string(each.name)) : nullptr;
+        each.role == Role::kModule ? evaluator_.project().Load(std::string(each.name)) : nullptr;
     const Variable* global =
         module != nullptr ? module->names().Own(name, module->tree().root()) : nullptr;
     if (each.role >= Role::kClass) {
-      GoToAll(evaluator_.Accesses(each.ref, each.role == Role::kClass ? Role::kSelf : each.role,
-                                  Mention::kRead, name),
+      GoToAll(evaluate::Accesses(evaluator_, each.ref,
+                                 each.role == Role::kClass ? Role::kSelf : each.role,
+                                 Mention::kRead, name),
               place);
-      if (sharing_ == Sharing::kLayer && evaluator_.FrameworkOf(each.ref) != Framework::kNone)
+      if (sharing_ == Sharing::kLayer &&
+          evaluate::FrameworkOf(evaluator_, each.ref) != Framework::kNone)
         VisitChildren(each, place.depth);
       // It may take the place of a method that is called without its name.
       if (name == "construct" || name == "forward" || name.starts_with("__"))
@@ -266,7 +275,8 @@ void Follower::VisitChildren(const Object& parent, int depth) {
     const int wrapping = name.starts_with("get_")
                              ? 0
                              : (name.find("name") != name.npos && name != "name_cells" ? 2 : 1);
-    for (const Use& access : evaluator_.Accesses(parent.ref, parent.role, Mention::kRead, name)) {
+    for (const Use& access :
+         evaluate::Accesses(evaluator_, parent.ref, parent.role, Mention::kRead, name)) {
       const Tree& tree = access.ref.tree();
       if (access.is_open() || !tree.Is(access.ref.node, Kind::kAttribute) ||
           tree.Name(access.ref.node) != name)
