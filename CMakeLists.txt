@@ -117,7 +117,7 @@ function(irtool_add_objects target)
 endfunction()
 
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
-list(FILTER cold_sources EXCLUDE REGEX "/ir/clang/(translate/)?[^/]+$")
+list(FILTER cold_sources EXCLUDE REGEX "/ir/clang/(translate/(expressions/)?)?[^/]+$")
 # The folders in which `irtool rewrite` spends its time get options of their own in profile.cmake.
 set(hot_folders "/(ir/(tree|support|python|flow|project|operators|values(/[a-z]+)?)|rewrite(/(calls|catalogue|report))?|passes(/tensor_methods|/upgrade(/[a-z]+)?)?)/[^/]+$")
 set(hot_sources ${cold_sources})

@@ -26,7 +26,7 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"prelude(@prelude@)prelude\"" @ONLY
 
 file(GLOB_RECURSE helper_sources CONFIGURE_DEPENDS *.cc)
 add_executable(irtool-clang ${helper_sources})
-# One unit for both folders, as Clang's headers take most of the time.
+# One unit for all the folders, as Clang's headers take most of the time.
 set_target_properties(irtool-clang PROPERTIES UNITY_BUILD ${IRTOOL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(irtool-clang SYSTEM PRIVATE ${llvm_includedir} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(irtool-clang PRIVATE irtool_core ${libraries})

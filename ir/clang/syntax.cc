@@ -66,4 +66,12 @@ const CXXRecordDecl* RecordOf(QualType type) {
   return pointee != nullptr ? pointee : type->getAsCXXRecordDecl();
 }
 
+const Expr& Bare(const Expr& expression) {
+  const Expr* inner = expression.IgnoreParens()->IgnoreImplicit();
+  const auto* copy = dyn_cast<CXXConstructExpr>(inner);
+  if (copy != nullptr && copy->getConstructor()->isCopyOrMoveConstructor()) inner = copy->getArg(0);
+  if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) inner = list->getSubExpr();
+  return inner == &expression ? expression : Bare(*inner);
+}
+
 }  // namespace irtool::helper

@@ -29,4 +29,7 @@ Operation OperationOf(const clang::Expr& expression);
 // The class of an object, also through a pointer or a reference. May be null.
 const clang::CXXRecordDecl* RecordOf(clang::QualType type);
 
+// Without parentheses, implicit conversions, temporaries and copies.
+const clang::Expr& Bare(const clang::Expr& expression);
+
 }  // namespace irtool::helper

@@ -1,8 +1,11 @@
 // Finds what the project declares, and defines its functions, constants and aliases.
+#include "ir/clang/translate/definitions.h"
+
 #include <clang/Sema/Sema.h>
 
+#include "ir/clang/syntax.h"
 #include "ir/clang/translate/translate.h"
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/translate/types.h"
 
 namespace irtool::helper {
 
@@ -10,66 +13,43 @@ using namespace clang;
 
 std::vector<cpp::Definition> Translate(Sema& sema, const ProjectFiles& files,
                                        const std::string& suffix) {
-  return Translator(sema, files, suffix).Run();
+  return Definitions(sema, files, suffix).Run();
 }
 
-std::vector<cpp::Definition> Translator::Run() {
+std::vector<cpp::Definition> Definitions::Run() {
   for (const Decl* each : sema_.getASTContext().getTranslationUnitDecl()->noload_decls())
     Discover(*each);
-  for (; !pending_.empty(); pending_.pop_front()) DefineGlobal(*pending_.front());
-  return std::move(definitions_);
+  while (const NamedDecl* next = agenda_.Next()) DefineGlobal(*next);
+  return output_.TakeDefinitions();
 }
 
-// A class template that is no layer is a library in all but name, such as a vendored JSON parser.
-bool Translator::Follows(const Decl& declaration) const {
-  for (const Decl* scope = &declaration; scope != nullptr;
-       scope = dyn_cast_or_null<CXXRecordDecl>(scope->getDeclContext())) {
-    const auto* special = dyn_cast<ClassTemplateSpecializationDecl>(scope);
-    const Family family = special != nullptr ? FamilyOf(special) : Family::kModule;
-    if (family != Family::kModule && family != Family::kHolder) return false;
-  }
-  return files_.Owns(declaration);
-}
-
-void Translator::Discover(const Decl& declaration) {
-  if (!Follows(declaration) || declaration.isImplicit()) return;
+void Definitions::Discover(const Decl& declaration) {
+  if (!agenda_.Follows(declaration) || declaration.isImplicit()) return;
   const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
   if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) {
     for (const Decl* inner : cast<DeclContext>(declaration).noload_decls()) Discover(*inner);
   } else if (const auto* generic = dyn_cast<ClassTemplateDecl>(&declaration)) {
     for (const Decl* special : generic->specializations()) Discover(*special);
-    pending_.push_back(generic);
+    agenda_.Add(*generic);
   } else if (declaration.isTemplated() || isa<CXXMethodDecl>(declaration)) {
     return;
   } else if (isa<TypedefNameDecl>(declaration) || FamilyOf(record) == Family::kHolder) {
-    pending_.push_back(cast<NamedDecl>(&declaration));
+    agenda_.Add(cast<NamedDecl>(declaration));
   } else if (isa<FunctionDecl, VarDecl>(declaration) || (record && record->hasDefinition())) {
-    Mention(cast<NamedDecl>(declaration));
+    agenda_.Mention(cast<NamedDecl>(declaration));
   }
 }
 
-std::string Translator::Mention(const NamedDecl& declaration) {
-  if (queued_.insert(declaration.getCanonicalDecl()).second) pending_.push_back(&declaration);
-  const std::string& name = names_.Global(declaration);
-  if (!definitions_.empty()) definitions_.back().mentions.insert(name);
-  return name;
-}
-
-std::string Translator::MentionMethod(const CXXMethodDecl& method) {
-  definitions_.back().mentions.insert("." + names_.Method(method));
-  return names_.Method(method);
-}
-
-void Translator::Define(const std::string& owner, const std::string& name, SourceRange range,
-                        llvm::function_ref<void()> work) {
-  definitions_.push_back({owner, name});
-  place_ = range;
+void Definitions::Define(const std::string& owner, const std::string& name, SourceRange range,
+                         llvm::function_ref<void()> work) {
+  output_.BeginDefinition({owner, name});
+  output_.MoveTo(range);
   work();
   names_.CloseScope(0);
-  definitions_.back().lines = std::exchange(lines_, {});
+  output_.EndDefinition();
 }
 
-void Translator::DefineGlobal(const NamedDecl& declaration) {
+void Definitions::DefineGlobal(const NamedDecl& declaration) {
   const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
   const auto* alias = dyn_cast<TypedefNameDecl>(&declaration);
   if (alias != nullptr || FamilyOf(record) == Family::kHolder) {
@@ -79,16 +59,18 @@ void Translator::DefineGlobal(const NamedDecl& declaration) {
     if (!sema_.isCompleteType(declaration.getLocation(), type)) return;
     const CXXRecordDecl* target = type->getAsCXXRecordDecl();
     if (FamilyOf(target) == Family::kHolder) target = RecordOf(ElementOf(target));
-    if (target == nullptr || !Follows(*target)) return;
+    if (target == nullptr || !agenda_.Follows(*target)) return;
     names_.Global(*target);
     if (names_.Take(name))
-      Define("", name, declaration.getLocation(), [&] { Emit(name + " = " + ClassOf(target)); });
+      Define("", name, declaration.getLocation(),
+             [&] { output_.Emit(name + " = " + agenda_.ClassOf(target)); });
   } else if (isa<ClassTemplateDecl>(declaration)) {
     const std::string name = declaration.getNameAsString();
-    definitions_.push_back(
+    output_.BeginDefinition(
         {.name = name,
          .is_defined = false,
          .problem = "`" + name + "` is a template: give its arguments, as in `" + name + "<...>`"});
+    output_.EndDefinition();
   } else if (record != nullptr) {
     const QualType type = sema_.getASTContext().getRecordType(record);
     if (sema_.isCompleteType(record->getLocation(), type)) DefineClass(*record->getDefinition());
@@ -100,14 +82,14 @@ void Translator::DefineGlobal(const NamedDecl& declaration) {
     const bool is_constant = variable->getType().isConstant(sema_.getASTContext());
     const Expr* value = variable->getAnyInitializer();
     Define("", name, variable->getLocation(), [&] {
-      Emit(name + " = " + (is_constant ? Value(value).text : "unknown"));
-      definitions_.back().is_defined = value != nullptr || !is_constant;
+      output_.Emit(name + " = " + (is_constant ? expressions_.Value(value).text : "unknown"));
+      output_.definition().is_defined = value != nullptr || !is_constant;
     });
   }
 }
 
-void Translator::DefineFunction(const std::string& owner, const std::string& name,
-                                const FunctionDecl& declared) {
+void Definitions::DefineFunction(const std::string& owner, const std::string& name,
+                                 const FunctionDecl& declared) {
   // A template's member has no body until it is called, and torch's skipped bodies call most.
   if (declared.isTemplateInstantiation() && !declared.isDefined()) {
     sema_.InstantiateFunctionDefinition(declared.getLocation(),
@@ -118,39 +100,15 @@ void Translator::DefineFunction(const std::string& owner, const std::string& nam
   if (declared.isExplicitlyDefaulted()) function = &declared;
   Define(owner, name, (function != nullptr ? function : &declared)->getSourceRange(), [&] {
     if (function != nullptr) {
-      FlagErrorsIn(function->getSourceRange());
-      return EmitFunction(name, *function, !owner.empty());
+      output_.FlagErrorsIn(function->getSourceRange());
+      return statements_.EmitFunction(name, *function, !owner.empty());
     }
-    Emit("");
-    Flag(declared.getLocation(),
-         "declares `" + declared.getQualifiedNameAsString() + "`, whose body was not found");
-    definitions_.back().is_defined = false;
+    output_.Emit("");
+    output_.Flag(declared.getLocation(), "declares `" + declared.getQualifiedNameAsString() +
+                                             "`, whose body was not found");
+    output_.definition().is_defined = false;
   });
-  if (!ConcernsNetworks(declared)) definitions_.back().problem.clear();
-}
-
-void Translator::EmitFunction(const std::string& name, const FunctionDecl& function,
-                              bool takes_self, const std::string& first_line) {
-  const size_t scope = names_.OpenScope();
-  std::vector<std::string> parameters(takes_self ? 1 : 0, "self");
-  bool has_defaults = false;
-  for (const ParmVarDecl* parameter : function.parameters()) {
-    const Expr* otherwise = parameter->hasUninstantiatedDefaultArg()
-                                ? parameter->getUninstantiatedDefaultArg()
-                                : parameter->getInit();
-    has_defaults |= otherwise != nullptr;
-    parameters.push_back(names_.Declare(*parameter));
-    if (has_defaults) parameters.back() += "=" + Value(otherwise).text;
-  }
-  std::vector<const Expr*> steps = std::exchange(steps_, {});
-  EmitSuite("def " + name + "(" + llvm::join(parameters, ", ") + ")", Indented([&] {
-              if (!first_line.empty()) Emit(first_line);
-              if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
-                EmitInitialisers(*constructor->getParent(), constructor);
-              Statement(function.getBody());
-            }));
-  steps_ = std::move(steps);
-  names_.CloseScope(scope);
+  if (!ConcernsNetworks(declared)) output_.definition().problem.clear();
 }
 
 }  // namespace irtool::helper

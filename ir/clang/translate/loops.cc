@@ -1,5 +1,7 @@
 // Loops. One that counts or iterates becomes a `for`, whose passes the tracer can tell apart.
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/statements.h"
+#include "ir/clang/translate/types.h"
 #include "ir/support/words.h"
 
 namespace irtool::helper {
@@ -23,14 +25,14 @@ bool Changes(const Stmt* code, const VarDecl& variable) {
 
 }  // namespace
 
-void Translator::EmitLoop(const std::string& head, const Stmt* body) {
+void Statements::EmitLoop(const std::string& head, const Stmt* body) {
   steps_.push_back(nullptr);
-  EmitSuite(head, Suite(body));
+  output_.EmitSuite(head, Suite(body));
   steps_.pop_back();
 }
 
 // `for (int i = a; i < b; i += c)`, or `for (auto it = v.begin(); it != v.end(); ++it)`.
-bool Translator::CountingLoop(const ForStmt& loop) {
+bool Statements::CountingLoop(const ForStmt& loop) {
   const auto* declared = dyn_cast_or_null<DeclStmt>(loop.getInit());
   const auto* counter =
       declared && declared->isSingleDecl() ? dyn_cast<VarDecl>(declared->getSingleDecl()) : nullptr;
@@ -48,10 +50,12 @@ bool Translator::CountingLoop(const ForStmt& loop) {
   std::string items;
   if (counter->getType()->isIntegerType()) {
     const bool descends = step.sign[0] == '-';
-    const std::string start = Value(counter->getInit()).text;
-    const Python bound = has_offset ? Binary("-", *test.operands[1], *offset.operands[1], true)
-                                    : Value(test.operands[1]);
-    const std::string stride = step.sign[1] == '=' ? Value(step.operands[1]).As() : "1";
+    const std::string start = expressions_.Value(counter->getInit()).text;
+    const Python bound =
+        has_offset ? expressions_.Binary("-", *test.operands[1], *offset.operands[1], true)
+                   : expressions_.Value(test.operands[1]);
+    const std::string stride =
+        step.sign[1] == '=' ? expressions_.Value(step.operands[1]).As() : "1";
     items = test.sign == "<=" || test.sign == ">="
                 ? bound.As(Precedence::kSum) + (descends ? " - 1" : " + 1")
                 : bound.text;
@@ -64,7 +68,7 @@ bool Translator::CountingLoop(const ForStmt& loop) {
     if (!first || !last || has_offset || step.sign != "++" ||
         !NameOf(*CalleeOf(*first)).ends_with("begin") || !NameOf(*CalleeOf(*last)).ends_with("end"))
       return false;
-    items = Value(first->getImplicitObjectArgument()).As();
+    items = expressions_.Value(first->getImplicitObjectArgument()).As();
     if (FamilyOf(first->getObjectType()) == Family::kMap) items += ".items()";
     if (NameOf(*CalleeOf(*first)).ends_with("rbegin")) items = "reversed(" + items + ")";
   }
@@ -72,10 +76,10 @@ bool Translator::CountingLoop(const ForStmt& loop) {
   return true;
 }
 
-void Translator::RangeLoop(const CXXForRangeStmt& loop) {
+void Statements::RangeLoop(const CXXForRangeStmt& loop) {
   Statement(loop.getInit());
   const Expr* range = loop.getRangeInit();
-  std::string items = Value(range).As();
+  std::string items = expressions_.Value(range).As();
   const CXXRecordDecl* record = range != nullptr ? RecordOf(range->getType()) : nullptr;
   // `named_children()` gives its pairs in Python too.
   if ((FamilyOf(record) == Family::kMap && !isa<CXXMemberCallExpr>(Bare(*range))) ||
@@ -90,21 +94,23 @@ void Translator::RangeLoop(const CXXForRangeStmt& loop) {
   EmitLoop("for " + llvm::join(targets, ", ") + " in " + items, loop.getBody());
 }
 
-void Translator::Loop(const Expr* test, const Stmt* body, const Expr* step, bool tests_last) {
+void Statements::Loop(const Expr* test, const Stmt* body, const Expr* step, bool tests_last) {
   std::string condition = "True";
-  Lines check = Indented([&] {
-    if (test != nullptr) condition = Value(test).As(Precedence::kNot);
+  Lines check = output_.Indented([&] {
+    if (test != nullptr) condition = expressions_.Value(test).As(Precedence::kNot);
   });
   steps_.push_back(step);
-  Lines lines = Indented([&] {
+  Lines lines = output_.Indented([&] {
     Statement(body);
     Statement(step);
   });
   steps_.pop_back();
-  if (check.empty() && !tests_last) return EmitSuite("while " + condition, std::move(lines));
-  llvm::append_range(check, Indented([&] { Emit("if not " + condition + ": break"); }));
+  if (check.empty() && !tests_last)
+    return output_.EmitSuite("while " + condition, std::move(lines));
+  llvm::append_range(check,
+                     output_.Indented([&] { output_.Emit("if not " + condition + ": break"); }));
   lines.insert(tests_last ? lines.end() : lines.begin(), check.begin(), check.end());
-  EmitSuite("while True", std::move(lines));
+  output_.EmitSuite("while True", std::move(lines));
 }
 
 }  // namespace irtool::helper

@@ -1,5 +1,6 @@
-// Lines of Python, each with its place in the C++.
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/translate/output.h"
+
+#include "ir/clang/syntax.h"
 
 namespace irtool::helper {
 namespace {
@@ -13,7 +14,7 @@ constexpr char kBreakCloses = '\r';
 
 }  // namespace
 
-void Translator::Emit(const std::string& text) {
+void Output::Emit(const std::string& text) {
   const SourceManager& sources = files_.sources();
   const cpp::Inclusion* file = files_.FileOf(sources.getExpansionLoc(place_.getBegin()));
   cpp::Line line{.path = file != nullptr ? file->path : "",
@@ -30,7 +31,7 @@ void Translator::Emit(const std::string& text) {
   }
 }
 
-std::string Translator::BreakBefore(const Expr& argument) const {
+std::string Output::BreakBefore(const Expr& argument) const {
   const SourceManager& sources = files_.sources();
   const unsigned first = sources.getExpansionLineNumber(argument.getBeginLoc());
   const unsigned last = sources.getExpansionLineNumber(argument.getEndLoc());
@@ -41,7 +42,7 @@ std::string Translator::BreakBefore(const Expr& argument) const {
   return kBreakOpens + std::to_string(first) + " " + std::to_string(last) + kBreakCloses;
 }
 
-Translator::Lines Translator::Indented(llvm::function_ref<void()> work) {
+Lines Output::Indented(llvm::function_ref<void()> work) {
   Lines outer = std::exchange(lines_, {});
   const SourceRange place = place_;
   work();
@@ -50,14 +51,19 @@ Translator::Lines Translator::Indented(llvm::function_ref<void()> work) {
   return std::exchange(lines_, std::move(outer));
 }
 
-void Translator::EmitSuite(const std::string& head, Lines body) {
+void Output::EmitSuite(const std::string& head, Lines body) {
   const SourceRange whole = std::exchange(place_, SourceRange(place_.getBegin()));
   Emit(head + (body.empty() ? ": pass" : ":"));
   place_ = whole;
   llvm::move(body, std::back_inserter(lines_));
 }
 
-void Translator::Flag(SourceLocation location, const std::string& problem) {
+void Output::EmitDedented(Lines lines) {
+  for (cpp::Line& line : lines) line.text.erase(0, 1);
+  llvm::move(lines, std::back_inserter(lines_));
+}
+
+void Output::Flag(SourceLocation location, const std::string& problem) {
   const PresumedLoc place = files_.sources().getPresumedLoc(location, /*UseLineDirectives=*/false);
   std::string& first = definitions_.back().problem;
   if (!first.empty() || place.isInvalid()) return;
@@ -66,7 +72,7 @@ void Translator::Flag(SourceLocation location, const std::string& problem) {
 }
 
 // Clang drops some statements that have errors, and leaves no node for them.
-void Translator::FlagErrorsIn(SourceRange range) {
+void Output::FlagErrorsIn(SourceRange range) {
   const SourceLocation begin = files_.sources().getExpansionLoc(range.getBegin());
   const cpp::Inclusion* file = files_.FileOf(begin);
   if (file == nullptr) return;

@@ -1,8 +1,11 @@
 // Statements other than loops.
+#include "ir/clang/translate/statements.h"
+
 #include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
 
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/types.h"
 
 namespace irtool::helper {
 namespace {
@@ -37,18 +40,18 @@ bool LeavesSwitch(const Stmt& statement) {
 
 }  // namespace
 
-Translator::Lines Translator::Suite(const Stmt* body) {
-  return Indented([&] { Statement(body); });
+Lines Statements::Suite(const Stmt* body) {
+  return output_.Indented([&] { Statement(body); });
 }
 
-void Translator::Statement(const Stmt* statement) {
+void Statements::Statement(const Stmt* statement) {
   if (statement == nullptr) return;
-  place_ = statement->getSourceRange();
+  output_.MoveTo(statement->getSourceRange());
   const StringRef macro = LibraryMacroOf(*statement, files_, sema_.getLangOpts());
-  if (macro == "AT_ERROR") return Emit("raise unknown");
+  if (macro == "AT_ERROR") return output_.Emit("raise unknown");
   if (macro.contains("CHECK") || macro.contains_insensitive("assert") || macro.contains("WARN"))
     return;
-  if (const auto* expression = dyn_cast<Expr>(statement)) return Effect(*expression);
+  if (const auto* expression = dyn_cast<Expr>(statement)) return expressions_.Effect(*expression);
   if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl* each : declarations->decls()) {
       if (const auto* variable = dyn_cast<VarDecl>(each)) Declare(*variable);
@@ -58,7 +61,8 @@ void Translator::Statement(const Stmt* statement) {
 
   const size_t scope = names_.OpenScope();
   if (const auto* result = dyn_cast<ReturnStmt>(statement)) {
-    Emit(result->getRetValue() ? "return " + Value(result->getRetValue()).text : "return");
+    output_.Emit(result->getRetValue() ? "return " + expressions_.Value(result->getRetValue()).text
+                                       : "return");
   } else if (const auto* choice = dyn_cast<IfStmt>(statement)) {
     If(*choice);
   } else if (const auto* cases = dyn_cast<SwitchStmt>(statement)) {
@@ -85,25 +89,25 @@ void Translator::Statement(const Stmt* statement) {
              : Loop(once->getCond(), once->getBody(), nullptr, /*tests_last=*/true);
   } else if (isa<BreakStmt, ContinueStmt>(statement)) {
     if (isa<ContinueStmt>(statement) && !steps_.empty()) Statement(steps_.back());
-    Emit(isa<BreakStmt>(statement) ? "break" : "continue");
+    output_.Emit(isa<BreakStmt>(statement) ? "break" : "continue");
   } else if (isa<GotoStmt>(statement)) {
-    Flag(statement->getBeginLoc(), "has a `goto`, which is not followed");
+    output_.Flag(statement->getBeginLoc(), "has a `goto`, which is not followed");
   } else {
     for (const Stmt* child : statement->children()) Statement(child);
   }
   names_.CloseScope(scope);
 }
 
-void Translator::Declare(const VarDecl& variable) {
+void Statements::Declare(const VarDecl& variable) {
   const Expr* given = variable.getInit();
   std::string value = given != nullptr || variable.isInvalidDecl()
-                          ? Value(given).text
-                          : DefaultOf(variable.getType()).text;
+                          ? expressions_.Value(given).text
+                          : expressions_.DefaultOf(variable.getType()).text;
   // Python would share the list or the record.
   const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
   if (given != nullptr && record != nullptr && isa<DeclRefExpr, MemberExpr>(Bare(*given)) &&
       (FamilyOf(record) == Family::kList || FamilyOf(record) == Family::kRecord ||
-       (FamilyOf(record) == Family::kOther && Follows(*record) && !record->isLambda())))
+       (FamilyOf(record) == Family::kOther && agenda_.Follows(*record) && !record->isLambda())))
     value = "copy.copy(" + value + ")";
 
   std::string target;
@@ -112,29 +116,28 @@ void Translator::Declare(const VarDecl& variable) {
   } else {
     target = names_.Declare(variable);
   }
-  Emit(target + " = " + value);
+  output_.Emit(target + " = " + value);
 }
 
-void Translator::If(const IfStmt& statement) {
+void Statements::If(const IfStmt& statement) {
   Statement(statement.getInit());
   Statement(statement.getConditionVariableDeclStmt());
-  place_ = statement.getSourceRange();
-  const std::string test = Value(statement.getCond()).text;
-  EmitSuite("if " + test, Suite(statement.getThen()));
+  output_.MoveTo(statement.getSourceRange());
+  const std::string test = expressions_.Value(statement.getCond()).text;
+  output_.EmitSuite("if " + test, Suite(statement.getThen()));
   if (statement.getElse() == nullptr) return;
   Lines rest = Suite(statement.getElse());
   if (!isa<IfStmt>(statement.getElse()) || rest.empty() || !rest[0].text.starts_with(" if "))
-    return EmitSuite("else", std::move(rest));
+    return output_.EmitSuite("else", std::move(rest));
   rest[0].text.insert(1, "el");
-  for (cpp::Line& line : rest)
-    lines_.push_back({line.text.substr(1), line.path, line.first, line.last});
+  output_.EmitDedented(std::move(rest));
 }
 
 // Each run of labels becomes an arm, with all that it falls through to.
-void Translator::Switch(const SwitchStmt& statement) {
+void Statements::Switch(const SwitchStmt& statement) {
   Statement(statement.getInit());
   Statement(statement.getConditionVariableDeclStmt());
-  const Python subject = Value(statement.getCond());
+  const Python subject = expressions_.Value(statement.getCond());
   std::vector<const Stmt*> body;
   std::map<size_t, std::vector<std::string>> tests;  // By where the arm starts.
   std::optional<size_t> otherwise;
@@ -144,30 +147,30 @@ void Translator::Switch(const SwitchStmt& statement) {
       if (label == nullptr) otherwise = body.size();
       if (label != nullptr)
         tests[body.size()].push_back(subject.As(Precedence::kBitOr) +
-                                     " == " + Value(label->getLHS()).As());
+                                     " == " + expressions_.Value(label->getLHS()).As());
     }
     if (each != nullptr) body.push_back(each);
   }
   const auto arm = [&](size_t start) {
-    Lines lines = Indented([&] {
+    Lines lines = output_.Indented([&] {
       for (size_t i = start; i < body.size() && (i == start || !LeavesSwitch(*body[i - 1])); ++i)
         Statement(body[i]);
     });
     if (!lines.empty() && lines.back().text == " break") lines.pop_back();
     if (llvm::any_of(lines, [](const cpp::Line& line) { return line.text == "  break"; }))
-      Flag(statement.getBeginLoc(), "leaves a `switch` early, which is not followed");
+      output_.Flag(statement.getBeginLoc(), "leaves a `switch` early, which is not followed");
     return lines;
   };
   std::string keyword = "if ";
   for (const auto& [start, any] : tests)
-    EmitSuite(std::exchange(keyword, "elif ") + llvm::join(any, " or "), arm(start));
-  if (otherwise) EmitSuite(tests.empty() ? "if True" : "else", arm(*otherwise));
+    output_.EmitSuite(std::exchange(keyword, "elif ") + llvm::join(any, " or "), arm(start));
+  if (otherwise) output_.EmitSuite(tests.empty() ? "if True" : "else", arm(*otherwise));
 }
 
-void Translator::Try(const CXXTryStmt& statement) {
-  EmitSuite("try", Suite(statement.getTryBlock()));
+void Statements::Try(const CXXTryStmt& statement) {
+  output_.EmitSuite("try", Suite(statement.getTryBlock()));
   for (unsigned i = 0; i < statement.getNumHandlers(); ++i)
-    EmitSuite("except Exception", Suite(statement.getHandler(i)->getHandlerBlock()));
+    output_.EmitSuite("except Exception", Suite(statement.getHandler(i)->getHandlerBlock()));
 }
 
 }  // namespace irtool::helper

@@ -1,10 +1,14 @@
 // Literals, names and the other expressions that are neither operators nor calls.
+#include "ir/clang/translate/expressions/expressions.h"
+
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/JSON.h>
 
 #include <charconv>
 
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/statements.h"
+#include "ir/clang/translate/types.h"
 #include "ir/support/words.h"
 
 namespace irtool::helper {
@@ -41,15 +45,7 @@ std::optional<Python> Literal(const Expr& expression) {
 
 }  // namespace
 
-const Expr& Bare(const Expr& expression) {
-  const Expr* inner = expression.IgnoreParens()->IgnoreImplicit();
-  const auto* copy = dyn_cast<CXXConstructExpr>(inner);
-  if (copy != nullptr && copy->getConstructor()->isCopyOrMoveConstructor()) inner = copy->getArg(0);
-  if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(inner)) inner = list->getSubExpr();
-  return inner == &expression ? expression : Bare(*inner);
-}
-
-Python Translator::Value(const Expr* expression) {
+Python Expressions::Value(const Expr* expression) {
   if (expression == nullptr) return "unknown";
   if (const auto* cast = dyn_cast<CastExpr>(expression)) {
     const Python inner = Value(cast->getSubExpr());
@@ -57,7 +53,7 @@ Python Translator::Value(const Expr* expression) {
     if (cast->getCastKind() == CK_PointerToBoolean)
       return {inner.As(Precedence::kBitOr) + " is not None", Precedence::kComparison};
     const std::string wanted =
-        isa<CXXDynamicCastExpr>(cast) ? ClassOf(RecordOf(cast->getType())) : "";
+        isa<CXXDynamicCastExpr>(cast) ? agenda_.ClassOf(RecordOf(cast->getType())) : "";
     return wanted.empty() ? inner : IfInstance(inner, wanted);
   }
   if (const auto* group = dyn_cast<ParenExpr>(expression)) return Value(group->getSubExpr());
@@ -95,16 +91,16 @@ Python Translator::Value(const Expr* expression) {
   return Unknown(*expression);
 }
 
-std::string Translator::List(const Operands& items) {
+std::string Expressions::List(const Operands& items) {
   std::vector<std::string> texts;
   for (const Expr* item : items) {
     if (item == nullptr || isa<CXXDefaultArgExpr>(item)) continue;
-    texts.push_back(BreakBefore(*item) + Value(item).text);
+    texts.push_back(output_.BreakBefore(*item) + Value(item).text);
   }
   return llvm::join(texts, ", ");
 }
 
-Python Translator::Unknown(const Stmt& expression) {
+Python Expressions::Unknown(const Stmt& expression) {
   Operands parts;
   for (const Stmt* child : expression.children()) parts.push_back(dyn_cast_or_null<Expr>(child));
   // A function that is not declared still has its name.
@@ -114,7 +110,7 @@ Python Translator::Unknown(const Stmt& expression) {
   return (is_named ? PythonName(NameOf(*callee)) : "unknown") + "(" + List(parts) + ")";
 }
 
-Python Translator::Reference(const ValueDecl& declared) {
+Python Expressions::Reference(const ValueDecl& declared) {
   const auto* variable = dyn_cast<VarDecl>(&declared);
   if (isa<BindingDecl>(declared) || (variable != nullptr && variable->isLocalVarDeclOrParm()))
     return names_.Local(declared);
@@ -123,7 +119,7 @@ Python Translator::Reference(const ValueDecl& declared) {
     const bool is_number = !cast<EnumDecl>(declared.getDeclContext())->isScoped();
     return is_number ? llvm::toString(constant->getInitVal(), 10) : Quoted(name);
   }
-  if (Follows(declared)) return Mention(declared);
+  if (agenda_.Follows(declared)) return agenda_.Mention(declared);
   if (Words{"nullopt None"}.Contains(name)) return "None";
   if (name == "Ellipsis") return "...";
   if (name == "ignore") return "_";
@@ -131,7 +127,7 @@ Python Translator::Reference(const ValueDecl& declared) {
   return dotted.empty() || !declared.getDeclName().isIdentifier() ? "unknown" : dotted;
 }
 
-Python Translator::Member(const MemberExpr& member) {
+Python Expressions::Member(const MemberExpr& member) {
   if (isa<VarDecl, EnumConstantDecl>(member.getMemberDecl()))
     return Reference(*member.getMemberDecl());
   const std::string name = PythonName(NameOf(member));
@@ -142,13 +138,13 @@ Python Translator::Member(const MemberExpr& member) {
   return object + (name == "first" ? "[0]" : "[1]");
 }
 
-Python Translator::Conditional(const ConditionalOperator& choice) {
+Python Expressions::Conditional(const ConditionalOperator& choice) {
   const Python test = Value(choice.getCond());
   const std::string result = names_.Temporary();
   std::vector<Python> values;
   std::vector<Lines> arms;
   for (const Expr* arm : {choice.getTrueExpr(), choice.getFalseExpr()}) {
-    arms.push_back(Indented([&] { values.push_back(Value(arm)); }));
+    arms.push_back(output_.Indented([&] { values.push_back(Value(arm)); }));
   }
   if (arms[0].empty() && arms[1].empty()) {
     return {values[0].As(Precedence::kOr) + " if " + test.As(Precedence::kOr) + " else " +
@@ -156,18 +152,19 @@ Python Translator::Conditional(const ConditionalOperator& choice) {
             Precedence::kConditional};
   }
   for (size_t i = 0; i < 2; ++i) {
-    llvm::append_range(arms[i], Indented([&] { Emit(result + " = " + values[i].text); }));
-    EmitSuite(i == 0 ? "if " + test.text : "else", std::move(arms[i]));
+    llvm::append_range(arms[i],
+                       output_.Indented([&] { output_.Emit(result + " = " + values[i].text); }));
+    output_.EmitSuite(i == 0 ? "if " + test.text : "else", std::move(arms[i]));
   }
   return result;
 }
 
-Python Translator::Lambda(const LambdaExpr& lambda) {
+Python Expressions::Lambda(const LambdaExpr& lambda) {
   std::vector<std::string> shared;
   for (const auto& [capture, value] : llvm::zip(lambda.captures(), lambda.capture_inits())) {
     if (!capture.capturesVariable()) continue;
     if (lambda.isInitCapture(&capture)) {
-      Declare(*cast<VarDecl>(capture.getCapturedVar()));
+      statements_.Declare(*cast<VarDecl>(capture.getCapturedVar()));
     } else if (capture.getCaptureKind() == LCK_ByRef) {
       shared.push_back(names_.Local(*capture.getCapturedVar()));
     }
@@ -179,18 +176,18 @@ Python Translator::Lambda(const LambdaExpr& lambda) {
     }
   }
   const std::string name = names_.Temporary("lambda_");
-  EmitFunction(name, *function, /*takes_self=*/false,
-               shared.empty() ? "" : "nonlocal " + llvm::join(shared, ", "));
+  statements_.EmitFunction(name, *function, /*takes_self=*/false,
+                           shared.empty() ? "" : "nonlocal " + llvm::join(shared, ", "));
   return name;
 }
 
-std::string Translator::Hold(const Python& value) {
+std::string Expressions::Hold(const Python& value) {
   const std::string name = names_.Temporary();
-  Emit(name + " = " + value.text);
+  output_.Emit(name + " = " + value.text);
   return name;
 }
 
-Python Translator::IfInstance(const Python& value, const std::string& wanted) {
+Python Expressions::IfInstance(const Python& value, const std::string& wanted) {
   return {value.As() + " if isinstance(" + value.text + ", " + wanted + ") else None",
           Precedence::kConditional};
 }

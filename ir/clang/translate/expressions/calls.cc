@@ -1,5 +1,7 @@
 // Calls: the project's own as they are, and the libraries' as PyTorch or Python spells them.
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/expressions/expressions.h"
+#include "ir/clang/translate/types.h"
 #include "ir/support/words.h"
 
 namespace irtool::helper {
@@ -23,13 +25,14 @@ Python Compared(const std::string& left, const char* rest) {
 
 }  // namespace
 
-Python Translator::Call(const CallExpr& call) {
+Python Expressions::Call(const CallExpr& call) {
   const FunctionDecl* function = call.getDirectCallee();
   if (call.containsErrors() && function == nullptr) return Unknown(call);
   if (function == nullptr)
     return Value(call.getCallee()).As() + "(" + List(WrittenArguments(call)) + ")";
   if (const auto* method_call = dyn_cast<CXXMemberCallExpr>(&call)) return MethodCall(*method_call);
-  if (Follows(*function)) return Mention(*function) + "(" + List(WrittenArguments(call)) + ")";
+  if (agenda_.Follows(*function))
+    return agenda_.Mention(*function) + "(" + List(WrittenArguments(call)) + ")";
   const std::string dotted = TorchName(*function);
   if (dotted.empty() || dotted == "torch.irange") return StandardFunction(*function, call);
   if (const Operands all = WrittenArguments(call); dotted.ends_with("_out") && all.size() > 1) {
@@ -39,7 +42,7 @@ Python Translator::Call(const CallExpr& call) {
   return dotted + "(" + Spread(WrittenArguments(call)) + ")";
 }
 
-Python Translator::StandardFunction(const FunctionDecl& function, const CallExpr& call) {
+Python Expressions::StandardFunction(const FunctionDecl& function, const CallExpr& call) {
   const std::string name = function.getNameAsString();
   const Operands arguments = WrittenArguments(call);
   const TemplateArgument* first = FirstTemplateArgument(function);
@@ -49,15 +52,15 @@ Python Translator::StandardFunction(const FunctionDecl& function, const CallExpr
   if (arguments.size() == 1) {
     if (Words{"move forward ref cref make_optional static_pointer_cast"}.Contains(name))
       return Value(arguments[0]);
-    if (name == "dynamic_pointer_cast" && !ClassOf(RecordOf(type)).empty())
-      return IfInstance(Value(arguments[0]), ClassOf(RecordOf(type)));
+    if (name == "dynamic_pointer_cast" && !agenda_.ClassOf(RecordOf(type)).empty())
+      return IfInstance(Value(arguments[0]), agenda_.ClassOf(RecordOf(type)));
     if (name == "get" && first != nullptr && first->getKind() == TemplateArgument::Integral)
       return Value(arguments[0]).As() + "[" + llvm::toString(first->getAsIntegral(), 10) + "]";
   }
   if (name == "reverse" && Rearrange(name, arguments)) return "None";
   const std::string list = "(" + List(arguments);
   if (name == "swap" && arguments.size() == 2) {
-    Emit(list + ") = (" + List({arguments[1], arguments[0]}) + ")");
+    output_.Emit(list + ") = (" + List({arguments[1], arguments[0]}) + ")");
     return "None";
   }
   if (name == "make_pair") return "[" + List(arguments) + "]";
@@ -68,11 +71,11 @@ Python Translator::StandardFunction(const FunctionDecl& function, const CallExpr
   if (Words{"min max abs pow round"}.Contains(name)) return name + list + ")";
   if (Words{"sqrt floor ceil log log2 exp"}.Contains(name)) return "math." + name + list + ")";
   if (Words{"reverse sort rotate copy transform for_each accumulate"}.Contains(name))
-    Flag(call.getBeginLoc(), "calls `std::" + name + "`, which is not followed");
+    output_.Flag(call.getBeginLoc(), "calls `std::" + name + "`, which is not followed");
   return "std_" + PythonName(name) + list + ")";
 }
 
-Python Translator::MethodCall(const CXXMemberCallExpr& call) {
+Python Expressions::MethodCall(const CXXMemberCallExpr& call) {
   const CXXMethodDecl& method = *call.getMethodDecl();
   const Expr* receiver = call.getImplicitObjectArgument();
   const Family family = FamilyOf(receiver->getType());
@@ -84,8 +87,8 @@ Python Translator::MethodCall(const CXXMemberCallExpr& call) {
   if (cast != nullptr && NameOf(*CalleeOf(*cast)) == "as")
     receiver = cast->getImplicitObjectArgument();
 
-  const bool is_own = Follows(method);
-  const std::string name = is_own ? MentionMethod(method) : method.getNameAsString();
+  const bool is_own = agenda_.Follows(method);
+  const std::string name = is_own ? agenda_.MentionMethod(method) : method.getNameAsString();
   const auto* member = dyn_cast<MemberExpr>(CalleeOf(call));
   const bool is_self = isa<CXXThisExpr>(Bare(*receiver));
   const bool is_inherited =
@@ -110,20 +113,20 @@ Python Translator::MethodCall(const CXXMemberCallExpr& call) {
                : object + "." + (is_own ? name : PythonName(name)) + "(" + List(arguments) + ")";
 }
 
-std::optional<Python> Translator::TensorMethod(const std::string& object, const std::string& name,
-                                               const Operands& arguments) {
+std::optional<Python> Expressions::TensorMethod(const std::string& object, const std::string& name,
+                                                const Operands& arguments) {
   if (name == "defined") return Compared(object, " is not None");
   if (Words{"sizes sym_sizes"}.Contains(name)) return object + ".shape";
   if (Words{"dtype scalar_type options type"}.Contains(name)) return object + ".dtype";
   if (Words{"device is_cuda requires_grad"}.Contains(name)) return object + "." + name;
   if (name == "index") return object + "[" + Indices(*arguments[0]) + "]";
   if (name != "index_put_" || arguments.size() != 2) return std::nullopt;
-  Emit(object + "[" + Indices(*arguments[0]) + "] = " + Value(arguments[1]).text);
+  output_.Emit(object + "[" + Indices(*arguments[0]) + "] = " + Value(arguments[1]).text);
   return object;
 }
 
 // `{Slice(1, None), 0}` as `1:, 0`.
-std::string Translator::Indices(const Expr& list) {
+std::string Expressions::Indices(const Expr& list) {
   const auto* braces = dyn_cast<InitListExpr>(&Bare(list));
   if (braces == nullptr || braces->getNumInits() == 0) return Value(&list).text;
   std::vector<std::string> indices;
@@ -145,30 +148,31 @@ std::string Translator::Indices(const Expr& list) {
   return llvm::join(indices, ", ");
 }
 
-std::optional<Python> Translator::ModuleMethod(const CXXMemberCallExpr& call,
-                                               const std::string& object, const std::string& name) {
+std::optional<Python> Expressions::ModuleMethod(const CXXMemberCallExpr& call,
+                                                const std::string& object,
+                                                const std::string& name) {
   const Operands arguments = WrittenArguments(call);
   if (name == "is_training") return object + ".training";
   if (name == "register_buffer") return Value(arguments[1]);
   if (name == "register_parameter") return "torch.nn.Parameter(" + Value(arguments[1]).text + ")";
   if (name == "as") {
-    const std::string wanted = ClassOf(RecordOf(FirstTemplateType(*call.getMethodDecl())));
+    const std::string wanted = agenda_.ClassOf(RecordOf(FirstTemplateType(*call.getMethodDecl())));
     return wanted.empty() ? object : IfInstance(object, wanted);
   }
   if (!Words{"register_module replace_module push_back"}.Contains(name) || arguments.size() != 2)
     return std::nullopt;
   const std::string key = RegisteredName(call);
   std::string layer = Hold(Value(arguments[1]));
-  Emit(object + ".add_module(" + key + ", " + layer + ")");
+  output_.Emit(object + ".add_module(" + key + ", " + layer + ")");
   return layer;
 }
 
 // Python has one namespace for registered names, fields and methods. A name that means something
 // else there gets `_` after it.
-std::string Translator::RegisteredName(const CXXMemberCallExpr& call) {
+std::string Expressions::RegisteredName(const CXXMemberCallExpr& call) {
   std::string key = Value(call.getArg(0)).text;
   const CXXRecordDecl* record = RecordOf(Bare(*call.getImplicitObjectArgument()).getType());
-  if (record == nullptr || !Follows(*record) || key.size() < 3 || key[0] != '"') return key;
+  if (record == nullptr || !agenda_.Follows(*record) || key.size() < 3 || key[0] != '"') return key;
   const auto* given = dyn_cast<MemberExpr>(call.getArg(1)->IgnoreUnlessSpelledInSource());
   const ValueDecl* field =
       assigned_ != nullptr || given == nullptr ? assigned_ : given->getMemberDecl();
@@ -181,9 +185,9 @@ std::string Translator::RegisteredName(const CXXMemberCallExpr& call) {
   return key;
 }
 
-std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
-                                                  const std::string& object,
-                                                  const std::string& name) {
+std::optional<Python> Expressions::ContainerMethod(const CXXMemberCallExpr& call,
+                                                   const std::string& object,
+                                                   const std::string& name) {
   const CXXRecordDecl* record = RecordOf(call.getImplicitObjectArgument()->getType());
   const Family family = FamilyOf(record);
   const Operands arguments = WrittenArguments(call);
@@ -206,7 +210,8 @@ std::optional<Python> Translator::ContainerMethod(const CXXMemberCallExpr& call,
     return object + ".append(" + Construct(ElementOf(record), arguments).text + ")";
   if (Words{"insert erase resize assign"}.Contains(name) && family == Family::kList) {
     if (!Rearrange(name, arguments))
-      Flag(call.getBeginLoc(), "calls `" + name + "` on a vector in a way that is not followed");
+      output_.Flag(call.getBeginLoc(),
+                   "calls `" + name + "` on a vector in a way that is not followed");
     return "None";
   }
   if (Words{"insert emplace"}.Contains(name) && family == Family::kMap && arguments.size() == 2)

@@ -1,11 +1,13 @@
 // Making objects: layers with their options, the project's classes, and the library's containers.
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/expressions/expressions.h"
+#include "ir/clang/translate/types.h"
 
 namespace irtool::helper {
 
 using namespace clang;
 
-Python Translator::Construct(QualType type, const Operands& arguments) {
+Python Expressions::Construct(QualType type, const Operands& arguments) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const Family family = FamilyOf(record);
   const Expr* only = arguments.size() == 1 ? arguments[0] : nullptr;
@@ -25,7 +27,7 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
     }
     return "dict(" + llvm::join(fields, ", ") + ")";
   }
-  if (const std::string name = ClassOf(record); !name.empty()) {
+  if (const std::string name = agenda_.ClassOf(record); !name.empty()) {
     if (!name.starts_with("torch.")) return name + "(" + List(arguments) + ")";
     const bool is_keyed = name == "torch.nn.Sequential" && FamilyOf(given) == Family::kList;
     return name + (is_keyed ? "(collections.OrderedDict(" + List(arguments) + "))"
@@ -60,7 +62,7 @@ Python Translator::Construct(QualType type, const Operands& arguments) {
   return only != nullptr ? Value(only) : "unknown(" + List(arguments) + ")";
 }
 
-Python Translator::DefaultOf(QualType type) {
+Python Expressions::DefaultOf(QualType type) {
   if (type->isArrayType()) {
     const auto* sized = dyn_cast<ConstantArrayType>(type->getAsArrayTypeUnsafe());
     return sized != nullptr ? "[None] * " + std::to_string(sized->getZExtSize()) : "unknown";
@@ -68,7 +70,7 @@ Python Translator::DefaultOf(QualType type) {
   return type->isRecordType() ? Construct(type, {}) : "unknown";
 }
 
-std::string Translator::Spread(const Operands& arguments) {
+std::string Expressions::Spread(const Operands& arguments) {
   if (arguments.empty() || FamilyOf(arguments.back()->getType()) != Family::kOptions)
     return List(arguments);
   const std::string first = List({arguments.begin(), arguments.end() - 1});
@@ -78,7 +80,7 @@ std::string Translator::Spread(const Operands& arguments) {
 }
 
 // `Conv2dOptions(1, 8, 3).stride(2)` as the arguments of a call.
-std::string Translator::Keywords(const Expr& options, bool by_position) {
+std::string Expressions::Keywords(const Expr& options, bool by_position) {
   std::vector<std::string> parts;
   std::set<std::string> set_later;
   const auto add = [&](const std::string& written, const Expr* value) {

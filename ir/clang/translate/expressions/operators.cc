@@ -1,8 +1,8 @@
 // Operators, built in or overloaded. Python has no assignment inside an expression, so one becomes
 // a statement before it.
-#include <llvm/Support/SaveAndRestore.h>
-
-#include "ir/clang/translate/translator.h"
+#include "ir/clang/syntax.h"
+#include "ir/clang/translate/expressions/expressions.h"
+#include "ir/clang/translate/types.h"
 #include "ir/support/words.h"
 
 namespace irtool::helper {
@@ -46,12 +46,12 @@ const Expr* TensorUnder(const Expr& expression) {
 
 }  // namespace
 
-void Translator::Effect(const Expr& expression) {
+void Expressions::Effect(const Expr& expression) {
   const Expr& bare = Bare(expression);
   const Operation operation = OperationOf(bare);
-  if (isa<CXXThrowExpr>(bare)) return Emit("raise unknown");
+  if (isa<CXXThrowExpr>(bare)) return output_.Emit("raise unknown");
   if (operation.sign == "++" || operation.sign == "--")
-    return Emit(Value(operation.operands[0]).text + " " + operation.sign[0] + "= 1");
+    return output_.Emit(Value(operation.operands[0]).text + " " + operation.sign[0] + "= 1");
   if (operation.sign == ",") {
     for (const Expr* each : operation.operands) Effect(*each);
     return;
@@ -65,20 +65,21 @@ void Translator::Effect(const Expr& expression) {
     Overwrite(*call->getImplicitObjectArgument(), value);
     return;
   }
-  if (const Expr* options = OptionsVariable(bare)) return Emit(Value(options).text + " = " + value);
-  if (!operation.Writes() && value.find('(') != std::string::npos) Emit(value);
+  if (const Expr* options = OptionsVariable(bare))
+    return output_.Emit(Value(options).text + " = " + value);
+  if (!operation.Writes() && value.find('(') != std::string::npos) output_.Emit(value);
 }
 
-std::optional<Python> Translator::Operator(const Expr& expression) {
+std::optional<Python> Expressions::Operator(const Expr& expression) {
   const auto [sign, operands, is_postfix] = OperationOf(expression);
   if (sign.empty()) return std::nullopt;
   const Expr& first = *operands[0];
   if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&expression)) {
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
     const Operands rest(operands.begin() + 1, operands.end());
-    if (method != nullptr && Follows(*method) && !method->isImplicit() &&
+    if (method != nullptr && agenda_.Follows(*method) && !method->isImplicit() &&
         !method->getParent()->isLambda() && method->isUserProvided())
-      return Value(&first).As() + "." + MentionMethod(*method) + "(" + List(rest) + ")";
+      return Value(&first).As() + "." + agenda_.MentionMethod(*method) + "(" + List(rest) + ")";
     if (sign == "()") return Value(&first).As() + "(" + List(rest) + ")";
   }
   if (sign == "[]") return Value(&first).As() + "[" + Value(operands[1]).text + "]";
@@ -100,8 +101,8 @@ std::optional<Python> Translator::Operator(const Expr& expression) {
   return Binary(sign, first, *operands[1], expression.getType()->isIntegerType());
 }
 
-Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& right,
-                          bool is_integral) {
+Python Expressions::Binary(std::string_view sign, const Expr& left, const Expr& right,
+                           bool is_integral) {
   const Python first = Value(&left);
   const Python second = Value(&right);
   const auto* row =
@@ -117,7 +118,7 @@ Python Translator::Binary(std::string_view sign, const Expr& left, const Expr& r
   return {first.As(on_left) + " " + spelled + " " + second.As(tighter), row->precedence};
 }
 
-Python Translator::Overwrite(const Expr& tensor, const std::string& contents) {
+Python Expressions::Overwrite(const Expr& tensor, const std::string& contents) {
   const Expr* base = &Bare(tensor);
   bool is_part = false;
   for (; TensorUnder(*base) != nullptr; base = TensorUnder(*base))
@@ -125,15 +126,14 @@ Python Translator::Overwrite(const Expr& tensor, const std::string& contents) {
   if (!isa<DeclRefExpr, MemberExpr, CXXOperatorCallExpr>(base)) return contents;
   const std::string place = Value(base).text;
   if (place.ends_with(')')) return contents;
-  Emit(place + (is_part ? "[...] = " : " = ") + contents);
+  output_.Emit(place + (is_part ? "[...] = " : " = ") + contents);
   return place;
 }
 
-Python Translator::Assign(const Expr& target, std::string_view sign, const Expr& value) {
+Python Expressions::Assign(const Expr& target, std::string_view sign, const Expr& value) {
   const Expr& bare = Bare(target);
   const auto* member = dyn_cast<MemberExpr>(&bare);
-  const llvm::SaveAndRestore<const ValueDecl*> field(assigned_,
-                                                     member ? member->getMemberDecl() : nullptr);
+  const auto assigning = Assigning(member ? member->getMemberDecl() : nullptr);
   const std::string assigned = Value(&value).text;
   std::string place = Value(&bare).text;
   const auto* reference = dyn_cast<DeclRefExpr>(&bare);
@@ -141,7 +141,7 @@ Python Translator::Assign(const Expr& target, std::string_view sign, const Expr&
   if ((reference != nullptr && reference->getDecl()->getType()->isLValueReferenceType() &&
        !is_in_place) ||
       (OperationOf(bare).sign == "*" && FamilyOf(bare.getType()) != Family::kOptions))
-    Flag(bare.getBeginLoc(), "assigns through a reference, which is not followed");
+    output_.Flag(bare.getBeginLoc(), "assigns through a reference, which is not followed");
   // `x.slice(0, 1) = y` writes into `x`.
   const auto* view = dyn_cast<CallExpr>(&bare);
   const bool is_tie =
@@ -151,11 +151,11 @@ Python Translator::Assign(const Expr& target, std::string_view sign, const Expr&
   } else if (place.ends_with(']') || is_tie ||
              isa<DeclRefExpr, MemberExpr, UnaryOperator, CXXOperatorCallExpr>(bare)) {
     if (sign != "=" && bare.getType()->isIntegerType() && value.getType()->isFloatingType()) {
-      Emit(place + " = int(" + place + " " + sign[0] + " (" + assigned + "))");
+      output_.Emit(place + " = int(" + place + " " + sign[0] + " (" + assigned + "))");
       return place;
     }
     const bool is_floor = sign == "/=" && bare.getType()->isIntegerType();
-    Emit(place + (is_floor ? " /" : " ") + std::string(sign) + " " + assigned);
+    output_.Emit(place + (is_floor ? " /" : " ") + std::string(sign) + " " + assigned);
   }
   return place;
 }
