@@ -20,3 +20,10 @@ require_packages() {
   "${root[@]}" apt-get update -qq
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "${missing[@]}"
 }
+
+require_build_tools() {
+  require_packages g++ git ccache libgtest-dev graphviz chromium \
+    libclang-19-dev libclang-cpp19-dev llvm-19-dev
+  # One build serves the wheel, the C++ tests and clang-tidy, so its tools have to outlive it.
+  pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja
+}

@@ -26,6 +26,8 @@ if(NOT IRTOOL_FUZZ)
              COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/ir/values/operator_oracle.py
                      $<TARGET_FILE:value_server> ${framework})
   endforeach()
+  # The slowest starts first, also where CTest has no times from an earlier run.
+  set_tests_properties(Oracle.Operators.mindspore PROPERTIES COST 100)
 endif()
 
 if(IRTOOL_FUZZ)
