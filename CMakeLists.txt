@@ -83,7 +83,7 @@ string(CONFIGURE "${page_template}" page_template @ONLY)
 file(GENERATE OUTPUT generated/page_template.inc CONTENT "R\"page(${page_template})page\"")
 
 # So do the tables of names, such as torch-2.14.txt.
-file(GLOB catalogues CONFIGURE_DEPENDS rewrite/catalogue/*.txt)
+file(GLOB catalogues CONFIGURE_DEPENDS ir/operators/catalogue/*.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogues})
 foreach(catalogue ${catalogues})
   string(REGEX MATCH "([a-z]+)-([0-9]+)\\.([0-9]+)\\.txt$" title ${catalogue})
@@ -118,8 +118,8 @@ endfunction()
 
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS ir/*.cc rewrite/*.cc viz/*.cc)
 list(FILTER cold_sources EXCLUDE REGEX "/ir/clang/(translate/(expressions/)?)?[^/]+$")
-# The folders in which `irtool rewrite` spends its time get options of their own in profile.cmake.
-set(hot_folders "/(ir/(tree|support|python|flow|project|operators|values(/[a-z]+)?)|rewrite(/(calls|catalogue|report))?|passes(/tensor_methods|/upgrade(/[a-z]+)?)?)/[^/]+$")
+# The folders in which `rewrite` and `show` spend their time get options of their own in profile.cmake.
+set(hot_folders "/(ir/(tree|support|python|flow|project|operators|values(/[a-z]+)?)|ir/(operators/catalogue|interpreter(/builtins|/shapes)?|network/(source|trace))|rewrite(/(calls|report))?|passes(/tensor_methods|/upgrade(/[a-z]+)?)?)/[^/]+$")
 set(hot_sources ${cold_sources})
 list(FILTER hot_sources INCLUDE REGEX ${hot_folders})
 list(FILTER cold_sources EXCLUDE REGEX ${hot_folders})

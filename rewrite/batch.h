@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/network/graph/graph.h"
 #include "ir/support/memo.h"
 
 namespace irtool {
@@ -32,6 +33,8 @@ struct Batch {
   Memo<const Lookup*> plain_names;  // For `upgrade-apis`.
   // The packages that the summary will ask a `--from` for, so that no more places need be sought.
   std::set<std::string_view> silent;
+  // For `shapes`, by a file's path and the hash of its text.
+  std::map<std::pair<std::string, size_t>, std::vector<network::Fault>> shape_faults;
 
   // Before each file. What depends on the options is kept for as long as they are the same.
   void Use(const Options& next) {

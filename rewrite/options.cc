@@ -149,9 +149,11 @@ Options Options::ForMovingOnly() const {
 bool Options::Enables(const Rule& rule) const {
   const auto covers = [&](const std::string& name) { return rule.IsCoveredBy(name); };
   if (rule.pass == "retarget" && target_.empty()) return false;
-  const bool is_usual = rule.pass == "retarget" ? std::ranges::none_of(selected_, NamesRetarget)
-                                                : selected_.empty() && !substitution_ &&
-                                                      (is_checking_ || rule.pass != "graph-mode");
+  const bool is_usual =
+      rule.pass == "retarget"
+          ? std::ranges::none_of(selected_, NamesRetarget)
+          : selected_.empty() && !substitution_ &&
+                (is_checking_ || (rule.pass != "graph-mode" && rule.pass != "shapes"));
   return (is_usual || std::ranges::any_of(selected_, covers)) &&
          std::ranges::none_of(skipped_, covers);
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/operators/release.h"
 #include "rewrite/finding.h"
 
 namespace irtool {
@@ -23,14 +24,6 @@ class UsageError : public std::runtime_error {
 };
 
 // A framework's release. Patch numbers make no difference to any rule.
-struct Release {
-  int major = 0;
-  int minor = 0;
-
-  auto operator<=>(const Release&) const = default;
-  std::string ToString() const { return std::to_string(major) + "." + std::to_string(minor); }
-};
-
 // For each package, the first release that runs some fixes.
 struct Needs {
   std::map<std::string_view, Release> releases;

@@ -45,6 +45,8 @@ struct Rule {
   Release example_from;
   std::string_view example_target;  // For `--retarget`.
 
+  bool example_is_file = false;  // It stands at the top, after those imports.
+
   // Whether `selector` is this rule's pass or its `pass/rule`. `-` and `_` are alike.
   bool IsCoveredBy(std::string_view selector) const;
   std::string FullName() const { return std::string(pass).append("/").append(name); }
@@ -115,6 +117,7 @@ class RuleContext {
   Analysis& analysis() { return analysis_; }
   Project& project() { return analysis_.project; }
   Place PlaceAfter(NodeId import = kNoNode) { return {&project(), &module_, import}; }
+  Batch& batch() { return batch_; }
   Memo<const Lookup*>& plain_names() { return batch_.plain_names; }
 
   // The expressions that depend on a framework's release, once they have been found.

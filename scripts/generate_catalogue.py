@@ -1,9 +1,9 @@
-"""Writes the tables in rewrite/catalogue/ from installed packages. Run it in each release's Python:
+"""Writes the tables in ir/operators/catalogue/. Run it in the Python of each release:
 
     OLD/bin/python scripts/generate_catalogue.py dump torch > old.json
     NEW/bin/python scripts/generate_catalogue.py table torch old.json > torch-2.14.txt
 
-The format is described in rewrite/catalogue/catalogue.cc. It runs on Python 3.8 too.
+The format is described in ir/operators/catalogue/catalogue.cc. It runs on Python 3.8 too.
 """
 
 from __future__ import annotations

@@ -83,26 +83,38 @@ def attribute_text(name: str, runs: list[tuple[dict[str, Any], Any]], package: s
     return f"{tensor} if {' and '.join(needed)} else None" if needed else tensor
 
 
+def parameter_text(parameter: inspect.Parameter) -> str:
+    default = None if parameter.name == "dtype" else parameter.default
+    return f"{parameter.name}={default!r}" if is_plain(default) else f"{parameter.name}=unknown()"
+
+
+def has_parameters(layer: Any) -> bool:
+    is_cell = hasattr(layer, "get_parameters")
+    return bool(list(layer.get_parameters() if is_cell else layer.parameters()))
+
+
 def constructor(cls: type, package: str, common: set[str]) -> tuple[list[str], set[str] | None]:
     """Its lines, and the names that it leaves out; None if they are not known."""
     every = list(inspect.signature(cls.__init__).parameters.values())[1:]  # type: ignore[misc]
     named = [each for each in every if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     runs = list(builds(cls, named))
+    # Older releases have other arguments, and in MindSpore they may stand at other positions.
+    head = ", ".join(["self", *map(parameter_text, named), "*args", "**kwargs"])
+    lines = [f"def __init__({head}):"]
     if not runs:
-        return ["def __init__(self, *args, **kwargs): ..."], None
+        return [*lines, f'    equip(self, "{cls.__name__}", True)'], None
     tables = ("_params", "_cells", "_buffers", "__dict__")
     names = {name for _, layer in runs for name in dir(layer)}
     names |= {name for _, layer in runs for table in tables for name in getattr(layer, table, ())}
     names -= common
     known = {name: attribute_text(name, runs, package) for name in sorted(names)}
-    # Older releases have other arguments, and in MindSpore they may stand at other positions.
-    head = [
-        f"{each.name}={each.default!r}" if is_plain(each.default) else f"{each.name}=unknown()"
-        for each in named
-    ]
-    stores = ", ".join(f"{name}={text}" for name, text in known.items() if text)
-    lines = [f"def __init__({', '.join(['self', *head, '*args', '**kwargs'])}):"]
-    lines.append(f"    vars(self).update({stores})" if stores else "    pass")
+    if stores := ", ".join(f"{name}={text}" for name, text in known.items() if text):
+        lines.append(f"    vars(self).update({stores})")
+    has_weights = any(has_parameters(layer) for _, layer in runs)
+    if has_weights or not all(known.get(each.name) for each in named):
+        lines.append(f'    equip(self, "{cls.__name__}", {has_weights})')
+    if len(lines) == 1:
+        lines.append("    pass")
     return lines, {name for name, text in known.items() if not text}
 
 
@@ -116,9 +128,14 @@ def module_text(name: str) -> str:
     root = importlib.import_module(package + ".nn")
     base = root.Module if package == "torch" else root.Cell
     common = set(dir(base()))
+    members = dict(vars(module))
+    for title, cls in members.items() if module is not root else ():
+        # `mint.nn` lends some from `nn`, under PyTorch's names.
+        if isinstance(cls, type) and cls.__module__.startswith(HOMES["mindspore.nn"]):
+            members[title] = type(title, (cls,), {"__module__": name})
     public = {
         cls
-        for title, cls in vars(module).items()
+        for title, cls in members.items()
         if isinstance(cls, type)
         and issubclass(cls, base)
         and cls.__name__ == title
@@ -139,7 +156,7 @@ def module_text(name: str) -> str:
     release = sys.modules[package].__version__.partition("+")[0]
     lines = [
         f'"""Written by scripts/generate_layers.py from {package} {release}."""',
-        "from _irtool import unknown",
+        "from _irtool import equip, unknown",
         "from _layers import times",
         f"from {package}.nn import {base.__name__}",
     ]

@@ -36,9 +36,11 @@ std::string MainArguments(const Vertex& vertex, bool is_block) {
     const std::string_view value = argument.substr(equal + 1);
     const std::string_view shown = kObviousKeywords.Contains(keyword) ? value : argument;
     if (is_block && (!IsNumber(value) || text.size() + shown.size() > kLongestOfBlock)) break;
-    const bool is_minor = kMinorKeywords.Contains(keyword) ||
-                          kDefaultArguments.Contains(argument) ||
-                          (!keyword.empty() && (value == "None" || value == "?"));
+    const bool is_minor =
+        kMinorKeywords.Contains(keyword) || kDefaultArguments.Contains(argument) ||
+        (value == "None" &&
+         (!keyword.empty() || argument.data() == vertex.arguments.back().data())) ||
+        (!keyword.empty() && value == "?");
     if (!is_minor || vertex.kind != VertexKind::kModule)
       text.append(text.empty() ? "" : ", ").append(shown);
   }
@@ -61,7 +63,9 @@ std::string LocalName(const Outline& outline, size_t box) {
   const Vertex& vertex = outline.VertexOf(box);
   if (vertex.attribute.empty()) return vertex.kind == VertexKind::kModule ? vertex.name : "";
   size_t around = outline.boxes[box].parent;
-  while (around != kNowhere && !outline.IsModule(around)) around = outline.boxes[around].parent;
+  while (around != kNowhere &&
+         (!outline.IsModule(around) || outline.VertexOf(around).attribute.empty()))
+    around = outline.boxes[around].parent;
   const std::string prefix =
       (around == kNowhere ? outline.graph.focus : outline.VertexOf(around).attribute) + ".";
   return vertex.attribute.substr(vertex.attribute.starts_with(prefix) ? prefix.size() : 0);
@@ -127,7 +131,7 @@ Caption OfVertex(const Outline& outline, size_t box) {
     caption.what = Shortened(CallText(vertex), 2 * kLongestHead);
     caption.remarks.push_back("was " + Shortened(vertex.before, 2 * kLongestHead));
   }
-  if (vertex.parameters > 0) caption.parameters = Grouped(vertex.parameters);
+  caption.costs = CostsOf(outline, box);
   return caption;
 }
 
@@ -148,7 +152,8 @@ Caption OfGroup(const Outline& outline, size_t id) {
     caption.what = std::to_string(box.children.size()) + " parts";
   } else if (box.period() == 1) {
     caption = CaptionOf(outline, box.children[0], true);
-    if (!caption.parameters.empty()) caption.parameters += " each";
+    for (std::string* amount : {&caption.costs.parameters, &caption.costs.macs})
+      amount->append(amount->empty() ? "" : " each");
   }
   if (box.layers > 0 || box.sort == Box::Sort::kChunk) caption.name = RangeName(outline, id);
   if (box.sort == Box::Sort::kRepeat) caption.times = "×" + std::to_string(box.count);
@@ -193,11 +198,12 @@ std::string CallText(const Vertex& vertex) {
   return Spelled(vertex, arguments);
 }
 
-std::string ShapeText(const Link& link) {
+std::string ShapeText(const network::TensorShape& shape) {
   std::string text;
-  for (const int64_t size : link.shape) text += (text.empty() ? "" : "×") + std::to_string(size);
-  if (text.empty() && !link.dtype.empty()) text = "scalar";
-  return link.dtype.empty() || link.dtype == "float32" ? text : text + " " + link.dtype;
+  for (const std::string& size : shape.sizes)
+    text += (text.empty() ? "" : "×") + (size.find(' ') == size.npos ? size : "(" + size + ")");
+  if (text.empty() && shape.is_known) text = "scalar";
+  return shape.dtype.empty() || shape.dtype == "float32" ? text : text + " " + shape.dtype;
 }
 
 std::string PlaceOf(const Graph& graph, const Vertex& vertex) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "viz/costs.h"
 #include "viz/outline.h"
 #include "viz/palette.h"
 
@@ -15,7 +16,7 @@ struct Caption {
   std::string what;   // `Conv2d(3, 64, 7)`, `+`, `if self.training`.
   std::string times;  // `×12`.
   std::vector<std::string> remarks;
-  std::string parameters;
+  Costs costs;
   Colours colours;
   Change change = Change::kNone;
   bool is_dashed = false;
@@ -29,7 +30,7 @@ Caption CaptionOf(const Outline& outline, size_t id, bool is_open);
 // `op(arguments)`, with the last part of `op`.
 std::string CallText(const Vertex& vertex);
 // `1×3×32×32`, and a dtype other than float32. Empty if not known.
-std::string ShapeText(const Link& link);
+std::string ShapeText(const network::TensorShape& shape);
 // `net.py:12`. Empty if not known.
 std::string PlaceOf(const Graph& graph, const Vertex& vertex);
 // `25,557,032`.

@@ -28,6 +28,8 @@ bool IsSameArgument(std::string a, std::string b) {
                                 Bare(a.substr(a.find('=') + 1)) == Bare(b));
 }
 
+bool AreOtherCounts(int64_t a, int64_t b) { return a != b && a >= 0 && b >= 0; }
+
 // Empty if it is the same. A block's arguments matter only by what they change inside it.
 std::string WhatItWas(const Vertex& before, const Vertex& after, bool is_block) {
   const bool keeps_arguments =
@@ -40,7 +42,7 @@ std::string WhatItWas(const Vertex& before, const Vertex& after, bool is_block) 
   if (!keeps_arguments || head(before) != head(after)) return CallText(before);
   if (before.hooks != after.hooks)
     return before.hooks.empty() ? "without a hook" : "hook: " + before.hooks[0];
-  if (!is_block && before.parameters != after.parameters)
+  if (!is_block && AreOtherCounts(before.parameters, after.parameters))
     return "of " + Grouped(before.parameters) + " parameters";
   std::string arms;
   for (const std::string& arm : before.arms) arms += (arms.empty() ? "" : "; ") + arm;
@@ -108,7 +110,7 @@ class Merger {
     }
     Align(old_.children.back(), new_.children.back(), kNowhere, 0);
     MergeLinks();
-    if (old_.graph.parameters != new_.graph.parameters) {
+    if (AreOtherCounts(old_.graph.parameters, new_.graph.parameters)) {
       graph_.notes.push_back("there were " + Grouped(old_.graph.parameters) + " parameters");
     }
     return std::move(graph_);
@@ -135,8 +137,8 @@ class Merger {
         continue;
       }
       operands[link.to].emplace(old.mapped().operand, link.operand);
-      const bool are_known = !link.dtype.empty() && !old.mapped().dtype.empty();
-      if (are_known && ShapeText(link) != ShapeText(old.mapped())) link.change = Change::kChanged;
+      const bool are_known = link.shape.is_known && old.mapped().shape.is_known;
+      if (are_known && link.shape != old.mapped().shape) link.change = Change::kChanged;
     }
     for (auto& [ends, link] : gone)
       graph_.links.emplace_back(std::move(link)).change = Change::kRemoved;

@@ -26,7 +26,7 @@ std::string SmallLine(const std::string& text) {
   return "<br/><font point-size=\"9\" color=\"#444444\">" + Escaped(text) + "</font>";
 }
 
-std::string LabelOf(const Caption& caption) {
+std::string LabelOf(const Caption& caption, bool has_parameters, Indent indent = {}) {
   std::string label;
   const auto add = [&](const std::string& text, bool is_bold) {
     if (text.empty()) return;
@@ -38,8 +38,16 @@ std::string LabelOf(const Caption& caption) {
   add(caption.what, false);
   add(caption.times, true);
   if (label.empty()) label = " ";
-  if (!caption.parameters.empty()) label += SmallLine("parameters: " + caption.parameters);
+  if (has_parameters && !caption.costs.parameters.empty())
+    label += SmallLine("parameters: " + caption.costs.parameters);
   for (const std::string& remark : caption.remarks) label += SmallLine(remark);
+  if (indent.left + indent.right > 0) {
+    const auto blank = [](int width) {
+      return "<td width=\"" + std::to_string(width) + "\"></td>";
+    };
+    label = R"(<table border="0" cellspacing="0" cellpadding="0"><tr>)" + blank(indent.left) +
+            "<td>" + label + "</td>" + blank(indent.right) + "</tr></table>";
+  }
   return "label=<" + label + ">";
 }
 
@@ -47,16 +55,16 @@ std::string Quoted(std::string_view text) { return "\"" + std::string(text) + "\
 
 class DotWriter {
  public:
-  explicit DotWriter(const View& view) : view_(view), outline_(view.outline) {}
+  DotWriter(const View& view, Indents indents)
+      : view_(view), outline_(view.outline), indents_(std::move(indents)) {}
 
   std::string Write(const std::vector<std::string>& notes) {
     const Graph& graph = outline_.graph;
     Caption title{.name = graph.root, .remarks = notes};
-    if (graph.parameters >= 0) title.parameters = Grouped(graph.parameters);
+    if (graph.parameters >= 0) title.costs.parameters = Grouped(graph.parameters);
+    if (graph.has_input) title.remarks.insert(title.remarks.begin(), TotalsOf(graph).back());
     if (!graph.compared.empty()) title.what = graph.compared[0] + " → " + graph.compared[1];
-    // Graphviz's search for a neater layout takes far longer than it is worth in a large one.
-    constexpr size_t kMuchWork = 1000;
-    text_ = "digraph network {\n  graph [" + LabelOf(title) +
+    text_ = "digraph network {\n  graph [" + LabelOf(title, true) +
             ", labelloc=t, fontname=Helvetica, fontsize=14, ranksep=0.22, nodesep=0.25, pad=0.15, "
             "newrank=true" +
             (LayoutWork(view_) > kMuchWork ? ", nslimit=2, mclimit=0.2" : "") +
@@ -89,7 +97,8 @@ class DotWriter {
       const bool is_marked = caption.change != Change::kNone;
       const char* fill = outline_.boxes[box].level % 2 == 0 ? "#f5f7fa" : "#ffffff";
       text_ += indent + "subgraph cluster_" + std::to_string(box) + " {\n" + indent + "  graph [" +
-               LabelOf(caption) + ", labeljust=l, fontsize=11, margin=8, style=" +
+               LabelOf(caption, outline_.graph.is_live, indents_[box]) +
+               ", labeljust=l, fontsize=11, margin=8, style=" +
                Quoted(is_module ? "rounded,filled" : "rounded,dashed") +
                ", fillcolor=" + Quoted(fill) +
                ", color=" + Quoted(is_marked ? caption.colours.line : "#8792a2") + "];\n";
@@ -103,7 +112,8 @@ class DotWriter {
     const bool is_end =
         box.sort == Box::Sort::kVertex && outline_.VertexOf(id).kind <= VertexKind::kOutput;
     const bool is_sign = caption.Heading().size() == 1 && caption.remarks.empty();
-    text_ += indent + "n" + std::to_string(id) + " [" + LabelOf(caption) + ", style=" +
+    text_ += indent + "n" + std::to_string(id) + " [" + LabelOf(caption, outline_.graph.is_live) +
+             ", style=" +
              Quoted(std::string(box.sort == Box::Sort::kTest ? "filled" : "rounded,filled") +
                     (caption.is_dashed || caption.change == Change::kRemoved ? ",dashed" : "")) +
              ", fillcolor=" + Quoted(caption.colours.fill) +
@@ -128,7 +138,7 @@ class DotWriter {
       add("style=dotted, arrowhead=none");
     } else {
       const Link& link = *arrow.link;
-      if (!link.dtype.empty()) add("label=< " + Escaped(ShapeText(link)) + ">");
+      if (link.shape.is_known) add("label=< " + Escaped(ShapeText(link.shape)) + ">");
       if (link.back || link.change == Change::kRemoved) add("style=dashed");
       if (link.back) {
         // With `constraint=false` instead, Graphviz can fail to route it between clusters.
@@ -145,6 +155,7 @@ class DotWriter {
 
   const View& view_;
   const Outline& outline_;
+  Indents indents_;
   std::string text_;
   std::map<size_t, size_t>
       nearest_;  // The last vertex to feed each box. That arrow is kept straight.
@@ -152,8 +163,8 @@ class DotWriter {
 
 }  // namespace
 
-std::string ToDot(const View& view, const std::vector<std::string>& notes) {
-  return DotWriter(view).Write(notes);
+std::string ToDot(const View& view, const std::vector<std::string>& notes, const Indents& indents) {
+  return DotWriter(view, indents).Write(notes);
 }
 
 }  // namespace irtool::viz

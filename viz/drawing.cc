@@ -23,6 +23,22 @@ constexpr size_t kRoomInATable = 120;
 constexpr size_t kMostBoxes = 1500;
 constexpr size_t kMostWork = 6000;
 
+std::optional<std::string> Render(const View& view, const std::vector<std::string>& notes,
+                                  const std::string& format) {
+  constexpr int kMostLayouts = 6;
+  Indents indents;
+  std::string source = ToDot(view, notes);
+  if (format == "dot") return source;
+  const bool is_worth_it = LayoutWork(view) <= kMuchWork && source.find("subgraph") != source.npos;
+  for (int layouts = 0; is_worth_it && layouts < kMostLayouts; ++layouts) {
+    const std::optional<std::string> layout = RunDot(source, "json0");
+    if (!layout) return layout;
+    if (!MoveTitles(*layout, indents)) break;
+    source = ToDot(view, notes, indents);
+  }
+  return RunDot(source, format);
+}
+
 Drawing Picture(const Graph& graph, const std::string& format, std::optional<int> depth) {
   const Outline outline(graph);
   bool is_cut = false;
@@ -35,8 +51,7 @@ Drawing Picture(const Graph& graph, const std::string& format, std::optional<int
           "too large to lay out whole, so folded further; a page (.html) or --focus shows the "
           "rest");
     if (LayoutWork(view) <= kMostWork) {
-      const std::string source = ToDot(view, notes);
-      const std::optional<std::string> contents = format == "dot" ? source : RunDot(source, format);
+      const std::optional<std::string> contents = Render(view, notes, format);
       if (contents) return {*contents, notes};
       if (room == 0) throw InputError("Graphviz's `dot` fails even on a graph of one node");
       room /= 4;

@@ -17,6 +17,13 @@ Graph Emptied(const Graph& graph) {
           .layers = graph.layers,
           .files = graph.files,
           .parameters = graph.parameters,
+          .least_parameters = graph.least_parameters,
+          .is_live = graph.is_live,
+          .has_input = graph.has_input,
+          .macs = graph.macs,
+          .has_outputs = graph.has_outputs,
+          .outputs = graph.outputs,
+          .faults = graph.faults,
           .compared = graph.compared,
           .notes = graph.notes};
 }
@@ -76,6 +83,9 @@ Graph Focused(const Graph& graph, const std::string& path) {
   part.root = is_one ? path + " (" + std::string(library::LastPart(top.op)) + ")" : path;
   part.focus = is_one && end > begin + 1 ? path : "";
   part.parameters = is_one ? top.parameters : -1;
+  part.least_parameters = 0;
+  part.macs = is_one ? top.macs : "";
+  part.has_outputs = false;
   if (is_one && end > begin + 1) ++begin;
   const auto is_inside = [&, first = begin, last = end](size_t id) {
     return id >= first && id < last;

@@ -6,13 +6,18 @@
 
 namespace irtool::network {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorShape, is_known, sizes, dtype)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, path, line, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, remark, end_line, column, end_column, origins)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vertex, kind, name, op, arguments, attribute, object, parent,
                                    arm, arms, hooks, unresolved, lost, optional, family, parameters,
-                                   file, line, end_line, column, end_column)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, operand, shape, dtype)
+                                   macs, file, line, end_line, column, end_column)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Link, from, part, to, value, back, operand, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GraphFile, path, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, attribute, op, unresolved)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, layers, files, parameters, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, root, vertices, links, layers, files, parameters,
+                                   least_parameters, is_live, has_input, macs, has_outputs, outputs,
+                                   faults, notes)
 
 }  // namespace irtool::network
 
@@ -29,6 +34,25 @@ Fields If(bool is_known, const T& value) {
 Fields ChangeField(Change change) {
   constexpr const char* kNames[] = {"", "added", "removed", "changed"};
   return If(change != Change::kNone, kNames[static_cast<size_t>(change)]);
+}
+
+// A number, or else text. Null if it is not known.
+Fields SizeField(const std::string& size) {
+  if (size.empty() || size == "?") return {};
+  return size.find_first_not_of("0123456789") == size.npos ? Fields(std::stoll(size))
+                                                           : Fields(size);
+}
+
+Fields ShapeFields(const network::TensorShape& shape) {
+  Fields sizes = Fields::array();
+  for (const std::string& size : shape.sizes) sizes.push_back(SizeField(size));
+  return {{"shape", If(shape.is_known, sizes)}, {"dtype", If(!shape.dtype.empty(), shape.dtype)}};
+}
+
+Fields RemarkFields(const network::Remark& remark) {
+  return {{"path", If(!remark.path.empty(), ShortPath(remark.path))},
+          {"line", If(remark.line > 0, remark.line)},
+          {"message", remark.text}};
 }
 
 // One to a line, so that a stored graph compares well.
@@ -63,6 +87,7 @@ std::string ToJson(const Graph& graph) {
         {"arm",
          If(has_parent && graph.vertices[vertex.parent].kind == VertexKind::kBranch, vertex.arm)},
         {"parameters", If(vertex.parameters >= 0, vertex.parameters)},
+        {"macs", SizeField(vertex.macs)},
         {"path", vertex.file == kNowhere ? Fields() : Fields(paths[vertex.file])},
         {"line", If(vertex.line > 0, vertex.line)},
         {"hooks", vertex.hooks},
@@ -73,11 +98,8 @@ std::string ToJson(const Graph& graph) {
   }
   std::vector<Fields> edges;
   for (const Link& link : graph.links) {
-    edges.push_back({{"from", link.from},
-                     {"to", link.to},
-                     {"value", link.value},
-                     {"shape", If(!link.dtype.empty(), link.shape)},
-                     {"dtype", If(!link.dtype.empty(), link.dtype)}});
+    edges.push_back({{"from", link.from}, {"to", link.to}, {"value", link.value}});
+    edges.back().update(ShapeFields(link.shape));
     if (!graph.compared.empty()) edges.back()["change"] = ChangeField(link.change);
   }
   std::vector<Fields> layers;
@@ -86,8 +108,18 @@ std::string ToJson(const Graph& graph) {
     layers.push_back({{"attribute", layer.attribute},
                       {"op", If(!layer.op.empty(), layer.op)},
                       {"unresolved", layer.unresolved}});
+  std::vector<Fields> outputs;
+  std::ranges::transform(graph.outputs, std::back_inserter(outputs), ShapeFields);
+  std::vector<Fields> errors;
+  for (const network::Fault& fault : graph.faults) {
+    Fields& origins = errors.emplace_back(RemarkFields(fault.remark))["origins"] = Fields::array();
+    std::ranges::transform(fault.origins, std::back_inserter(origins), RemarkFields);
+  }
   return R"({"schema": 1, "root": )" + Fields(graph.root).dump() + R"(, "parameters": )" +
-         If(graph.parameters >= 0, graph.parameters).dump() + ",\n \"nodes\": " + Lines(nodes) +
+         If(graph.parameters >= 0, graph.parameters).dump() + R"(, "macs": )" +
+         SizeField(graph.macs).dump() +
+         ",\n \"outputs\": " + (graph.has_outputs ? Lines(outputs) : "null") +
+         ",\n \"errors\": " + Lines(errors) + ",\n \"nodes\": " + Lines(nodes) +
          ",\n \"edges\": " + Lines(edges) + ",\n \"layers\": " + Lines(layers) +
          ",\n \"notes\": " + Lines({graph.notes.begin(), graph.notes.end()}) + "}\n";
 }

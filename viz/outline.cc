@@ -75,7 +75,7 @@ class Outliner {
                             std::isalpha(static_cast<unsigned char>(argument[index])) != 0;
       form += "," + (may_vary ? vertex.attribute : argument);
     }
-    return form + std::to_string(vertex.parameters);
+    return form + std::to_string(vertex.parameters) + " " + vertex.macs;
   }
 
   size_t Add(Box box) {
@@ -145,9 +145,20 @@ class Outliner {
       if (tests) list.push_back(Add({.sort = Sort::kTest, .vertex = id}));
       if (vertex.kind == VertexKind::kBranch && !children_[id].empty()) {
         AddArms(id, ends_[id], list);
+        continue;
+      }
+      const bool is_loop_itself = vertex.kind == VertexKind::kLoop;
+      Boxes inner = List(children_[id], is_loop_itself);
+      // In one call, a loop that only goes through its layers says no more than they do.
+      const auto is_layers = [&](size_t box) {
+        return outline_.IsModule((*this)[box].sort == Sort::kRepeat ? (*this)[box].children[0]
+                                                                    : box);
+      };
+      if (is_loop_itself && outline_.graph.has_input && !tests && vertex.arguments.empty() &&
+          !inner.empty() && std::ranges::all_of(inner, is_layers)) {
+        list.insert(list.end(), inner.begin(), inner.end());
       } else {
-        list.push_back(
-            Add({.vertex = id, .children = List(children_[id], vertex.kind == VertexKind::kLoop)}));
+        list.push_back(Add({.vertex = id, .children = std::move(inner)}));
       }
     }
     return Chunked(Repeated(Chained(list), is_loop));

@@ -18,7 +18,12 @@ constexpr std::string_view kTemplate =
 
 std::vector<std::string> SmallLines(const Caption& caption) {
   std::vector<std::string> lines = caption.remarks;
-  if (!caption.parameters.empty()) lines.insert(lines.begin(), "parameters: " + caption.parameters);
+  const auto add = [&](const char* what, const std::string& amount, const std::string& share) {
+    if (!amount.empty())
+      lines.insert(lines.begin(), what + amount + (share.empty() ? "" : " (" + share + ")"));
+  };
+  add("multiply-adds: ", caption.costs.macs, caption.costs.share_of_macs);
+  add("parameters: ", caption.costs.parameters, caption.costs.share_of_parameters);
   return lines;
 }
 
@@ -61,8 +66,9 @@ json LevelData(const Level& level) {
   for (const auto& [arrow, link] : level.arrows) {
     const bool is_dashed = link == nullptr || link->back || link->change == Change::kRemoved;
     const bool is_marked = link != nullptr && link->change != Change::kNone;
-    arrows.push_back({arrow.from, arrow.to, arrow.source, link != nullptr ? ShapeText(*link) : "",
-                      is_dashed, is_marked ? ColoursOf(link->change).line : ""});
+    arrows.push_back({arrow.from, arrow.to, arrow.source,
+                      link != nullptr ? ShapeText(link->shape) : "", is_dashed,
+                      is_marked ? ColoursOf(link->change).line : ""});
   }
   return {{"layout", level.layout},
           {"entries", level.entries},
@@ -75,9 +81,7 @@ json LevelData(const Level& level) {
 std::string ToPage(const View& view) {
   const Outline& outline = view.outline;
   const Graph& graph = outline.graph;
-  json data = {{"notes", graph.notes},
-               {"compared", graph.compared},
-               {"parameters", graph.parameters < 0 ? "" : Grouped(graph.parameters)}};
+  json data = {{"notes", graph.notes}, {"compared", graph.compared}, {"totals", TotalsOf(graph)}};
   for (const char* list : {"boxes", "layouts", "wires", "files"}) data[list] = json::array();
   std::vector<Numbers> sizes;
   for (size_t id = 0; id < outline.boxes.size(); ++id) {
@@ -94,7 +98,7 @@ std::string ToPage(const View& view) {
   }
   for (const Wire& wire : outline.wires) {
     if (wire.link != nullptr)
-      data["wires"].push_back({wire.from, wire.to, wire.link->value, ShapeText(*wire.link)});
+      data["wires"].push_back({wire.from, wire.to, wire.link->value, ShapeText(wire.link->shape)});
   }
   for (const network::GraphFile& file : graph.files) {
     // An absolute path would tell the reader of the author's folders.

@@ -12,7 +12,19 @@
 namespace irtool::viz {
 namespace {
 
-enum Column : uint8_t { kNumber, kName, kWhat, kFrom, kOutput, kParameters, kSource, kColumns };
+enum Column : uint8_t {
+  kNumber,
+  kName,
+  kWhat,
+  kFrom,
+  kOutput,
+  kParameters,
+  kShareOfParameters,
+  kMacs,
+  kShareOfMacs,
+  kSource,
+  kColumns
+};
 using Row = std::array<std::string, kColumns>;
 
 void AddOnce(std::vector<std::string>& list, const std::string& text) {
@@ -35,7 +47,8 @@ class TableWriter {
   explicit TableWriter(const View& view) : view_(view), outline_(view.outline) {}
 
   std::string Write() {
-    rows_ = {{"#", "name", "what", "from", "output", "parameters", "source"}};
+    rows_ = {{"#", "name", "what", "from", "output", "parameters", "share", "multiply-adds",
+              "share", "source"}};
     if (view_.open[Outline::kRoot]) AddRows(Outline::kRoot, "");
     std::map<size_t, std::vector<std::string>> sources;
     std::map<size_t, std::vector<std::string>> shapes;
@@ -43,7 +56,7 @@ class TableWriter {
       if (arrow.link == nullptr) continue;
       const std::string& number = rows_[row_of_[arrow.from]][kNumber];
       AddOnce(sources[arrow.to], arrow.link->change == Change::kRemoved ? "was " + number : number);
-      AddOnce(shapes[arrow.from], ShapeText(*arrow.link));
+      AddOnce(shapes[arrow.from], ShapeText(arrow.link->shape));
     }
     for (const auto& [box, row] : row_of_) {
       rows_[row][kFrom] = Listed(sources[box]);
@@ -68,7 +81,9 @@ class TableWriter {
       for (const std::string& remark : caption.remarks) what += " [" + remark + "]";
       if (!view_.open[box]) row_of_[box] = rows_.size();
       rows_.push_back({view_.open[box] ? "" : std::to_string(row_of_.size()), indent + name, what,
-                       "", "", caption.parameters, PlaceOf(outline_.graph, vertex)});
+                       "", "", caption.costs.parameters, caption.costs.share_of_parameters,
+                       caption.costs.macs, caption.costs.share_of_macs,
+                       PlaceOf(outline_.graph, vertex)});
       if (view_.open[box]) AddRows(box, indent + "  ");
     }
   }
@@ -87,8 +102,9 @@ class TableWriter {
       for (size_t column = 0; column < kColumns; ++column) {
         if (widths[column] == 0) continue;
         const std::string padding(widths[column] - WidthOf(row[column]), ' ');
-        line += (column == kNumber || column == kParameters ? padding + row[column]
-                                                            : row[column] + padding) +
+        line += (column == kNumber || (column >= kParameters && column < kSource)
+                     ? padding + row[column]
+                     : row[column] + padding) +
                 "  ";
       }
       text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
@@ -121,8 +137,7 @@ class TableWriter {
     }
     std::string text = "\n" + Printable(graph.root) + ": " + Counted(layers.size(), "layer") +
                        ", " + Counted(operations, "operation");
-    if (graph.parameters >= 0)
-      text += ", " + Counted(static_cast<size_t>(graph.parameters), "parameter");
+    for (const std::string& total : TotalsOf(graph)) text += ", " + total;
     if (unresolved > 0) text += ", " + std::to_string(unresolved) + " unresolved";
     if (!graph.compared.empty()) {
       text += "; " + std::to_string(changes[1]) + " added, " + std::to_string(changes[2]) +

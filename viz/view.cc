@@ -78,9 +78,13 @@ class Unfolder {
     constexpr size_t kFewBoxes = 24;
     const auto is_plain = [&](size_t box) {
       const auto has_layers = [&](size_t child) { return boxes_[child].layers > 0; };
+      const std::vector<size_t>& children = boxes_[box].children;
+      const bool only_passes_on =
+          children.size() == 1 && view_.outline.IsModule(children[0]) &&
+          view_.outline.VertexOf(box).op == view_.outline.VertexOf(children[0]).op;
       return view_.outline.IsModule(box) &&
-             std::ranges::none_of(boxes_[box].children, has_layers) && !boxes_[box].changed &&
-             !boxes_[box].hooked;
+             (only_passes_on || std::ranges::none_of(children, has_layers)) &&
+             !boxes_[box].changed && !boxes_[box].hooked;
     };
     if (boxes_.size() > kFewBoxes) std::erase_if(boxes, is_plain);
     size_t total = view_.size;
@@ -112,7 +116,7 @@ class Unfolder {
   }
 
   void AddArrows() {
-    std::set<std::tuple<size_t, size_t, std::vector<int64_t>, Change>> known;
+    std::set<std::tuple<size_t, size_t, network::TensorShape, Change>> known;
     for (const Wire& wire : view_.outline.wires) {
       const auto [from, to] = view_.outline.Parting(wire);
       const Box& around = boxes_[boxes_[from].parent];

@@ -72,6 +72,9 @@ void ValidateModels(const Arguments& arguments, size_t most) {
   if (arguments.Has("input") && arguments.Has("inputs")) {
     throw UsageError("give either --input or --inputs");
   }
+  if (arguments.Has("shape") &&
+      (arguments.Has("input") || arguments.Has("inputs") || arguments.Has("live")))
+    throw UsageError("--shape reads the source alone, so it does not go with --live or --input");
   const bool rewrites = arguments.Has("rewrite") || arguments.operands.size() < most;
   for (const char* name : {"pass", "skip", "level", "unsafe", "from", "to", "retarget", "match"}) {
     if (!rewrites && arguments.Has(name))
@@ -101,6 +104,8 @@ void Validate(const Arguments& arguments) {
       break;
     case Command::kRewrite:
     case Command::kCheck:
+      if (arguments.Has("shape") && operands.size() != 1)
+        throw UsageError("--shape needs one model, such as model.py:Net");
       return ValidatePaths(arguments);
     default:
       return ValidateModels(arguments, arguments.command == Command::kVerify ? 2 : 1);

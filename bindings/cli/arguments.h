@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/network/trace/inputs.h"
 #include "rewrite/options.h"
 
 namespace irtool::cli {
@@ -39,6 +40,7 @@ struct Arguments {
   std::vector<std::string> excludes;
   unsigned jobs = 0;  // Zero for one thread on each core.
   std::optional<int> depth;
+  std::vector<network::InputShape> shapes;
 
   bool Has(std::string_view option) const { return Last(option).has_value(); }
   std::optional<std::string> Last(std::string_view option) const;

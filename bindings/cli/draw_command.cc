@@ -46,10 +46,11 @@ bool RunsTheModel(const Arguments& arguments) {
 
 GraphMaker FromSource(const Arguments& arguments, const std::string& python) {
   return [&arguments, python](const std::string& named, bool rewrites) {
-    return TraceSource(ModelName(named),
-                       {arguments.Last("python").value_or(python), arguments.Last("p").value_or(""),
-                        rewrites ? &arguments.options : nullptr,
-                        arguments.Has("diff") || arguments.Has("rewrite"), python});
+    return TraceSource(
+        ModelName(named),
+        {arguments.Last("python").value_or(python), arguments.Last("p").value_or(""),
+         rewrites ? &arguments.options : nullptr, arguments.Has("diff") || arguments.Has("rewrite"),
+         python, arguments.shapes});
   };
 }
 

@@ -1,6 +1,7 @@
 #include "bindings/cli/model_source.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 
 #include "bindings/cli/console.h"
@@ -35,15 +36,24 @@ std::string FileOfModule(const std::string& dotted, interpreter::Installation& i
   return installed;
 }
 
+// The program is about to end, and freeing a large model takes a twentieth of its time.
+template <typename T, typename... Arguments>
+T& Lasting(Arguments&&... arguments) {
+  static auto* const kAll = new std::deque<T>;
+  return kAll->emplace_back(std::forward<Arguments>(arguments)...);
+}
+
 network::Graph TraceObjects(network::SourceObjects& objects, const std::string& expression,
-                            bool follows_helpers) {
+                            const Tracing& tracing) {
   try {
     python::Parse(Source::FromText(expression));
   } catch (const InputError& error) {
     throw InputError("`" + expression + "` is not a name or a call: " + error.what());
   }
-  network::Network network(objects, objects.Build(expression));
-  return Trace(network, network.root(), {objects.is_bare_class(), follows_helpers});
+  auto& network = Lasting<network::Network>(objects, objects.Build(expression));
+  return Trace(
+      network, network.root(),
+      {objects.is_bare_class() && tracing.shapes.empty(), tracing.follows_helpers, tracing.shapes});
 }
 
 network::Graph TracePython(const ModelName& model, const Tracing& tracing) {
@@ -56,15 +66,17 @@ network::Graph TracePython(const ModelName& model, const Tracing& tracing) {
         RewriteInMemory(file, *tracing.passes, tracing.own_python);
     return text ? Source::FromText(*text) : ReadSource(file);
   };
-  network::SourceObjects objects(std::filesystem::absolute(path).lexically_normal(), read);
+  auto& objects =
+      Lasting<network::SourceObjects>(std::filesystem::absolute(path).lexically_normal(), read);
   objects.machine().installation = std::move(installation);
-  return TraceObjects(objects, model.expression, tracing.follows_helpers);
+  return TraceObjects(objects, model.expression, tracing);
 }
 
 network::Graph TraceFolder(const std::filesystem::path& folder, const Tracing& tracing) {
-  network::SourceObjects objects("", Source::FromText(""), {tracing.python, tracing.own_python});
-  network::Network network(objects, objects.BuildFolder(RealPath(folder)));
-  return Trace(network, network.root(), {false, tracing.follows_helpers});
+  auto& objects = Lasting<network::SourceObjects>(
+      "", Source::FromText(""), interpreter::Pythons{tracing.python, tracing.own_python});
+  auto& network = Lasting<network::Network>(objects, objects.BuildFolder(RealPath(folder)));
+  return Trace(network, network.root(), {false, tracing.follows_helpers, tracing.shapes});
 }
 
 network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
@@ -80,8 +92,7 @@ network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
                               texts);
   for (const std::string& header : objects.translation().missing)
     PrintMessage("irtool: note: went on without `" + header + "`, which was not found\n");
-  network::Graph graph =
-      TraceObjects(objects, objects.translation().expression, tracing.follows_helpers);
+  network::Graph graph = TraceObjects(objects, objects.translation().expression, tracing);
   objects.PlaceInCpp(graph);
   return graph;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ir/network/graph/graph.h"
+#include "ir/network/trace/inputs.h"
 #include "rewrite/options.h"
 
 namespace irtool::cli {
@@ -21,6 +22,7 @@ struct Tracing {
   const Options* passes = nullptr;  // With these, each file is rewritten first.
   bool follows_helpers = false;
   std::string own_python;  // irtool's, which reads the project's settings.
+  std::vector<network::InputShape> shapes;
 };
 
 // Throws InputError.

@@ -94,6 +94,14 @@ void SetDepth(Arguments& a, Text value) {
   Expect(value == "all" || IsAtLeast(value, 0), a, "a number of levels, or all");
   a.depth = value == "all" ? std::numeric_limits<int>::max() : std::stoi(std::string(value));
 }
+void AddShape(Arguments& a, Text value) {
+  try {
+    a.shapes.push_back(network::InputShape::Parse(value));
+  } catch (const InputError& error) {
+    throw UsageError(error.what());
+  }
+}
+
 void SetPicture(Arguments& a, Text value) {
   a.output = value;
   viz::FormatOfFile(*a.output);
@@ -141,6 +149,8 @@ constexpr OptionRow kOptions[] = {
      SetDepth},
     {0, "focus", "PATH", kDrawing, "draw one part, such as layer3.0"},
     {0, "diff", "OTHER", kDrawing, "mark what OTHER adds, removes and changes"},
+    {0, "shape", "SHAPE", kDrawing | Only(Command::kCheck),
+     "one argument, without running: [NAME=]1x3x32x32[:DTYPE], or Bx3xHxW", AddShape},
     {0, "live", "", kDrawing, "build the model, for exact structure and parameter counts"},
     {0, "input", "INPUT", kModelling,
      "one argument: [NAME=]1x3x32x32[:DTYPE[:HIGH]] or [NAME=]FILE.npy"},
@@ -151,7 +161,7 @@ constexpr OptionRow kOptions[] = {
     {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode},
     {0, "seed", "N", kRunning, "for weights, inputs and dropout (default 0)", CheckCount},
     {0, "timeout", "S", kModelling, "give up after this many seconds", CheckSeconds},
-    {0, "python", "PATH", kModelling | Only(Command::kDevices),
+    {0, "python", "PATH", kModelling | Only(Command::kDevices) | Only(Command::kCheck),
      "the interpreter that has the framework"},
     {0, "train", "", kRun, "call it in training mode"},
     {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},

@@ -6,6 +6,7 @@
 #include "bindings/cli/console.h"
 #include "bindings/cli/draw_command.h"
 #include "bindings/cli/rewrite_command.h"
+#include "bindings/cli/shape_check.h"
 #include "rewrite/report/reference.h"
 
 namespace irtool::cli {
@@ -19,6 +20,8 @@ int Dispatch(const Arguments& arguments, const std::string& python,
     PrintResult("irtool " IRTOOL_VERSION "\n");
   } else if (arguments.command == Command::kPasses) {
     PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
+  } else if (arguments.command == Command::kCheck && arguments.Has("shape")) {
+    return CheckCall(arguments, python);
   } else if (arguments.command == Command::kRewrite || arguments.command == Command::kCheck) {
     return RewriteOrCheck(arguments, python);
   } else if ((arguments.command == Command::kShow || arguments.command == Command::kGraph) &&

@@ -74,6 +74,9 @@ class LiveObjects : public Objects {
   }
   ObjectIds Import(const std::string& module) override { return Ask<ObjectIds>("module", module); }
   std::string Literal(ObjectId object) override { return Ask<std::string>("literal", object); }
+  std::optional<Layout> LayoutOf(ObjectId tensor) override {
+    return Ask<std::optional<Layout>>("layout", tensor);
+  }
   Construction ConstructionOf(ObjectId object) override {
     return {Ask<std::vector<std::string>>("settings", object)};
   }

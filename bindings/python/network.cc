@@ -112,9 +112,11 @@ void BeginEdit(Session& session) {
   (*session).Begin();
 }
 
-std::string PackedGraph(Session& session, ObjectId scope, bool open_settings,
-                        bool follows_helpers) {
-  Graph graph = Trace(*session, session.instance(scope), {open_settings, follows_helpers});
+std::string PackedGraph(Session& session, ObjectId scope, bool open_settings, bool follows_helpers,
+                        const std::vector<std::string>& shapes) {
+  TraceOptions options{open_settings && shapes.empty(), follows_helpers};
+  for (const std::string& shape : shapes) options.inputs.push_back(InputShape::Parse(shape));
+  Graph graph = Trace(*session, session.instance(scope), options);
   if (session.cpp() != nullptr) session.cpp()->PlaceInCpp(graph);
   return viz::Pack(graph);
 }

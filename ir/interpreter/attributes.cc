@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/applying.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/operators/operator.h"
 #include "ir/support/words.h"
 
@@ -17,6 +19,8 @@ Datum OrElse(Machine& m, Datum first, const Otherwise& otherwise) {
   return ValueOf(
       Fork(m, {}, {}, {{{}, present}, {{}, [&] { return Outcome{Exit::kNone, otherwise()}; }}}));
 }
+
+constexpr Words kCastingLayers{"to to_float half double bfloat16"};
 
 bool IsSpecial(Name name) { return name->starts_with("__") && name->ends_with("__"); }
 
@@ -44,8 +48,13 @@ Datum FindUnmodelled(Machine& m, Datum owner, const Object* cls, Name name) {
     if (IsLayer(owner) &&
         operators::Member(Framework::kMindSpore, operators::Form::kLayerMethod, *name).gives ==
             Gives::kSelf)
-      return NewMethod(m, StandIn(m, "_irtool", "first"), owner);
-    const Datum unknown = m.Unknown(sort::kForeign);
+      return NewMethod(m,
+                       kCastingLayers.Contains(*name) ? StandIn(m, "_layers", "cast")
+                                                      : StandIn(m, "_irtool", "first"),
+                       owner);
+    const bool makes_layers = owner.Is(Type::kClass) && cls->layer_kind >= LayerKind::kLayer &&
+                              (name->starts_with("from_") || name->starts_with("convert_"));
+    const Datum unknown = m.Unknown(sort::kForeign | (makes_layers ? sort::kCell : 0));
     unknown->name = m.Intern(DottedNameOf(m, base) + "." + *name);
     return unknown;
   }
@@ -106,6 +115,11 @@ Datum FindOfClass(Machine& m, Object* cls, Name name) {
       return built_in;
     if (of_metaclass) return BindTo(m, of_metaclass, cls, cls->cls);
     if (*name == "mro") return NewMethod(m, Builtin(m, "_mro"), cls);
+    const auto is_autograd = [&](Datum base) {
+      return DottedNameOf(m, base).starts_with("torch.autograd.");
+    };
+    if (m.shapes.has_input && *name == "apply" && std::ranges::any_of(cls->items(), is_autograd))
+      return NewMethod(m, StandIn(m, "_models", "apply"), cls);
     const Datum unmodelled = FindUnmodelled(m, cls, cls, name);
     return unmodelled && cls->is_open ? WithoutAbsent(m.heap, unmodelled) : unmodelled;
   });
@@ -181,8 +195,9 @@ Datum FindPlainly(Machine& m, Datum owner, Name name) {
   const bool is_hidden = own != nullptr && own->is_child && member && !member.Is(Type::kNative) &&
                          !(member.Is(Type::kFunction) && member->code->unit->is_stand_in);
   return OrElse(m, own != nullptr && !is_hidden ? own->value : Datum(), [&] {
-    if (owner.is_object() && owner->outside != 0 && m.observer != nullptr) {
-      if (const Datum outside = m.observer->Attribute(owner.object(), name)) return outside;
+    Observer* const observer = m.observer != nullptr ? m.observer : m.muted;
+    if (owner.is_object() && owner->outside != 0 && observer != nullptr) {
+      if (const Datum outside = observer->Attribute(owner.object(), name)) return outside;
     }
     return OrElse(m, BindTo(m, member, owner, cls), [&] {
       Datum found =
@@ -290,6 +305,8 @@ void SetAttribute(Machine& m, Datum owner, Datum name, Datum value) {
     m.heap.Write(m.AttributesOf(owner.object())).table.Set(name, value);
   } else if (owner.Is(Type::kUnknown) || owner.Is(Type::kLibrary)) {
     if (value.type >= Type::kTuple && value.type <= Type::kSet) Escape(m, value);
+    if (name == Datum(m.Intern("data")) && TensorFacts(owner) != nullptr)
+      m.heap.Write(owner.object()).facts = TensorFacts(AsTensor(m, value));
   } else if (const Datum hook = Override(m, owner, value ? "__setattr__" : "__delattr__")) {
     Call(m, hook, Passing(value ? Data{name, value} : Data{name}));
   } else {

@@ -170,7 +170,7 @@ bool KeepsDefinition(Datum decorator) {
 }  // namespace
 
 Datum NewMethod(Machine& m, Datum function, Datum self) {
-  return m.Sequence(Type::kMethod, {{function, self}});
+  return m.Pair(Type::kMethod, function, self);
 }
 
 Datum NewFunction(Machine& m, Frame& frame, NodeId definition) {

@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/operators/library.h"
+#include "ir/support/words.h"
 #include "ir/values/semantics.h"
 
 namespace irtool::interpreter {
@@ -97,6 +99,21 @@ Verdict IsUnknownOfType(Machine& m, Sorts sorts, Datum type) {
   if ((sorts & wanted) == 0) return false;
   return (sorts & ~wanted) == 0 && (is_class || name.ends_with(".Tensor")) ? Verdict(true)
                                                                            : std::nullopt;
+}
+
+Verdict IsTensorOfType(Machine& m, Datum tensor, Datum type) {
+  if (!type.Is(Type::kLibrary) && !type.Is(Type::kClass)) return std::nullopt;
+  const std::string name = DottedNameOf(m, type);
+  const std::string_view last = library::LastPart(name);
+  const bool is_own =
+      library::Package(name) == (tensor->sorts == sort::kTorchTensor ? "torch" : "mindspore");
+  if (is_own && last == "Tensor") return true;
+  if (is_own && last == "Parameter") return tensor->contents.is_parameter;
+  // `torch.FloatTensor` tests a dtype and a device.
+  const bool may_be =
+      (is_own && last.ends_with("Tensor") && last != "DTensor") ||
+      Words{"object Iterable Sized Hashable Container Collection Variable Buffer"}.Contains(last);
+  return may_be ? IsUnknownOfType(m, sort::kForeign, type) : false;
 }
 
 Verdict IsClassOfType(Machine& m, Object* cls, Datum type) {
@@ -259,6 +276,8 @@ std::optional<bool> IsInstance(Machine& m, Datum datum, Datum type) {
   }
   if (!datum) return false;
   return AnyOfTypes(m, type, [&](Datum each) -> Verdict {
+    if (TensorFacts(datum) != nullptr && datum->sorts != sort::kArray)
+      return IsTensorOfType(m, datum, each);
     if (datum.Is(Type::kUnknown)) return IsUnknownOfType(m, datum->sorts, each);
     if (datum.Is(Type::kLibrary)) {
       // A listed name is a function or a class, and so none of Python's plain values.

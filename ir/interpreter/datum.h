@@ -15,6 +15,7 @@
 namespace irtool::interpreter {
 
 struct Code;
+struct Facts;
 struct Frame;
 struct Native;
 struct Object;
@@ -153,7 +154,9 @@ struct Contents {
   Items items;
   Table table;
   std::vector<Outlet> outlets;
-  Ref lost;  // Code here may have changed it in ways that were not followed.
+  const Facts* facts = nullptr;  // Of an unknown tensor or size.
+  bool is_parameter = false;     // Or it may be, if it has no facts.
+  Ref lost;                      // Code here may have changed it in ways that were not followed.
 };
 
 struct Arguments {
@@ -187,6 +190,12 @@ struct Origin {
   size_t number = 0;       // How many were built before it.
 };
 
+// The operation that made a tensor.
+struct Making {
+  Data operands;
+  Ref site;
+};
+
 struct Object {
   const Data& items() const { return contents.items.values; }
   const Table& table() const { return contents.table; }
@@ -210,6 +219,7 @@ struct Object {
   const Code* code = nullptr;
   const Native* native = nullptr;
   std::unique_ptr<Origin> origin;
+  const Making* making = nullptr;
   Contents contents;  // Written only through Heap::Write.
 };
 

@@ -167,6 +167,7 @@ Outcome RunWith(Machine& m, Frame& frame, NodeId item) {
   Datum exit = frame.variables->table().Get(key);
   if (frame.resumes == kNoNode) {
     const Datum manager = Evaluate(m, frame, tree.First(item));
+    m.doubts_default_device |= manager.Is(Type::kUnknown) && (manager->sorts & sort::kDevice) != 0;
     const bool is_followed = !manager.Is(Type::kUnknown) && !manager.Is(Type::kLibrary);
     exit = is_followed ? GetAttribute(m, manager, m.Intern("__exit__")) : Datum();
     const Datum value = is_followed ? CallMethod(m, manager, m.Intern("__enter__"), {})
@@ -176,7 +177,7 @@ Outcome RunWith(Machine& m, Frame& frame, NodeId item) {
   }
   const auto run = [&] { return RunWith(m, frame, tree.Next(item)); };
   const size_t first = m.paths.waiting.size();
-  const Outcome outcome = MaySuppress(exit) ? Watched(m, frame, run) : Guarded(run);
+  const Outcome outcome = MaySuppress(exit) ? Watched(m, frame, run, true) : Guarded(run);
   if (outcome.exit == Exit::kYield) m.heap.Write(frame.variables).table.Set(key, exit);
   if (outcome.exit == Exit::kYield || !exit) return outcome;
   return ForEachWay(m, first, outcome, [&](Outcome way) { return Leave(m, exit, way); });

@@ -11,20 +11,23 @@ Heap::Timeless::Timeless(Heap& heap)
       first_(heap.size()) {}
 
 Heap::Timeless::~Timeless() {
-  for (size_t i = first_; keeps_trail_ && i < heap_.size(); ++i) heap_.objects_[i].born = 0;
+  for (size_t i = first_; keeps_trail_ && i < heap_.size(); ++i)
+    heap_.blocks_[i / kObjectsInABlock][i % kObjectsInABlock].born = 0;
   heap_.trail_ = std::move(trail_);
   heap_.keeps_trail_ = keeps_trail_;
   heap_.Tick();
 }
 
 Name Heap::Intern(std::string_view text) {
-  if (const auto known = names_.find(text); known != names_.end()) return known->second;
-  const std::string& kept = texts_.emplace_back(text);
-  return names_[kept] = &kept;
+  const Symbol known = symbols_.Find(text);
+  if (known != Symbol::kNone || text.empty()) return &texts_[static_cast<size_t>(known)];
+  symbols_.InternLasting(texts_.emplace_back(text));
+  return &texts_.back();
 }
 
 Object* Heap::New(Type type, Object* cls) {
-  Object& object = objects_.emplace_back();
+  if (size_++ % kObjectsInABlock == 0) blocks_.emplace_back().reserve(kObjectsInABlock);
+  Object& object = blocks_.back().emplace_back();
   object.type = type;
   object.cls = cls;
   object.born = object.saved = time_;

@@ -7,6 +7,8 @@
 #include <unordered_map>
 
 #include "ir/interpreter/datum.h"
+#include "ir/interpreter/facts.h"
+#include "ir/tree/symbol.h"
 
 namespace irtool::interpreter {
 
@@ -45,7 +47,7 @@ class Heap {
   Datum Unknown(Sorts sorts, Ref site);
   // Makes an object that nothing refers to as good as new.
   void Renew(Object* object);
-  size_t size() const { return objects_.size(); }
+  size_t size() const { return size_; }
 
   Contents& Write(Object* object) {
     if (keeps_trail_ && object->saved < time_) {
@@ -67,12 +69,15 @@ class Heap {
   // For when no mark is needed any more.
   void ForgetTrail();
 
+  FactTable facts;
   size_t most_alternatives = 32;  // A wider choice becomes unknown.
 
  private:
-  std::deque<Object> objects_;
-  std::deque<std::string> texts_;
-  std::unordered_map<std::string_view, Name> names_;
+  static constexpr size_t kObjectsInABlock = 256;  // A deque would allocate for every second one.
+  std::vector<std::vector<Object>> blocks_;
+  size_t size_ = 0;
+  SymbolTable symbols_;
+  std::deque<std::string> texts_{""};  // By symbol.
   std::vector<std::pair<Object*, Contents>> trail_;
   bool keeps_trail_ = false;
   uint32_t time_ = 1;

@@ -55,7 +55,7 @@ void Installation::AddFolder(const std::string& folder) {
 }
 
 bool Installation::Ask() {
-  if (std::exchange(has_asked_, true)) return false;
+  if (std::exchange(has_asked_, true) || pythons_.users.empty()) return false;
   const std::optional<Finished> answer =
       RunProgram({pythons_.users, "-c", kDescribe}, "", kPatience);
   if (!answer || !answer->succeeded) return false;

@@ -10,8 +10,8 @@
 namespace irtool::interpreter {
 
 struct Pythons {
-  std::string users = "python3";     // Its packages are the ones that a model imports.
-  std::string own = "python3";       // It has irtool's dependencies.
+  std::string users = "python3";  // Its packages are the ones that a model imports. May be empty.
+  std::string own = "python3";    // It has irtool's dependencies.
   std::vector<std::string> folders;  // The user's `sys.path`, if that is known already.
 };
 

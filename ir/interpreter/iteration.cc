@@ -159,7 +159,16 @@ Datum Iterate(Machine& m, Datum iterable) {
     return Iterate(m, Call(m, Builtin(m, "_by_index"), Passing({iterable})));
   if (iterable.type < Type::kLibrary && !(iterable.Is(Type::kInstance) && iterable->cls->is_open))
     return IterateOwn(m, iterable);
-  return Over(m, m.Sequence(Type::kList, {{Operate(m, {Operation::Form::kElement, iterable})}, 0}));
+  constexpr int64_t kMostRows = 1024;
+  const Datum length = iterable.Is(Type::kUnknown) ? Length(m, iterable) : Datum();
+  const bool is_counted = length.is_whole() && length.integer() <= kMostRows;
+  Items rows{.sure = is_counted ? Items::kAll : 0};
+  for (int i = 0; i < (is_counted ? length.integer() : 1); ++i) {
+    rows.values.push_back(Operate(m, {.form = Operation::Form::kElement,
+                                      .subject = iterable,
+                                      .position = is_counted ? i : Outlet::kDerived}));
+  }
+  return Over(m, m.Sequence(Type::kList, std::move(rows)));
 }
 
 Step Advance(Machine& m, Datum iterator) {

@@ -70,6 +70,9 @@ class Joiner {
       if (std::ranges::count(a.outlets, outlet) == 0) a.outlets.push_back(outlet);
     }
     if (a.lost.module == nullptr) a.lost = b.lost;
+    const Facts* facts = heap_.facts.Common(a.facts, b.facts);
+    has_grown_ |= std::exchange(a.facts, facts) != facts;
+    a.is_parameter |= b.is_parameter;
   }
 
  private:
@@ -101,6 +104,11 @@ class Joiner {
   // One datum for both, or absent if they are better kept apart.
   Datum Fuse(Datum a, Datum b, bool coarsely) {
     if (IsScalar(a) && IsScalar(b)) {
+      // A mask that may be None keeps its shape for the arm that uses it.
+      const auto is_sized = [](Datum each) {
+        return each.is_object() && each->contents.facts != nullptr;
+      };
+      if ((a.Is(Type::kNone) && is_sized(b)) || (b.Is(Type::kNone) && is_sized(a))) return {};
       const bool fuses = a.is_object() || b.is_object() || (a.is_number() && b.is_number()) ||
                          (coarsely && a.type == b.type);
       return fuses ? FuseScalars(a, b) : Datum();
@@ -121,7 +129,15 @@ class Joiner {
 
   Datum FuseScalars(Datum a, Datum b) {
     const Sorts sorts = SortsOf(a) | SortsOf(b);
-    const bool is_covered = a.is_object() && a->sorts == sorts;
+    // Of two parameters, it is not known which other attributes share the one that is there.
+    const auto is_plain = [](Datum each) {
+      return each.is_object() && !each->contents.is_parameter;
+    };
+    const Facts* facts = is_plain(a) && is_plain(b)
+                             ? heap_.facts.Common(a->contents.facts, b->contents.facts)
+                             : nullptr;
+    const bool is_covered = a.is_object() && a->sorts == sorts && a->contents.facts == facts &&
+                            (a->contents.is_parameter || !b.is_object() || is_plain(b));
     has_grown_ |= !is_covered || (!Flows(a) && Flows(b));
     if (is_covered && !Flows(b)) return a;
     const Datum both = heap_.Unknown(sorts, {});
@@ -131,6 +147,8 @@ class Joiner {
       both->site = each->site;
       if (Flows(each)) both->name = each->name;
     }
+    both->contents.facts = facts;
+    both->making = a.is_object() ? a->making : nullptr;
     std::ranges::sort(both->contents.outlets);
     return both;
   }

@@ -93,6 +93,7 @@ Datum BindTo(Machine& m, Datum member, Datum instance, Object* cls);
 Datum Override(Machine& m, Datum owner, std::string_view name);
 
 // operators.cc
+std::string SignText(Variant sign);
 std::optional<bool> Truth(Machine& m, Datum datum);
 Datum Unary(Machine& m, Variant sign, Datum operand);
 // Comparisons too.

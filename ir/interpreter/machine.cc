@@ -18,10 +18,9 @@ Machine::Machine(Installation installed, std::shared_ptr<Project> files)
 }
 
 void Machine::Refuel() {
-  constexpr int64_t kSteps = 30'000'000;
-  constexpr size_t kObjects = 1'000'000;
-  last_step = steps + kSteps;
-  most_objects = heap.size() + kObjects;
+  constexpr size_t kStepsForAnObject = 30;
+  last_step = steps + fuel;
+  most_objects = heap.size() + static_cast<size_t>(fuel) / kStepsForAnObject;
 }
 
 bool Machine::is_exhausted() const {
@@ -84,6 +83,15 @@ const Code& Machine::CodeOf(Unit& unit, NodeId function) {
   for (const NodeId id : OwnNodes(tree, function))
     code.is_generator |= tree.Is(id, Kind::kYield) || tree.Is(id, Kind::kYieldFrom);
   return code;
+}
+
+Datum Machine::Pair(Type type, Datum first, Datum second) {
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  Object*& known = pairs_[((first.bits * kOdd + second.bits) * kOdd >> 40) % pairs_.size()];
+  if (known == nullptr || known->type != type || known->items()[0] != first ||
+      known->items()[1] != second)
+    known = Sequence(type, {{first, second}}).object();
+  return known;
 }
 
 Frame& Machine::NewFrame(Frame::Kind kind, Unit& unit, Object* module, Frame* outer) {

@@ -123,7 +123,9 @@ struct Raised {
 struct Problem {
   Ref site;
   std::string reason;
-  bool is_marked = false;  // On the layer whose constructor met it.
+  bool is_marked = false;   // On the layer whose constructor met it.
+  bool is_certain = false;  // The program raises here, whichever way it goes.
+  std::vector<std::pair<Ref, std::string>> origins;  // Of the sizes that do not fit.
 };
 
 struct ModuleState {
@@ -134,6 +136,23 @@ struct ModuleState {
   std::map<Name, Datum> starred;
   std::map<NodeId, Object*> deferred;  // By statement.
   bool has_all_users = false;          // All that registers itself with it has run.
+};
+
+// What shapes/ keeps.
+struct ShapeState {
+  bool has_input = false;      // One call is followed, with given shapes and in inference mode.
+  bool doubts_dtypes = false;  // Code has changed the precision of layers or operators.
+  Object* cost = nullptr;
+  Datum last_cost;  // Of the latest operation.
+  size_t fresh_names = 0;
+  Datum layer;  // The framework's own that is being called.
+  std::string layer_path;
+  Sorts sorts = 0;  // Of the tensors that the running rule works on.
+  Data refusal;     // What that rule has refused with.
+  std::unordered_map<const Facts*, Datum> by_facts;  // A form, or a named size.
+  std::map<std::pair<int, Name>, Datum> rules;       // By framework and name.
+  std::map<Data, std::pair<Datum, Datum>> answers;   // A result and a cost, by rule and arguments.
+  std::deque<Making> makings;
 };
 
 class Machine {
@@ -159,6 +178,8 @@ class Machine {
   Object* New(Type type);
   Datum Sequence(Type type, Items items);
   Datum Tuple(Data values) { return Sequence(Type::kTuple, {std::move(values)}); }
+  // For a bound method or a `super()`, which never change. Calls make so many that they are reused.
+  Datum Pair(Type type, Datum first, Datum second);
   Datum List(Data values) { return Sequence(Type::kList, {std::move(values)}); }
   // Null for a value that is not known.
   Object* ClassOf(Datum datum) const {
@@ -179,7 +200,9 @@ class Machine {
   Project& project;
   Installation installation;
   Observer* observer = nullptr;
+  Observer* muted = nullptr;  // It is told nothing for now, but still answers for outside objects.
   Paths paths;
+  ShapeState shapes;
 
   Ref site;                  // The expression that runs, outside the stand-ins.
   Frame* running = nullptr;  // The one that makes the current call.
@@ -187,11 +210,13 @@ class Machine {
   Frame* defining = nullptr;  // The body of the class that is being made.
   int depth = 0;
   int64_t steps = 0;
+  int64_t fuel = 30'000'000;  // The steps for each question.
   int64_t last_step = 0;
   size_t most_objects = 0;
   int64_t import_steps = 0;
   size_t layers_built = 0;
   bool runs_deferred = false;
+  bool doubts_default_device = false;
   bool defers_all = false;  // The project's own files too, where only their names are asked for.
   std::vector<Problem> problems;
 
@@ -212,6 +237,7 @@ class Machine {
   std::deque<Module> borrowed_;
   std::deque<Frame> frames_;
   std::vector<Frame*> free_frames_;
+  std::array<Object*, 1024> pairs_{};
 };
 
 // Sets a variable for as long as it lives.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/library/sources.h"
 #include "ir/operators/library.h"
 #include "ir/project/imports.h"
 #include "ir/python/parser.h"
@@ -12,16 +13,6 @@
 
 namespace irtool::interpreter {
 namespace {
-
-constexpr std::pair<std::string_view, std::string_view> kStandIns[] = {
-#include "stand_ins.inc"
-};
-
-const std::string_view* SourceOfStandIn(std::string_view module) {
-  const auto* found =
-      std::ranges::find(kStandIns, module, &std::pair<std::string_view, std::string_view>::first);
-  return found != std::end(kStandIns) ? &found->second : nullptr;
-}
 
 // Whether its source is never followed.
 bool IsLibrary(std::string_view package) {

@@ -45,6 +45,8 @@ class Observer {
   virtual Datum Operate(const Operation& operation, Datum result) = 0;
   virtual void Return(const Frame& /*frame*/, Ref /*statement*/, Datum /*value*/) {}
 
+  // Whether the shapes of tensors are to be followed.
+  virtual bool WantsShapes() const { return false; }
   // Whether a test is to be taken both ways, whatever its value.
   virtual bool LeavesOpen(Frame& frame, NodeId test) = 0;
   // `place` is the statement or expression; with no module, only the values differ.

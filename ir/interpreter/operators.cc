@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/tensors.h"
+#include "ir/operators/library.h"
 
 namespace irtool::interpreter {
 namespace {
@@ -50,6 +52,7 @@ bool IsOpen(Datum datum) {
 
 Verdict AreIdentical(Machine& m, Datum a, Datum b) {
   if (a.type < b.type) std::swap(a, b);
+  if (a == b && TensorFacts(a) != nullptr && a->contents.is_parameter) return true;
   if (a.Is(Type::kUnknown)) {
     constexpr Sorts kAnything = sort::kLost | sort::kForeign | sort::kTorchOther;
     if (b.Is(Type::kNone))
@@ -65,6 +68,9 @@ Verdict AreIdentical(Machine& m, Datum a, Datum b) {
   // A library may have two names for one thing, and a name of its may be a flag.
   if (!IsFromKnownLibrary(m, a)) return std::nullopt;
   if (b.Is(Type::kLibrary)) {
+    if (DtypeOf(m, a) != nullptr && DtypeOf(m, b) != nullptr)
+      return DtypeOf(m, a) == DtypeOf(m, b) &&
+             library::Package(*a->name) == library::Package(*b->name);
     const auto is_sized = [](Datum each) {
       return std::isdigit(static_cast<unsigned char>(each->name->back())) != 0;
     };
@@ -88,6 +94,14 @@ Datum WithUnknown(Machine& m, Datum left, Variant sign, Datum right) {
 
 }  // namespace
 
+std::string SignText(Variant sign) {
+  // From Variant::kAdd on.
+  constexpr std::string_view kSigns[] = {
+      "+",   "-", "*", "@", "/",  "//", "%", "**", "<<", ">>", "|",  "^",      "&",  "and",   "or",
+      "not", "+", "-", "~", "==", "!=", "<", "<=", ">",  ">=", "is", "is not", "in", "not in"};
+  return std::string(kSigns[static_cast<size_t>(sign) - static_cast<size_t>(Variant::kAdd)]);
+}
+
 std::optional<bool> Truth(Machine& m, Datum datum) {
   if (datum.is_number()) return datum.real() != 0;
   if (!datum.is_object()) return datum.Is(Type::kStr) && !datum.text().empty();
@@ -96,6 +110,7 @@ std::optional<bool> Truth(Machine& m, Datum datum) {
     datum = ForEachAlternative(m, datum, truth);
     return datum.Is(Type::kBool) ? Verdict(datum.integer() != 0) : std::nullopt;
   }
+  if (IsNamedSize(datum)) return Truth(m, CalculateSizes(m, datum, Variant::kNotEq, Int(0)));
   if (datum.Is(Type::kUnknown)) return std::nullopt;
   if (datum.Is(Type::kLibrary)) return IsSurelyThere(datum) ? Verdict(true) : std::nullopt;
   for (const std::string_view name : {"__bool__", "__len__"}) {

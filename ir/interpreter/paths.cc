@@ -71,7 +71,9 @@ Outcome GoOn(Machine& m, size_t first) {
 void KeepLastFlows(Machine& m, const Snapshot& after) {
   for (const auto& [object, contents] : after.changes) {
     for (const Entry& entry : contents.table.entries()) {
-      if (object->cls == nullptr && Flows(entry.value) && Flows(object->table().Get(entry.key)))
+      const Datum any = object->table().Get(entry.key);
+      if (object->cls == nullptr && Flows(entry.value) && Flows(any) &&
+          any->contents.facts == entry.value->contents.facts)
         m.heap.Write(object).table.Set(entry.key, entry.value);
     }
   }
@@ -231,6 +233,13 @@ void MayRaise(Machine& m, Datum subject, bool is_lost) {
 
 bool IsFatal(const Machine& m) { return m.doubt() == 0 && m.paths.catchers.empty(); }
 
+bool IsReachedSurely(const Machine& m) {
+  const auto fails = [](const Way& way) { return way.outcome.exit == Exit::kRaise; };
+  // After a problem, the interpreter may have gone another way than the program would.
+  return m.paths.arms == 0 && std::ranges::all_of(m.paths.waiting, fails) &&
+         std::ranges::all_of(m.problems, &Problem::is_certain);
+}
+
 void Escape(Machine& m, Datum datum) {
   std::set<Datum> seen;
   for (Data pending{datum}; !pending.empty();) {
@@ -275,10 +284,14 @@ Datum Lose(Machine& m, const Data& arguments) {
 }
 
 void NoteProblem(Machine& m, Ref site, std::string reason) {
+  NoteProblem(m, {site, std::move(reason)});
+}
+
+void NoteProblem(Machine& m, Problem problem) {
   constexpr size_t kMostProblems = 8;
   if (m.problems.size() < kMostProblems &&
-      std::ranges::count(m.problems, site, &Problem::site) == 0)
-    m.problems.push_back({site, std::move(reason)});
+      std::ranges::count(m.problems, problem.site, &Problem::site) == 0)
+    m.problems.push_back(std::move(problem));
 }
 
 Trial::Trial(Machine& m)

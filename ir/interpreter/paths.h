@@ -47,11 +47,14 @@ void MayRaise(Machine& m, Datum subject, bool is_lost);
 // Whether an exception here would end the program on every path.
 bool IsFatal(const Machine& m);
 
+// Whether every path that has not raised comes here.
+bool IsReachedSurely(const Machine& m);
 // Code that is not followed gets the value, and may change it and what it holds.
 void Escape(Machine& m, Datum datum);
 // The result of a call that is not followed.
 Datum Lose(Machine& m, const Data& arguments);
 void NoteProblem(Machine& m, Ref site, std::string reason);
+void NoteProblem(Machine& m, Problem problem);
 
 // While this lives, code runs on a budget of its own, and leaves no problem behind.
 class Question {

@@ -65,7 +65,7 @@ void Unpack(Machine& m, Frame& frame, NodeId targets, Datum value) {
   const auto is_starred = [&](NodeId part) { return tree.Is(part, Kind::kStarred); };
   const auto star = static_cast<size_t>(std::ranges::find_if(parts, is_starred) - parts.begin());
   const bool has_star = star < parts.size();
-  if (value.Is(Type::kUnknown) && !has_star) {
+  if (value.Is(Type::kUnknown) && !has_star && !Length(m, value).is_whole()) {
     for (size_t i = 0; i < parts.size(); ++i) {
       Assign(m, frame, parts[i],
              Operate(m, {.form = Operation::Form::kElement,
@@ -193,8 +193,15 @@ Outcome ExecuteInGenerator(Machine& m, Frame& frame, NodeId statement) {
 
 // The program would stop here. What follows still tells more than nothing would.
 Outcome Recover(Machine& m, Frame& frame, NodeId statement, Datum exception) {
-  NoteProblem(m, frame.At(statement),
-              exception ? "it raises " + DescribeError(m, exception) : "a loop does not end");
+  Problem problem{frame.At(statement),
+                  exception ? "it raises " + DescribeError(m, exception) : "a loop does not end"};
+  // What the code itself refuses, or cannot unpack, is the fault of the input.
+  problem.is_certain = m.shapes.has_input && m.observer != nullptr && m.problems.empty() &&
+                       exception &&
+                       (frame.tree().Is(statement, Kind::kRaise) ||
+                        IsInstance(m, exception, Builtin(m, "AssertionError")) == true ||
+                        IsInstance(m, exception, Builtin(m, "ValueError")) == true);
+  NoteProblem(m, std::move(problem));
   SetSite(m, frame, statement);
   const Datum lost = GiveUp(m, frame, statement);
   const Kind kind = frame.tree()[statement].kind;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/operators/library.h"
 
 namespace irtool::interpreter {
@@ -288,6 +289,9 @@ Datum Length(Machine& m, Datum datum) {
   if (datum.Is(Type::kChoice))
     return ForEachAlternative(m, datum, [&](Datum each) { return Length(m, each); });
   if (const Datum method = Override(m, datum, "__len__")) return Call(m, method, {});
+  if (const Facts* facts = TensorFacts(datum);
+      facts != nullptr && facts->of == Facts::Of::kTensor && !facts->sizes.empty())
+    return DatumOf(m, facts->sizes[0]);
   return IsOpaque(datum) ? m.Unknown(sort::kInt) : OwnLength(m, datum);
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/rules.h"
+#include "ir/interpreter/shapes/tensors.h"
+#include "ir/interpreter/surroundings.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
 #include "ir/values/semantics.h"
@@ -40,15 +43,11 @@ Sorts FromRow(const Operator& row, Framework framework, const Operation& operati
 
 bool HoldsLayer(const Data& values) {
   return std::ranges::any_of(values, [](Datum value) {
-    return IsLayer(value) || ((value.is_sequence() || value.Is(Type::kChoice)) &&
-                              std::ranges::any_of(value->items(), IsLayer));
+    return IsLayer(value) || (value.Is(Type::kClass) && value->layer_kind >= LayerKind::kLayer) ||
+           ((value.is_sequence() || value.Is(Type::kChoice)) &&
+            std::ranges::any_of(value->items(), IsLayer));
   });
 }
-
-// Whether code runs under a compiler. What is drawn is what runs eagerly.
-constexpr Words kFalseWhenEager{
-    "is_scripting is_tracing _get_tracing_state is_in_onnx_export is_compiling is_exporting "
-    "is_dynamo_compiling"};
 
 // Absent if library/ does not work it out.
 Datum CallOnNumbers(Machine& m, const std::string& dotted, Arguments arguments) {
@@ -137,6 +136,9 @@ Datum Result(Machine& m, const Operation& operation) {
     case Form::kCall:
       if (subject.Is(Type::kLibrary)) return CallLibrary(m, operation);
       if (is_lost) return Lose(m, operation.arguments.All());
+      if (subject.Is(Type::kUnknown) && (subject->sorts & sort::kCell) != 0 &&
+          subject->name != nullptr)
+        return Lose(m, operation.arguments.All());
       if (subject.Is(Type::kUnknown) && subject->name == nullptr)
         return m.Unknown(sort::kForeign | sort::kCell);
       return m.Unknown(LayerKindOf(subject) == LayerKind::kOperator
@@ -192,11 +194,17 @@ bool IsSurelyThere(Datum name) {
 }
 
 Datum Operate(Machine& m, const Operation& operation) {
+  if (const Datum answer = AskOfSurroundings(m, operation)) return answer;
   if (operation.form == Operation::Form::kCall && operation.subject.Is(Type::kLibrary)) {
-    const std::string& dotted = *operation.subject->name;
-    if (library::Package(dotted) == "torch" && kFalseWhenEager.Contains(library::LastPart(dotted)))
-      return Bool(false);
-    if (const Datum known = CallOnNumbers(m, dotted, operation.arguments)) return known;
+    if (const Datum known = CallOnNumbers(m, *operation.subject->name, operation.arguments))
+      return known;
+  }
+  if (const Datum inferred = FollowsShapes(m) ? Infer(m, operation) : Datum()) {
+    // Shapes that fit do not rule out another error, such as that of a `view` of a transpose.
+    if (HoldsTensor(inferred) && Flows(operation.subject)) MayRaise(m, operation.subject, false);
+    if (m.observer == nullptr || !HoldsTensor(inferred)) return inferred;
+    return Dressed(m, inferred,
+                   m.observer->Operate(operation, m.Unknown(SortsOf(inferred) & sort::kTyped)));
   }
   const Datum result = Result(m, operation);
   // The doubt goes back to where the first of its causes arose.
@@ -233,6 +241,7 @@ Datum LibraryName(Machine& m, const std::string& dotted) {
   if (const auto known = m.named.find(dotted); known != m.named.end() && known->second != nullptr)
     return known->second;
   if (Object* module = StandIn(m, dotted)) return module;
+  if (dotted.ends_with("numpy.newaxis") || dotted == "torch.newaxis") return None();
   const size_t dot = dotted.rfind('.');
   std::string_view last = library::LastPart(dotted);
   if (Object* module =

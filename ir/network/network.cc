@@ -18,9 +18,7 @@ std::unique_ptr<Tree> ParseAlone(const std::string& text) {
   return python::Parse(Source::FromText("if 1:" + newline + text));
 }
 
-int FirstLine(const Tree& file, NodeId id) {
-  return file.source().PositionOf(file[id].origin.begin).line;
-}
+int FirstLine(const Tree& file, NodeId id) { return file.source().LineOf(file[id].origin.begin); }
 
 // `lambda x: y` as a function.
 std::string DefinitionFor(const Tree& file, NodeId lambda) {
@@ -69,6 +67,7 @@ Code::Code(Layers& layers, const Context& context, const std::string& text)
       function(tree->First(tree->root())),
       parsed(tree->size()),
       has_header(IsIndented(text)) {
+  tree->ShrinkToFit();
   if (has_header) function = tree->First(tree->Last(function));
 }
 
@@ -84,7 +83,7 @@ int Body::LineOf(NodeId id) const {
     if (static_cast<size_t>(id) < code->parsed) break;
     id = near;
   }
-  const int own = tree().source().PositionOf(tree().Anchor(id).begin).line;
+  const int own = tree().source().LineOf(tree().Anchor(id).begin);
   return line + own - (code->has_header ? 2 : 1);
 }
 

@@ -90,6 +90,9 @@ class Objects {
   virtual ObjectIds Import(const std::string& module) = 0;
   // A constant, or a container of them, as Python would write it. Empty for anything else.
   virtual std::string Literal(ObjectId object) = 0;
+  // The sizes and dtype of a live tensor that has them.
+  using Layout = std::pair<std::vector<int64_t>, std::string>;
+  virtual std::optional<Layout> LayoutOf(ObjectId /*tensor*/) { return std::nullopt; }
   virtual Construction ConstructionOf(ObjectId object) = 0;
 
   // The functions that a function's decorators put around it, unless they are a library's.

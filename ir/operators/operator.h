@@ -53,7 +53,7 @@ enum class DtypeRule : uint8_t {
   kComplex,
 };
 
-// Rules for sizes will take the place of these, and imply them.
+// For the solver, which has no sizes. The rules for those are in ir/interpreter/library/shapes/.
 enum class RankRule : uint8_t {
   kUnknown,
   kSame,
@@ -107,9 +107,10 @@ enum class Trait : uint8_t {
   kDerives,    // It makes a function that runs its input, as a gradient does.
   kScales,     // It measures spread, or divides by it, as a normalisation does.
   kWeighs,     // It turns scores into weights, as attention does.
+  kEach,       // It works element by element, and its tensors broadcast.
 };
 
-// A row. What it does not say is unknown. Parameter counts and multiply-adds belong here too.
+// A row. What it does not say is unknown.
 struct Operator {
   Gives gives = Gives::kOther;
   DtypeRule dtype = DtypeRule::kUnknown;

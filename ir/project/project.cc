@@ -101,6 +101,7 @@ Module* Project::Load(const std::string& stem) {
   } catch (const InputError&) {
     return nullptr;  // Its names are then unknown. The fault is reported if the file is an input.
   }
+  file.tree->ShrinkToFit();
   bytes_read_ += file.tree->source().text().size();
   file.module = std::make_unique<Module>(*file.tree, path);
   return file.module.get();

@@ -112,6 +112,10 @@ const std::vector<uint32_t>& Source::LineStarts() const {
   return line_starts_;
 }
 
+int Source::LineOf(uint32_t offset) const {
+  return static_cast<int>(std::ranges::upper_bound(LineStarts(), offset) - LineStarts().begin());
+}
+
 Position Source::PositionOf(uint32_t offset) const {
   offset = std::min(offset, static_cast<uint32_t>(text_.size()));
   const auto next_line = std::ranges::upper_bound(LineStarts(), offset);

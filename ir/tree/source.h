@@ -65,6 +65,8 @@ class Source {
   Position PositionOf(uint32_t offset) const;
   // Without its line ending.
   std::string_view Line(int number) const;
+  // Quicker than PositionOf.
+  int LineOf(uint32_t offset) const;
   InputError ErrorAt(uint32_t offset, const std::string& message) const;
 
  private:

@@ -22,7 +22,7 @@ class SymbolTable {
   static size_t BitInSketch(std::string_view text);
 
   SymbolTable() {
-    entries_.reserve(kFirstSlots / 4);
+    entries_.reserve(kFirstSlots / 16);
     entries_.emplace_back();
   }
 

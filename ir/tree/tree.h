@@ -52,6 +52,8 @@ class Tree {
   NodeId root() const { return root_; }
   // Every id is below this.
   size_t size() const { return nodes_.size(); }
+  // For a tree that is kept long. Parsing reserves by the size of the text, docstrings included.
+  void ShrinkToFit() { nodes_.shrink_to_fit(); }
   // Changes whenever an edit is made or undone.
   size_t revision() const { return revision_; }
   // Whether no edit was ever tried. Every node is then attached, and its origin is its place.

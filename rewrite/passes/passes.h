@@ -36,6 +36,8 @@ std::vector<Rule> UpgradeRules();
 void CheckUpgrades(RuleContext& context);
 std::vector<Rule> GraphModeRules();
 void CheckGraphMode(RuleContext& context);
+std::vector<Rule> ShapeRules();
+void CheckShapes(RuleContext& context);
 std::vector<Rule> RetargetRules();
 void CheckRetarget(RuleContext& context);
 std::vector<Rule> CppTensorMethodRules();

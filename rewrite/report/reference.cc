@@ -68,10 +68,12 @@ std::string PythonExample(const Rule& rule) {
   if (rule.example_from != Release()) options.SetFrom(rule.package, rule.example_from.ToString());
   options.SetTo("numpy", "2.4");
   const std::string_view head = rule.package.empty() ? kPrologue : kFunction;
+  const std::string code =
+      rule.example_is_file ? std::string(rule.example) : std::string(head) + Indented(rule.example);
   const std::string_view imports =
       rule.package.starts_with("torch") ? kTorchImports : kMindSporeImports;
-  const auto tree = python::Parse(Source::FromText(
-      std::string(rule.package.empty() ? "" : imports).append(head) + Indented(rule.example)));
+  const auto tree =
+      python::Parse(Source::FromText(std::string(rule.package.empty() ? "" : imports) + code));
   const Outcome outcome = RunPasses(*tree, {}, options);
   if (outcome.findings.empty())
     throw std::logic_error(rule.FullName() + " does not match its example");
@@ -83,7 +85,9 @@ std::string PythonExample(const Rule& rule) {
                       rule.example_from.ToString() + "`:");
   if (rule.example_target == "rocm") text += Paragraph("With `--retarget rocm`:");
   text += Before(finding.level, rule);
-  if (!outcome.text || !finding.fix) return text + Paragraph("No fix: " + finding.advice + ".");
+  if (!outcome.text || !finding.fix)
+    return text + Paragraph("No fix: " +
+                            (finding.advice.empty() ? finding.message : finding.advice) + ".");
   text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
   text.append(outcome.text->substr(outcome.text->find(head) + head.size())).append("\n");
   if (finding.fix == Safety::kUnsafe)

@@ -33,7 +33,8 @@ def test_json_has_the_fields_of_its_schema(write):
         "attribute": "layers.1.conv1",
         "parent": graph.named["layers.1"]["id"],
         "arm": None,
-        "parameters": None,
+        "parameters": 576,
+        "macs": None,
         "path": "net.py",
         "line": 17,
         "hooks": [],
@@ -51,18 +52,19 @@ def test_json_has_the_fields_of_its_schema(write):
 
 def test_the_table():
     assert run("show", RESNET, "--depth", "2").out == (
-        "#  name     what             from  source\n"
-        "1  input_x  x                      resnet.py:31\n"
-        "   stem     Sequential             resnet.py:32\n"
-        "2    0      Conv2d(3, 8, 3)  1     resnet.py:27\n"
-        "3    1      BatchNorm2d(8)   2     resnet.py:27\n"
-        "4    2      ReLU             3     resnet.py:27\n"
-        "   layers   Sequential             resnet.py:32\n"
-        "5    0–2    Block(8) ×3      4     resnet.py:28\n"
-        "6  mean     mean((2, 3))     5     resnet.py:33\n"
-        "7  head     Linear(8, 10)    6     resnet.py:33\n"
-        "8  return   return           7     resnet.py:33\n"
-        "\nResNet: 19 layers, 4 operations\n"
+        "#  name     what             from  parameters  source\n"
+        "1  input_x  x                                  resnet.py:31\n"
+        "   stem     Sequential                    240  resnet.py:32\n"
+        "2    0      Conv2d(3, 8, 3)  1            224  resnet.py:27\n"
+        "3    1      BatchNorm2d(8)   2             16  resnet.py:27\n"
+        "4    2      ReLU             3                 resnet.py:27\n"
+        "   layers   Sequential                  3,552  resnet.py:32\n"
+        "5    0–2    Block(8) ×3      4     1,184 each  resnet.py:28\n"
+        "6  mean     mean((2, 3))     5                 resnet.py:33\n"
+        "7  head     Linear(8, 10)    6             90  resnet.py:33\n"
+        "8  return   return           7                 resnet.py:33\n"
+        "\n"
+        "ResNet: 19 layers, 4 operations, 3,882 parameters\n"
     )
 
 

@@ -173,7 +173,7 @@ canvas.onwheel = (event) => {
 document.title = document.getElementById("title").textContent = root.name;
 document.getElementById("about").textContent = [
   about.compared.join(" → "),
-  about.parameters && `${about.parameters} parameters`,
+  ...about.totals,
   ...about.notes,
 ].filter(Boolean).join(" · ");
 redraw();

@@ -28,6 +28,7 @@ from irtool._errors import (
 from irtool._frameworks import framework_of
 from irtool._node import Node, node_for, separate_copies, table_of
 from irtool._rewrite import Finding, Level, Target, make_options, read_findings
+from irtool._summary import Shape, Summary, shape_text
 from irtool._values import NodeType
 
 
@@ -381,6 +382,19 @@ class SymbolTree:
         contents = self._draw(drawing.kind_of(path), depth)
         output.write({Path(path): contents})
 
+    def summary(self, *shapes: Shape, depth: int | str | None = None, **named: Shape) -> Summary:
+        """The shapes, parameters and multiply-adds of one call, as edited. It runs nothing.
+
+        Args:
+            shapes: One for each argument: `(1, 3, 224, 224)`, `("B", 3, "H", "W")`, a tensor, or
+                text as for `--shape`, such as `"input_ids=BxT:int64"`.
+            depth: How many levels the table unfolds, or `"all"`.
+            named: Likewise, for arguments by name.
+        """
+        texts = [shape_text(shape) for shape in shapes]
+        texts += [f"{name}={shape_text(shape)}" for name, shape in named.items()]
+        return Summary(self._trace(texts), depth)
+
     def _repr_svg_(self) -> str | None:
         """What a notebook shows. Without Graphviz, it falls back on `repr`."""
         return self._draw("svg", None).decode() if shutil.which("dot") else None
@@ -411,7 +425,13 @@ class SymbolTree:
         return self._view.session.core
 
     def _draw(self, kind: str, depth: int | str | None) -> bytes:
-        return drawing.draw(self._core, self._view.session.live, self._view.scope, kind, depth)
+        contents, notes = drawing.draw(self._trace([]), kind, depth)
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
+        return contents
+
+    def _trace(self, shapes: list[str]) -> str:
+        return drawing.trace(self._core, self._view.session.live, self._view.scope, shapes)
 
     def _tree_of(self, scopes: list[int]) -> SymbolTree:
         first, *peers = dict.fromkeys(scopes)

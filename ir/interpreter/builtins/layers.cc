@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ir/interpreter/builtins/natives.h"
+#include "ir/interpreter/shapes/applying.h"
+#include "ir/interpreter/shapes/tensors.h"
 
 namespace irtool::interpreter {
 namespace {
@@ -19,6 +21,13 @@ void RegisterAs(Machine& m, Object* layer, Datum name, Datum value, bool is_chil
   Object* attributes = m.AttributesOf(layer);
   is_child |= MayBeLayer(value);
   const Entry* old = attributes->table().Find(name);
+  // What takes a parameter's place is a parameter. MindSpore puts a plain tensor into the old one.
+  if (old != nullptr && IsParameter(old->value) && !is_child && !IsParameter(value) &&
+      !value.Is(Type::kNone) && !value.Is(Type::kChoice)) {
+    if (TensorFacts(AsTensor(m, value)) != nullptr) return;
+    value = m.Unknown(old->value->sorts);
+    value->contents.is_parameter = true;
+  }
   // The frameworks keep children apart, so one that replaces a setting comes last.
   if (is_child && old != nullptr && !old->is_child) m.heap.Write(attributes).table.Remove(name);
   SetPlainly(m, layer, name, value);

@@ -25,7 +25,7 @@ constexpr Core kCore[] = {{"object", Type::kInstance},   {"type", Type::kClass},
 // Those whose name is `owner.name`, or that have no dot if `owner` is empty.
 void AddTo(Machine& m, Object* holder, std::string_view owner) {
   for (const auto natives : {ObjectNatives(), ContainerNatives(), TextNatives(), NumberNatives(),
-                             LayerNatives(), SystemNatives()}) {
+                             LayerNatives(), SystemNatives(), ShapeNatives()}) {
     for (const Native& native : natives) {
       const size_t start = native.name.rfind('.') + 1;
       if (native.name.substr(0, std::max<size_t>(start, 1) - 1) != owner) continue;

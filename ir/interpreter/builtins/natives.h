@@ -14,6 +14,7 @@ std::span<const Native> TextNatives();
 std::span<const Native> NumberNatives();
 std::span<const Native> LayerNatives();
 std::span<const Native> SystemNatives();
+std::span<const Native> ShapeNatives();  // In ../shapes/.
 
 // Each raises TypeError for an argument that is missing or of another type.
 Datum Required(Machine& m, const Arguments& arguments, size_t position);

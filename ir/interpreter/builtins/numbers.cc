@@ -36,6 +36,7 @@ Datum NewNumber(Machine& m, A a, bool is_whole) {
     if (const Datum method = Override(m, each, is_whole ? "__int__" : "__float__"))
       each = Call(m, method, {});
     each = Plain(each);
+    if (is_whole && a.size() == 2 && SortsOf(each) == sort::kInt) return each;
     if (a.size() > 2 || !a.keywords.empty() || each.type >= Type::kLibrary ||
         (each.Is(Type::kInstance) && each->cls->is_open)) {
       MayRaise(m, {}, false);

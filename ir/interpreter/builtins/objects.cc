@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "ir/interpreter/builtins/natives.h"
+#include "ir/operators/catalogue/catalogue.h"
+#include "ir/operators/library.h"
 #include "ir/values/semantics.h"
 
 namespace irtool::interpreter {
@@ -42,7 +44,7 @@ Datum NewSuper(Machine& m, A a) {
   // Only the observer knows where a live method stands among its class's bases.
   const bool is_live = method->function->frame->module->name->empty();
   if (is_live || !cls.Is(Type::kClass)) cls = method->function;
-  return self ? m.Sequence(Type::kSuper, {{cls, self}}) : Lose(m, {});
+  return self ? m.Pair(Type::kSuper, cls, self) : Lose(m, {});
 }
 
 // It may be absent. A name that is not known may be any that the object has.
@@ -175,8 +177,9 @@ Datum Copy(Machine& m, Datum original, std::map<Datum, Datum>* copies) {
     for (const Datum each : original->items()) all.push_back(Copy(m, each, copies));
     return AnyOf(m.heap, all);
   }
-  if (original.type < Type::kTuple ||
-      (original.type > Type::kInstance && (copies == nullptr || !original.Is(Type::kMethod))))
+  const bool is_parameter = original.is_object() && original->contents.is_parameter;
+  if (original.type < Type::kTuple || (original.type > Type::kInstance && !is_parameter &&
+                                       (copies == nullptr || !original.Is(Type::kMethod))))
     return original;
   if (copies != nullptr && copies->contains(original)) return copies->at(original);
   if (m.depth > 1000 || m.is_exhausted() ||
@@ -188,6 +191,7 @@ Datum Copy(Machine& m, Datum original, std::map<Datum, Datum>* copies) {
   Object* copy = m.heap.New(original.type, original->cls);
   copy->site = original->site;
   copy->name = original->name;
+  copy->sorts = original->sorts;
   if (original->origin)
     copy->origin = std::make_unique<Origin>(
         Origin{original->origin->arguments, original->origin->sites, m.layers_built++});
@@ -215,8 +219,26 @@ Datum CopyFunction(Machine& m, A a) {
 }
 
 // The name, kind and default of each, in the numbers of `inspect.Parameter`.
+// Code asks for these to tell a framework's releases apart.
+Datum ListedParameters(Machine& m, const std::string& dotted) {
+  const Catalogue* catalogue = Catalogue::Of(library::Package(dotted));
+  const std::vector<std::string_view> names =
+      catalogue != nullptr ? catalogue->Find(dotted).parameters : std::vector<std::string_view>();
+  if (names.empty() ||
+      std::ranges::any_of(names, [](std::string_view name) { return name.starts_with('*'); }))
+    return m.Unknown(sort::kForeign);
+  Data all;
+  for (const std::string_view name : names) {
+    Object* fallback = m.New(Type::kDict);
+    fallback->contents.table.Add({Int(0), m.Unknown(sort::kForeign)});
+    all.push_back(m.Tuple({m.Text(name), m.Unknown(sort::kInt), fallback}));
+  }
+  return m.List(std::move(all));
+}
+
 Datum Parameters(Machine& m, A a) {
   const Datum function = Required(m, a, 0);
+  if (function.Is(Type::kLibrary)) return ListedParameters(m, *function->name);
   if (!function.Is(Type::kFunction)) return m.Unknown(sort::kForeign);
   Data all;
   for (size_t i = 0; i < function->code->names.size(); ++i) {

@@ -30,6 +30,14 @@ enum class VertexKind : uint8_t {
 // In a graph that compares two others.
 enum class Change : uint8_t { kNone, kAdded, kRemoved, kChanged };
 
+struct TensorShape {
+  bool is_known = false;           // At least its rank is.
+  std::vector<std::string> sizes;  // Each a number, an expression of names, or "?".
+  std::string dtype;               // Empty if it is not known.
+
+  auto operator<=>(const TensorShape&) const = default;
+};
+
 struct Vertex {
   VertexKind kind = VertexKind::kOther;
   std::string name;  // That of its item.
@@ -46,6 +54,7 @@ struct Vertex {
   bool optional = false;  // An input with a default, or a layer that is there some number of times.
   Family family = Family::kNone;  // By its row in the operator table, or by what it computes.
   int64_t parameters = -1;
+  std::string macs;  // Multiply-adds, as a number or an expression. Empty if they are not known.
   size_t file = kNowhere;
   int line = 0;
   // Where its expression begins and ends, with columns in bytes; else all zero.
@@ -66,8 +75,7 @@ struct Link {
   std::string value;
   bool back = false;   // To the next pass of a loop.
   size_t operand = 0;  // Which of the tensors that `to` gets it is.
-  std::vector<int64_t> shape;
-  std::string dtype;  // Empty unless the shape is known.
+  TensorShape shape;
   Change change = Change::kNone;
 };
 
@@ -83,6 +91,22 @@ struct GraphFile {
   std::string text;
 };
 
+// Something to say about a line.
+struct Remark {
+  std::string path;
+  int line = 0;
+  std::string text;
+};
+
+// A place where the call must raise.
+struct Fault {
+  Remark remark;
+  int end_line = 0;  // As for a vertex.
+  uint32_t column = 0;
+  uint32_t end_column = 0;
+  std::vector<Remark> origins;  // Of the sizes that do not fit.
+};
+
 struct Graph {
   std::string root;
   std::string focus;  // The path to the root, if this is a part of another graph.
@@ -91,6 +115,13 @@ struct Graph {
   std::vector<Layer> layers;
   std::vector<GraphFile> files;
   int64_t parameters = -1;
+  int64_t least_parameters = 0;  // Where some are not known, the others.
+  bool is_live = false;          // The network was really built.
+  bool has_input = false;        // Its shapes were followed from those of its inputs.
+  std::string macs;              // As for a vertex.
+  bool has_outputs = false;      // It is known which tensors the call gives.
+  std::vector<TensorShape> outputs;
+  std::vector<Fault> faults;
   std::vector<std::string> compared;  // The names of the old and the new model, if it has changes.
   std::vector<std::string> notes;     // What the reader must know, such as that it is incomplete.
 };

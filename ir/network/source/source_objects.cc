@@ -16,9 +16,7 @@ namespace {
 
 using namespace interpreter;
 
-int LineOf(Ref node) {
-  return node.tree().source().PositionOf(node.tree()[node.node].origin.begin).line;
-}
+int LineOf(Ref node) { return node.tree().source().LineOf(node.tree()[node.node].origin.begin); }
 
 // Whether it is a class or function of library/, or is known by its name alone.
 bool IsLibrarys(Datum datum) {

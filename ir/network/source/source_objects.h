@@ -31,6 +31,8 @@ class SourceObjects : public Objects {
   // The network that `name` gives: a class, a factory function, or a call of one. Without a name,
   // the file's one network that no other is built from. Throws InputError.
   ObjectId Build(const std::string& name);
+  // Those of the file's classes that are networks.
+  std::vector<std::string> NetworkNames();
   // That of a Hugging Face folder. Throws InputError.
   ObjectId BuildFolder(const std::string& folder);
   // The function that `Build` called, if it did not call a class.
@@ -91,7 +93,6 @@ class SourceObjects : public Objects {
   interpreter::Frame& ScopeOf(ObjectId function);
   std::string NameOf(Datum definition);
   Role RoleOfClass(interpreter::Object* cls);
-  std::vector<std::string> NetworkNames();
   ObjectId OneNetwork(Datum built, const std::string& name);
   // The function under the decorators, which was defined under `name`.
   Datum Undecorated(Datum function, const std::string& name);

@@ -24,6 +24,14 @@ void Spread(std::vector<bool>& marked, const std::vector<std::vector<size_t>>& n
   }
 }
 
+// Empty unless both are numbers.
+std::string SumOf(const std::string& a, const std::string& b) {
+  const auto is_number = [](const std::string& text) {
+    return !text.empty() && text.size() < 19 && text.find_first_not_of("0123456789") == text.npos;
+  };
+  return is_number(a) && is_number(b) ? std::to_string(std::stoll(a) + std::stoll(b)) : "";
+}
+
 }  // namespace
 
 size_t GraphBuilder::Add(Vertex vertex) {
@@ -33,9 +41,10 @@ size_t GraphBuilder::Add(Vertex vertex) {
   return size() - 1;
 }
 
-void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, size_t operand) {
+void GraphBuilder::Connect(Outlet from, size_t to, const std::string& value, size_t operand,
+                           TensorShape shape) {
   states_[from.vertex].is_used = true;
-  graph_.links.push_back({from.vertex, from.part, to, value, false, operand});
+  graph_.links.push_back({from.vertex, from.part, to, value, false, operand, std::move(shape)});
 }
 
 bool GraphBuilder::IsWork(size_t vertex) const {
@@ -83,6 +92,7 @@ void GraphBuilder::Fold(std::pair<size_t, size_t> later, std::pair<size_t, size_
     states_[id] = {.heir = like->second, .is_gone = true, .is_folded = true};
     Vertex& kept = graph_.vertices[like->second];
     kept.unresolved |= vertex.unresolved;
+    kept.macs = SumOf(kept.macs, vertex.macs);
     for (size_t i = 0; i < std::min(kept.arguments.size(), vertex.arguments.size()); ++i) {
       if (kept.arguments[i] != vertex.arguments[i]) kept.arguments[i] = "…";
     }
@@ -162,6 +172,11 @@ Graph GraphBuilder::Finish() {
                 [](const Link& link) { return link.from == kNowhere || link.to == kNowhere; });
   const auto ends = [](const Link& link) { return std::tuple(link.to, link.from, link.part); };
   std::ranges::stable_sort(links, {}, ends);
+  // Where one link stands for the passes of a loop, it has a shape only if they agree.
+  for (size_t i = links.size(); i-- > 1;) {
+    if (ends(links[i - 1]) == ends(links[i]) && links[i - 1].shape != links[i].shape)
+      links[i - 1].shape = {};
+  }
   links.erase(std::ranges::unique(links, {}, ends).begin(), links.end());
   return std::move(graph_);
 }

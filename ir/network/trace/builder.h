@@ -15,7 +15,7 @@ class GraphBuilder {
   size_t size() const { return graph_.vertices.size(); }
 
   size_t Add(Vertex vertex);
-  void Connect(Outlet from, size_t to, const std::string& value, size_t operand);
+  void Connect(Outlet from, size_t to, const std::string& value, size_t operand, TensorShape shape);
   bool IsUsed(size_t vertex) const { return states_[vertex].is_used; }
   // Whether it is a layer or an operation, and is still there.
   bool IsWork(size_t vertex) const;

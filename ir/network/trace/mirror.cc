@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/operators/library.h"
 
 namespace irtool::network {
@@ -262,12 +263,21 @@ Datum Mirror::ImportLive(ObjectId object, const Description& description) {
     });
     if (value.exit == Exit::kNone) return value.value;
   }
+  // MindSpore makes a class for its parameters on the spot.
   const bool is_tensor =
-      IsFrameworks(description.name) &&
+      (IsFrameworks(description.name) || description.name == "abc.Parameter") &&
       (description.name.ends_with("Tensor") || description.name.ends_with("Parameter"));
-  if (is_tensor)
-    return m_.Unknown(description.name.starts_with("torch.") ? sort::kTorchTensor
-                                                             : sort::kParameter);
+  if (is_tensor) {
+    const std::optional<Objects::Layout> layout = layers_.objects().LayoutOf(object);
+    Facts facts{Facts::Of::kTensor, {}, layout ? DtypeOf(m_, m_.Text(layout->second)) : nullptr};
+    for (size_t i = 0; layout && i < layout->first.size(); ++i)
+      facts.sizes.push_back({layout->first[i]});
+    const Datum tensor = NewTensor(
+        m_, description.name.starts_with("torch.") ? sort::kTorchTensor : sort::kParameter,
+        layout ? m_.heap.facts.Keep(std::move(facts)) : nullptr);
+    tensor->contents.is_parameter = description.name.ends_with("Parameter");
+    return tensor;
+  }
   return Marked(m_.Unknown(sort::kGuessed), object);
 }
 

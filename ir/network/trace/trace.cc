@@ -5,12 +5,17 @@
 #include <algorithm>
 
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/parameters.h"
+#include "ir/interpreter/shapes/rules.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/network/graph/listing.h"
+#include "ir/network/trace/entry.h"
 #include "ir/network/trace/families.h"
+#include "ir/network/trace/measures.h"
 #include "ir/network/trace/regions.h"
+#include "ir/network/trace/remarks.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "ir/tree/printer.h"
 
 namespace irtool::network {
 namespace {
@@ -27,7 +32,7 @@ bool MayRun(Wiring& wiring, Datum value) {
 
 class Tracer : public Observer {
  public:
-  Tracer(Network& network, Instance& root, TraceOptions options)
+  Tracer(Network& network, Instance& root, const TraceOptions& options)
       : network_(network),
         layers_(network.layers()),
         root_(root),
@@ -46,6 +51,7 @@ class Tracer : public Observer {
   Datum Operate(const Operation& operation, Datum result) override;
   void Return(const Frame& frame, Ref statement, Datum value) override;
   bool LeavesOpen(Frame& frame, NodeId test) override;
+  bool WantsShapes() const override { return wants_shapes_; }
   // clang-format off
   void BeginBranch(Ref place, Datum test) override { regions_.BeginBranch(place, test); }
   void BeginArm(Ref clause) override { regions_.BeginArm(clause); }
@@ -54,7 +60,7 @@ class Tracer : public Observer {
   void BeginLoop(Ref place) override { regions_.BeginLoop(place); }
   void BeginPass(Datum item, Pass pass) override { regions_.BeginPass(item, pass); }
   void TestLoop(Datum test) override { regions_.TestLoop(test); }
-  bool IsRepetitive() override { return regions_.IsRepetitive(); }
+  bool IsRepetitive() override { return !m_.shapes.has_input && regions_.IsRepetitive(); }
   void EndLoop(size_t passes) override { regions_.EndLoop(passes); }
   void Jump(Ref statement) override { regions_.Jump(statement); }
   Datum Attribute(interpreter::Object* owner, Name name) override { return mirror_.Attribute(owner, name); }
@@ -64,11 +70,15 @@ class Tracer : public Observer {
   }
   // clang-format on
 
-  interpreter::Arguments AddInputs();
-  void AddNotes(Graph& graph);
-  Datum CallLayer(Datum layer, const interpreter::Arguments& arguments, Ref site);
+  void SwitchToEval(Datum root);
+  void AddOutput(Datum value, Ref statement);
+  Datum ShapesOfLayer(Datum layer, const interpreter::Arguments& arguments);
+  // A call of its function itself passes over its hooks.
+  Datum CallLayer(Datum layer, const interpreter::Arguments& arguments, Ref site,
+                  bool is_direct = false);
   size_t AddModule(Datum layer, Ref site);
   Datum RunLayer(Datum layer, const interpreter::Arguments& arguments, size_t vertex);
+  bool RunsHooks(Datum layer);
   void NoteCodeAround(ObjectId layer);
   std::optional<Datum> CallFunction(Datum function, const interpreter::Arguments& arguments);
   Datum CallHelper(Datum function, const interpreter::Arguments& arguments);
@@ -81,7 +91,7 @@ class Tracer : public Observer {
   Network& network_;
   Layers& layers_;
   Instance& root_;
-  TraceOptions options_;
+  const TraceOptions& options_;
   GraphBuilder builder_;
   Mirror mirror_;
   Machine& m_;
@@ -89,6 +99,7 @@ class Tracer : public Observer {
   Regions regions_;
   Instance* scope_;  // The network whose code is running.
   Body* entry_ = nullptr;
+  bool wants_shapes_ = !options_.inputs.empty() || options_.finds_faults;
   size_t first_layer_;  // Those from this one on are built on the spot.
   std::vector<const Body*> running_;
   std::vector<size_t> outputs_;
@@ -103,81 +114,53 @@ Graph Tracer::Draw() {
   entry_ = network_.EntryOf(root_);
   TopLevel(network_, root_);
   NoteCodeAround(root_.object);
-  const interpreter::Arguments inputs = AddInputs();
+  const Scoped has_input(m_.shapes.has_input, !options_.inputs.empty());
+  Entrance entrance(network_, mirror_, wiring_, entry_);
+  const interpreter::Arguments inputs =
+      m_.shapes.has_input ? entrance.Given(options_.inputs) : entrance.Unknown();
   const Datum root = mirror_.Import(root_.object);
+  if (m_.shapes.has_input && network_.package() == "torch") SwitchToEval(root);
+  Meter meter(m_);
   const bool is_leaf = entry_ == nullptr && layers_.RoleOf(root_.object) != Role::kSequential;
   const Datum result = is_leaf ? CallLayer(root, inputs, {}) : RunLayer(root, inputs, kNowhere);
   // A decorator or a `finally` may go on after the function has returned.
   if (outputs_.empty() || builder_.HasWorkFrom(outputs_.back() + 1)) {
     for (const size_t output : outputs_) builder_.Discard(output, output + 1);
-    wiring_.Connect(
-        {result}, wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, {}));
+    AddOutput(result, {});
   }
-  Graph graph = builder_.Finish();
-  graph.root = library::LastPart(layers_.Describe(root_.object).name);
-  graph.layers = mirror_.layers();
   if (root->contents.lost.module != nullptr)
     NoteProblem(m_, root->contents.lost, "code that is not followed may change the network");
-  AddNotes(graph);
+  std::vector<Problem> all =
+      mirror_.source() != nullptr ? mirror_.source()->problems() : std::vector<Problem>();
+  const bool is_built = all.empty();
+  all.insert(all.end(), m_.problems.begin(), m_.problems.end());
+  if (wants_shapes_) builder_.graph().faults = FaultsAmong(all, wiring_, builder_.graph());
+  Graph graph = builder_.Finish();
+  graph.has_input = m_.shapes.has_input;
+  if (graph.has_input && wants_shapes_ && graph.faults.empty()) {
+    graph.macs = meter.Read();
+    const std::optional<std::vector<TensorShape>> outputs = ShapesIn(result);
+    graph.has_outputs = outputs.has_value();
+    if (outputs) graph.outputs = *outputs;
+  }
+  if (mirror_.source() != nullptr) {
+    const ParameterCount count = CountParameters(m_, root);
+    (count.is_exact && is_built ? graph.parameters : graph.least_parameters) = count.known;
+  }
+  graph.root = library::LastPart(layers_.Describe(root_.object).name);
+  graph.layers = mirror_.layers();
+  AddNotes(graph, all, mirror_, wiring_);
   return graph;
 }
 
-void Tracer::AddNotes(Graph& graph) {
-  constexpr size_t kMostNotes = 8;
-  std::vector<Problem> all =
-      mirror_.source() != nullptr ? mirror_.source()->problems() : std::vector<Problem>();
-  all.insert(all.end(), m_.problems.begin(), m_.problems.end());
-  std::set<std::string> places;
-  const auto note = [&](const std::string& place, const std::string& reason) {
-    if (places.size() < kMostNotes && places.insert(place).second)
-      graph.notes.push_back("lost track" + (place.empty() ? "" : " at " + place) + reason);
-  };
-  for (const Problem& problem : all) {
-    const Body* body = mirror_.BodyOf(problem.site.module);
-    note(body != nullptr ? Where(body->path, wiring_.LineOf(problem.site)) : Where(problem.site),
-         ": " + problem.reason);
-  }
-  for (Vertex& vertex : graph.vertices) {
-    if (vertex.unresolved && vertex.lost.empty() && vertex.file != kNowhere)
-      vertex.lost = Where(graph.files[vertex.file].path, vertex.line);
-    if (vertex.unresolved) note(vertex.lost, "");
-    // Whatever comes out of a network that is in doubt as a whole is in doubt.
-    if (vertex.kind == VertexKind::kOutput && !all.empty()) vertex.unresolved = true;
-  }
-}
-
-interpreter::Arguments Tracer::AddInputs() {
-  if (entry_ == nullptr)
-    return Passing({wiring_.Tensor(
-        {{wiring_.Add({.kind = VertexKind::kInput, .name = "input_x", .op = "x"}, {})}}, "x")});
-  const ObjectId function = entry_->context.function;
-  const Ref definition = mirror_
-                             .FunctionFor(*entry_, mirror_.Import(function).Is(Type::kFunction)
-                                                       ? mirror_.Import(function)
-                                                       : Datum())
-                             ->site;
-  const Tree& tree = entry_->tree();
-  interpreter::Arguments inputs;
-  for (const Signature::Parameter& parameter :
-       Signature::Of(tree, definition.node, /*is_bound=*/true).parameters) {
-    if (parameter.kind == Variant::kDoubleStar) continue;
-    const std::string name(parameter.name);
-    const NodeId otherwise = tree.Child(parameter.node, Field::kDefault);
-    Vertex input{.kind = VertexKind::kInput,
-                 .name = "input_" + name,
-                 .op = name,
-                 .optional = otherwise != kNoNode};
-    if (input.optional) input.arguments = {OneLine(tree, otherwise)};
-    const Datum value = wiring_.Tensor({{wiring_.Add(input, definition.At(parameter.node))}}, name,
-                                       sort::kGuessed | (input.optional ? sort::kNone : 0));
-    if (parameter.kind == Variant::kStar) inputs.positional.Open();
-    if (parameter.kind == Variant::kKeywordOnly) {
-      inputs.keywords.emplace_back(m_.Intern(name), value);
-    } else {
-      inputs.positional.values.push_back(value);
-    }
-  }
-  return inputs;
+// A network may override `train`, to freeze a part or to merge its adapters.
+void Tracer::SwitchToEval(Datum root) {
+  const Scoped muted(m_.muted, m_.observer);
+  const Scoped observer(m_.observer, mirror_.source() != nullptr ? nullptr : m_.observer);
+  const Outcome outcome =
+      Guarded([&] { return Outcome{Exit::kNone, CallMethod(m_, root, m_.Intern("eval"), {})}; });
+  if (outcome.exit != Exit::kNone)
+    NoteProblem(m_, m_.site, "`eval()` raises " + DescribeError(m_, outcome.value));
 }
 
 void Tracer::Return(const Frame& frame, Ref statement, Datum value) {
@@ -185,9 +168,23 @@ void Tracer::Return(const Frame& frame, Ref statement, Datum value) {
       frame.function->site.node != entry_->code->function ||
       std::ranges::count(running_, entry_) > 1)
     return;
+  AddOutput(value, statement);
+}
+
+// A library's object among the results of one call is state, such as a cache of every layer's keys.
+void Tracer::AddOutput(Datum value, Ref statement) {
+  Data parts{value};
+  if (m_.shapes.has_input && (value.is_sequence() || value.Is(Type::kDict))) {
+    parts = value->items();
+    for (const Entry& entry : value->table().entries()) parts.push_back(entry.value);
+    std::erase_if(parts, [](Datum part) {
+      return part.Is(Type::kInstance) && part->cls->site.module != nullptr &&
+             IsInstalled(part->cls->site.module->path());
+    });
+  }
   outputs_.push_back(
       wiring_.Add({.kind = VertexKind::kOutput, .name = "return", .op = "return"}, statement));
-  wiring_.Connect({value}, outputs_.back());
+  wiring_.Connect(parts, outputs_.back());
 }
 
 // The root's own plain settings are only its defaults.
@@ -242,8 +239,10 @@ std::optional<Datum> Tracer::Call(Datum callee, const interpreter::Arguments& ar
     interpreter::Arguments all = arguments;
     for (Datum& each : all.positional.values)
       each = each.Is(Type::kGenerator) ? m_.Sequence(Type::kList, Collect(m_, each)) : each;
-    return wiring_.TensorsIn(all.All()).empty() ? Invoke(m_, callee, all)
-                                                : AddCall("builtins." + *callee->name, all);
+    m_.shapes.last_cost = Int(0);
+    const bool is_followed = wiring_.TensorsIn(all.All()).empty() ||
+                             (wants_shapes_ && Words{"sum abs"}.Contains(*callee->name));
+    return is_followed ? Invoke(m_, callee, all) : AddCall("builtins." + *callee->name, all);
   }
   if (callee.Is(Type::kClass) &&
       callee->outside != 0) {  // A live class, such as a named tuple of results.
@@ -263,17 +262,30 @@ Datum Tracer::Operate(const Operation& operation, Datum result) {
   if (operation.form != Operation::Form::kLayer) return wiring_.Operate(operation, result);
   const Datum layer = operation.subject;
   if (!IsLayer(layer)) return result;
-  if (mirror_.PathOf(layer) != nullptr && layers_.RoleOf(mirror_.Export(layer)) == Role::kLayer)
-    return builder_.place.first != kNowhere &&
-                   builder_[builder_.place.first].object == mirror_.Export(layer)
-               ? wiring_.AddOperation({.kind = VertexKind::kCall, .op = network_.entry_name()},
-                                      operation.arguments.All(), result)
-               : CallLayer(layer, operation.arguments, m_.site);
-  // One that is built on the spot, or the framework's part of the user's own.
+  const bool is_held =
+      mirror_.PathOf(layer) != nullptr && layers_.RoleOf(mirror_.Export(layer)) == Role::kLayer;
+  if (is_held && (builder_.place.first == kNowhere ||
+                  builder_[builder_.place.first].object != mirror_.Export(layer)))
+    return CallLayer(layer, operation.arguments, m_.site, /*is_direct=*/true);
+  // Else it is built on the spot, or is the framework's part of the user's own.
   const auto base =
       std::ranges::find_if(layer->cls->items(), [](Datum cls) { return cls->is_stand_in; });
-  return wiring_.AddOperation({.kind = VertexKind::kCall, .op = DottedNameOf(m_, *base)},
-                              operation.arguments.All(), result);
+  Meter meter(m_);
+  const Datum shapes = ShapesOfLayer(layer, operation.arguments);
+  m_.shapes.last_cost = {};
+  const Datum drawn =
+      wiring_.AddOperation({.kind = VertexKind::kCall,
+                            .op = is_held ? network_.entry_name() : DottedNameOf(m_, *base),
+                            .macs = meter.Read()},
+                           operation.arguments.All(), result);
+  return shapes ? Dressed(m_, shapes, drawn) : drawn;
+}
+
+Datum Tracer::ShapesOfLayer(Datum layer, const interpreter::Arguments& arguments) {
+  if (!wants_shapes_) return {};
+  const std::string* path = mirror_.PathOf(layer);
+  const Scoped named(m_.shapes.layer_path, path != nullptr ? *path : "");
+  return InferLayer(m_, layer, arguments);
 }
 
 size_t Tracer::AddModule(Datum layer, Ref site) {
@@ -293,6 +305,10 @@ size_t Tracer::AddModule(Datum layer, Ref site) {
                                      .optional = path != nullptr && path->ends_with('*')},
                                     site);
   Vertex& vertex = builder_[module];
+  if (const ParameterCount count =
+          mirror_.source() != nullptr ? CountParameters(m_, layer) : ParameterCount{0, false};
+      count.is_exact)
+    vertex.parameters = count.known;
   const Body* body = mirror_.BodyOf(site.module);
   const bool is_named = body != nullptr && body->code->items.contains(site.node) &&
                         ObjectOf(*body->code->items.at(site.node)) == object;
@@ -308,7 +324,8 @@ size_t Tracer::AddModule(Datum layer, Ref site) {
   return module;
 }
 
-Datum Tracer::CallLayer(Datum layer, const interpreter::Arguments& arguments, Ref site) {
+Datum Tracer::CallLayer(Datum layer, const interpreter::Arguments& arguments, Ref site,
+                        bool is_direct) {
   const ObjectId object = mirror_.Export(layer);
   const Description& description = layers_.Describe(object);
   NoteCodeAround(object);
@@ -316,23 +333,31 @@ Datum Tracer::CallLayer(Datum layer, const interpreter::Arguments& arguments, Re
   const size_t module = AddModule(layer, site);
   const Scoped place(builder_.place, {module, 0});
   const bool is_leaf =
-      layer.is_vague() || (description.role == Role::kLayer &&
+      layer.is_vague() || (description.role == Role::kLayer && (is_direct || !RunsHooks(layer)) &&
                            !FindInClass(m_, layer->cls, m_.special.call).Is(Type::kChoice) &&
                            FindInClass(m_, layer->cls, m_.special.call)->code->unit->is_stand_in &&
                            !(layer->attributes != nullptr &&
                              layer->attributes->table().Get(m_.Intern(network_.entry_name()))));
+  Meter meter(m_);
+  const Datum shapes = is_leaf ? ShapesOfLayer(layer, arguments) : Datum();
   const Datum result = is_leaf ? Datum() : RunLayer(layer, arguments, module);
+  builder_[module].macs = meter.Read();
   if (builder_.HasWorkFrom(module + 1)) {
     if (!description.path.empty()) builder_[module].family = ComputedFamily(builder_, module + 1);
     return wiring_.Through(result, module);
   }
   wiring_.Connect(arguments.All(), module);
+  // Such as a table of positions, which takes only sizes from what it gets.
+  const bool is_own_making = m_.shapes.has_input && result.Is(Type::kTuple) &&
+                             HoldsTensor(result) && wiring_.TensorsIn({result}).empty();
+  if (is_own_making) return Dressed(m_, result, wiring_.ResultOf(module, site));
   if (result && !result.is_vague()) return wiring_.Through(result, module);
   const Datum made = wiring_.ResultOf(module, site);
   if (description.in_place && is_leaf && !layer.is_vague() &&
       FindPlainly(m_, layer, m_.Intern("inplace")) == Bool(true))
     wiring_.Overwrite(arguments.At(0), made);
-  return made;
+  if (TensorFacts(result) != nullptr) return Wiring::Like(result, made);
+  return shapes ? Dressed(m_, shapes, made) : made;
 }
 
 Datum Tracer::RunLayer(Datum layer, const interpreter::Arguments& arguments, size_t vertex) {
@@ -350,8 +375,14 @@ Datum Tracer::RunLayer(Datum layer, const interpreter::Arguments& arguments, siz
   return m_.Unknown(sort::kGuessed);
 }
 
+bool Tracer::RunsHooks(Datum layer) {
+  return m_.shapes.has_input && layer->attributes != nullptr &&
+         layer->attributes->table().Get(m_.Intern("_hooked"));
+}
+
 // The user's own code around a layer's function is not drawn, so the reader is told.
 void Tracer::NoteCodeAround(ObjectId layer) {
+  if (m_.shapes.has_input && mirror_.source() != nullptr) return;
   ObjectIds around = layers_.objects().Hooks(layer);
   if (layers_.RoleOf(layer) == Role::kNetwork && layers_.objects().IsLive()) {
     for (const ObjectId call : layers_.objects().Attribute(layer, "__call__"))
@@ -362,8 +393,9 @@ void Tracer::NoteCodeAround(ObjectId layer) {
     const Description& code = layers_.Describe(function);
     const std::string note =
         "the graph leaves out the hook or `__call__` at " + Where(code.path, code.line);
-    if (!code.path.empty() && !IsInstalled(code.path) && std::ranges::count(notes, note) == 0)
-      notes.push_back(note);
+    if (code.path.empty() || IsInstalled(code.path)) continue;
+    wants_shapes_ = false;  // It may change any of them.
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
 }
 
@@ -393,14 +425,15 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
   const auto may_run = [&](Datum value) {
     return MayRun(wiring_, value) && !(is_installed && value.Is(Type::kDict));
   };
+  // With an input, a cache that is still empty must look like one that is not.
   const bool holds =
       is_method &&
-      (!wiring_.TensorsIn({arguments.At(0)}).empty() ||
+      (m_.shapes.has_input || !wiring_.TensorsIn({arguments.At(0)}).empty() ||
        std::ranges::any_of(layers_.HeldBy(mirror_.Export(arguments.At(0))),
                            [&](ObjectId held) { return HasChildren(layers_.RoleOf(held)); }));
   const bool is_open =
       options_.follows_helpers || holds || std::ranges::any_of(arguments.All(), may_run);
-  if (!is_open && is_installed) {
+  if (!is_open && is_installed && !wants_shapes_) {
     const Family family = FamilyOfUnfollowed(function, arguments);
     return AddCall(description.name, shown, family, is_method);
   }
@@ -417,8 +450,10 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
                                          mirror_.Export(arguments.At(0)) == scope_->object,
                                      false);
   builder_.Discard(vertex, vertex + 1);
+  Meter meter(m_);
   const Datum result =
       body != nullptr ? CallBody(*body, function, arguments) : Invoke(m_, function, arguments);
+  builder_[vertex].macs = meter.Read();
   const std::vector<size_t> work = builder_.WorkIn(vertex + 1, builder_.size());
   const auto is_telling = [&](size_t id) { return builder_[id].kind == VertexKind::kModule; };
   if (is_open || work.empty() || std::ranges::any_of(work, is_telling) ||
@@ -429,11 +464,12 @@ Datum Tracer::CallHelper(Datum function, const interpreter::Arguments& arguments
   builder_.Discard(vertex + 1, builder_.size(), vertex);
   wiring_.Connect(arguments.All(), vertex);
   if (!result.Is(Type::kTuple) || result->cls->site.module != nullptr)
-    return interpreter::Flows(result) ? wiring_.ResultOf(vertex, site, result->sorts) : result;
+    return interpreter::Flows(result) ? Wiring::Like(result, wiring_.ResultOf(vertex, site))
+                                      : result;
   interpreter::Items parts = result->contents.items;
   for (size_t i = 0; i < parts.SureCount(); ++i) {
     if (interpreter::Flows(parts.values[i]))
-      parts.values[i] = wiring_.Tensor({{vertex, static_cast<int>(i)}}, "", parts.values[i]->sorts);
+      parts.values[i] = wiring_.Rewired(parts.values[i], {vertex, static_cast<int>(i)});
   }
   return m_.Sequence(Type::kTuple, std::move(parts));
 }
@@ -464,7 +500,7 @@ Datum Tracer::CallBody(Body& body, Datum original, interpreter::Arguments argume
         {.kind = VertexKind::kCall, .op = std::string(body.name()), .unresolved = true},
         arguments.All(), Lose(m_, {}));
   }
-  if (IsLayer(arguments.At(0)) && body.name() == network_.entry_name())
+  if (IsLayer(arguments.At(0)) && body.name() == network_.entry_name() && !m_.shapes.has_input)
     ForgetState(body, arguments.At(0));
   const Scoped scope(scope_, body.scope);
   running_.push_back(&body);
@@ -494,7 +530,7 @@ void Tracer::ForgetState(const Body& body, Datum self) {
 
 }  // namespace
 
-Graph Trace(Network& network, Instance& root, TraceOptions options) {
+Graph Trace(Network& network, Instance& root, const TraceOptions& options) {
   return Tracer(network, root, options).Draw();
 }
 

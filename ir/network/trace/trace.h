@@ -3,6 +3,7 @@
 
 #include "ir/network/graph/graph.h"
 #include "ir/network/network.h"
+#include "ir/network/trace/inputs.h"
 
 namespace irtool::network {
 
@@ -11,9 +12,14 @@ struct TraceOptions {
   bool open_settings = false;
   // The user's functions of tensors are not single operations, so that a comparison sees inside.
   bool follows_helpers = false;
+  // Those of one call. Its other arguments take their defaults, and it runs in inference mode.
+  std::vector<InputShape> inputs;
+  // Without inputs, it still follows the sizes that the layers give.
+  bool finds_faults = false;
 };
 
-// A branch that constants settle gives only the arm that runs.
-Graph Trace(Network& network, Instance& root, TraceOptions options);
+// A branch that constants settle gives only the arm that runs. Throws InputError if the
+// inputs do not suit the network's function.
+Graph Trace(Network& network, Instance& root, const TraceOptions& options);
 
 }  // namespace irtool::network

@@ -4,7 +4,9 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/interpreter/language.h"
+#include "ir/interpreter/shapes/tensors.h"
 #include "ir/network/trace/families.h"
+#include "ir/network/trace/measures.h"
 #include "ir/operators/library.h"
 #include "ir/tree/printer.h"
 
@@ -21,14 +23,6 @@ uint32_t ByteColumn(const Source& source, uint32_t offset) {
   return offset - static_cast<uint32_t>(line_end + 1);
 }
 
-std::string Sign(Variant variant) {
-  // From Variant::kAdd on.
-  constexpr std::string_view kSigns[] = {
-      "+",   "-", "*", "@", "/",  "//", "%", "**", "<<", ">>", "|",  "^",      "&",  "and",   "or",
-      "not", "+", "-", "~", "==", "!=", "<", "<=", ">",  ">=", "is", "is not", "in", "not in"};
-  return std::string(kSigns[static_cast<size_t>(variant) - static_cast<size_t>(Variant::kAdd)]);
-}
-
 bool IsAt(Ref site, Kind kind) { return site.module != nullptr && site.tree().Is(site.node, kind); }
 
 std::string CalleeText(Ref site) {
@@ -37,7 +31,8 @@ std::string CalleeText(Ref site) {
 
 // What data flows into may be a tuple or an object, unless the table says otherwise.
 Sorts FlowingSorts(Sorts sorts) {
-  return (sorts & ~(sort::kTorchTensor | sort::kAnyTensor)) == 0 ? sorts : sort::kGuessed;
+  return sorts != 0 && (sorts & ~(sort::kTorchTensor | sort::kAnyTensor)) == 0 ? sorts
+                                                                               : sort::kGuessed;
 }
 
 }  // namespace
@@ -55,7 +50,7 @@ int Wiring::LineOf(Ref site) const {
   if (body != nullptr) return body->path.empty() ? 0 : body->LineOf(site.node);
   return site.module->path().empty()
              ? 0
-             : site.tree().source().PositionOf(site.tree()[site.node].origin.begin).line;
+             : site.tree().source().LineOf(site.tree()[site.node].origin.begin);
 }
 
 size_t Wiring::Add(Vertex vertex, Ref site) {
@@ -64,6 +59,15 @@ size_t Wiring::Add(Vertex vertex, Ref site) {
     if (const auto item = body->code->items.find(site.node); item != body->code->items.end())
       vertex.name = item->second->name;
   }
+  Place(vertex, site);
+  if (vertex.name.empty()) vertex.name = library::LastPart(vertex.op);
+  if (vertex.family == Family::kNone) vertex.family = ListedFamily(vertex);
+  m_.steps += 20;
+  return builder_.Add(std::move(vertex));
+}
+
+void Wiring::Place(Vertex& vertex, Ref site) {
+  const Body* body = mirror_.BodyOf(site.module);
   if (site.module != nullptr) {
     vertex.file = FileOf(body != nullptr ? body->path : site.module->path());
     vertex.line = LineOf(site);
@@ -72,15 +76,10 @@ size_t Wiring::Add(Vertex vertex, Ref site) {
                       : vertex.file != kNowhere) {
     const Span span = site.tree()[site.node].origin;
     const Source& source = site.tree().source();
-    vertex.end_line =
-        vertex.line + source.PositionOf(span.end).line - source.PositionOf(span.begin).line;
+    vertex.end_line = vertex.line + source.LineOf(span.end) - source.LineOf(span.begin);
     vertex.column = ByteColumn(source, span.begin);
     vertex.end_column = ByteColumn(source, span.end);
   }
-  if (vertex.name.empty()) vertex.name = library::LastPart(vertex.op);
-  if (vertex.family == Family::kNone) vertex.family = ListedFamily(vertex);
-  m_.steps += 20;
-  return builder_.Add(std::move(vertex));
 }
 
 interpreter::Datum Wiring::Tensor(std::vector<Outlet> outlets, const std::string& name,
@@ -88,6 +87,18 @@ interpreter::Datum Wiring::Tensor(std::vector<Outlet> outlets, const std::string
   const Datum tensor = m_.Unknown(sorts);
   tensor->contents.outlets = std::move(outlets);
   tensor->name = m_.Intern(name);
+  return tensor;
+}
+
+interpreter::Datum Wiring::Rewired(Datum tensor, Outlet outlet) {
+  return Like(tensor, Tensor({outlet}, tensor->name != nullptr ? *tensor->name : ""));
+}
+
+interpreter::Datum Wiring::Like(Datum model, Datum tensor) {
+  tensor->sorts = model->sorts;
+  tensor->contents.facts = model->contents.facts;
+  tensor->making = model->making;
+  tensor->site = model->site;
   return tensor;
 }
 
@@ -124,7 +135,8 @@ void Wiring::Connect(const Data& values, size_t vertex) {
   size_t operand = 0;
   for (const Datum tensor : TensorsIn(values)) {
     for (const Outlet outlet : tensor->contents.outlets)
-      builder_.Connect(outlet, vertex, tensor->name != nullptr ? *tensor->name : "", operand);
+      builder_.Connect(outlet, vertex, tensor->name != nullptr ? *tensor->name : "", operand,
+                       m_.shapes.has_input ? ShapeOf(tensor) : TensorShape());
     ++operand;
   }
 }
@@ -132,6 +144,7 @@ void Wiring::Connect(const Data& values, size_t vertex) {
 interpreter::Datum Wiring::AddOperation(Vertex vertex, const Data& values, Datum otherwise) {
   const Data tensors = TensorsIn(values);
   if (tensors.empty()) return otherwise;
+  if (m_.shapes.has_input && vertex.macs.empty()) vertex.macs = CostText(m_.shapes.last_cost);
   const size_t added = Add(std::move(vertex), m_.site);
   Connect(tensors, added);
   return ResultOf(added, m_.site, FlowingSorts(SortsOf(otherwise)));
@@ -150,12 +163,10 @@ interpreter::Datum Wiring::Through(Datum value, size_t module, int depth) {
   const auto is_outside = [&](Datum tensor) { return tensor->contents.outlets[0].vertex < module; };
   if (depth > kMaxNesting || std::ranges::none_of(TensorsIn({value}), is_outside)) return value;
   if (interpreter::Flows(value)) {
-    if (!builder_.HasWorkFrom(module + 1))
-      return Tensor({{module, Outlet::kDerived}}, value->name != nullptr ? *value->name : "",
-                    value->sorts);
+    if (!builder_.HasWorkFrom(module + 1)) return Rewired(value, {module, Outlet::kDerived});
     const size_t passing = Add({.op = "return"}, {});
     Connect({value}, passing);
-    return Tensor({{passing}}, value->name != nullptr ? *value->name : "", value->sorts);
+    return Rewired(value, {passing});
   }
   if (!value.is_sequence() && !value.Is(Type::kChoice)) return value;
   interpreter::Object* copy = m_.heap.New(value.type, value->cls);
@@ -191,7 +202,7 @@ std::vector<std::string> Wiring::SettingsOf(const interpreter::Arguments& argume
 
 interpreter::Datum Wiring::Arithmetic(const Operation& operation, Datum result) {
   const Data operands = operation.arguments.All();
-  Vertex vertex{.kind = VertexKind::kOperator, .op = Sign(operation.sign)};
+  Vertex vertex{.kind = VertexKind::kOperator, .op = interpreter::SignText(operation.sign)};
   const Ref site = m_.site;
   const bool is_written =
       IsAt(site, Kind::kBinOp) || IsAt(site, Kind::kAugAssign) || IsAt(site, Kind::kCompare);
@@ -269,6 +280,16 @@ interpreter::Datum Wiring::Part(Datum whole, int part, std::string_view suffix, 
 
 interpreter::Datum Wiring::Operate(const Operation& operation, Datum result) {
   const Datum subject = operation.subject;
+  // A part or a transpose has another shape than what the edge would say that it comes from.
+  const bool is_sized = m_.shapes.has_input && TensorFacts(subject) != nullptr;
+  if (is_sized && operation.form == Form::kElement) {
+    const int at = operation.position;
+    return AddOperation({.op = "getitem", .arguments = {at >= 0 ? std::to_string(at) : "…"}},
+                        {subject}, result);
+  }
+  if (is_sized && operation.form == Form::kAttribute &&
+      (operation.name == "T" || operation.name == "mT"))
+    return AddOperation({.kind = VertexKind::kCall, .op = "Tensor.transpose"}, {subject}, result);
   switch (operation.form) {
     case Form::kAttribute:
       if (library::IsMetadata(operation.name) || operation.name.starts_with("is_")) return result;

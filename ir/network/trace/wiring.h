@@ -20,11 +20,16 @@ class Wiring {
 
   // Names and places it by its expression.
   size_t Add(Vertex vertex, Ref site);
+  void Place(Vertex& vertex, Ref site);
   size_t FileOf(const std::string& path);
   int LineOf(Ref site) const;
 
   Datum Tensor(std::vector<Outlet> outlets, const std::string& name, Sorts sorts = sort::kGuessed);
   Datum ResultOf(size_t vertex, Ref site, Sorts sorts = sort::kGuessed);
+  // The same tensor, from another place.
+  Datum Rewired(Datum tensor, Outlet outlet);
+  // Gives a new tensor what is known of another.
+  static Datum Like(Datum model, Datum tensor);
   // Those that data from the inputs reaches, at any depth.
   Data TensorsIn(const Data& values);
   void Connect(const Data& values, size_t vertex);

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/catalogue/catalogue.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "rewrite/catalogue/catalogue.h"
 #include "rewrite/evidence.h"
 #include "rewrite/importer.h"
 #include "rewrite/passes/passes.h"
@@ -245,7 +245,8 @@ class Matcher {
   }
 
   bool Exists(std::string_view dotted, size_t modules) const {
-    const Catalogue* catalogue = Catalogue::Of(library::Package(dotted), context_.options());
+    const Catalogue* catalogue =
+        Catalogue::Of(library::Package(dotted), context_.options().To("numpy"));
     return catalogue == nullptr || catalogue->Find(dotted, modules).status == Lookup::Status::kFine;
   }
 

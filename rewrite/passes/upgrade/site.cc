@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ir/operators/catalogue/catalogue.h"
 #include "ir/operators/library.h"
 #include "ir/support/memo.h"
 #include "ir/support/text.h"
-#include "rewrite/catalogue/catalogue.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
 
@@ -141,7 +141,7 @@ bool Fits(Site& site, NodeId call) {
 // `P.ResizeBilinear` becomes `P.ResizeBilinearV2`, wherever `P` is from.
 std::string InPlace(const Site& site, const std::string& text) {
   const std::string target = CallTemplate{.call = text}.Callee();
-  const Catalogue* catalogue = Catalogue::Of(site.package(), site.context.options());
+  const Catalogue* catalogue = Catalogue::Of(site.package(), site.context.options().To("numpy"));
   const std::string_view home = site.row.home.substr(0, site.row.home.find(".*"));
   const std::string last(library::LastPart(target));
   const std::string sibling = site.dotted.substr(0, site.dotted.rfind('.') + 1) + last;

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/catalogue/catalogue.h"
 #include "ir/operators/library.h"
 #include "ir/support/words.h"
-#include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/passes/upgrade/guards.h"
 #include "rewrite/passes/upgrade/imports.h"
@@ -76,7 +76,8 @@ void ReportKeywords(RuleContext& context, const Catalogue& catalogue, NodeId cal
 // Null unless the name is plain, however much of it an import spells.
 const Lookup* LookUpPlain(RuleContext& context, std::string_view dotted) {
   return context.plain_names().Get(dotted, [&]() -> const Lookup* {
-    const Catalogue* catalogue = Catalogue::Of(library::Package(dotted), context.options());
+    const Catalogue* catalogue =
+        Catalogue::Of(library::Package(dotted), context.options().To("numpy"));
     if (catalogue == nullptr || HasRowOrMove(dotted)) return nullptr;
     const Lookup& found = catalogue->Find(dotted);
     return found.status == Status::kFine && !found.is_ambiguous ? &found : nullptr;
@@ -101,7 +102,8 @@ void ReportUnknownNames(RuleContext& context, const std::vector<Import>& imports
   const Tree& tree = context.tree();
   for (const Import& import : imports) {
     if (import.uses.empty() && IsPlainName(context, import.dotted)) continue;
-    const Catalogue* catalogue = Catalogue::Of(library::Package(import.dotted), context.options());
+    const Catalogue* catalogue =
+        Catalogue::Of(library::Package(import.dotted), context.options().To("numpy"));
     if (catalogue == nullptr) continue;
     const Lookup& imported = catalogue->Find(import.dotted, import.modules);
     if (imported.status != Status::kFine && !explained.contains(import.alias))

@@ -6,7 +6,6 @@ import inspect
 import json
 import math
 import os
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -43,6 +42,7 @@ def with_parameters(packed: str, live: LiveObjects, scope: int) -> Any:
         inside[vertex["parent"]].update(tensors)
     top = next(iter(inside.values()), {})
     graph["parameters"] = _count({**top, **tensors_of(scope)}.values())
+    graph["is_live"] = True
     return graph
 
 
@@ -60,22 +60,22 @@ def _is_library_class(cls: type) -> bool:
     return is_installed(getattr(module, "__file__", None) or "")
 
 
-def draw(
-    core: _core.Session, live: LiveObjects | None, scope: int, kind: str, depth: int | str | None
-) -> bytes:
-    """`kind` is a file's ending, without the dot."""
-    levels = _levels(depth)
+def trace(core: _core.Session, live: LiveObjects | None, scope: int, shapes: list[str]) -> str:
+    """The packed graph."""
     with translated():
         if live is None:
-            packed = core.trace(scope, scope == core.root() and core.has_default_settings(), False)
-        else:
-            # The reader of their own network wants both arms of a test of its settings.
-            is_own = not _is_library_class(type(live.objects[scope]))
-            packed = json.dumps(with_parameters(core.trace(scope, is_own, False), live, scope))
-        contents, notes = _core.draw(packed, kind, levels)
-    for note in notes:
-        warnings.warn(note, stacklevel=4)
-    return contents
+            is_open = scope == core.root() and core.has_default_settings()
+            return core.trace(scope, is_open, False, shapes)
+        # The reader of their own network wants both arms of a test of its settings.
+        is_own = not _is_library_class(type(live.objects[scope]))
+        return json.dumps(with_parameters(core.trace(scope, is_own, False, shapes), live, scope))
+
+
+def draw(packed: str, kind: str, depth: int | str | None) -> tuple[bytes, list[str]]:
+    """The contents and the notes. `kind` is a file's ending, without the dot, or "text"."""
+    levels = _levels(depth)
+    with translated():
+        return _core.draw(packed, kind, levels)
 
 
 def kind_of(path: str | os.PathLike[str]) -> str:

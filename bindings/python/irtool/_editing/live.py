@@ -144,6 +144,12 @@ class LiveObjects:
         """The function of that key, without its decorators."""
         return undecorated(self.objects[key], self._names.get(key, ""))
 
+    def layout(self, key: int) -> tuple[list[int], str] | None:
+        tensor = self.objects[key]
+        if self.framework.is_lazy(tensor) or getattr(tensor, "is_nested", False):
+            return None
+        return [int(size) for size in tensor.shape], str(tensor.dtype).lower().split(".")[-1]
+
     def describe(self, key: int) -> Description:
         value = self.objects[key]
         if isinstance(value, self.framework.base):

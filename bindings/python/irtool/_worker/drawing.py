@@ -41,7 +41,7 @@ def graph_of(built: Built, runs: bool, compares: bool) -> str:
         live = LiveObjects(framework, network, places.rewritten)
         with translated():
             core = _core.Session.live(live, live.key(network))
-            graph = with_parameters(core.trace(core.root(), False, compares), live, core.root())
+            graph = with_parameters(core.trace(core.root(), False, compares, []), live, core.root())
         return graph, [live.function(key) for key in range(len(live.objects))]
 
     if not runs:

@@ -94,7 +94,8 @@ class Recording:
         for link in self._graph["links"]:
             seen = [event.shapes.get(link["part"]) for event in found[link["from"]]]
             if seen and seen[0] and seen.count(seen[0]) == len(seen):
-                link["shape"], link["dtype"] = seen[0]
+                sizes, dtype = seen[0]
+                link["shape"] = {"is_known": True, "sizes": list(map(str, sizes)), "dtype": dtype}
 
     def _match(self, members: Any, owner: Any, calls: list[_Event], found: Any) -> None:
         """Gives each vertex of a module its events in these calls of the module."""

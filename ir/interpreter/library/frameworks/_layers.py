@@ -1,6 +1,18 @@
 """What PyTorch's layers and MindSpore's have in common."""
 
-from _irtool import adopt, child, children, compute, is_known, register, unknown
+from _irtool import (
+    adopt,
+    child,
+    children,
+    compute,
+    doubt_dtypes,
+    has_input,
+    is_device,
+    is_known,
+    named_parameters,
+    register,
+    unknown,
+)
 
 
 def times(value, count):
@@ -25,18 +37,59 @@ def walk(layer, prefix, seen):
             yield from walk(inner, prefix + "." + name if prefix else name, seen)
 
 
+def cast(layer, *targets, **options):
+    if not targets or not all(map(is_device, targets)) or "dtype" in options:
+        if list(options) != ["device"]:
+            doubt_dtypes()
+    return layer
+
+
+class Hook:
+    """Also its own handle."""
+
+    def __init__(self, layer, function, is_before, prepend=False, with_kwargs=False, **options):
+        self.function, self.is_before, self.with_kwargs = function, is_before, with_kwargs
+        vars(layer).setdefault("_irtool_hooks", []).append(function)
+        vars(layer)["_hooked"] = (self, *layer._hooked) if prepend else (*layer._hooked, self)
+
+    def remove(self):
+        self.is_before = None
+
+    def __call__(self, layer, args, kwargs, *result):
+        return self.function(layer, args, *([kwargs] if self.with_kwargs else []), *result)
+
+
+def call_with_hooks(layer, entry, args, kwargs):
+    """A hook may change shapes, so it runs where they are followed."""
+    for hook in layer._hooked:
+        changed = hook(layer, args, kwargs) if hook.is_before else None
+        if changed is not None and hook.with_kwargs:
+            args, kwargs = changed
+        elif changed is not None:
+            args = changed if isinstance(changed, tuple) else (changed,)
+    result = entry(*args, **kwargs)
+    for hook in layer._hooked:
+        changed = hook(layer, args, kwargs, result) if hook.is_before is False else None
+        result = result if changed is None else changed
+    return result
+
+
 class Layer:
     _layer_kind = "layer"
+    _hooked = ()
+    _is_training = False
     __setattr__, __getattr__, _compute = register, child, compute
 
     def __init__(self, *args, **kwargs): ...
 
     @property
     def training(self):
-        return unknown("bool")
+        return self._is_training if has_input() else unknown("bool")
 
     @training.setter
-    def training(self, value): ...
+    def training(self, value):
+        if has_input():
+            vars(self)["_is_training"] = value
 
     def _named_children(self):
         seen = set()
@@ -45,9 +98,11 @@ class Layer:
                 seen.add(layer if is_known(layer) else None)
                 yield name, layer
 
-    def _hook(self, hook, *args, **kwargs):
-        vars(self).setdefault("_irtool_hooks", []).append(hook)
-        return unknown()
+    def register_forward_pre_hook(self, hook, **options):
+        return Hook(self, hook, True, **options)
+
+    def register_forward_hook(self, hook, **options):
+        return Hook(self, hook, False, **options)
 
     def apply(self, fn):
         for _, layer in self._named_children():
@@ -57,8 +112,6 @@ class Layer:
 
     def register_buffer(self, name, tensor, persistent=True):
         vars(self)[name] = tensor
-
-    register_forward_hook = register_forward_pre_hook = _hook
 
 
 class Children(dict):
@@ -89,6 +142,23 @@ class Children(dict):
     def clear(self):
         for name in list(self):
             del self[name]
+
+
+class OwnParameters(Children):
+    """Likewise for its parameters."""
+
+    def __init__(self, layer):
+        dict.__init__(self, named_parameters(layer, False, False))
+        self._layer = layer
+
+    def __setitem__(self, name, parameter):
+        dict.__setitem__(self, name, parameter)
+        vars(self._layer)[name] = parameter
+
+
+def set_parameters(owner, parameters):
+    OwnParameters(owner).clear()
+    OwnParameters(owner).update(parameters)
 
 
 def set_children(owner, layers):

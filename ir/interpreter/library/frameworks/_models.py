@@ -5,6 +5,8 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 
+from _irtool import unknown
+
 
 def from_folder(folder):
     """A Hugging Face folder has the settings, and perhaps the code."""
@@ -36,3 +38,14 @@ class _Fields(dict):
 def record(*values, **fields):
     """What a live class, whose code is not followed, most likely makes of tensors."""
     return _Fields(enumerate(values), **fields) if fields else values
+
+
+class _Context:
+    def __getattr__(self, name):
+        return (lambda *args, **options: None) if name != "needs_input_grad" else unknown()
+
+
+def apply(cls, *args, **options):
+    """Of a `torch.autograd.Function`, whose result has the shape of its `forward`'s."""
+    has_context = not any("setup_context" in vars(base) for base in cls.__mro__)
+    return cls.forward(*[_Context()] * has_context, *args, **options)

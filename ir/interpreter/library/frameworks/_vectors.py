@@ -6,71 +6,99 @@ package first. NotImplemented leaves the result unknown.
 
 import math
 
-from _irtool import is_known, single, unknown
+from _irtool import call_method, is_known, single, tensor, unknown
 
 LONGEST = 256
+ATTRIBUTES = (
+    "shape",
+    "ndim",
+    "dtype",
+    "device",
+    "data",
+    "T",
+    "requires_grad",
+    "is_cuda",
+    "is_meta",
+)
 
 
 class Vector:
+    has_usual_dtype = True
+    is_on_default_device = False
+
     def __init__(self, package, values, is_scalar=False):
         if package != "numpy":
             values = [single(x) if isinstance(x, float) else x for x in values]
         vars(self).update(package=package, values=values, is_scalar=is_scalar)
 
-    def _like(self, values):
-        return Vector(self.package, values, self.is_scalar)
+    def _like(self, values, has_usual_dtype=True):
+        vector = Vector(self.package, values, self.is_scalar)
+        vector.has_usual_dtype = has_usual_dtype and self.has_usual_dtype
+        return vector
 
     def _scalar(self, value):
         return value if self.package == "numpy" else Vector(self.package, [value], True)
 
-    def _unknown(self):
-        return unknown("numpy" if self.package == "numpy" else "torch")
+    def _tensor(self):
+        """Its shape and dtype, without its values."""
+        dtype = None
+        if self.has_usual_dtype and self.values and self.package != "numpy":
+            dtype = {float: "float32", int: "int64", bool: "bool"}.get(type(self.values[0]))
+        return tensor(self.package, () if self.is_scalar else [len(self.values)], dtype)
 
     def _with(self, other, operation):
         if is_known(other) and isinstance(other, (int, float)):
             return self._like([operation(x, other) for x in self.values])
         if not is_known(other) or type(other) is not Vector:
-            return self._unknown()
+            return operation(self._tensor(), other)
         if other.is_scalar:
             return self._with(other.item(), operation)
         if self.is_scalar:
             return other._like([operation(self.item(), y) for y in other.values])
         if len(self.values) != len(other.values):
-            return self._unknown()
+            return operation(self._tensor(), other._tensor())
         return self._like([operation(x, y) for x, y in zip(self.values, other.values)])
 
-    def _apply(self, function, *args, **options):
-        result = function(self.package, self, *args, **options)
-        return self._unknown() if is_known(result) and result is NotImplemented else result
+    def _apply(self, name, *args, **options):
+        if name.endswith("_") or name in ("fill", "sort"):
+            self[:] = None
+        result = NotImplemented
+        if name in FUNCTIONS:
+            result = FUNCTIONS[name](self.package, self, *args, **options)
+        if is_known(result) and result is NotImplemented:
+            return call_method(self._tensor(), name, *args, **options)
+        return result
 
     def __getattr__(self, name):
         if name.startswith("__"):
             raise AttributeError(name)
-        if name in FUNCTIONS:
-            return lambda *args, **options: self._apply(FUNCTIONS[name], *args, **options)
-        if name.endswith("_") or name in ("data", "fill", "sort"):
+        if name == "data":
             self[:] = None
-        return getattr(self._unknown(), name)
+        if name == "device" and self.is_on_default_device:
+            import torch
+
+            return torch.get_default_device()
+        if name in ATTRIBUTES or (name == "size" and self.package != "torch"):
+            return getattr(self._tensor(), name)
+        return lambda *args, **options: self._apply(name, *args, **options)
 
     def __getitem__(self, index):
-        if is_known(index) and type(index) is slice:
+        if is_known(index) and type(index) is slice and all(map(is_known, index)):
             return self._like(self.values[index])
-        return (
-            self._scalar(self.values[index])
-            if is_known(index) and type(index) is int
-            else self._unknown()
-        )
+        if is_known(index) and type(index) is int:
+            return self._scalar(self.values[index])
+        return self._tensor()[index]
 
     def __setitem__(self, index, value):
         self.values = [unknown("float") for _ in self.values]
 
     def split(self, sizes, *args, **options):
         if not is_known(sizes) or not isinstance(sizes, (list, tuple)):
-            return unknown()
+            return self._tensor().split(sizes, *args, **options)
         return tuple(self[sum(sizes[:i]) : sum(sizes[: i + 1])] for i in range(len(sizes)))
 
     def astype(self, kind):
-        return self.int() if kind is int else self._unknown()
+        return self.int() if kind is int else self._tensor().astype(kind)
 
     def tolist(self):
         return self.item() if self.is_scalar else list(self.values)
@@ -82,10 +110,10 @@ class Vector:
     def __mul__(self, other): return self._with(other, lambda a, b: a * b)
     def __truediv__(self, other): return self._with(other, _divide)
     def __rtruediv__(self, other): return self._with(other, lambda a, b: _divide(b, a))
-    def __floordiv__(self, other): return self._with(other, lambda a, b: a // b if b else unknown())
-    def __mod__(self, other): return self._with(other, lambda a, b: a % b if b else unknown())
-    def __pow__(self, other): return self._with(other, lambda a, b: a**b if a else unknown())
-    def __rpow__(self, other): return self._with(other, lambda a, b: b**a if b else unknown())
+    def __floordiv__(self, other): return self._with(other, lambda a, b: a // _unless_zero(b))
+    def __mod__(self, other): return self._with(other, lambda a, b: a % _unless_zero(b))
+    def __pow__(self, other): return self._with(other, lambda a, b: _unless_zero(a) ** b)
+    def __rpow__(self, other): return self._with(other, lambda a, b: _unless_zero(b) ** a)
     def __eq__(self, other): return self._with(other, lambda a, b: a == b)
     def __ne__(self, other): return self._with(other, lambda a, b: a != b)
     def __lt__(self, other): return self._with(other, lambda a, b: a < b)
@@ -99,24 +127,33 @@ class Vector:
     def __bool__(self): return bool(self.item())
     def __int__(self): return int(self.item())
     def __float__(self): return float(self.item())
-    def __matmul__(self, other): return self._unknown()
-    def __invert__(self): return self._unknown()
+    def __matmul__(self, other): return self._tensor() @ other
+    def __and__(self, other): return self._tensor() & other
+    def __rmatmul__(self, other): return other @ self._tensor()
+    def __invert__(self): return ~self._tensor()
     def item(self): return self.values[0] if len(self.values) == 1 else unknown()
-    def int(self): return self._like([int(x) for x in self.values])
-    def float(self): return self._like([float(x) for x in self.values])
+    def int(self): return self._like([int(x) for x in self.values], False)
+    def long(self): return Vector(self.package, [int(x) for x in self.values], self.is_scalar)
+    def float(self): return Vector(self.package, [float(x) for x in self.values], self.is_scalar)
     def clone(self): return self._like(self.values)
     def numpy(self): return Vector("numpy", self.values, self.is_scalar)
     # fmt: on
 
-    __radd__, __rmul__, __index__, long, asnumpy = __add__, __mul__, __int__, int, numpy
-    __and__ = __or__ = __xor__ = __rand__ = __ror__ = __rmatmul__ = __rfloordiv__ = __rmod__ = (
-        __matmul__
-    )
+    __radd__, __rmul__, __index__, asnumpy = __add__, __mul__, __int__, numpy
+    __or__ = __xor__ = __rand__ = __ror__ = __rfloordiv__ = __rmod__ = __and__
     copy = detach = cpu = clone
 
 
+def _may_divide(value):
+    return not is_known(value) or value != 0
+
+
+def _unless_zero(value):
+    return value if _may_divide(value) else unknown()
+
+
 def _divide(a, b):
-    return a / b if b else unknown("float")
+    return a / b if _may_divide(b) else unknown("float")
 
 
 def _is_number(value):
@@ -162,11 +199,16 @@ def _typed(vector, options):
         or name not in ("", "float", "float32", "float64", "int", "int32", "int64", "long")
     ):
         return NotImplemented
-    return _result((vector.float() if "float" in name else vector.int()) if name else vector)
+    if name:
+        vector = vector.float() if "float" in name else vector.long()
+    return _result(vector._like(vector.values, name not in ("float64", "int", "int32")))
 
 
 def array(package, data, dtype=None, **options):
-    return _typed(_as_vector(package, data), {"dtype": dtype, **options})
+    vector = _typed(_as_vector(package, data), {"dtype": dtype, **options})
+    if type(vector) is Vector and package == "torch" and type(data) is list and not options:
+        vector.is_on_default_device = True
+    return vector
 
 
 def arange(package, *bounds, **options):

@@ -1,6 +1,6 @@
 """Written by scripts/generate_layers.py from mindspore 2.10.0."""
 
-from _irtool import unknown
+from _irtool import equip, unknown
 from _layers import times
 from mindspore.nn import Cell
 
@@ -16,7 +16,7 @@ class BCELoss(Cell):
     _unmodelled = "bce_loss"
 
     def __init__(self, weight=None, reduction="mean", *args, **kwargs):
-        pass
+        equip(self, "BCELoss", False)
 
 
 class BCEWithLogitsLoss(Cell):
@@ -24,6 +24,7 @@ class BCEWithLogitsLoss(Cell):
 
     def __init__(self, weight=None, reduction="mean", pos_weight=None, *args, **kwargs):
         vars(self).update(pos_weight=pos_weight, weight=weight)
+        equip(self, "BCEWithLogitsLoss", False)
 
 
 class ConstantPadNd_(Cell):
@@ -100,6 +101,7 @@ class GroupNorm(Cell):
             num_groups=num_groups,
             weight=unknown("mindspore"),
         )
+        equip(self, "GroupNorm", True)
 
 
 class Hardtanh(Cell):
@@ -141,7 +143,7 @@ class Mish(Cell):
     _unmodelled = ""
 
     def __init__(self, auto_prefix=True, flags=None, *args, **kwargs):
-        pass
+        equip(self, "Mish", False)
 
 
 class NLLLoss(Cell):
@@ -177,7 +179,7 @@ class SELU(Cell):
     _unmodelled = ""
 
     def __init__(self, auto_prefix=True, flags=None, *args, **kwargs):
-        pass
+        equip(self, "SELU", False)
 
 
 class SiLU(Cell):
@@ -266,6 +268,83 @@ class AdaptiveMaxPool1d(_AdaptiveMaxPoolNd):
         vars(self).update(output_size=output_size, return_indices=return_indices)
 
 
+class AdaptiveMaxPool2d(Cell):
+    _unmodelled = ""
+
+    def __init__(self, output_size=unknown(), return_indices=False, *args, **kwargs):
+        vars(self).update(output_size=output_size, return_indices=return_indices)
+
+
+class AvgPool1d(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        kernel_size=unknown(),
+        stride=None,
+        padding=0,
+        ceil_mode=False,
+        count_include_pad=True,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            ceil_mode=ceil_mode,
+            count_include_pad=count_include_pad,
+            kernel_size=kernel_size,
+            padding=padding,
+            stride=stride,
+        )
+
+
+class AvgPool2d(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        kernel_size=unknown(),
+        stride=None,
+        padding=0,
+        ceil_mode=False,
+        count_include_pad=True,
+        divisor_override=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            ceil_mode=ceil_mode,
+            count_include_pad=count_include_pad,
+            divisor_override=divisor_override,
+            kernel_size=kernel_size,
+            padding=padding,
+            stride=stride,
+        )
+
+
+class AvgPool3d(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        kernel_size=unknown(),
+        stride=None,
+        padding=0,
+        ceil_mode=False,
+        count_include_pad=True,
+        divisor_override=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            ceil_mode=ceil_mode,
+            count_include_pad=count_include_pad,
+            divisor_override=divisor_override,
+            kernel_size=kernel_size,
+            padding=padding,
+            stride=stride,
+        )
+
+
 class ConstantPad1d(ConstantPadNd_):
     _unmodelled = ""
 
@@ -317,6 +396,7 @@ class Conv1d(_Conv):
             stride=times(stride, 1),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv1d", True)
 
 
 class Conv2d(_Conv):
@@ -349,6 +429,7 @@ class Conv2d(_Conv):
             stride=times(stride, 2),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv2d", True)
 
 
 class Conv3d(_Conv):
@@ -381,6 +462,194 @@ class Conv3d(_Conv):
             stride=times(stride, 3),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv3d", True)
+
+
+class Dropout(Cell):
+    _unmodelled = ""
+
+    def __init__(self, p=0.5, inplace=False, *args, **kwargs):
+        vars(self).update(generator_step=unknown("mindspore"), inplace=inplace, p=p)
+
+
+class Dropout2d(Cell):
+    _unmodelled = ""
+
+    def __init__(self, p=0.5, inplace=False, *args, **kwargs):
+        vars(self).update(generator_step=unknown("mindspore"), inplace=inplace, p=p)
+
+
+class Embedding(Cell):
+    _unmodelled = "_zero_weight_by_index dtype"
+
+    def __init__(
+        self,
+        num_embeddings=unknown(),
+        embedding_dim=unknown(),
+        padding_idx=None,
+        max_norm=None,
+        norm_type=2.0,
+        scale_grad_by_freq=False,
+        sparse=False,
+        _weight=None,
+        _freeze=False,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            embedding_dim=embedding_dim,
+            max_norm=max_norm,
+            norm_type=norm_type,
+            num_embeddings=num_embeddings,
+            padding_idx=padding_idx,
+            scale_grad_by_freq=scale_grad_by_freq,
+            sparse=sparse,
+            weight=unknown("mindspore"),
+        )
+        equip(self, "Embedding", True)
+
+
+class Fold(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        output_size=unknown(),
+        kernel_size=unknown(),
+        dilation=1,
+        padding=0,
+        stride=1,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            dilation=dilation,
+            kernel_size=kernel_size,
+            output_size=output_size,
+            padding=padding,
+            stride=stride,
+        )
+
+
+class Hardshrink(Cell):
+    _unmodelled = "hshrink"
+
+    def __init__(self, lambd=0.5, *args, **kwargs):
+        equip(self, "Hardshrink", False)
+
+
+class Hardsigmoid(Cell):
+    _unmodelled = "hsigmoid"
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+
+class Hardswish(Cell):
+    _unmodelled = "hswish"
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+
+class Identity(Cell):
+    _unmodelled = ""
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+
+class LayerNorm(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        normalized_shape=unknown(),
+        eps=1e-05,
+        elementwise_affine=True,
+        bias=True,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            bias=unknown("mindspore") if elementwise_affine and bias else None,
+            elementwise_affine=elementwise_affine,
+            eps=eps,
+            normalized_shape=times(normalized_shape, 1),
+            weight=unknown("mindspore") if elementwise_affine else None,
+        )
+        equip(self, "LayerNorm", True)
+
+
+class Linear(Cell):
+    _unmodelled = "_cell_init_args dense has_bias"
+
+    def __init__(
+        self,
+        in_features=unknown(),
+        out_features=unknown(),
+        bias=True,
+        weight_init=None,
+        bias_init=None,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            bias=unknown("mindspore") if bias else None,
+            in_features=in_features,
+            out_features=out_features,
+            weight=unknown("mindspore"),
+        )
+        equip(self, "Linear", True)
+
+
+class LogSoftmax(Cell):
+    _unmodelled = "log_softmax"
+
+    def __init__(self, dim=None, *args, **kwargs):
+        vars(self).update(dim=dim)
+
+
+class MaxPool2d(Cell):
+    _unmodelled = "stride"
+
+    def __init__(
+        self,
+        kernel_size=1,
+        stride=None,
+        padding=0,
+        dilation=1,
+        return_indices=False,
+        ceil_mode=False,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            ceil_mode=ceil_mode,
+            dilation=dilation,
+            kernel_size=kernel_size,
+            padding=padding,
+            return_indices=return_indices,
+        )
+        equip(self, "MaxPool2d", False)
+
+
+class PReLU(Cell):
+    _unmodelled = ""
+
+    def __init__(self, num_parameters=1, init=0.25, dtype=None, *args, **kwargs):
+        vars(self).update(weight=unknown("mindspore"))
+        equip(self, "PReLU", True)
+
+
+class ReLU(Cell):
+    _unmodelled = "relu"
+
+    def __init__(self, *args, **kwargs):
+        pass
 
 
 class ReflectionPad1d(ReflectionPadNd_):
@@ -425,6 +694,51 @@ class ReplicationPad3d(ReplicationPadNd_):
         vars(self).update(padding=times(padding, 6))
 
 
+class Softmax(Cell):
+    _unmodelled = ""
+
+    def __init__(self, dim=None, *args, **kwargs):
+        vars(self).update(dim=dim)
+
+
+class Softshrink(Cell):
+    _unmodelled = "softshrink"
+
+    def __init__(self, lambd=0.5, *args, **kwargs):
+        equip(self, "Softshrink", False)
+
+
+class Unfold(Cell):
+    _unmodelled = ""
+
+    def __init__(self, kernel_size=unknown(), dilation=1, padding=0, stride=1, *args, **kwargs):
+        vars(self).update(
+            dilation=dilation, kernel_size=kernel_size, padding=padding, stride=stride
+        )
+
+
+class Upsample(Cell):
+    _unmodelled = ""
+
+    def __init__(
+        self,
+        size=None,
+        scale_factor=None,
+        mode="nearest",
+        align_corners=None,
+        recompute_scale_factor=None,
+        *args,
+        **kwargs,
+    ):
+        vars(self).update(
+            align_corners=align_corners,
+            mode=mode,
+            recompute_scale_factor=recompute_scale_factor,
+            scale_factor=scale_factor,
+            size=size,
+        )
+
+
 class ZeroPadNd_(ConstantPadNd_):
     _unmodelled = ""
 
@@ -463,6 +777,7 @@ class BatchNorm1d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("mindspore") if affine else None,
         )
+        equip(self, "BatchNorm1d", True)
 
 
 class BatchNorm2d(_BatchNorm):
@@ -491,6 +806,7 @@ class BatchNorm2d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("mindspore") if affine else None,
         )
+        equip(self, "BatchNorm2d", True)
 
 
 class BatchNorm3d(_BatchNorm):
@@ -519,6 +835,7 @@ class BatchNorm3d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("mindspore") if affine else None,
         )
+        equip(self, "BatchNorm3d", True)
 
 
 class ConvTranspose2d(_ConvTranspose):
@@ -553,6 +870,7 @@ class ConvTranspose2d(_ConvTranspose):
             stride=times(stride, 2),
             weight=unknown("mindspore"),
         )
+        equip(self, "ConvTranspose2d", True)
 
 
 class SyncBatchNorm(_BatchNorm):
@@ -582,6 +900,7 @@ class SyncBatchNorm(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("mindspore") if affine else None,
         )
+        equip(self, "SyncBatchNorm", True)
 
 
 class ZeroPad1d(ZeroPadNd_):

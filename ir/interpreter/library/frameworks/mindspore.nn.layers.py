@@ -1,6 +1,6 @@
 """Written by scripts/generate_layers.py from mindspore 2.10.0."""
 
-from _irtool import unknown
+from _irtool import equip, unknown
 from _layers import times
 from mindspore.nn import Cell
 
@@ -47,14 +47,14 @@ class AdaptiveAvgPool2d(Cell):
     _unmodelled = "adaptive_avgpool2d"
 
     def __init__(self, output_size=unknown(), *args, **kwargs):
-        pass
+        equip(self, "AdaptiveAvgPool2d", False)
 
 
 class AdaptiveAvgPool3d(Cell):
     _unmodelled = "adaptive_avg_pool3d"
 
     def __init__(self, output_size=unknown(), *args, **kwargs):
-        pass
+        equip(self, "AdaptiveAvgPool3d", False)
 
 
 class AdaptiveMaxPool1d(Cell):
@@ -162,11 +162,11 @@ class BatchNorm3d(Cell):
         moving_mean_init="zeros",
         moving_var_init="ones",
         use_batch_statistics=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
-        pass
+        equip(self, "BatchNorm3d", True)
 
 
 class BiDense(Cell):
@@ -180,7 +180,7 @@ class BiDense(Cell):
         weight_init=None,
         bias_init=None,
         has_bias=True,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -191,19 +191,21 @@ class BiDense(Cell):
             out_channels=out_channels,
             weight=unknown("mindspore"),
         )
+        equip(self, "BiDense", True)
 
 
 class CELU(Cell):
     _unmodelled = "celu"
 
     def __init__(self, alpha=1.0, *args, **kwargs):
-        pass
+        equip(self, "CELU", False)
 
 
 class CentralCrop(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, central_fraction=unknown(), *args, **kwargs):
+        equip(self, "CentralCrop", True)
 
 
 class ChannelShuffle(Cell):
@@ -217,7 +219,7 @@ class ClipByNorm(Cell):
     _unmodelled = "clip_by_norm"
 
     def __init__(self, axis=None, *args, **kwargs):
-        pass
+        equip(self, "ClipByNorm", False)
 
 
 class Conv2dBnAct(Cell):
@@ -246,6 +248,7 @@ class Conv2dBnAct(Cell):
         **kwargs,
     ):
         vars(self).update(after_fake=after_fake, has_bn=has_bn)
+        equip(self, "Conv2dBnAct", True)
 
 
 class Dense(Cell):
@@ -259,7 +262,7 @@ class Dense(Cell):
         bias_init=None,
         has_bias=True,
         activation=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -270,6 +273,7 @@ class Dense(Cell):
             out_channels=out_channels,
             weight=unknown("mindspore"),
         )
+        equip(self, "Dense", True)
 
 
 class DenseBnAct(Cell):
@@ -292,6 +296,7 @@ class DenseBnAct(Cell):
         **kwargs,
     ):
         vars(self).update(after_fake=after_fake, has_bn=has_bn)
+        equip(self, "DenseBnAct", True)
 
 
 class DenseThor(Cell):
@@ -317,6 +322,7 @@ class DenseThor(Cell):
             out_channels=out_channels,
             weight=unknown("mindspore"),
         )
+        equip(self, "DenseThor", True)
 
 
 class DiGamma(Cell):
@@ -329,22 +335,23 @@ class DiGamma(Cell):
 class Dropout(Cell):
     _unmodelled = "dropout"
 
-    def __init__(self, keep_prob=0.5, p=None, dtype=unknown(), *args, **kwargs):
+    def __init__(self, keep_prob=0.5, p=None, dtype=None, *args, **kwargs):
         vars(self).update(keep_prob=keep_prob, p=p)
+        equip(self, "Dropout", False)
 
 
 class Dropout1d(Cell):
     _unmodelled = "prob"
 
     def __init__(self, p=0.5, *args, **kwargs):
-        pass
+        equip(self, "Dropout1d", False)
 
 
 class Dropout2d(Cell):
     _unmodelled = "dropout2d keep_prob"
 
     def __init__(self, p=0.5, *args, **kwargs):
-        pass
+        equip(self, "Dropout2d", False)
 
 
 class Dropout2dExt(Cell):
@@ -358,7 +365,7 @@ class Dropout3d(Cell):
     _unmodelled = "dropout3d keep_prob"
 
     def __init__(self, p=0.5, *args, **kwargs):
-        pass
+        equip(self, "Dropout3d", False)
 
 
 class DropoutExt(Cell):
@@ -372,7 +379,7 @@ class ELU(Cell):
     _unmodelled = "elu"
 
     def __init__(self, alpha=1.0, *args, **kwargs):
-        pass
+        equip(self, "ELU", False)
 
 
 class Embedding(Cell):
@@ -386,7 +393,7 @@ class Embedding(Cell):
         embedding_size=unknown(),
         use_one_hot=False,
         embedding_table="normal",
-        dtype=unknown(),
+        dtype=None,
         padding_idx=None,
         *args,
         **kwargs,
@@ -401,6 +408,7 @@ class Embedding(Cell):
             use_one_hot=use_one_hot,
             vocab_size=vocab_size,
         )
+        equip(self, "Embedding", True)
 
 
 class EmbeddingExt(Cell):
@@ -431,6 +439,7 @@ class EmbeddingExt(Cell):
             sparse=sparse,
             weight=unknown("mindspore"),
         )
+        equip(self, "EmbeddingExt", True)
 
 
 class EmbeddingLookup(Cell):
@@ -446,7 +455,7 @@ class EmbeddingLookup(Cell):
         manual_shapes=None,
         max_norm=None,
         sparse=True,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -457,6 +466,7 @@ class EmbeddingLookup(Cell):
             target=target,
             vocab_size=vocab_size,
         )
+        equip(self, "EmbeddingLookup", True)
 
 
 class EmbeddingLookupThor(Cell):
@@ -486,6 +496,7 @@ class EmbeddingLookupThor(Cell):
             target=target,
             vocab_size=vocab_size,
         )
+        equip(self, "EmbeddingLookupThor", True)
 
 
 class EmbeddingThor(Cell):
@@ -497,7 +508,7 @@ class EmbeddingThor(Cell):
         embedding_size=unknown(),
         use_one_hot=False,
         embedding_table="normal",
-        dtype=unknown(),
+        dtype=None,
         padding_idx=None,
         *args,
         **kwargs,
@@ -514,6 +525,7 @@ class EmbeddingThor(Cell):
             use_one_hot=use_one_hot,
             vocab_size=vocab_size,
         )
+        equip(self, "EmbeddingThor", True)
 
 
 class FastGelu(Cell):
@@ -578,14 +590,14 @@ class GELU(Cell):
     _unmodelled = "approximate"
 
     def __init__(self, approximate=True, *args, **kwargs):
-        pass
+        equip(self, "GELU", False)
 
 
 class GLU(Cell):
     _unmodelled = "dim sigmoid spilt"
 
     def __init__(self, axis=-1, *args, **kwargs):
-        pass
+        equip(self, "GLU", False)
 
 
 class GroupNorm(Cell):
@@ -599,7 +611,7 @@ class GroupNorm(Cell):
         affine=True,
         gamma_init="ones",
         beta_init="zeros",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -611,13 +623,14 @@ class GroupNorm(Cell):
             num_channels=num_channels,
             num_groups=num_groups,
         )
+        equip(self, "GroupNorm", True)
 
 
 class HShrink(Cell):
     _unmodelled = "hshrink"
 
     def __init__(self, lambd=0.5, *args, **kwargs):
-        pass
+        equip(self, "HShrink", False)
 
 
 class HSigmoid(Cell):
@@ -735,13 +748,25 @@ class LRN(Cell):
         *args,
         **kwargs,
     ):
-        pass
+        equip(self, "LRN", False)
 
 
 class LayerNorm(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        normalized_shape=unknown(),
+        begin_norm_axis=-1,
+        begin_params_axis=-1,
+        gamma_init="ones",
+        beta_init="zeros",
+        epsilon=1e-07,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "LayerNorm", True)
 
 
 class LayerNormExt(Cell):
@@ -764,6 +789,7 @@ class LayerNormExt(Cell):
             normalized_shape=times(normalized_shape, 1),
             weight=unknown("mindspore") if elementwise_affine else None,
         )
+        equip(self, "LayerNormExt", True)
 
 
 class LeakyReLU(Cell):
@@ -793,6 +819,7 @@ class Linear(Cell):
             out_features=out_features,
             weight=unknown("mindspore"),
         )
+        equip(self, "Linear", True)
 
 
 class LogSigmoid(Cell):
@@ -806,7 +833,7 @@ class LogSoftmax(Cell):
     _unmodelled = "log_softmax"
 
     def __init__(self, axis=-1, *args, **kwargs):
-        pass
+        equip(self, "LogSoftmax", False)
 
 
 class LogSoftmaxExt(Cell):
@@ -838,6 +865,7 @@ class MSSSIM(Cell):
             max_val=max_val,
             weight_tensor=unknown("mindspore"),
         )
+        equip(self, "MSSSIM", True)
 
 
 class MatDet(Cell):
@@ -903,6 +931,7 @@ class MaxPool2dExt(Cell):
             padding=padding,
             return_indices=return_indices,
         )
+        equip(self, "MaxPool2dExt", False)
 
 
 class MaxUnpool1d(Cell):
@@ -910,6 +939,7 @@ class MaxUnpool1d(Cell):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=kernel_size, padding=padding)
+        equip(self, "MaxUnpool1d", False)
 
 
 class MaxUnpool2d(Cell):
@@ -917,6 +947,7 @@ class MaxUnpool2d(Cell):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=kernel_size, padding=padding)
+        equip(self, "MaxUnpool2d", False)
 
 
 class MaxUnpool3d(Cell):
@@ -924,6 +955,7 @@ class MaxUnpool3d(Cell):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=kernel_size, padding=padding)
+        equip(self, "MaxUnpool3d", False)
 
 
 class Mish(Cell):
@@ -937,7 +969,7 @@ class Moments(Cell):
     _unmodelled = "axis cast keep_dims reduce_mean square_diff squeeze"
 
     def __init__(self, axis=None, keep_dims=None, *args, **kwargs):
-        pass
+        equip(self, "Moments", False)
 
 
 class MultiheadAttention(Cell):
@@ -954,7 +986,7 @@ class MultiheadAttention(Cell):
         kdim=None,
         vdim=None,
         batch_first=False,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -968,6 +1000,7 @@ class MultiheadAttention(Cell):
             in_proj_bias=unknown("mindspore") if has_bias else None,
             num_heads=num_heads,
         )
+        equip(self, "MultiheadAttention", True)
 
 
 class Norm(Cell):
@@ -980,10 +1013,9 @@ class Norm(Cell):
 class OneHot(Cell):
     _unmodelled = "dtype onehot"
 
-    def __init__(
-        self, axis=-1, depth=1, on_value=1.0, off_value=0.0, dtype=unknown(), *args, **kwargs
-    ):
+    def __init__(self, axis=-1, depth=1, on_value=1.0, off_value=0.0, dtype=None, *args, **kwargs):
         vars(self).update(depth=depth, off_value=off_value, on_value=on_value)
+        equip(self, "OneHot", False)
 
 
 class PReLU(Cell):
@@ -991,6 +1023,7 @@ class PReLU(Cell):
 
     def __init__(self, channel=1, w=0.25, *args, **kwargs):
         vars(self).update(w=unknown("mindspore"))
+        equip(self, "PReLU", True)
 
 
 class PReLUExt(Cell):
@@ -998,6 +1031,7 @@ class PReLUExt(Cell):
 
     def __init__(self, num_parameters=1, init=0.25, dtype=None, *args, **kwargs):
         vars(self).update(weight=unknown("mindspore"))
+        equip(self, "PReLUExt", True)
 
 
 class PSNR(Cell):
@@ -1010,7 +1044,8 @@ class PSNR(Cell):
 class Pad(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, paddings=unknown(), mode="CONSTANT", *args, **kwargs):
+        equip(self, "Pad", True)
 
 
 class PixelShuffle(Cell):
@@ -1043,6 +1078,7 @@ class Range(Cell):
 
     def __init__(self, start=unknown(), limit=None, delta=1, *args, **kwargs):
         vars(self).update(result_tensor=unknown("mindspore"))
+        equip(self, "Range", False)
 
 
 class ReLU(Cell):
@@ -1064,13 +1100,14 @@ class ReduceLogSumExp(Cell):
 
     def __init__(self, axis=unknown(), keep_dims=False, *args, **kwargs):
         vars(self).update(axis=axis)
+        equip(self, "ReduceLogSumExp", False)
 
 
 class Roll(Cell):
     _unmodelled = "axis gpu op_list shape_op shift"
 
     def __init__(self, shift=unknown(), axis=unknown(), *args, **kwargs):
-        pass
+        equip(self, "Roll", False)
 
 
 class SSIM(Cell):
@@ -1082,6 +1119,7 @@ class SSIM(Cell):
         vars(self).update(
             filter_sigma=filter_sigma, filter_size=filter_size, k1=k1, k2=k2, max_val=max_val
         )
+        equip(self, "SSIM", True)
 
 
 class SeLU(Cell):
@@ -1109,14 +1147,14 @@ class SoftShrink(Cell):
     _unmodelled = "softshrink"
 
     def __init__(self, lambd=0.5, *args, **kwargs):
-        pass
+        equip(self, "SoftShrink", False)
 
 
 class Softmax(Cell):
     _unmodelled = "softmax"
 
     def __init__(self, axis=-1, *args, **kwargs):
-        pass
+        equip(self, "Softmax", False)
 
 
 class Softmax2d(Cell):
@@ -1164,7 +1202,10 @@ class Threshold(Cell):
 class TimeDistributed(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self, layer=unknown(), time_axis=unknown(), reshape_with_axis=None, *args, **kwargs
+    ):
+        equip(self, "TimeDistributed", True)
 
 
 class Transformer(Cell):
@@ -1184,17 +1225,19 @@ class Transformer(Cell):
         layer_norm_eps=1e-05,
         batch_first=False,
         norm_first=False,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
         vars(self).update(batch_first=batch_first, d_model=d_model, nhead=nhead)
+        equip(self, "Transformer", True)
 
 
 class TransformerDecoder(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, decoder_layer=unknown(), num_layers=unknown(), norm=None, *args, **kwargs):
+        equip(self, "TransformerDecoder", True)
 
 
 class TransformerDecoderLayer(Cell):
@@ -1210,7 +1253,7 @@ class TransformerDecoderLayer(Cell):
         layer_norm_eps=1e-05,
         batch_first=False,
         norm_first=False,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1221,12 +1264,14 @@ class TransformerDecoderLayer(Cell):
             nhead=nhead,
             norm_first=norm_first,
         )
+        equip(self, "TransformerDecoderLayer", True)
 
 
 class TransformerEncoder(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, encoder_layer=unknown(), num_layers=unknown(), norm=None, *args, **kwargs):
+        equip(self, "TransformerEncoder", True)
 
 
 class TransformerEncoderLayer(Cell):
@@ -1242,7 +1287,7 @@ class TransformerEncoderLayer(Cell):
         layer_norm_eps=1e-05,
         batch_first=False,
         norm_first=False,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1253,6 +1298,7 @@ class TransformerEncoderLayer(Cell):
             nhead=nhead,
             norm_first=norm_first,
         )
+        equip(self, "TransformerEncoderLayer", True)
 
 
 class Tril(Cell):
@@ -1272,13 +1318,17 @@ class Triu(Cell):
 class Unflatten(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, axis=unknown(), unflattened_size=unknown(), *args, **kwargs):
+        equip(self, "Unflatten", True)
 
 
 class Unfold(Cell):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self, ksizes=unknown(), strides=unknown(), rates=unknown(), padding="valid", *args, **kwargs
+    ):
+        equip(self, "Unfold", True)
 
 
 class Upsample(Cell):
@@ -1355,7 +1405,7 @@ class AvgPool1d(_PoolNd):
         *args,
         **kwargs,
     ):
-        pass
+        equip(self, "AvgPool1d", False)
 
 
 class AvgPool2d(_PoolNd):
@@ -1375,6 +1425,7 @@ class AvgPool2d(_PoolNd):
         **kwargs,
     ):
         vars(self).update(kernel_size=kernel_size, stride=stride)
+        equip(self, "AvgPool2d", False)
 
 
 class AvgPool3d(_PoolNd):
@@ -1393,6 +1444,7 @@ class AvgPool3d(_PoolNd):
         **kwargs,
     ):
         vars(self).update(kernel_size=kernel_size, stride=stride)
+        equip(self, "AvgPool3d", False)
 
 
 class BatchNorm1d(_BatchNorm):
@@ -1410,7 +1462,7 @@ class BatchNorm1d(_BatchNorm):
         moving_var_init="ones",
         use_batch_statistics=None,
         data_format="NCHW",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1427,6 +1479,7 @@ class BatchNorm1d(_BatchNorm):
             num_features=num_features,
             use_batch_statistics=use_batch_statistics,
         )
+        equip(self, "BatchNorm1d", True)
 
 
 class BatchNorm2d(_BatchNorm):
@@ -1444,7 +1497,7 @@ class BatchNorm2d(_BatchNorm):
         moving_var_init="ones",
         use_batch_statistics=None,
         data_format="NCHW",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1461,6 +1514,7 @@ class BatchNorm2d(_BatchNorm):
             num_features=num_features,
             use_batch_statistics=use_batch_statistics,
         )
+        equip(self, "BatchNorm2d", True)
 
 
 class ConstantPad1d(_ConstantPadNd):
@@ -1500,7 +1554,7 @@ class Conv1d(_Conv):
         has_bias=False,
         weight_init=None,
         bias_init=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1514,6 +1568,7 @@ class Conv1d(_Conv):
             padding=times(padding, 4),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv1d", True)
 
 
 class Conv1dTranspose(_Conv):
@@ -1532,7 +1587,7 @@ class Conv1dTranspose(_Conv):
         has_bias=False,
         weight_init=None,
         bias_init=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1546,6 +1601,7 @@ class Conv1dTranspose(_Conv):
             padding=times(padding, 4),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv1dTranspose", True)
 
 
 class Conv2d(_Conv):
@@ -1565,7 +1621,7 @@ class Conv2d(_Conv):
         weight_init=None,
         bias_init=None,
         data_format="NCHW",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1583,6 +1639,7 @@ class Conv2d(_Conv):
             stride=times(stride, 2),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv2d", True)
 
 
 class Conv2dThor(_ConvThor):
@@ -1622,6 +1679,7 @@ class Conv2dThor(_ConvThor):
             stride=times(stride, 2),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv2dThor", True)
 
 
 class Conv2dTranspose(_Conv):
@@ -1641,7 +1699,7 @@ class Conv2dTranspose(_Conv):
         has_bias=False,
         weight_init=None,
         bias_init=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1659,6 +1717,7 @@ class Conv2dTranspose(_Conv):
             stride=times(stride, 2),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv2dTranspose", True)
 
 
 class Conv3d(_Conv):
@@ -1680,7 +1739,7 @@ class Conv3d(_Conv):
         weight_init=None,
         bias_init=None,
         data_format="NCDHW",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1698,6 +1757,7 @@ class Conv3d(_Conv):
             stride=times(stride, 3),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv3d", True)
 
 
 class Conv3dTranspose(_Conv):
@@ -1718,7 +1778,7 @@ class Conv3dTranspose(_Conv):
         weight_init=None,
         bias_init=None,
         data_format="NCDHW",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1737,12 +1797,14 @@ class Conv3dTranspose(_Conv):
             stride=times(stride, 3),
             weight=unknown("mindspore"),
         )
+        equip(self, "Conv3dTranspose", True)
 
 
 class GRU(_RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "GRU", True)
 
 
 class GRUCell(RNNCellBase):
@@ -1753,7 +1815,7 @@ class GRUCell(RNNCellBase):
         input_size=unknown(),
         hidden_size=unknown(),
         has_bias=True,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1766,6 +1828,7 @@ class GRUCell(RNNCellBase):
             weight_hh=unknown("mindspore"),
             weight_ih=unknown("mindspore"),
         )
+        equip(self, "GRUCell", True)
 
 
 class InstanceNorm1d(_InstanceNorm):
@@ -1779,7 +1842,7 @@ class InstanceNorm1d(_InstanceNorm):
         affine=True,
         gamma_init="ones",
         beta_init="zeros",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1792,6 +1855,7 @@ class InstanceNorm1d(_InstanceNorm):
             moving_variance=unknown("mindspore"),
             num_features=num_features,
         )
+        equip(self, "InstanceNorm1d", True)
 
 
 class InstanceNorm2d(_InstanceNorm):
@@ -1805,7 +1869,7 @@ class InstanceNorm2d(_InstanceNorm):
         affine=True,
         gamma_init="ones",
         beta_init="zeros",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1818,6 +1882,7 @@ class InstanceNorm2d(_InstanceNorm):
             moving_variance=unknown("mindspore"),
             num_features=num_features,
         )
+        equip(self, "InstanceNorm2d", True)
 
 
 class InstanceNorm3d(_InstanceNorm):
@@ -1831,7 +1896,7 @@ class InstanceNorm3d(_InstanceNorm):
         affine=True,
         gamma_init="ones",
         beta_init="zeros",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1844,12 +1909,14 @@ class InstanceNorm3d(_InstanceNorm):
             moving_variance=unknown("mindspore"),
             num_features=num_features,
         )
+        equip(self, "InstanceNorm3d", True)
 
 
 class LSTM(_RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "LSTM", True)
 
 
 class LSTMCell(RNNCellBase):
@@ -1860,7 +1927,7 @@ class LSTMCell(RNNCellBase):
         input_size=unknown(),
         hidden_size=unknown(),
         has_bias=True,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1873,6 +1940,7 @@ class LSTMCell(RNNCellBase):
             weight_hh=unknown("mindspore"),
             weight_ih=unknown("mindspore"),
         )
+        equip(self, "LSTMCell", True)
 
 
 class MaxPool1d(_PoolNd):
@@ -1893,6 +1961,7 @@ class MaxPool1d(_PoolNd):
         **kwargs,
     ):
         vars(self).update(return_indices=return_indices)
+        equip(self, "MaxPool1d", False)
 
 
 class MaxPool2d(_PoolNd):
@@ -1912,6 +1981,7 @@ class MaxPool2d(_PoolNd):
         **kwargs,
     ):
         vars(self).update(kernel_size=kernel_size, return_indices=return_indices, stride=stride)
+        equip(self, "MaxPool2d", False)
 
 
 class MaxPool3d(_PoolNd):
@@ -1930,6 +2000,7 @@ class MaxPool3d(_PoolNd):
         **kwargs,
     ):
         vars(self).update(kernel_size=kernel_size, return_indices=return_indices, stride=stride)
+        equip(self, "MaxPool3d", False)
 
 
 class MultiFieldEmbeddingLookup(EmbeddingLookup):
@@ -1947,7 +2018,7 @@ class MultiFieldEmbeddingLookup(EmbeddingLookup):
         max_norm=None,
         sparse=True,
         operator="SUM",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1960,12 +2031,14 @@ class MultiFieldEmbeddingLookup(EmbeddingLookup):
             target=target,
             vocab_size=vocab_size,
         )
+        equip(self, "MultiFieldEmbeddingLookup", True)
 
 
 class RNN(_RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "RNN", True)
 
 
 class RNNCell(RNNCellBase):
@@ -1977,7 +2050,7 @@ class RNNCell(RNNCellBase):
         hidden_size=unknown(),
         has_bias=True,
         nonlinearity="tanh",
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -1991,27 +2064,28 @@ class RNNCell(RNNCellBase):
             weight_hh=unknown("mindspore"),
             weight_ih=unknown("mindspore"),
         )
+        equip(self, "RNNCell", True)
 
 
 class ReflectionPad1d(_ReflectionPadNd):
     _unmodelled = "name padding"
 
     def __init__(self, padding=unknown(), *args, **kwargs):
-        pass
+        equip(self, "ReflectionPad1d", False)
 
 
 class ReflectionPad2d(_ReflectionPadNd):
     _unmodelled = "name padding"
 
     def __init__(self, padding=unknown(), *args, **kwargs):
-        pass
+        equip(self, "ReflectionPad2d", False)
 
 
 class ReflectionPad3d(_ReflectionPadNd):
     _unmodelled = "name padding"
 
     def __init__(self, padding=unknown(), *args, **kwargs):
-        pass
+        equip(self, "ReflectionPad3d", False)
 
 
 class ReplicationPad1d(_ReplicationPadNd):
@@ -2050,7 +2124,7 @@ class SyncBatchNorm(_BatchNorm):
         moving_var_init="ones",
         use_batch_statistics=None,
         process_groups=None,
-        dtype=unknown(),
+        dtype=None,
         *args,
         **kwargs,
     ):
@@ -2068,6 +2142,7 @@ class SyncBatchNorm(_BatchNorm):
             process_groups=process_groups,
             use_batch_statistics=use_batch_statistics,
         )
+        equip(self, "SyncBatchNorm", True)
 
 
 class ZeroPad2d(_ConstantPadNd):

@@ -1,8 +1,18 @@
 from collections import OrderedDict
 
 import mindspore.nn.layers
-from _irtool import adopt, compute, some, unknown
-from _layers import Children, Keyed, Layer, Listed, set_children, walk
+from _irtool import adopt, compute, has_input, named_parameters, some, unknown
+from _layers import (
+    Children,
+    Keyed,
+    Layer,
+    Listed,
+    OwnParameters,
+    call_with_hooks,
+    set_children,
+    set_parameters,
+    walk,
+)
 from mindspore.nn.layers import *
 from mindspore.nn.layers import ACTIVATIONS, OF_EVERY_LAYER
 
@@ -10,10 +20,13 @@ from mindspore.nn.layers import ACTIVATIONS, OF_EVERY_LAYER
 class Cell(Layer):
     _unmodelled = OF_EVERY_LAYER
     _cells = property(Children, set_children)
+    _params = property(OwnParameters, set_parameters)
     insert_child_to_cell = adopt
     construct = compute
 
     def __call__(self, *args, **kwargs):
+        if self._hooked and has_input():
+            return call_with_hooks(self, self.construct, args, kwargs)
         return self.construct(*args, **kwargs)
 
     def name_cells(self):
@@ -28,13 +41,16 @@ class Cell(Layer):
     def insert_param_to_cell(self, param_name, param, check_name_contain_dot=True):
         vars(self)[param_name] = param
 
-    def get_parameters(self, *args, **kwargs):
+    def get_parameters(self, expand=True):
+        return [each for _, each in named_parameters(self, expand)]
+
+    def parameters_and_names(self, name_prefix="", expand=True):
+        return [(unknown("str"), each) for each in self.get_parameters(expand)]
+
+    def trainable_params(self, *args, **kwargs):
         return some(unknown("mindspore"))
 
-    def parameters_and_names(self, *args, **kwargs):
-        return some((unknown("str"), unknown("mindspore")))
-
-    trainable_params = untrainable_params = get_parameters
+    untrainable_params = trainable_params
 
 
 class SequentialCell(Listed, Cell):

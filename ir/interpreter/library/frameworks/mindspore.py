@@ -12,3 +12,6 @@ ms_function = lazy_inline = jit_class = ms_class = jit
 
 def recompute(block, *args, **kwargs):
     return block(*args, **kwargs)
+
+
+ParameterTuple = tuple

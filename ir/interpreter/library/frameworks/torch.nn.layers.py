@@ -1,6 +1,6 @@
 """Written by scripts/generate_layers.py from torch 2.13.0."""
 
-from _irtool import unknown
+from _irtool import equip, unknown
 from _layers import times
 from torch.nn import Module
 
@@ -10,7 +10,19 @@ OF_EVERY_LAYER = "T_destination _apply _backward_hooks _backward_pre_hooks _buff
 class AdaptiveLogSoftmaxWithLoss(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        in_features=unknown(),
+        n_classes=unknown(),
+        cutoffs=unknown(),
+        div_value=4.0,
+        head_bias=False,
+        device=None,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "AdaptiveLogSoftmaxWithLoss", True)
 
 
 class Bilinear(Module):
@@ -34,6 +46,7 @@ class Bilinear(Module):
             out_features=out_features,
             weight=unknown("torch"),
         )
+        equip(self, "Bilinear", True)
 
 
 class CELU(Module):
@@ -100,6 +113,7 @@ class Embedding(Module):
             sparse=sparse,
             weight=unknown("torch"),
         )
+        equip(self, "Embedding", True)
 
 
 class EmbeddingBag(Module):
@@ -134,6 +148,7 @@ class EmbeddingBag(Module):
             sparse=sparse,
             weight=unknown("torch"),
         )
+        equip(self, "EmbeddingBag", True)
 
 
 class Flatten(Module):
@@ -168,13 +183,33 @@ class Fold(Module):
 class FractionalMaxPool2d(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        kernel_size=unknown(),
+        output_size=None,
+        output_ratio=None,
+        return_indices=False,
+        _random_samples=None,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "FractionalMaxPool2d", True)
 
 
 class FractionalMaxPool3d(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        kernel_size=unknown(),
+        output_size=None,
+        output_ratio=None,
+        return_indices=False,
+        _random_samples=None,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "FractionalMaxPool3d", True)
 
 
 class GELU(Module):
@@ -214,6 +249,7 @@ class GroupNorm(Module):
             num_groups=num_groups,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "GroupNorm", True)
 
 
 class Hardshrink(Module):
@@ -251,6 +287,7 @@ class Hardtanh(Module):
         **kwargs,
     ):
         vars(self).update(inplace=inplace)
+        equip(self, "Hardtanh", False)
 
 
 class Identity(Module):
@@ -281,6 +318,7 @@ class LayerNorm(Module):
             normalized_shape=times(normalized_shape, 1),
             weight=unknown("torch") if elementwise_affine else None,
         )
+        equip(self, "LayerNorm", True)
 
 
 class LeakyReLU(Module):
@@ -309,6 +347,7 @@ class Linear(Module):
             out_features=out_features,
             weight=unknown("torch"),
         )
+        equip(self, "Linear", True)
 
 
 class LocalResponseNorm(Module):
@@ -368,6 +407,7 @@ class MultiheadAttention(Module):
             in_proj_bias=unknown("torch") if bias else None,
             num_heads=num_heads,
         )
+        equip(self, "MultiheadAttention", True)
 
 
 class PReLU(Module):
@@ -375,6 +415,7 @@ class PReLU(Module):
 
     def __init__(self, num_parameters=1, init=0.25, device=None, dtype=None, *args, **kwargs):
         vars(self).update(init=init, num_parameters=num_parameters, weight=unknown("torch"))
+        equip(self, "PReLU", True)
 
 
 class PairwiseDistance(Module):
@@ -382,6 +423,7 @@ class PairwiseDistance(Module):
 
     def __init__(self, p=2.0, eps=1e-06, keepdim=False, *args, **kwargs):
         vars(self).update(eps=eps, keepdim=keepdim)
+        equip(self, "PairwiseDistance", False)
 
 
 class PixelShuffle(Module):
@@ -417,12 +459,29 @@ class RMSNorm(Module):
             normalized_shape=times(normalized_shape, 1),
             weight=unknown("torch") if elementwise_affine else None,
         )
+        equip(self, "RMSNorm", True)
 
 
 class RNNBase(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        mode=unknown(),
+        input_size=unknown(),
+        hidden_size=unknown(),
+        num_layers=1,
+        bias=True,
+        batch_first=False,
+        dropout=0.0,
+        bidirectional=False,
+        proj_size=0,
+        device=None,
+        dtype=None,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "RNNBase", True)
 
 
 class RNNCellBase(Module):
@@ -448,6 +507,7 @@ class RNNCellBase(Module):
             weight_hh=unknown("torch"),
             weight_ih=unknown("torch"),
         )
+        equip(self, "RNNCellBase", True)
 
 
 class RReLU(Module):
@@ -572,12 +632,14 @@ class Transformer(Module):
         **kwargs,
     ):
         vars(self).update(batch_first=batch_first, d_model=d_model, nhead=nhead)
+        equip(self, "Transformer", True)
 
 
 class TransformerDecoder(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, decoder_layer=unknown(), num_layers=unknown(), norm=None, *args, **kwargs):
+        equip(self, "TransformerDecoder", True)
 
 
 class TransformerDecoderLayer(Module):
@@ -600,12 +662,23 @@ class TransformerDecoderLayer(Module):
         **kwargs,
     ):
         vars(self).update(norm_first=norm_first)
+        equip(self, "TransformerDecoderLayer", True)
 
 
 class TransformerEncoder(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(
+        self,
+        encoder_layer=unknown(),
+        num_layers=unknown(),
+        norm=None,
+        enable_nested_tensor=True,
+        mask_check=True,
+        *args,
+        **kwargs,
+    ):
+        equip(self, "TransformerEncoder", True)
 
 
 class TransformerEncoderLayer(Module):
@@ -628,12 +701,14 @@ class TransformerEncoderLayer(Module):
         **kwargs,
     ):
         vars(self).update(norm_first=norm_first)
+        equip(self, "TransformerEncoderLayer", True)
 
 
 class Unflatten(Module):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, dim=unknown(), unflattened_size=unknown(), *args, **kwargs):
+        equip(self, "Unflatten", True)
 
 
 class Unfold(Module):
@@ -791,6 +866,7 @@ class AvgPool1d(_AvgPoolNd):
             kernel_size=times(kernel_size, 1),
             padding=times(padding, 1),
         )
+        equip(self, "AvgPool1d", False)
 
 
 class AvgPool2d(_AvgPoolNd):
@@ -814,6 +890,7 @@ class AvgPool2d(_AvgPoolNd):
             kernel_size=kernel_size,
             padding=padding,
         )
+        equip(self, "AvgPool2d", False)
 
 
 class AvgPool3d(_AvgPoolNd):
@@ -837,6 +914,7 @@ class AvgPool3d(_AvgPoolNd):
             kernel_size=kernel_size,
             padding=padding,
         )
+        equip(self, "AvgPool3d", False)
 
 
 class BCEWithLogitsLoss(_Loss):
@@ -853,6 +931,7 @@ class BCEWithLogitsLoss(_Loss):
         **kwargs,
     ):
         vars(self).update(pos_weight=pos_weight, reduction=reduction, weight=weight)
+        equip(self, "BCEWithLogitsLoss", False)
 
 
 class CTCLoss(_Loss):
@@ -937,6 +1016,7 @@ class Conv1d(_ConvNd):
             stride=times(stride, 1),
             weight=unknown("torch"),
         )
+        equip(self, "Conv1d", True)
 
 
 class Conv2d(_ConvNd):
@@ -972,6 +1052,7 @@ class Conv2d(_ConvNd):
             stride=times(stride, 2),
             weight=unknown("torch"),
         )
+        equip(self, "Conv2d", True)
 
 
 class Conv3d(_ConvNd):
@@ -1007,6 +1088,7 @@ class Conv3d(_ConvNd):
             stride=times(stride, 3),
             weight=unknown("torch"),
         )
+        equip(self, "Conv3d", True)
 
 
 class CosineEmbeddingLoss(_Loss):
@@ -1016,6 +1098,7 @@ class CosineEmbeddingLoss(_Loss):
         self, margin=0.0, size_average=None, reduce=None, reduction="mean", *args, **kwargs
     ):
         vars(self).update(margin=margin, reduction=reduction)
+        equip(self, "CosineEmbeddingLoss", False)
 
 
 class Dropout(_DropoutNd):
@@ -1056,7 +1139,8 @@ class FeatureAlphaDropout(_DropoutNd):
 class GRU(RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "GRU", True)
 
 
 class GRUCell(RNNCellBase):
@@ -1081,6 +1165,7 @@ class GRUCell(RNNCellBase):
             weight_hh=unknown("torch"),
             weight_ih=unknown("torch"),
         )
+        equip(self, "GRUCell", True)
 
 
 class GaussianNLLLoss(_Loss):
@@ -1097,6 +1182,7 @@ class HingeEmbeddingLoss(_Loss):
         self, margin=1.0, size_average=None, reduce=None, reduction="mean", *args, **kwargs
     ):
         vars(self).update(margin=margin, reduction=reduction)
+        equip(self, "HingeEmbeddingLoss", False)
 
 
 class HuberLoss(_Loss):
@@ -1113,6 +1199,7 @@ class KLDivLoss(_Loss):
         self, size_average=None, reduce=None, reduction="mean", log_target=False, *args, **kwargs
     ):
         vars(self).update(log_target=log_target, reduction=reduction)
+        equip(self, "KLDivLoss", False)
 
 
 class L1Loss(_Loss):
@@ -1120,6 +1207,7 @@ class L1Loss(_Loss):
 
     def __init__(self, size_average=None, reduce=None, reduction="mean", *args, **kwargs):
         vars(self).update(reduction=reduction)
+        equip(self, "L1Loss", False)
 
 
 class LPPool1d(_LPPoolNd):
@@ -1176,7 +1264,8 @@ class LPPool3d(_LPPoolNd):
 class LSTM(RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "LSTM", True)
 
 
 class LSTMCell(RNNCellBase):
@@ -1201,6 +1290,7 @@ class LSTMCell(RNNCellBase):
             weight_hh=unknown("torch"),
             weight_ih=unknown("torch"),
         )
+        equip(self, "LSTMCell", True)
 
 
 class MSELoss(_Loss):
@@ -1208,6 +1298,7 @@ class MSELoss(_Loss):
 
     def __init__(self, size_average=None, reduce=None, reduction="mean", *args, **kwargs):
         vars(self).update(reduction=reduction)
+        equip(self, "MSELoss", False)
 
 
 class MarginRankingLoss(_Loss):
@@ -1217,6 +1308,7 @@ class MarginRankingLoss(_Loss):
         self, margin=0.0, size_average=None, reduce=None, reduction="mean", *args, **kwargs
     ):
         vars(self).update(margin=margin, reduction=reduction)
+        equip(self, "MarginRankingLoss", False)
 
 
 class MaxPool1d(_MaxPoolNd):
@@ -1240,6 +1332,7 @@ class MaxPool1d(_MaxPoolNd):
             padding=padding,
             return_indices=return_indices,
         )
+        equip(self, "MaxPool1d", False)
 
 
 class MaxPool2d(_MaxPoolNd):
@@ -1263,6 +1356,7 @@ class MaxPool2d(_MaxPoolNd):
             padding=padding,
             return_indices=return_indices,
         )
+        equip(self, "MaxPool2d", False)
 
 
 class MaxPool3d(_MaxPoolNd):
@@ -1286,6 +1380,7 @@ class MaxPool3d(_MaxPoolNd):
             padding=padding,
             return_indices=return_indices,
         )
+        equip(self, "MaxPool3d", False)
 
 
 class MaxUnpool1d(_MaxUnpoolNd):
@@ -1293,6 +1388,7 @@ class MaxUnpool1d(_MaxUnpoolNd):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=times(kernel_size, 1), padding=times(padding, 1))
+        equip(self, "MaxUnpool1d", False)
 
 
 class MaxUnpool2d(_MaxUnpoolNd):
@@ -1300,6 +1396,7 @@ class MaxUnpool2d(_MaxUnpoolNd):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=times(kernel_size, 2), padding=times(padding, 2))
+        equip(self, "MaxUnpool2d", False)
 
 
 class MaxUnpool3d(_MaxUnpoolNd):
@@ -1307,6 +1404,7 @@ class MaxUnpool3d(_MaxUnpoolNd):
 
     def __init__(self, kernel_size=unknown(), stride=None, padding=0, *args, **kwargs):
         vars(self).update(kernel_size=times(kernel_size, 3), padding=times(padding, 3))
+        equip(self, "MaxUnpool3d", False)
 
 
 class MultiLabelMarginLoss(_Loss):
@@ -1314,6 +1412,7 @@ class MultiLabelMarginLoss(_Loss):
 
     def __init__(self, size_average=None, reduce=None, reduction="mean", *args, **kwargs):
         vars(self).update(reduction=reduction)
+        equip(self, "MultiLabelMarginLoss", False)
 
 
 class PoissonNLLLoss(_Loss):
@@ -1331,12 +1430,14 @@ class PoissonNLLLoss(_Loss):
         **kwargs,
     ):
         vars(self).update(eps=eps, full=full, log_input=log_input, reduction=reduction)
+        equip(self, "PoissonNLLLoss", False)
 
 
 class RNN(RNNBase):
     _unmodelled = "*"
 
-    def __init__(self, *args, **kwargs): ...
+    def __init__(self, *args, **kwargs):
+        equip(self, "RNN", True)
 
 
 class RNNCell(RNNCellBase):
@@ -1363,6 +1464,7 @@ class RNNCell(RNNCellBase):
             weight_hh=unknown("torch"),
             weight_ih=unknown("torch"),
         )
+        equip(self, "RNNCell", True)
 
 
 class ReLU6(Hardtanh):
@@ -1419,6 +1521,7 @@ class SmoothL1Loss(_Loss):
 
     def __init__(self, size_average=None, reduce=None, reduction="mean", beta=1.0, *args, **kwargs):
         vars(self).update(beta=beta, reduction=reduction)
+        equip(self, "SmoothL1Loss", False)
 
 
 class SoftMarginLoss(_Loss):
@@ -1426,6 +1529,7 @@ class SoftMarginLoss(_Loss):
 
     def __init__(self, size_average=None, reduce=None, reduction="mean", *args, **kwargs):
         vars(self).update(reduction=reduction)
+        equip(self, "SoftMarginLoss", False)
 
 
 class TripletMarginLoss(_Loss):
@@ -1444,6 +1548,7 @@ class TripletMarginLoss(_Loss):
         **kwargs,
     ):
         vars(self).update(eps=eps, margin=margin, p=p, reduction=reduction, swap=swap)
+        equip(self, "TripletMarginLoss", False)
 
 
 class TripletMarginWithDistanceLoss(_Loss):
@@ -1453,6 +1558,7 @@ class TripletMarginWithDistanceLoss(_Loss):
         self, distance_function=None, margin=1.0, swap=False, reduction="mean", *args, **kwargs
     ):
         vars(self).update(margin=margin, reduction=reduction, swap=swap)
+        equip(self, "TripletMarginWithDistanceLoss", False)
 
 
 class UpsamplingBilinear2d(Upsample):
@@ -1492,6 +1598,7 @@ class BCELoss(_WeightedLoss):
         self, weight=None, size_average=None, reduce=None, reduction="mean", *args, **kwargs
     ):
         vars(self).update(reduction=reduction, weight=weight)
+        equip(self, "BCELoss", False)
 
 
 class BatchNorm1d(_BatchNorm):
@@ -1522,6 +1629,7 @@ class BatchNorm1d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "BatchNorm1d", True)
 
 
 class BatchNorm2d(_BatchNorm):
@@ -1552,6 +1660,7 @@ class BatchNorm2d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "BatchNorm2d", True)
 
 
 class BatchNorm3d(_BatchNorm):
@@ -1582,6 +1691,7 @@ class BatchNorm3d(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "BatchNorm3d", True)
 
 
 class ConvTranspose1d(_ConvTransposeNd):
@@ -1619,6 +1729,7 @@ class ConvTranspose1d(_ConvTransposeNd):
             stride=times(stride, 1),
             weight=unknown("torch"),
         )
+        equip(self, "ConvTranspose1d", True)
 
 
 class ConvTranspose2d(_ConvTransposeNd):
@@ -1656,6 +1767,7 @@ class ConvTranspose2d(_ConvTransposeNd):
             stride=times(stride, 2),
             weight=unknown("torch"),
         )
+        equip(self, "ConvTranspose2d", True)
 
 
 class ConvTranspose3d(_ConvTransposeNd):
@@ -1693,6 +1805,7 @@ class ConvTranspose3d(_ConvTransposeNd):
             stride=times(stride, 3),
             weight=unknown("torch"),
         )
+        equip(self, "ConvTranspose3d", True)
 
 
 class CrossEntropyLoss(_WeightedLoss):
@@ -1715,6 +1828,7 @@ class CrossEntropyLoss(_WeightedLoss):
             reduction=reduction,
             weight=weight,
         )
+        equip(self, "CrossEntropyLoss", False)
 
 
 class InstanceNorm1d(_InstanceNorm):
@@ -1745,6 +1859,7 @@ class InstanceNorm1d(_InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine and bias else None,
         )
+        equip(self, "InstanceNorm1d", True)
 
 
 class InstanceNorm2d(_InstanceNorm):
@@ -1775,6 +1890,7 @@ class InstanceNorm2d(_InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine and bias else None,
         )
+        equip(self, "InstanceNorm2d", True)
 
 
 class InstanceNorm3d(_InstanceNorm):
@@ -1805,6 +1921,7 @@ class InstanceNorm3d(_InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine and bias else None,
         )
+        equip(self, "InstanceNorm3d", True)
 
 
 class LazyLinear(Linear):
@@ -1816,6 +1933,7 @@ class LazyLinear(Linear):
             out_features=out_features,
             weight=unknown("torch"),
         )
+        equip(self, "LazyLinear", True)
 
 
 class LinearCrossEntropyLoss(_WeightedLoss):
@@ -1846,6 +1964,7 @@ class LinearCrossEntropyLoss(_WeightedLoss):
             reduction=reduction,
             weight=weight,
         )
+        equip(self, "LinearCrossEntropyLoss", True)
 
 
 class MultiLabelSoftMarginLoss(_WeightedLoss):
@@ -1855,6 +1974,7 @@ class MultiLabelSoftMarginLoss(_WeightedLoss):
         self, weight=None, size_average=None, reduce=None, reduction="mean", *args, **kwargs
     ):
         vars(self).update(reduction=reduction, weight=weight)
+        equip(self, "MultiLabelSoftMarginLoss", False)
 
 
 class MultiMarginLoss(_WeightedLoss):
@@ -1872,6 +1992,7 @@ class MultiMarginLoss(_WeightedLoss):
         **kwargs,
     ):
         vars(self).update(margin=margin, p=p, reduction=reduction, weight=weight)
+        equip(self, "MultiMarginLoss", False)
 
 
 class NLLLoss(_WeightedLoss):
@@ -1888,6 +2009,7 @@ class NLLLoss(_WeightedLoss):
         **kwargs,
     ):
         vars(self).update(ignore_index=ignore_index, reduction=reduction, weight=weight)
+        equip(self, "NLLLoss", False)
 
 
 class SyncBatchNorm(_BatchNorm):
@@ -1920,6 +2042,7 @@ class SyncBatchNorm(_BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "SyncBatchNorm", True)
 
 
 class ZeroPad1d(ConstantPad1d):
@@ -1961,6 +2084,7 @@ class NLLLoss2d(NLLLoss):
         **kwargs,
     ):
         vars(self).update(ignore_index=ignore_index, reduction=reduction, weight=weight)
+        equip(self, "NLLLoss2d", False)
 
 
 class LazyBatchNorm1d(_LazyNormBase, _BatchNorm):
@@ -1989,6 +2113,7 @@ class LazyBatchNorm1d(_LazyNormBase, _BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyBatchNorm1d", True)
 
 
 class LazyBatchNorm2d(_LazyNormBase, _BatchNorm):
@@ -2017,6 +2142,7 @@ class LazyBatchNorm2d(_LazyNormBase, _BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyBatchNorm2d", True)
 
 
 class LazyBatchNorm3d(_LazyNormBase, _BatchNorm):
@@ -2045,6 +2171,7 @@ class LazyBatchNorm3d(_LazyNormBase, _BatchNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyBatchNorm3d", True)
 
 
 class LazyConv1d(Conv1d):
@@ -2076,6 +2203,7 @@ class LazyConv1d(Conv1d):
             stride=times(stride, 1),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConv1d", True)
 
 
 class LazyConv2d(Conv2d):
@@ -2107,6 +2235,7 @@ class LazyConv2d(Conv2d):
             stride=times(stride, 2),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConv2d", True)
 
 
 class LazyConv3d(Conv3d):
@@ -2138,6 +2267,7 @@ class LazyConv3d(Conv3d):
             stride=times(stride, 3),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConv3d", True)
 
 
 class LazyInstanceNorm1d(_LazyNormBase, _InstanceNorm):
@@ -2166,6 +2296,7 @@ class LazyInstanceNorm1d(_LazyNormBase, _InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyInstanceNorm1d", True)
 
 
 class LazyInstanceNorm2d(_LazyNormBase, _InstanceNorm):
@@ -2194,6 +2325,7 @@ class LazyInstanceNorm2d(_LazyNormBase, _InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyInstanceNorm2d", True)
 
 
 class LazyInstanceNorm3d(_LazyNormBase, _InstanceNorm):
@@ -2222,6 +2354,7 @@ class LazyInstanceNorm3d(_LazyNormBase, _InstanceNorm):
             track_running_stats=track_running_stats,
             weight=unknown("torch") if affine else None,
         )
+        equip(self, "LazyInstanceNorm3d", True)
 
 
 class LazyConvTranspose1d(ConvTranspose1d):
@@ -2255,6 +2388,7 @@ class LazyConvTranspose1d(ConvTranspose1d):
             stride=times(stride, 1),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConvTranspose1d", True)
 
 
 class LazyConvTranspose2d(ConvTranspose2d):
@@ -2288,6 +2422,7 @@ class LazyConvTranspose2d(ConvTranspose2d):
             stride=times(stride, 2),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConvTranspose2d", True)
 
 
 class LazyConvTranspose3d(ConvTranspose3d):
@@ -2321,3 +2456,4 @@ class LazyConvTranspose3d(ConvTranspose3d):
             stride=times(stride, 3),
             weight=unknown("torch"),
         )
+        equip(self, "LazyConvTranspose3d", True)

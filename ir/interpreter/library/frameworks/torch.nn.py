@@ -1,21 +1,55 @@
 from collections import OrderedDict
 
-from _irtool import adopt, compute, some, unknown
-from _layers import Children, Keyed, Layer, Listed, set_children, walk
+from _irtool import adopt, compute, doubt_dtypes, has_input, named_parameters, some, unknown
+from _layers import (
+    Children,
+    Keyed,
+    Layer,
+    Listed,
+    OwnParameters,
+    call_with_hooks,
+    cast,
+    set_children,
+    set_parameters,
+    walk,
+)
+from torch import Tensor
 from torch.nn.layers import *
 from torch.nn.layers import OF_EVERY_LAYER
+from torch.nn.parameter import Parameter
 
 
 class Module(Layer):
     _unmodelled = OF_EVERY_LAYER
     _modules = property(Children, set_children)
+    _parameters = property(OwnParameters, set_parameters)
     add_module = register_module = adopt
     register_parameter = Layer.register_buffer
     named_children = Layer._named_children
     forward = compute
 
     def __call__(self, *args, **kwargs):
+        if self._hooked and has_input():
+            return call_with_hooks(self, self.forward, args, kwargs)
         return self.forward(*args, **kwargs)
+
+    # One that `eval()` does not reach, as in a plain list, may be in either mode.
+    _is_training = unknown("bool")
+
+    def train(self, mode=True):
+        if has_input():
+            self.training = mode
+            for layer in self.children():
+                layer.train(mode)
+        return self
+
+    def eval(self):
+        return self.train(False) if has_input() else self
+
+    def load_state_dict(self, state_dict, strict=True, assign=False):
+        if assign:
+            doubt_dtypes()
+        return unknown()
 
     def children(self):
         return (layer for _, layer in self.named_children())
@@ -35,22 +69,26 @@ class Module(Layer):
         owner, _, name = target.rpartition(".")
         setattr(self.get_submodule(owner), name, module)
 
-    def parameters(self, *args, **kwargs):
+    def named_parameters(self, prefix="", recurse=True, remove_duplicate=True):
+        pairs = named_parameters(self, recurse, remove_duplicate)
+        return ((prefix + "." + name, each) for name, each in pairs) if prefix else iter(pairs)
+
+    def parameters(self, recurse=True):
+        return (each for _, each in named_parameters(self, recurse))
+
+    def get_parameter(self, target):
+        return self.get_submodule(target)
+
+    def buffers(self, *args, **kwargs):
         return iter(some(unknown("torch")))
 
-    def named_parameters(self, *args, **kwargs):
+    def named_buffers(self, *args, **kwargs):
         return iter(some((unknown("str"), unknown("torch"))))
 
-    def type(self, *args, **kwargs):
+    def share_memory(self, *args, **kwargs):
         return self
 
-    buffers, named_buffers, to_empty, share_memory, xpu = (
-        parameters,
-        named_parameters,
-        type,
-        type,
-        type,
-    )
+    to_empty, xpu, type = share_memory, share_memory, cast
 
 
 class Sequential(Listed, Module):
@@ -97,20 +135,54 @@ class ModuleDict(Keyed, Module):
             self.update(modules)
 
 
-class ParameterList(Module):
-    _unmodelled = "append extend keys values items update get pop setdefault"
+class ParameterDict(Module):
+    _unmodelled = "clear copy fromkeys pop popitem setdefault"
+
+    def __init__(self, parameters=None):
+        vars(self)["_keys"] = {}
+        self.update(parameters or {})
+
+    def __setitem__(self, key, value):
+        self._keys[key] = None
+        is_plain = isinstance(value, Tensor) and not isinstance(value, Parameter)
+        setattr(self, str(key), Parameter(value) if is_plain else value)
+
+    def update(self, parameters):
+        for key, value in dict(parameters).items():
+            self[key] = value
 
     # fmt: off
-    def __getitem__(self, index): return unknown("torch")
-    def __setitem__(self, index, value): ...
-    def __iter__(self): return iter(some(unknown()))
-    def __len__(self): return unknown("int")
-    def __contains__(self, key): return unknown("bool")
-    def __iadd__(self, others): return self
+    def __getitem__(self, key): return getattr(self, str(key))
+    def __iter__(self): return iter(self._keys)
+    def __len__(self): return len(self._keys)
+    def __contains__(self, key): return key in self._keys
+    def keys(self): return self._keys.keys()
+    def values(self): return [getattr(self, str(key)) for key in self._keys]
+    def items(self): return zip(self._keys, self.values())
+    def get(self, key, default=None): return self[key] if key in self else default
     # fmt: on
 
 
-class ParameterDict(ParameterList): ...
+class ParameterList(Module):
+    def __init__(self, values=None):
+        vars(self)["_keys"] = {}
+        self.extend(values or ())
+
+    def __setitem__(self, index, value):
+        ParameterDict.__setitem__(self, index + len(self) if index < 0 else index, value)
+
+    def extend(self, values):
+        for value in values:
+            self[len(self)] = value
+        return self
+
+    # fmt: off
+    def __getitem__(self, index): return ParameterDict.values(self)[index]
+    def __iter__(self): return iter(ParameterDict.values(self))
+    def __len__(self): return len(self._keys)
+    def append(self, value): return self.extend([value])
+    # fmt: on
+    __iadd__ = extend
 
 
 class DataParallel(Module):

@@ -1,7 +1,8 @@
 from _irtool import unknown
+from torch.nn import utils
 
 
-def weight_norm(module, *args, **options):
+def spectral_norm(module, *args, **options):
     """The layer gets a subclass, which computes its weight."""
     if not hasattr(module, "parametrizations"):
         cls = type(module)
@@ -10,4 +11,5 @@ def weight_norm(module, *args, **options):
     return module
 
 
-spectral_norm = orthogonal = weight_norm
+def weight_norm(module, name="weight", dim=0):
+    return spectral_norm(utils.weight_norm(module, name, dim))

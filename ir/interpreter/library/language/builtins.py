@@ -463,6 +463,12 @@ class _more_str:
 
 
 class _more_tuple:
+    def numel(self):
+        """`torch.Size` is taken for a tuple."""
+        import math
+
+        return math.prod(self)
+
     def count(self, value):
         return sum(1 for item in self if item is value or item == value)
 

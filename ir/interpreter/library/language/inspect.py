@@ -39,6 +39,9 @@ def unwrap(function):
 
 
 def signature(function, **options):
+    listed = _irtool.parameters(function)
+    if is_known(listed) and not _irtool.surely(isinstance(function, _function)):
+        return Signature([Parameter(*each) for each in listed])
     is_bound = is_known(function) and not isinstance(function, _function)
     if not is_known(function) or isinstance(function, partial):
         return unknown()

@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/catalogue/catalogue.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "rewrite/catalogue/catalogue.h"
 #include "rewrite/passes/upgrade/instances.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
@@ -258,7 +258,7 @@ bool KeepRate(Site& site) {
 bool DefaultInitialisers(Site& site) {
   const bool is_dense = site.last() == "Dense";
   std::string signature;
-  for (const std::string_view name : Catalogue::Of("mindspore", site.context.options())
+  for (const std::string_view name : Catalogue::Of("mindspore", site.context.options().To("numpy"))
                                          ->Find("mindspore.nn." + std::string(site.last()))
                                          .parameters)
     signature.append(name).append(name == "has_bias" ? (is_dense ? "=True " : "=False ")

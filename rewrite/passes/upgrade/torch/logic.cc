@@ -3,9 +3,9 @@
 #include <ranges>
 
 #include "ir/flow/syntax.h"
+#include "ir/operators/catalogue/catalogue.h"
 #include "ir/operators/operator.h"
 #include "ir/support/words.h"
-#include "rewrite/catalogue/catalogue.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
@@ -14,7 +14,7 @@ namespace irtool::upgrade {
 namespace {
 
 Lookup Today(const Site& site) {
-  return Catalogue::Of(site.package(), site.context.options())->Find(site.dotted, 9);
+  return Catalogue::Of(site.package(), site.context.options().To("numpy"))->Find(site.dotted, 9);
 }
 
 // Binds the call to today's parameters, which still begin as the old ones did, and then `more`.

@@ -5,7 +5,7 @@
 //   name/          a submodule              name>other       another module
 //   name?          an object that hides a submodule; `name!` if it did not always
 //   -name          an older release had it
-#include "rewrite/catalogue/catalogue.h"
+#include "ir/operators/catalogue/catalogue.h"
 
 #include <algorithm>
 #include <bit>
@@ -95,10 +95,10 @@ std::optional<std::string_view> Lookup::WeightsFor(std::string_view flag) const 
   return std::nullopt;
 }
 
-const Catalogue* Catalogue::Of(std::string_view package, const Options& options) {
+const Catalogue* Catalogue::Of(std::string_view package, std::optional<Release> of_numpy) {
   const Catalogue* found = nullptr;
   // NumPy 1.26 is what MindSpore needs, so NumPy 2 counts only if the user asks for it.
-  const bool wants_first = package == "numpy" && options.To("numpy") < Release{2, 0};
+  const bool wants_first = package == "numpy" && of_numpy < Release{2, 0};
   for (const Catalogue& each : kCatalogues) {
     if (each.package == package && (found == nullptr || !wants_first)) found = &each;
   }

@@ -1,12 +1,13 @@
 // The names and keywords of each package's newest release, and those that it has lost.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "rewrite/options.h"
+#include "ir/operators/release.h"
 
 namespace irtool {
 
@@ -34,7 +35,7 @@ struct Lookup {
 class Catalogue {
  public:
   // Null for a package that has no table.
-  static const Catalogue* Of(std::string_view package, const Options& options);
+  static const Catalogue* Of(std::string_view package, std::optional<Release> of_numpy = {});
 
   // The first `modules` parts are the path of an import, and the others attributes.
   const Lookup& Find(std::string_view dotted, size_t modules = 1) const;
