@@ -39,8 +39,8 @@ std::string FileOfModule(const std::string& dotted, interpreter::Installation& i
 // The program is about to end, and freeing a large model takes a twentieth of its time.
 template <typename T, typename... Arguments>
 T& Lasting(Arguments&&... arguments) {
-  static auto* const kAll = new std::deque<T>;
-  return kAll->emplace_back(std::forward<Arguments>(arguments)...);
+  static auto* const all = new std::deque<T>;
+  return all->emplace_back(std::forward<Arguments>(arguments)...);
 }
 
 network::Graph TraceObjects(network::SourceObjects& objects, const std::string& expression,

@@ -121,7 +121,7 @@ Referents ObjectLookup::Bound(NodeId name) {
   if (tree_[target].field != Field::kTarget || tree_.Is(binder, Kind::kAugAssign)) return {};
   const NodeId iterable = tree_.Child(binder, Field::kIter);
   const NodeId source = iterable != kNoNode ? iterable : tree_.Child(binder, Field::kValue);
-  const Referents given = Of(source);
+  Referents given = Of(source);
   if (given.empty() || (iterable == kNoNode && target == name)) return given;
 
   Proxies proxies(*this, kNoNode);
