@@ -141,10 +141,10 @@ std::string RequireName(Editor& editor, Place place, NodeId use, std::string_vie
       if (neighbour == kNoNode || (near == kNoNode && tree.Next(neighbour) == statement))
         neighbour = statement;
       const std::string imported = ImportedAs(tree, name);
-      // `import collections` need not bring `collections.abc`.
+      // `import collections` need not bring `collections.abc`, nor an old SciPy its parts.
       const bool leads_there =
           dotted == imported || (dotted.starts_with(imported) && dotted[imported.size()] == '.' &&
-                                 imported != "collections");
+                                 imported != "collections" && imported != "scipy");
       if (!leads_there || imported.size() <= longest ||
           !IsUnshadowed(names, use, tree.Name(name), imported))
         continue;

@@ -13,9 +13,10 @@ namespace irtool {
 namespace {
 
 Release ParseRelease(std::string_view package, std::string_view text) {
-  if (!Words{"mindspore torch torchvision numpy"}.Contains(package)) {
-    throw UsageError("unknown package `" + std::string(package) +
-                     "`: choose mindspore, torch, torchvision or numpy");
+  if (!Words{"mindspore torch torchvision numpy python pillow pyyaml scipy"}.Contains(package)) {
+    throw UsageError(
+        "unknown package `" + std::string(package) +
+        "`: choose mindspore, torch, torchvision, numpy, python, pillow, pyyaml or scipy");
   }
   Release release;
   const char* end = text.data() + text.size();

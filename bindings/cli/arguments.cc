@@ -75,7 +75,10 @@ void ValidateModels(const Arguments& arguments, size_t most) {
   if (arguments.Has("shape") &&
       (arguments.Has("input") || arguments.Has("inputs") || arguments.Has("live")))
     throw UsageError("--shape reads the source alone, so it does not go with --live or --input");
-  const bool rewrites = arguments.Has("rewrite") || arguments.operands.size() < most;
+  if (arguments.Has("against") && arguments.operands.size() > 1)
+    throw UsageError("--against takes one model, and finds the old one in git");
+  const bool rewrites =
+      arguments.Has("rewrite") || (arguments.operands.size() < most && !arguments.Has("against"));
   for (const char* name : {"pass", "skip", "level", "unsafe", "from", "to", "retarget", "match"}) {
     if (!rewrites && arguments.Has(name))
       throw UsageError(std::string("--") + name + " needs --rewrite");

@@ -166,6 +166,7 @@ constexpr OptionRow kOptions[] = {
     {0, "train", "", kRun, "call it in training mode"},
     {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},
     {'o', nullptr, "FILE", kRun, "write the outputs to a .npz file"},
+    {0, "against", "REV", kVerify, "take OLD, with its project, from that git revision"},
     {0, "old-python", "PATH", kVerify, "run OLD there, as with an older framework"},
     {0, "old-mode", "MODE", kVerify, "how OLD runs: eager (default) or graph", CheckMode},
     {0, "rtol", "X", kVerify, "the relative tolerance (default: by dtype)", CheckTolerance},

@@ -31,7 +31,7 @@ constexpr std::string_view kFamilies =
 constexpr std::string_view kTraits =
     "writes random updates acts unseen reshapes flag_first flag_later same view strict telling "
     "passes makes typed weights "
-    "describes imitates of_layer no_layer eager derives scales weighs each";
+    "describes imitates of_layer no_layer eager derives scales weighs each transposes";
 
 template <typename Enumeration>
 Enumeration Parsed(std::string_view words, std::string_view word) {

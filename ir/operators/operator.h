@@ -83,31 +83,32 @@ enum class Family : uint8_t {
 
 // Without any of the first five, an operator only computes its result.
 enum class Trait : uint8_t {
-  kWrites,     // Into its input.
-  kRandom,     // It may draw random numbers.
-  kUpdates,    // Running statistics.
-  kActs,       // It has some other effect, but neither keeps nor calls its arguments.
-  kUnseen,     // It may do anything with them.
-  kReshapes,   // Its write may change the input's rank or dtype.
-  kFlagFirst,  // In PyTorch, the first argument after the input may ask it to write.
-  kFlagLater,  // Likewise any later one.
-  kSame,       // The result may be the input itself.
-  kView,       // It may share the input's memory.
-  kStrict,     // It raises unless its input is a Tensor.
-  kTelling,    // Only a Tensor has this method. For sizes, that takes two or more.
-  kPasses,     // Given an array or an object, it may give one.
-  kMakes,      // It needs no tensor as its input.
-  kTyped,      // It may take a dtype by position.
-  kWeights,    // The layer has parameters or buffers.
-  kDescribes,  // The result does not depend on the input's values.
-  kImitates,   // It takes only the shape or dtype of its argument.
-  kOfLayer,    // A method or attribute of layers, and not of tensors.
-  kNoLayer,    // A class in `nn` that is no layer.
-  kEager,      // Graph mode refuses to compile it.
-  kDerives,    // It makes a function that runs its input, as a gradient does.
-  kScales,     // It measures spread, or divides by it, as a normalisation does.
-  kWeighs,     // It turns scores into weights, as attention does.
-  kEach,       // It works element by element, and its tensors broadcast.
+  kWrites,      // Into its input.
+  kRandom,      // It may draw random numbers.
+  kUpdates,     // Running statistics.
+  kActs,        // It has some other effect, but neither keeps nor calls its arguments.
+  kUnseen,      // It may do anything with them.
+  kReshapes,    // Its write may change the input's rank or dtype.
+  kFlagFirst,   // In PyTorch, the first argument after the input may ask it to write.
+  kFlagLater,   // Likewise any later one.
+  kSame,        // The result may be the input itself.
+  kView,        // It may share the input's memory.
+  kStrict,      // It raises unless its input is a Tensor.
+  kTelling,     // Only a Tensor has this method. For sizes, that takes two or more.
+  kPasses,      // Given an array or an object, it may give one.
+  kMakes,       // It needs no tensor as its input.
+  kTyped,       // It may take a dtype by position.
+  kWeights,     // The layer has parameters or buffers.
+  kDescribes,   // The result does not depend on the input's values.
+  kImitates,    // It takes only the shape or dtype of its argument.
+  kOfLayer,     // A method or attribute of layers, and not of tensors.
+  kNoLayer,     // A class in `nn` that is no layer.
+  kEager,       // Graph mode refuses to compile it.
+  kDerives,     // It makes a function that runs its input, as a gradient does.
+  kScales,      // It measures spread, or divides by it, as a normalisation does.
+  kWeighs,      // It turns scores into weights, as attention does.
+  kEach,        // It works element by element, and its tensors broadcast.
+  kTransposes,  // Its result has the input's memory, with the axes in another order.
 };
 
 // A row. What it does not say is unknown.

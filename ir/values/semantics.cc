@@ -57,10 +57,16 @@ Sorts NumberResult(Sorts left, Variant operation, Sorts right) {
          (is_whole ? kInt : 0) | (may_be_flag ? kBool : 0);
 }
 
+bool IsOutOfOrder(const Value& value) {
+  return value.MayBe(kTorchTensor) && (value.type.is_transposed || value.type.follows_transposed);
+}
+
 TensorType TypeOfResult(const Value& left, Variant operation, const Value& right) {
   TensorType type{Promoted(left, right),
                   Broadcast(left.TypeOfData().ranks, right.TypeOfData().ranks)};
   if (operation == Variant::kMatMult) type.ranks = kAnyRank;
+  type.follows_transposed =
+      operation != Variant::kMatMult && IsOutOfOrder(left.is_number() ? right : left);
   // Releases differ on what dividing integers gives, and on arithmetic of bools.
   if ((operation == Variant::kDiv || operation == Variant::kPow) && (type.dtypes & kIntegral) != 0)
     type.dtypes |= kFloats | kInts;
@@ -161,7 +167,9 @@ class Application {
 
   Value Tensor() const {
     const bool is_plain = !operands_.is_unclear && Keyword("out") == nullptr;
-    return Value{TensorSortOf(framework_), is_plain ? TensorType{Dtypes(), Ranks()} : TensorType()};
+    const TensorType type{Dtypes(), Ranks(), row_.Has(Trait::kTransposes),
+                          row_.Has(Trait::kEach) && IsOutOfOrder(Input())};
+    return Value{TensorSortOf(framework_), is_plain ? type : TensorType()};
   }
 
   Value PassedOn() const {

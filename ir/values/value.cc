@@ -92,6 +92,8 @@ Value& Value::Join(const Value& other) {
     if (!MayBe(sort::kTyped)) type = {0, 0};
     type.dtypes |= other.type.dtypes;
     type.ranks |= other.type.ranks;
+    type.is_transposed |= other.type.is_transposed;
+    type.follows_transposed |= other.type.follows_transposed;
   }
 
   // None is made nowhere, and is never changed.

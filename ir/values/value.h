@@ -71,6 +71,9 @@ struct TensorType {
 
   uint8_t dtypes = kAnyDtype;
   uint16_t ranks = kAnyRank;
+  // Unlike those, these say what was seen on some path. Without them it may still be so.
+  bool is_transposed = false;
+  bool follows_transposed = false;  // It is new, with the order in memory of a transposed input.
 
   bool operator==(const TensorType&) const = default;
 };

@@ -13,7 +13,8 @@
 namespace irtool {
 namespace {
 
-constexpr std::string_view kDeclarable[] = {"mindspore", "torch", "torchvision", "numpy"};
+constexpr std::string_view kDeclarable[] = {"mindspore", "torch",  "torchvision",
+                                            "numpy",     "pyyaml", "scipy"};
 
 bool IsList(std::string_view name) { return name.ends_with(".txt") || name.ends_with(".in"); }
 

@@ -26,6 +26,8 @@ constexpr Distribution kDistributions[] = {
      {1, 13}},
     {"torchvision", {"torchvision torchvision-cpu torchvision-nightly"}},
     {"numpy", {"numpy numpy-base"}, {1, 26}},
+    {"pyyaml", {"pyyaml"}},
+    {"scipy", {"scipy"}},
 };
 
 constexpr std::string_view kSigns = "<>=!~^";

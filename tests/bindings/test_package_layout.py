@@ -8,7 +8,12 @@ from support.program import PROJECT
 
 PACKAGE = PROJECT / "bindings/python/irtool"
 PORTABLE = ("_common", "_frameworks", "_verifying", "_worker")
-NEED_IRTOOL = ("_worker/commands.py", "_worker/process.py", "_worker/drawing.py")
+NEED_IRTOOL = (
+    "_worker/commands.py",
+    "_worker/process.py",
+    "_worker/drawing.py",
+    "_worker/revision.py",
+)
 
 EDIT = """
 import sys

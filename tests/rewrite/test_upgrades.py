@@ -63,7 +63,9 @@ def examples(*passes):
             fix = re.search(r"After \((\w+)|$", section)[1] or "none"
             release = re.search(r"With `--from \w+=([\d.]+)|$", section)[1] or ""
             is_torch = "remap" in name or re.search(
-                r"torch|\bF\.|nn\.init|require_grad|\.float\(", body
+                r"torch|\bF\.|nn\.init|require_grad|\.float\(|"
+                r"import (collections|Image|yaml|scipy)",
+                body,
             )
             yield Case(
                 rule, "torch" if is_torch else "mindspore", fix, release, body, MEANT.get(rule, "")
@@ -314,3 +316,21 @@ def test_what_has_no_rule_is_reported_in_every_format():
     assert lines[0].startswith(
         "::error title=upgrade-apis/removed-name,file=a b%2Cc.py,line=2,col=1::"
     )
+
+
+@pytest.mark.parametrize("use", [".max(1) < 4.0", ".min(-1).expand_dims(-1)"])
+def test_an_extreme_that_is_used_as_one_tensor_breaks(use):
+    old = upgrade_cases.source("mindspore", f"y = m{use}\n")
+    result = irtool.rewrite(old)
+    assert [(each.level, each.fix) for each in result.findings] == [("breaks", "safe")]
+    with pytest.raises((TypeError, AttributeError)):
+        upgrade_cases.result_of("mindspore", old, "old.py")
+    m = upgrade_cases.arrays()[1]
+    meant = m.max(1) < 4 if "max" in use else m.min(-1)[:, None]
+    assert upgrade_cases.result_of("mindspore", result.code, "new.py")["values"] == meant.tolist()
+
+
+def test_a_declared_pyyaml_holds_its_fix_back():
+    files = {"load.py": "import yaml\nyaml.load('1')\n", "requirements.txt": "PyYAML==3.13\n"}
+    assert [each["fix"] for each in findings_of(files)] == [None]
+    assert [each["fix"] for each in findings_of(files, "--to", "pyyaml=6")] == ["safe"]

@@ -78,6 +78,8 @@ Value Subscript(Evaluator& evaluator, Ref ref) {
                    ? container.Item(IntegerLiteral(tree, index))
                    : container.Without(sliceable | (container.MayBe(kLayers) ? kObject : 0)).Item();
   if (container.Is(kTyped)) item.type.ranks = RanksAfterIndex(tree, index, container.type.ranks);
+  if (item.MayBe(kTorchTensor) && tree.Is(index, Kind::kSlice))
+    item.type.follows_transposed = container.type.follows_transposed;
   if (sliceable != 0) item.Join(Value::Container(sliceable, container.Only(sliceable).Item()));
   return item;
 }

@@ -216,7 +216,7 @@ void FindThrough(RuleContext& context, const Import& import, std::vector<Move>& 
 }  // namespace
 
 void FindCudaNames(RuleContext& context, std::vector<Move>& moves) {
-  for (const Import& import : upgrade::FindImports(context.module())) {
+  for (const Import& import : upgrade::FindImports(context.module(), upgrade::kPackages)) {
     if (library::Package(import.dotted) == "torch") FindThrough(context, import, moves);
   }
   // `from common import torch`, or `*`.

@@ -4,6 +4,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/evidence.h"
 
 namespace irtool::tensor_methods {
@@ -151,6 +152,23 @@ Proposal OldCall::Fix(CallTemplate now, Verdict verdict) const {
                    "the result is the same on the CPU, but eager Ascend would run another kernel");
   }
   return proposal;
+}
+
+OldCall::AsTensor OldCall::UseOfResult() const {
+  const NodeId result = tree().WithParentheses(bound_.node());
+  const NodeId user = tree().Parent(result);
+  if (tree().Is(user, Kind::kAttribute)) {
+    const bool is_of_pair = Words{"count index values indices"}.Contains(tree().Name(user)) ||
+                            tree().Name(user).starts_with('_');
+    return is_of_pair ? AsTensor::kNo : AsTensor::kSurely;
+  }
+  const std::vector<NodeId> operands = tree().Children(user).ToVector();
+  if (!tree().Is(user, Kind::kCompare) || operands.size() != 2 ||
+      tree()[user].variant < Variant::kLt || tree()[user].variant > Variant::kGtE)
+    return AsTensor::kNo;
+  const Value other = context_.values().Of(operands[operands[0] == result ? 1 : 0]);
+  if (other.is_number()) return AsTensor::kSurely;
+  return other.MayBe(sort::kSequence) ? AsTensor::kNo : AsTensor::kLikely;
 }
 
 Proposal OldCall::Ambiguous(Level level, std::string message, std::string advice,

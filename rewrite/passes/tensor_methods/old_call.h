@@ -59,6 +59,10 @@ class OldCall {
   // For a report about a call that is everywhere.
   Value GlanceAt(std::string_view parameter) const;
 
+  // How the result is used, if a tuple could not be: by an attribute, or compared with a number.
+  enum class AsTensor : uint8_t { kNo, kLikely, kSurely };
+  AsTensor UseOfResult() const;
+
   // The same call, less an argument. Only for literals, whose loss has no effect.
   OldCall Without(std::string_view parameter) const;
   Argument Pass(std::string_view parameter, std::string_view keyword = {}) const;

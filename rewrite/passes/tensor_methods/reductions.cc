@@ -99,8 +99,10 @@ Answer Extreme(const OldCall& call) {
     target.arguments[0].keyword = "dim";
     if (call.Has("keepdims")) target.arguments[1].keyword = "keepdim";
   }
+  const OldCall::AsTensor use =
+      call.HasKeywords() || !may_be_int_alone ? OldCall::AsTensor::kNo : call.UseOfResult();
   Proposal proposal =
-      call.HasKeywords()
+      call.HasKeywords() || use == OldCall::AsTensor::kSurely
           ? call.Fix(target)
           : call.Ambiguous(
                 Level::kDiffers,
@@ -108,6 +110,11 @@ Answer Extreme(const OldCall& call) {
                     "(k)` gives values and indices in eager mode, but only values in graph mode",
                 "write `" + name + "(dim=k)` for both, or `" + name + "(dim=k)[0]` for the values",
                 may_be_int_alone ? std::optional(target) : std::nullopt);
+  if (use != OldCall::AsTensor::kNo) {
+    proposal.level = Level::kBreaks;
+    proposal.message =
+        "`" + name + "(k)` gives values and indices in eager mode, and they are used as one tensor";
+  }
   if (!axis.Is(kInt)) {
     proposal.Doubt(call.Expression("axis"),
                    "`dim` raises on None or a tuple, and nothing proves that this is an int");

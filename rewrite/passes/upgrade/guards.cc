@@ -12,7 +12,7 @@ namespace {
 
 // `TORCH_VERSION`, `is_torch_greater_than_1_8` or `MS_2`, but not a model's `version`.
 bool NamesRelease(std::string_view spelled) {
-  if (spelled == "__version__") return true;
+  if (Words{"__version__ version_info PY2 PY3"}.Contains(spelled)) return true;
   if (spelled.size() < std::string_view("ms_2").size()) return false;
   const std::string name = Lowered(spelled);
   bool names_package = false;
@@ -51,7 +51,9 @@ std::vector<NodeId> ReleaseReads(RuleContext& context) {
       const std::string_view package =
           library::Package(tree.Is(base, Kind::kName) ? context.values().Glance(base).library_name()
                                                       : StringLiteral(tree, asked).value_or(""));
-      if (library::IsKnownPackage(package)) reads.push_back(call);
+      if (library::IsKnownPackage(package) ||
+          Words{"PIL yaml scipy collections inspect time"}.Contains(package))
+        reads.push_back(call);
     }
   }
   return reads;

@@ -67,6 +67,7 @@ class OperatorChanges {
 
   void RunForAttributes() {
     for (const NodeId id : Occurrences("data")) DataItem(id);
+    for (const NodeId id : Occurrences("next")) IteratorNext(id);
     for (const NodeId id : Occurrences("T")) {
       const Value owner = tree_.Is(id, Kind::kAttribute)
                               ? SoughtType(context_, tree_.First(id),
@@ -236,6 +237,25 @@ class OperatorChanges {
       Propose("data-item", item, "write `.item()`", Rebuild(item, {tensor}, "$.item()"),
               std::nullopt, "only its name suggests that it has no axis");
     }
+  }
+
+  void IteratorNext(NodeId method) {
+    const NodeId call =
+        tree_.Is(method, Kind::kAttribute) ? Postfix(tree_, method, Kind::kCall) : kNoNode;
+    if (call == kNoNode || tree_.Last(call) != method) return;
+    const NodeId iterator = tree_.First(method);
+    // To the solver, what `iter` gives is a list. A real one has no `next` either.
+    const Value value = context_.values().Of(iterator).Without(sort::kNone);
+    if (!value.MayBe(sort::kList)) return;
+    std::string doubt =
+        value.Is(sort::kList) ? "" : "it may also be something that `iter` did not make";
+    if (const auto rival = context_.project().FileWithMethod(context_.module(), "next"))
+      doubt = *rival + " has a class with a method `next`";
+    Propose("iterator-next", call, "write `next(...)`",
+            Rebuild(call, {iterator}, "@builtins.next($)"),
+            Proof{Proof::By::kOrigin,
+                  context_.RemarkAt(value.origin, iterator, "it is an iterator on every path")},
+            doubt);
   }
 
   void InPlace(NodeId statement) {

@@ -82,6 +82,18 @@ void CheckMethods(RuleContext& context, const Methods& methods) {
   }
 }
 
+// Most files import one of these, so only those that also have the name of a row are looked at.
+void CheckLibraries(RuleContext& context) {
+  const auto has = [&](std::string_view name) { return MayImport(context.tree(), name); };
+  std::string packages;
+  for (const Row& row : LibraryRows()) {
+    const std::string_view package = library::Package(row.home);
+    if (has(package) && std::ranges::any_of(Split(row.names, ' '), has))
+      packages.append(package).append(" ");
+  }
+  if (!packages.empty()) ProposeForImports(context, FindImports(context.module(), Words(packages)));
+}
+
 }  // namespace
 
 std::vector<Rule> TorchMethodRules() {
@@ -92,7 +104,8 @@ std::vector<Rule> TorchMethodRules() {
 
 std::vector<Rule> UpgradeRules() {
   std::vector<Rule> rules;
-  for (const auto rows : {MindSporeRows(), NumPyRows(), TorchRows()}) AddRules(rows, rules);
+  for (const auto rows : {MindSporeRows(), NumPyRows(), LibraryRows(), TorchRows()})
+    AddRules(rows, rules);
   const auto report = [&](std::string_view name, std::string_view summary,
                           std::string_view example) {
     rules.push_back({.name = name, .summary = summary, .example = example, .package = "mindspore"});
@@ -120,12 +133,13 @@ void CheckTorchMethods(RuleContext& context) {
 }
 
 void CheckUpgrades(RuleContext& context) {
+  CheckLibraries(context);
   static const std::vector<std::string_view> packages = Split(kPackages.text, ' ');
   if (std::ranges::none_of(packages,
                            [&](std::string_view each) { return MayImport(context.tree(), each); }))
     return;
-  const std::vector<Import> imports =
-      FindImports(context.module(), [&](const Reference& use) { return IsPlainUse(context, use); });
+  const std::vector<Import> imports = FindImports(
+      context.module(), kPackages, [&](const Reference& use) { return IsPlainUse(context, use); });
   ReportUnknownNames(context, imports, ProposeForImports(context, imports));
   static const Methods methods = MethodsAt(MindSporeRows(), "Dataset");
   if (context.module().Imports("mindspore")) CheckMethods(context, methods);

@@ -71,7 +71,7 @@ std::string_view UpToPart(std::string_view dotted, size_t part) {
   return dotted.substr(0, end);
 }
 
-std::vector<Import> FindImports(Module& module,
+std::vector<Import> FindImports(Module& module, Words packages,
                                 const std::function<bool(const Reference&)>& skips) {
   const Tree& tree = module.tree();
   std::vector<Import> imports;
@@ -83,7 +83,7 @@ std::vector<Import> FindImports(Module& module,
     const bool is_from = tree.Is(statement, Kind::kImportFrom);
     for (const NodeId alias : tree.Children(statement)) {
       const std::string_view path = tree.Name(is_from ? statement : alias);
-      if (!kPackages.Contains(library::Package(path))) continue;
+      if (!packages.Contains(library::Package(path))) continue;
       Import& import = imports.emplace_back(Import{alias, std::string(path), CountParts(path)});
       const NodeId name = tree.First(alias);
       if (name == kNoNode) {

@@ -35,8 +35,8 @@ struct Import {
 
 // The reference that starts at a read of a variable that holds `dotted`.
 Reference ReferenceAt(const Tree& tree, NodeId read, std::string_view dotted);
-// In source order. The uses for which `skips` holds are only counted.
-std::vector<Import> FindImports(Module& module,
+// Those of the packages, in source order. The uses for which `skips` holds are only counted.
+std::vector<Import> FindImports(Module& module, Words packages,
                                 const std::function<bool(const Reference&)>& skips = {});
 
 // Up to the end of a part, which counts from 0.

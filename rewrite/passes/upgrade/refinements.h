@@ -57,6 +57,10 @@ bool Uint8Mask(Site& site);
 bool IsTensorMethod(Site& site);
 bool ScalarFirst(Site& site);
 
+// In torch/values.cc.
+bool ViewOutOfOrder(Site& site);
+bool FractionalBounds(Site& site);
+
 // In torch/legacy_function.cc.
 bool InstanceFunction(Site& site);
 

@@ -95,10 +95,12 @@ inline constexpr std::string_view kPyVision = "mindspore.dataset.vision.py_trans
 inline constexpr std::string_view kPyTransforms = "mindspore.dataset.transforms.py_transforms";
 inline constexpr std::string_view kFunctionalTensor = "torchvision.transforms.functional_tensor";
 
+// As `--from` and `--to` name it.
 std::string_view PackageOf(const Row& row);
 
 std::span<const Row> MindSporeRows();
 std::span<const Row> NumPyRows();
+std::span<const Row> LibraryRows();
 std::span<const Row> TorchRows();
 std::span<const Row> TorchMethodRows();
 std::span<const MovedModule> MovedModules();

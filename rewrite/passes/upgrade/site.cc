@@ -9,6 +9,7 @@
 #include "ir/support/text.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/passes.h"
+#include "rewrite/passes/upgrade/references.h"
 
 namespace irtool::upgrade {
 namespace {
@@ -35,7 +36,7 @@ Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name
   if (package() == "mindspore") needs = std::max(needs, kOldestMindSpore);
   if (row.home != "Tensor" && row.home != "Dataset") proof = ProofOfName(name, this->dotted);
   if (!row.doubt.empty()) Doubt(std::string(row.doubt));
-  if (row.gone != Release() && context.options().To(package()) < row.gone) level = Level::kOutdated;
+  if (context.options().To(package()).value_or(row.gone) < row.gone) level = Level::kOutdated;
 }
 
 std::string_view Site::last() const { return library::LastPart(dotted); }
@@ -44,7 +45,11 @@ std::string_view Site::package() const { return PackageOf(row); }
 
 std::string_view PackageOf(const Row& row) {
   if (row.home == "Dataset") return "mindspore";
-  return row.home == "Tensor" || row.home == "functorch" ? "torch" : library::Package(row.home);
+  if (row.home == "Tensor" || row.home == "functorch") return "torch";
+  const std::string_view imported = library::Package(row.home);
+  if (imported == "PIL") return "pillow";
+  if (imported == "yaml") return "pyyaml";
+  return kPackages.Contains(imported) || imported == "scipy" ? imported : "python";
 }
 
 bool Site::Decline(NodeId where, std::string reason) {
@@ -55,7 +60,8 @@ bool Site::Decline(NodeId where, std::string reason) {
 std::span<const Row* const> RowsNamed(std::string_view name) {
   static const auto index = [] {
     std::unordered_map<std::string_view, std::vector<const Row*>> rows;
-    for (const auto table : {MindSporeRows(), NumPyRows(), TorchRows(), TorchMethodRows()}) {
+    for (const auto table :
+         {MindSporeRows(), NumPyRows(), LibraryRows(), TorchRows(), TorchMethodRows()}) {
       for (const Row& row : table) {
         for (const std::string_view each : Split(row.names, ' ')) rows[each].push_back(&row);
       }
@@ -91,7 +97,8 @@ std::span<const Row* const> RowsAt(std::string_view dotted, bool is_whole_name) 
 }
 
 const Row& RowOfRule(std::string_view rule) {
-  for (const auto table : {MindSporeRows(), NumPyRows(), TorchRows(), TorchMethodRows()}) {
+  for (const auto table :
+       {MindSporeRows(), NumPyRows(), LibraryRows(), TorchRows(), TorchMethodRows()}) {
     const auto found = std::ranges::find(table, rule, &Row::rule);
     if (found != table.end()) return *found;
   }

@@ -5,9 +5,12 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import signal
 import sys
-from typing import Any
+import tempfile
+from pathlib import Path
+from typing import Any, cast
 
 from irtool import _core
 from irtool._common import places
@@ -15,6 +18,7 @@ from irtool._common.failures import Failure
 from irtool._common.table import table
 from irtool._errors import Error, translated
 from irtool._verify import read_report
+from irtool._worker import revision
 from irtool._worker.process import Lost, Worker
 
 _DONE, _DIFFERS, _TROUBLE = 0, 1, 2
@@ -42,11 +46,13 @@ class _Command:
         }
         self._changed: list[str] = []
 
-    def _start(self, device: str, option: str = "python") -> Worker:
+    def _start(self, device: str, option: str = "python", directory: Path | None = None) -> Worker:
         """One for the CPU sees no card, so that a model which looks for one stays there."""
         python = self._last.get(option, self._last.get("python", sys.executable))
         timeout = float(self._last["timeout"]) if "timeout" in self._last else None
-        worker = Worker(self._stack, python, timeout, sees_cards=device != "cpu")
+        worker = Worker(
+            self._stack, python, timeout, sees_cards=device != "cpu", directory=directory
+        )
         worker.handlers = {"rewrite": self._rewrite}
         return worker
 
@@ -110,11 +116,25 @@ class _Command:
         self._print(report, "\n".join(lines))
         return _DONE
 
+    def _absolute_files(self) -> dict[str, Any]:
+        """OLD runs in another directory, and must get the same weights and inputs."""
+        weights = self._last.get("weights")
+        inputs = [
+            re.sub(r"^(\w+=)?(.*\.npy)$", lambda m: (m[1] or "") + os.path.abspath(m[2]), each)
+            for each in cast("list[str]", self._options["input"])
+        ]
+        return {"weights": weights and os.path.abspath(weights), "input": inputs}
+
     def verify(self) -> int:
-        names = self._operands[0], self._operands[-1]
-        rewrites = self._options["rewrite"] or len(self._operands) == 1
+        names, directory = [self._operands[0], self._operands[-1]], None
+        has_two = len(self._operands) > 1 or "against" in self._last
+        rewrites = self._options["rewrite"] or not has_two
         options = self._options
-        old, new = self._start("cpu", "old-python"), self._start(self._device)
+        if "against" in self._last:
+            scratch = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="irtool-")))
+            names[0], directory = revision.check_out(names[0], self._last["against"], scratch)
+            options = {**options, **self._absolute_files()}
+        old, new = self._start("cpu", "old-python", directory), self._start(self._device)
         new.handlers = {**new.handlers, "old": lambda request: old.call("answer", request)}
         # Both import their frameworks at once.
         reference = {"device": "cpu", "rewrite": False, "is_quiet": "old-python" not in self._last}
@@ -125,7 +145,7 @@ class _Command:
                 try:
                     worker.result()
                 except Failure as failure:
-                    subject = side if len(self._operands) > 1 else "the model"
+                    subject = side if has_two else "the model"
                     raise Failure(f"{subject} does not load: {failure}") from None
             if rewrites:
                 self._say_what_changed()

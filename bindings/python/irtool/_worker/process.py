@@ -30,7 +30,12 @@ class Worker(Channel):
     """`stack` ends it and removes what it left. `timeout` counts from now."""
 
     def __init__(
-        self, stack: contextlib.ExitStack, python: str, timeout: float | None, sees_cards: bool
+        self,
+        stack: contextlib.ExitStack,
+        python: str,
+        timeout: float | None,
+        sees_cards: bool,
+        directory: Path | None = None,
     ) -> None:
         self._timeout = timeout
         self._started = time.monotonic()
@@ -46,12 +51,17 @@ class Worker(Channel):
         environment.update(dict.fromkeys(() if sees_cards else _VISIBLE_CARDS, ""))
         try:
             self._process = subprocess.Popen(
-                [python, Path(__file__).with_name("boot.py"), *map(str, descriptors)],
+                [
+                    os.path.abspath(python) if os.sep in python else python,
+                    Path(__file__).absolute().with_name("boot.py"),
+                    *map(str, descriptors),
+                ],
                 stdin=subprocess.PIPE,
                 stdout=2,
                 stderr=self._log,
                 pass_fds=descriptors,
                 env=environment,
+                cwd=directory,
                 start_new_session=True,
             )
         except OSError as error:

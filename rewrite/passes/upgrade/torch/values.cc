@@ -1,0 +1,42 @@
+// Tensor methods that raise today only for some values.
+#include <algorithm>
+
+#include "ir/flow/syntax.h"
+#include "rewrite/evidence.h"
+#include "rewrite/passes/upgrade/refinements.h"
+
+namespace irtool::upgrade {
+
+// `reshape` gives the same view wherever `view` can.
+bool ViewOutOfOrder(Site& site) {
+  constexpr Release kKeepsOrder{1, 7};
+  const Tree& tree = site.tree();
+  const NodeId size = site.call->Value("size");
+  const bool is_alone = Arguments(tree, site.call->node()).ToVector().size() == 1;
+  const bool is_old = site.context.options().From("torch").value_or(kKeepsOrder) < kKeepsOrder;
+  const bool flattens = is_alone && IntegerLiteral(tree, size) == -1;
+  if (site.call->is_unclear() || site.call->Holds("size=") || !(flattens || is_old)) return false;
+  const auto is_out_of_order = [](const Value& each) { return each.type.follows_transposed; };
+  if (!is_out_of_order(
+          SoughtType(site.context, Receiver(tree, site.call->node()), is_out_of_order)))
+    return false;
+  return flattens || !is_alone || site.context.values().Of(size).Is(sort::kInt | sort::kSequence);
+}
+
+// Such a bound was taken for a number, and cut to an integer.
+bool FractionalBounds(Site& site) {
+  Values& values = site.context.values();
+  std::string arguments;
+  for (const std::string bound : {"min", "max"}) {
+    if (!site.call->Has(bound)) continue;
+    const Value value = values.TypeOf(site.call->Value(bound));
+    arguments += (site.call->Holds(bound + "=") ? bound + "=$" : "$") + bound;
+    arguments += value.is_tensor() && value.dtype() == Dtype::kFloat ? ".long(), " : ", ";
+  }
+  if (site.call->is_unclear() || arguments.find(".long") == arguments.npos) return false;
+  site.now.call = "$$(" + arguments.substr(0, arguments.size() - 2) + ")";
+  const Value receiver = values.TypeOf(Receiver(site.tree(), site.call->node()));
+  return receiver.is_tensor() && receiver.dtype() == Dtype::kInt;
+}
+
+}  // namespace irtool::upgrade
