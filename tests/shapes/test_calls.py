@@ -67,6 +67,12 @@ def test_arms_that_differ_leave_the_numbers_unknown():
     assert fields["outputs"] in (None, [{"shape": [None, 4], "dtype": "float32"}])
 
 
+def test_no_total_is_given_after_track_was_lost_in_the_constructor():
+    source = network(layers("a") + "\nelsewhere.patch(self)", "return x", before="import elsewhere")
+    fields = call(source, "2x4").fields
+    assert (fields["parameters"], fields["macs"]) == (None, None)
+
+
 def test_a_total_with_unknown_parts_says_so():
     init = layers("a") + "\nself.b = elsewhere.Layer(4)"
     source = network(init, "return self.b(self.a(x))", before="import elsewhere")

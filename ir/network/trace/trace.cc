@@ -138,7 +138,7 @@ Graph Tracer::Draw() {
   Graph graph = builder_.Finish();
   graph.has_input = m_.shapes.has_input;
   if (graph.has_input && wants_shapes_ && graph.faults.empty()) {
-    graph.macs = meter.Read();
+    graph.macs = all.empty() ? meter.Read() : "";
     const std::optional<std::vector<TensorShape>> outputs = ShapesIn(result);
     graph.has_outputs = outputs.has_value();
     if (outputs) graph.outputs = *outputs;
@@ -155,6 +155,7 @@ Graph Tracer::Draw() {
 
 // A network may override `train`, to freeze a part or to merge its adapters.
 void Tracer::SwitchToEval(Datum root) {
+  if (root->contents.lost.module != nullptr) return;  // Its own settings are not known.
   const Scoped muted(m_.muted, m_.observer);
   const Scoped observer(m_.observer, mirror_.source() != nullptr ? nullptr : m_.observer);
   const Outcome outcome =
