@@ -184,6 +184,12 @@ def test_a_hook_may_change_a_shape():
     assert call(network(init, "return self.a(x)"), "2x4").fields["outputs"][0]["shape"] == [1, 4]
 
 
+def test_a_hook_that_is_removed_does_not_run():
+    init = layers("a") + "\nself.a.register_forward_hook(lambda layer, args, y: y[:1]).remove()"
+    graph = call(network(init, "return self.a(x)"), "2x4")
+    assert (graph.fields["outputs"][0]["shape"], graph.wiring) == ([2, 4], {"x>a", "a>return"})
+
+
 def test_an_autograd_function_gives_what_its_forward_does():
     before = """
         class Half(torch.autograd.Function):

@@ -377,8 +377,11 @@ Datum Tracer::RunLayer(Datum layer, const interpreter::Arguments& arguments, siz
 }
 
 bool Tracer::RunsHooks(Datum layer) {
-  return m_.shapes.has_input && layer->attributes != nullptr &&
-         layer->attributes->table().Get(m_.Intern("_hooked"));
+  if (!m_.shapes.has_input || layer->attributes == nullptr) return false;
+  const Datum hooks = layer->attributes->table().Get(m_.Intern("_hooked"));
+  return std::ranges::any_of(Alternatives(hooks), [](Datum each) {
+    return each && !(each.is_sequence() && each->items().empty());
+  });
 }
 
 // The user's own code around a layer's function is not drawn, so the reader is told.

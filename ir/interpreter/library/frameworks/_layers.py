@@ -49,11 +49,12 @@ class Hook:
 
     def __init__(self, layer, function, is_before, prepend=False, with_kwargs=False, **options):
         self.function, self.is_before, self.with_kwargs = function, is_before, with_kwargs
+        self.layer = layer
         vars(layer).setdefault("_irtool_hooks", []).append(function)
         vars(layer)["_hooked"] = (self, *layer._hooked) if prepend else (*layer._hooked, self)
 
     def remove(self):
-        self.is_before = None
+        vars(self.layer)["_hooked"] = tuple([x for x in self.layer._hooked if x is not self])
 
     def __call__(self, layer, args, kwargs, *result):
         return self.function(layer, args, *([kwargs] if self.with_kwargs else []), *result)
@@ -69,7 +70,7 @@ def call_with_hooks(layer, entry, args, kwargs):
             args = changed if isinstance(changed, tuple) else (changed,)
     result = entry(*args, **kwargs)
     for hook in layer._hooked:
-        changed = hook(layer, args, kwargs, result) if hook.is_before is False else None
+        changed = hook(layer, args, kwargs, result) if not hook.is_before else None
         result = result if changed is None else changed
     return result
 

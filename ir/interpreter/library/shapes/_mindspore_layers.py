@@ -7,7 +7,7 @@ from _irtool import parameter, rule, unknown
 from _layers import times
 from _torch_layers import Calls as TorchCalls
 from _torch_layers import Weights as TorchWeights
-from _torch_layers import attend, recur, recurrent_weights
+from _torch_layers import attend, hold, recur, recurrent_weights
 from mindspore import nn, ops
 from torch.nn import functional as F
 
@@ -97,7 +97,8 @@ class Weights:
             bias=parameter(self, made) if self.has_bias else None,
         )
         activation = given["activation"]
-        self.activation = nn.get_activation(activation) if type(activation) is str else activation
+        activation = nn.get_activation(activation) if type(activation) is str else activation
+        hold(self, "activation", activation)
 
     def Embedding(self, given):
         vars(self)["embedding_table"] = parameter(self, self.vocab_size, self.embedding_size)

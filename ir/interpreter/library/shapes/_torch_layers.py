@@ -11,6 +11,14 @@ from torch import nn
 from torch.nn import functional as F
 
 
+def hold(self, name, value):
+    """A plain value that is assigned would be drawn as one that the user has changed."""
+    if hasattr(type(value), "_layer_kind") is True:
+        setattr(self, name, value)
+    else:
+        vars(self)[name] = value
+
+
 def _affine(self, shape, has_weight, has_bias):
     vars(self).update(
         weight=parameter(self, *shape) if has_weight else None,
@@ -105,7 +113,8 @@ def _transformer_layer(attentions):
             setattr(self, name, attention)
         self.linear1, self.linear2 = nn.Linear(width, inner, bias), nn.Linear(inner, width, bias)
         activation = given["activation"]
-        self.activation = activation if is_known(activation) and callable(activation) else F.relu
+        is_given = is_known(activation) and callable(activation)
+        hold(self, "activation", activation if is_given else F.relu)
         for i in range(len(attentions) + 1):
             setattr(self, f"norm{i + 1}", nn.LayerNorm(width, bias=bias))
 
@@ -117,7 +126,7 @@ def _stack(self, given):
 
     layer = given.get("encoder_layer") or given["decoder_layer"]
     self.layers = nn.ModuleList([copy.deepcopy(layer) for _ in range(given["num_layers"])])
-    self.norm = given["norm"]
+    hold(self, "norm", given["norm"])
 
 
 class Weights:
