@@ -104,6 +104,16 @@ Outcome RunHandled(Machine& m, Frame& frame, NodeId statement) {
   return outcome;
 }
 
+// As `contextlib.suppress(RuntimeError)` does.
+bool SuppressesOperators(Machine& m, Datum exit) {
+  const Datum manager = exit.Is(Type::kMethod) ? exit->items()[1] : Datum();
+  if (!manager.Is(Type::kInstance) || !manager->cls->is_stand_in ||
+      *manager->cls->name != "suppress")
+    return false;
+  return IsInstance(m, NewError(m, "RuntimeError", ""),
+                    FindPlainly(m, manager, m.Intern("_kinds"))) != false;
+}
+
 // Whether a context manager's `__exit__` may ask for an exception to be dropped.
 bool MaySuppress(Datum exit) {
   if (!exit.Is(Type::kMethod) || !exit->items()[0].Is(Type::kFunction)) return false;
@@ -177,7 +187,8 @@ Outcome RunWith(Machine& m, Frame& frame, NodeId item) {
   }
   const auto run = [&] { return RunWith(m, frame, tree.Next(item)); };
   const size_t first = m.paths.waiting.size();
-  const Outcome outcome = MaySuppress(exit) ? Watched(m, frame, run, true) : Guarded(run);
+  const Outcome outcome =
+      MaySuppress(exit) ? Watched(m, frame, run, SuppressesOperators(m, exit)) : Guarded(run);
   if (outcome.exit == Exit::kYield) m.heap.Write(frame.variables).table.Set(key, exit);
   if (outcome.exit == Exit::kYield || !exit) return outcome;
   return ForEachWay(m, first, outcome, [&](Outcome way) { return Leave(m, exit, way); });
