@@ -1,0 +1,38 @@
+"""Made-up data that several recipes need. Each function gives the same bytes every time."""
+
+import wave
+import zlib
+
+import numpy as np
+from PIL import Image
+
+
+def generator(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return np.random.RandomState(zlib.crc32("/".join(path.parts[-2:]).encode()))
+
+
+def image(path, width=64, height=64):
+    Image.fromarray(generator(path).randint(0, 256, (height, width, 3), np.uint8)).save(path)
+
+
+def label_image(path, classes, width=64, height=64):
+    Image.fromarray(generator(path).randint(0, classes, (height, width), np.uint8)).save(path)
+
+
+def image_folder(top, classes=2, each=4, size=64):
+    for label in range(classes):
+        for index in range(each):
+            image(top / f"class{label}" / f"{index}.jpg", size, size)
+
+
+def sound(path, seconds=1.0, rate=22050):
+    samples = generator(path).randint(-8000, 8000, int(seconds * rate), np.int16)
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(samples.tobytes())
+
+
+def sentences(path, count=64, length=8, words=30):
+    rows = generator(path).randint(0, words, (count, length))
+    path.write_text("".join(" ".join(f"w{word}" for word in row) + "\n" for row in rows))
