@@ -1,5 +1,6 @@
 """Made-up data that several recipes need. Each function gives the same bytes every time."""
 
+import pickle
 import wave
 import zlib
 
@@ -24,6 +25,18 @@ def image_folder(top, classes=2, each=4, size=64):
     for label in range(classes):
         for index in range(each):
             image(top / f"class{label}" / f"{index}.jpg", size, size)
+
+
+def cifar100(top, count=16):
+    """torchvision reads it once its checksums are off."""
+    for name in ("train", "test", "meta"):
+        path = top / "cifar-100-python" / name
+        content = {
+            "data": generator(path).randint(0, 256, (count, 3072), np.uint8),
+            "fine_labels": list(range(count)),
+            "fine_label_names": [f"class{label}" for label in range(100)],
+        }
+        path.write_bytes(pickle.dumps(content, protocol=2))
 
 
 def sound(path, seconds=1.0, rate=22050):

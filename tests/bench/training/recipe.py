@@ -24,3 +24,9 @@ def recipe(source, commit, stack, **options):
         return prepare
 
     return register
+
+
+def after(settings, entry, *options):
+    """The arguments that run some Python, for what the entry has no option for, and the entry."""
+    start = f"import runpy, sys; del sys.argv[0]; runpy.run_path({entry!r}, run_name='__main__')"
+    return ["-c", f"{settings}\n{start}", entry, *options]

@@ -33,9 +33,13 @@ def check_out(recipe, repositories, top):
     shutil.rmtree(top, ignore_errors=True)
     top.mkdir(parents=True)
     tree = f"{recipe.commit}:{'/'.join(folder)}"
-    git = ["git", "-C", repositories / f"{owner}+{name}", "archive", tree]
-    archive = subprocess.run(git, capture_output=True, check=True).stdout
-    subprocess.run(["tar", "-x", "-C", top], input=archive, check=True)
+    git = ["git", "--git-dir", repositories / f"{owner}+{name}", "--work-tree", top]
+    environment = {**os.environ, "GIT_INDEX_FILE": str(top.with_suffix(".index"))}
+    subprocess.run([*git, "read-tree", tree], env=environment, check=True)
+    # This goes on past the large files that a mirror may lack, which `git archive` does not.
+    subprocess.run(
+        [*git, "checkout-index", "-a"], env=environment, capture_output=True, check=False
+    )
 
 
 def rewrite(recipe, top):
@@ -72,6 +76,8 @@ def train(recipe, side, stacks, top):
     log, outcome = top.with_suffix(".log"), top.with_suffix(".probe")
     log.unlink(missing_ok=True)
     outcome.unlink(missing_ok=True)
+    if side == "old":
+        shutil.rmtree(top.parent / "tape", ignore_errors=True)
     python = stacks / (recipe.stack if side == "old" else TODAY[recipe.stack]) / "bin/python"
     environment = {
         **os.environ,
@@ -92,9 +98,8 @@ def train(recipe, side, stacks, top):
     frames = re.findall(r'File "([^"<]+)", line (\d+)', text)
     frames = [(str(top / path), int(line)) for path, line in frames if (top / path).is_file()]
     result["frames"] = [each for each in frames if each[0].startswith(f"{top}/")]
-    result["error"] = (re.findall(r"^[\w.]*(?:Error|Exception)\b.*", text, re.MULTILINE) or [""])[
-        -1
-    ]
+    errors = re.findall(r"^[\w.]*(?:Error|Exception)\b.*", text, re.MULTILINE)
+    result["error"] = errors[-1] if errors else ""
     result["trains"] = result["steps"] >= 2 and result.get("finished", False)
     return result
 

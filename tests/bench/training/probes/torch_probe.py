@@ -16,7 +16,8 @@ import torch.utils.model_zoo
 from torch.utils.data import dataloader
 
 MOST_STEPS = 12  # An optimiser may be made and never used.
-steps, seen, in_loader = {}, set(), []
+PROCESS = os.getpid()
+steps, seen, in_loader = {}, {}, []
 
 
 def wraps(owner, *names):
@@ -75,26 +76,30 @@ for iterator in list(vars(dataloader).values()):
 
 def draw(original, *arguments, **keywords):
     result = original(*arguments, **keywords)
-    is_training = steps and not in_loader and os.getpid() in seen
+    is_training = steps and not in_loader and os.getpid() == PROCESS
     return make_same(original.__name__, result) if is_training else result
 
 
 wraps(torch, "rand", "randn", "randint", "randperm", "rand_like", "randn_like")(draw)
 wraps(torch, "bernoulli", "multinomial", "normal")(draw)
-wraps(torch.Tensor, "normal_", "uniform_", "bernoulli_", "random_", "bernoulli", "multinomial")(
-    draw
-)
-wraps(torch.nn.functional, "dropout", "dropout2d", "dropout3d")(lambda _, input, *a, **k: input)
+wraps(torch.Tensor, "bernoulli", "multinomial")(draw)
+wraps(torch.Tensor, "normal_", "uniform_", "bernoulli_", "random_")(draw)
+
+
+@wraps(torch.nn.functional, "dropout", "dropout2d", "dropout3d")
+def dropout(original, input, p=0.5, training=True, inplace=False):
+    result = original(input, p, False, inplace)
+    return result.clone() if training and not inplace else result
 
 
 @wraps(torch.nn.Module, "__call__")
 def call(original, self, *arguments, **keywords):
     if id(self) not in seen:
-        seen.add(id(self))
+        seen[id(self)] = self
         if isinstance(self, (torch.nn.RNNBase, torch.nn.MultiheadAttention)):
             self.dropout = 0.0
         for name, tensor in sorted({**self._parameters, **self._buffers}.items()):
-            if tensor is not None and id(tensor) not in seen:
+            if tensor is not None:
                 make_same(f"{type(self).__name__}.{name}", tensor)
     return original(self, *arguments, **keywords)
 
@@ -113,11 +118,9 @@ def step(original, self, *arguments, **keywords):
 def make_optimiser(original, self, *arguments, **keywords):
     original(self, *arguments, **keywords)
     steps[id(self)] = 0
-    seen.add(os.getpid())
     wraps(type(self), "step")(step)
     for group in self.param_groups:
         for parameter in group["params"]:
-            seen.add(id(parameter))
             make_same("parameter", parameter)
     tape.reseed()
 
