@@ -118,7 +118,7 @@ def first_order_model(top):
         made_up.image_folder(top / "videos" / split, classes=4, each=2)
     data = {"root_dir": "videos", "frame_shape": [64, 64, 3], "id_sampling": False}
     sizes = {"block_expansion": 8, "max_features": 32, "num_blocks": 3, "batch_size": 2}
-    configure(top / "config/vox-adv-256.yaml", top / "small.yaml", **data, **sizes, scales=[1, 0.5])
+    configure(top / "config/vox-adv-256.yaml", top / "small.yaml", **data, **sizes, scales=[1])
     return [["run.py", "--config", "small.yaml"]]
 
 

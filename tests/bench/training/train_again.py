@@ -94,7 +94,7 @@ def train(recipe, side, stacks, top):
     environment["PYTHONPATH"] = f"{HERE / 'probes'}:{environment.get('PYTHONPATH', '')}"
     all(run([python, *each], top, environment, log) for each in recipe.prepare(top))
     result = json.loads(outcome.read_text()) if outcome.exists() else {"steps": 0, "loss": None}
-    text = log.read_text(errors="replace")
+    text = log.read_text(errors="replace").partition("Exception ignored in atexit")[0]
     frames = re.findall(r'File "([^"<]+)", line (\d+)', text)
     frames = [(str(top / path), int(line)) for path, line in frames if (top / path).is_file()]
     result["frames"] = [each for each in frames if each[0].startswith(f"{top}/")]

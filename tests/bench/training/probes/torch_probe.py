@@ -77,7 +77,8 @@ for iterator in list(vars(dataloader).values()):
 def draw(original, *arguments, **keywords):
     result = original(*arguments, **keywords)
     is_training = steps and not in_loader and os.getpid() == PROCESS
-    return make_same(original.__name__, result) if is_training else result
+    is_weight = isinstance(result, torch.nn.Parameter)  # Those are carried when they are used.
+    return make_same(original.__name__, result) if is_training and not is_weight else result
 
 
 wraps(torch, "rand", "randn", "randint", "randperm", "rand_like", "randn_like")(draw)
