@@ -11,6 +11,7 @@
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
 #include "rewrite/importer.h"
+#include "rewrite/leftovers.h"
 #include "rewrite/passes/passes.h"
 #include "rewrite/pattern/user_rule.h"
 #include "rewrite/suppressions.h"
@@ -132,6 +133,11 @@ class Driver {
     proposals_ = std::move(context.proposals());
     std::erase_if(proposals_, std::not_fn(is_active));
     if (outcome_.obstacle) HoldMoves(*outcome_.obstacle);
+    if (!outcome_.findings.empty()) {
+      leftovers_ = Leftovers(context, imports_in_use_);
+    } else if (within_[0] == tree_.root() && WantsToEdit()) {
+      imports_in_use_ = ImportsInUse(*module_);
+    }
   }
 
   bool has_proposals() const { return !proposals_.empty(); }
@@ -160,7 +166,10 @@ class Driver {
       Finding finding = Attempt(proposal);
       (finding.applied ? outcome_.findings : failed_).push_back(std::move(finding));
     }
-    if (has_applied()) proposals_.clear();  // The next round finds the others again.
+    if (has_applied()) {  // The next round finds the others again.
+      proposals_.clear();
+      leftovers_.clear();
+    }
     return has_applied();
   }
 
@@ -170,6 +179,7 @@ class Driver {
     auto failed = failed_.begin();
     for (const Proposal& proposal : proposals_)
       outcome_.findings.push_back(IsWanted(proposal) ? std::move(*failed++) : Attempt(proposal));
+    RemoveLeftovers(editor_, leftovers_);
     if (is_edited) outcome_.text = python::PrintVerified(tree_);
     std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {
       return std::tuple(finding.begin.line, finding.begin.column, finding.end.line,
@@ -314,10 +324,12 @@ class Driver {
   std::optional<Suppressions> suppressions_;
   Module* module_ = nullptr;
   Outcome outcome_;
-  std::vector<Proposal> proposals_;  // Of the last round.
-  std::vector<Finding> failed_;      // One for each of them that is wanted.
-  std::vector<Finding> declined_;    // Matches of the user's pattern.
-  size_t scanned_ = 0;               // The nodes that `has_echo_` speaks for.
+  std::vector<Proposal> proposals_;     // Of the last round.
+  std::vector<Finding> failed_;         // One for each of them that is wanted.
+  std::vector<Finding> declined_;       // Matches of the user's pattern.
+  std::vector<NodeId> imports_in_use_;  // Before the first fix.
+  std::vector<NodeId> leftovers_;
+  size_t scanned_ = 0;  // The nodes that `has_echo_` speaks for.
   bool has_echo_ = false;
 };
 

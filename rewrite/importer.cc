@@ -6,6 +6,7 @@
 #include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/support/words.h"
 
 namespace irtool {
 namespace {
@@ -142,9 +143,14 @@ std::string RequireName(Editor& editor, Place place, NodeId use, std::string_vie
         neighbour = statement;
       const std::string imported = ImportedAs(tree, name);
       // `import collections` need not bring `collections.abc`, nor an old SciPy its parts.
+      const bool is_lazy =
+          Words{"collections importlib packaging PIL scipy skimage"}.Contains(imported);
+      const std::string start = (is_lazy ? std::string(tree.Name(alias)) : imported) + ".";
       const bool leads_there =
-          dotted == imported || (dotted.starts_with(imported) && dotted[imported.size()] == '.' &&
-                                 imported != "collections" && imported != "scipy");
+          dotted == imported ||
+          (dotted.starts_with(start) &&
+           (!is_lazy || start != imported + "." || dotted.rfind('.') == imported.size()) &&
+           (dotted != "collections.abc" || start != "collections."));
       if (!leads_there || imported.size() <= longest ||
           !IsUnshadowed(names, use, tree.Name(name), imported))
         continue;

@@ -13,10 +13,11 @@ namespace irtool {
 namespace {
 
 Release ParseRelease(std::string_view package, std::string_view text) {
-  if (!Words{"mindspore torch torchvision numpy python pillow pyyaml scipy"}.Contains(package)) {
+  if (!Words{"mindspore torch torchvision numpy python pillow pyyaml scipy librosa"}.Contains(
+          package)) {
     throw UsageError(
         "unknown package `" + std::string(package) +
-        "`: choose mindspore, torch, torchvision, numpy, python, pillow, pyyaml or scipy");
+        "`: choose mindspore, torch, torchvision, numpy, python, pillow, pyyaml, scipy or librosa");
   }
   Release release;
   const char* end = text.data() + text.size();
@@ -103,14 +104,14 @@ void Options::SetTo(std::string_view package, std::string_view release) {
 }
 
 void Options::SetTarget(std::string_view name) {
-  if (name != "ascend" && name != "rocm")
-    throw UsageError("unknown target `" + std::string(name) + "`: choose ascend or rocm");
+  if (name != "ascend" && name != "rocm" && name != "any")
+    throw UsageError("unknown target `" + std::string(name) + "`: choose any, ascend or rocm");
   target_ = name;
 }
 
 void Options::Validate() const {
   if (target_.empty() && std::ranges::any_of(selected_, NamesRetarget))
-    throw UsageError("the `retarget` pass needs a target: ascend or rocm");
+    throw UsageError("the `retarget` pass needs a target: any, ascend or rocm");
 }
 
 void Options::SetSubstitution(std::string_view match, std::string_view replacement) {

@@ -76,8 +76,9 @@ class Options {
   Options ForMovingOnly() const;
 
   const Substitution* substitution() const { return substitution_.get(); }
+  bool has_selection() const { return !selected_.empty(); }
   bool Enables(const Rule& rule) const;
-  // "ascend", "rocm", or empty.
+  // "any", "ascend", "rocm", or empty.
   const std::string& target() const { return target_; }
   // Whether a program must move whole or not at all.
   bool MovesWhole() const { return target_ == "ascend" && !unsafe_; }

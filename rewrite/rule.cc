@@ -49,6 +49,17 @@ std::optional<std::string> RuleContext::ImporterOf(std::string_view name) {
   return uses.empty() ? std::nullopt : std::optional(FileOf(uses[0]));
 }
 
+bool RuleContext::IsExported(NodeId alias) {
+  const std::string_view name = tree().Name(tree().First(alias));
+  if (module_.names().ScopeOf(alias) != tree().root()) return false;
+  for (const NodeId all : module_.names().Occurrences("__all__")) {
+    for (const NodeId id : tree().Subtree(tree().StatementOf(all))) {
+      if (StringLiteral(tree(), id) == name) return true;
+    }
+  }
+  return ImporterOf(name).has_value();
+}
+
 void RuleContext::Run(const Rule& rule, NodeId call) {
   rule_ = &rule;
   rule.check(*this, call);

@@ -135,6 +135,9 @@ class RuleContext {
   // A file that may take a top-level name from this one.
   std::optional<std::string> ImporterOf(std::string_view name);
 
+  // Whether other code may take the name that an import binds.
+  bool IsExported(NodeId alias);
+
   void Run(const Rule& rule, NodeId call);
   // Files a proposal that names its rule, if the user asked for that rule and level.
   void Propose(Proposal proposal);

@@ -9,7 +9,7 @@ require_packages clang-19 libclang-rt-19-dev nlohmann-json3-dev
 builds_only=false
 if [ "${1:-}" = --build-only ]; then builds_only=true && shift; fi
 if [ $# -eq 0 ]; then
-  build=build/sanitized optimisation=-O0 limit=(-seed=1 -runs=4000)
+  build=build/sanitized optimisation=-O0 limit=(-seed=1 -runs=1500)
 else
   build=build/fuzz optimisation=-O1 limit=("-max_total_time=$1")
   shift

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <map>
@@ -27,12 +28,14 @@
 namespace irtool::cli {
 namespace {
 
+using ByLevel = std::array<std::string, 3>;
+
 // A file's bytes before and after, or their diff. Kept only where they will be printed or written.
 struct Contents {
   std::string before;
   std::string after;
   std::string diff;
-  std::optional<std::string> findings;  // As text, if that was made along with the diff.
+  std::optional<ByLevel> findings;  // As text, if that was made along with the diff.
 };
 
 void Unapply(FileReport& report) {
@@ -318,12 +321,14 @@ class Run {
                  .applied = finding.applied};
   }
 
-  std::string OpenFindings(const FileReport& file) const {
-    std::string text;
+  ByLevel OpenFindings(const FileReport& file) const {
+    ByLevel texts;
     for (const Finding& finding : file.outcome.findings) {
-      if (!finding.applied) text += (is_check_ ? results_ : messages_).Of(file.path, finding);
+      if (finding.applied || IsFolded(finding, *file.options, reports_.size())) continue;
+      texts[static_cast<size_t>(finding.level)] +=
+          (is_check_ ? results_ : messages_).Of(file.path, finding);
     }
-    return text;
+    return texts;
   }
 
   void Keep(size_t index, std::string before, std::string after) {
@@ -364,6 +369,7 @@ class Run {
 
   void Print() const {
     const bool is_text = arguments_.format == "text";
+    ByLevel findings;
     for (size_t i = 0; i < reports_.size(); ++i) {
       const FileReport& file = reports_[i];
       if (file.error) {
@@ -375,10 +381,10 @@ class Run {
       if (!contents_[i].diff.empty()) PrintDiff(contents_[i].diff);
       if (arguments_.check && file.changed) PrintMessage("would change " + file.path + "\n");
       if (!is_text) continue;
-      const std::string findings =
-          contents_[i].findings ? *contents_[i].findings : OpenFindings(file);
-      is_check_ ? PrintResult(findings) : PrintMessage(findings);
+      const ByLevel own = contents_[i].findings ? *contents_[i].findings : OpenFindings(file);
+      for (size_t level = 0; level < own.size(); ++level) findings[level] += own[level];
     }
+    for (const std::string& text : findings) is_check_ ? PrintResult(text) : PrintMessage(text);
     if (arguments_.format == "json") PrintResult(JsonReport(reports_));
     if (arguments_.format == "sarif") PrintResult(SarifReport(reports_, IRTOOL_VERSION));
     if (arguments_.format == "github") PrintResult(GitHubReport(reports_));

@@ -58,12 +58,10 @@ void Grammar::Arguments(NodeId call) {
     } else if (At(kDoubleStar)) {
       seen_mapping = true;
       argument = Prefixed(Kind::kKeyword, Precedence::kConditional);
-    } else if (At(kName) && NextIs(kEqual)) {
+    } else if ((At(kName) || At(kAsync)) && NextIs(kEqual)) {  // `async=` is Python 3.6's.
       seen_keyword = true;
       argument = Keyword(&Grammar::Expression);
     } else {
-      if (At(kAsync) && NextIs(kEqual))
-        Fail("`async` is a keyword since Python 3.7; PyTorch calls it `non_blocking`");
       argument = NamedExpression();
       if (seen_keyword || seen_mapping) {
         FailAt(argument, "a positional argument cannot follow a keyword argument");
@@ -87,7 +85,7 @@ void Grammar::Arguments(NodeId call) {
 
 NodeId Grammar::Keyword(Rule value) {
   const NodeId node = Start(Kind::kKeyword);
-  builder_.SetName(node, ExpectName());
+  builder_.SetName(node, Accept(kAsync) ? "async" : ExpectName());
   Advance();
   Append(node, (this->*value)(), Field::kValue);
   return Finish(node);

@@ -1,4 +1,4 @@
-// Parses Python 3.8 to 3.14: what `ast.parse` accepts in any of them.
+// Parses Python 3.8 to 3.14: what `ast.parse` accepts in any of them, and 3.6's `f(async=...)`.
 #pragma once
 
 #include <memory>

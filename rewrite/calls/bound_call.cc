@@ -62,7 +62,7 @@ std::string_view BoundCall::ParameterOf(NodeId argument) const {
 }
 
 bool BoundCall::HoldsOne(std::string_view test) const {
-  if (test.starts_with('!')) return !is_unclear_ && !Has(test.substr(1));
+  if (test.starts_with('!')) return !is_unclear_ && !HoldsOne(test.substr(1));
   const size_t equal = test.find('=');
   const std::string_view name = test.substr(0, equal);
   if (equal == test.npos) return Has(name);

@@ -33,7 +33,7 @@ class BoundCall {
   std::string_view ParameterOf(NodeId argument) const;
 
   // All its words must hold. Each has alternatives between `|`:
-  //   p   is given      !p   is not      p=   is given by keyword      p=text   has that value
+  //   p   is given      p=   is given by keyword      p=text   has that value      !   is not
   bool Holds(std::string_view condition) const;
 
   struct Parameter {

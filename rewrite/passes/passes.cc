@@ -24,7 +24,7 @@ constexpr Pass kPasses[] = {
      {ShapeRules},
      CheckShapes},
     {"retarget",
-     "With `--retarget`, moves CUDA code to Ascend, or reports what ROCm would not run.",
+     "With `--retarget`, moves CUDA code to Ascend or to any device, or checks it for ROCm.",
      {RetargetRules},
      CheckRetarget},
 };

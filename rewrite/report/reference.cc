@@ -83,13 +83,17 @@ std::string PythonExample(const Rule& rule) {
   if (rule.example_from != Release())
     text += Paragraph("With `--from " + std::string(rule.package) + "=" +
                       rule.example_from.ToString() + "`:");
-  if (rule.example_target == "rocm") text += Paragraph("With `--retarget rocm`:");
+  if (!rule.example_target.empty() && rule.example_target != "ascend")
+    text += Paragraph("With `--retarget " + std::string(rule.example_target) + "`:");
   text += Before(finding.level, rule);
   if (!outcome.text || !finding.fix)
     return text + Paragraph("No fix: " +
                             (finding.advice.empty() ? finding.message : finding.advice) + ".");
   text.append("After (").append(NameOf(*finding.fix)).append(" fix):\n\n");
-  text.append(outcome.text->substr(outcome.text->find(head) + head.size())).append("\n");
+  const size_t body = outcome.text->find(head);
+  text.append(outcome.text->substr(body + head.size())).append("\n");
+  if (outcome.text->find("\ndef ") + 1 < body && !rule.package.empty())
+    text += Paragraph("The file also gets a short definition of each new function.");
   if (finding.fix == Safety::kUnsafe)
     text += Paragraph("Unsafe: " + finding.notes[0].message + ".");
   return text;

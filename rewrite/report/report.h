@@ -22,6 +22,10 @@ std::string JsonReport(std::span<const FileReport> files);
 std::string SarifReport(std::span<const FileReport> files, std::string_view version);
 std::string GitHubReport(std::span<const FileReport> files);
 
+// Nearly every MindSpore script has harmless findings about `set_context`. In a run over several
+// files, the text only counts them, unless the user names passes.
+bool IsFolded(const Finding& finding, const Options& options, size_t files);
+
 class TextReport {
  public:
   explicit TextReport(bool color) : color_(color) {}

@@ -116,6 +116,11 @@ std::string AboutDeclarations(std::span<const FileReport> files) {
 
 }  // namespace
 
+bool IsFolded(const Finding& finding, const Options& options, size_t files) {
+  return files > 1 && !finding.applied && !options.has_selection() &&
+         (finding.rule == "set-device" || finding.rule == "context-option");
+}
+
 std::string TextReport::Paint(std::string_view code, std::string_view text) const {
   if (!color_) return std::string(text);
   return std::string("\x1b[").append(code).append("m").append(text).append("\x1b[0m");
@@ -178,6 +183,7 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   size_t unproven = 0;
   size_t width = 0;
   size_t left_alone = 0;
+  size_t folded = 0;
   std::set<std::string_view> silent;
   Needs needs;
   for (const FileReport& file : files) {
@@ -193,6 +199,7 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
       const std::string name = std::string(finding.pass).append("/").append(finding.rule);
       by_rule[name].Add(finding);
       total.Add(finding);
+      folded += file.options != nullptr && IsFolded(finding, *file.options, files.size()) ? 1 : 0;
       width = std::max(width, name.size());
     }
   }
@@ -211,6 +218,10 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   text += Paint(kBold, line + ": " + total.ToString() + ".") + "\n";
   if (const size_t open = total.unsafe + total.manual; open > 0)
     text += Count(open, "finding") + (open == 1 ? " needs" : " need") + " a decision.\n";
+  if (folded > 0) {
+    text += std::to_string(folded) +
+            " of them only warn of options of `set_context`; `--pass upgrade-apis` lists those.\n";
+  }
   if (total.safe > 0) text += "`irtool rewrite` applies the safe fixes.\n";
   if (total.unsafe > 0)
     text += "`irtool rewrite --unsafe` also applies the unsafe fixes; read their notes first.\n";

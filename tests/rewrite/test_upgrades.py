@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import irtool
-import numpy as np
 import pytest
 import torch
 from support import upgrade_cases
@@ -28,11 +27,14 @@ MEANT = {
     "align-corners": "grid = F.affine_grid(m[None], x.shape, True)\n"
     "y = F.grid_sample(x, grid, align_corners=True)\n",
     "inverted-mask": "y = m * (m <= 0).float()\n",
+    "async": "y = m * 2\n",
+    "base-init": "y = None\n",
     "legacy-function": "y = m * 2\n",
     "data-item": "y = F.mse_loss(m, m * 2).item()\n",
 }
 # These have tests of their own.
 NOT_RUN = {"pretrained", "set-device", "requires-grad"}
+NOT_RUN |= {"colour-cycle", "librosa", "protobuf", "scipy-images", "skimage"}
 NO_VISION = "needs torchvision; conda-forge has one for the CPU build of torch"
 
 
@@ -64,7 +66,7 @@ def examples(*passes):
             release = re.search(r"With `--from \w+=([\d.]+)|$", section)[1] or ""
             is_torch = "remap" in name or re.search(
                 r"torch|\bF\.|nn\.init|require_grad|\.float\(|"
-                r"import (collections|Image|yaml|scipy)",
+                r"import (argparse|collections|Image|imp|yaml|scipy)|async|backward",
                 body,
             )
             yield Case(
@@ -76,19 +78,6 @@ CASES = [
     *examples("upgrade-apis", "remap-tensor-methods"),
     *(Case(*each) for each in upgrade_cases.written_cases()),
 ]
-
-
-def assert_alike(new, old):
-    if isinstance(old, dict):
-        assert new["dtype"] == old["dtype"]
-        np.testing.assert_allclose(np.array(new["values"], float), old["values"], 1e-4, 1e-5)
-        assert np.shape(new["values"]) == np.shape(old["values"])
-    elif isinstance(old, list):
-        assert len(new) == len(old)
-        for pair in zip(new, old):
-            assert_alike(*pair)
-    else:
-        assert new == pytest.approx(old)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -107,7 +96,7 @@ def test_a_case_keeps_its_old_result(case, tmp_path):
             pytest.importorskip("torchvision", reason=NO_VISION)
         recorded = json.loads(Path(__file__).with_name("old_results.json").read_text())
         new = upgrade_cases.result_of(case.framework, result.code, tmp_path / f"{tmp_path.name}.py")
-        assert_alike(new, recorded[case.framework][case.name])
+        upgrade_cases.assert_alike(new, recorded[case.framework][case.name])
 
 
 def fixed_example(name):

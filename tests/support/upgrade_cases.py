@@ -55,6 +55,28 @@ def plain(value):
     )
 
 
+def assert_alike(new, old):
+    import numpy as np
+
+    if isinstance(old, dict):
+        assert (new["dtype"], np.shape(new["values"])) == (old["dtype"], np.shape(old["values"]))
+        new, old = new["values"], old["values"]
+    if isinstance(old, list):
+        assert len(new) == len(old)
+        for pair in zip(new, old):
+            assert_alike(*pair)
+    elif isinstance(old, float):
+        np.testing.assert_allclose(new, old, 1e-4, 1e-5)
+    else:
+        assert new == old
+
+
+def result_of_program(text):
+    names = {}
+    exec(text, names)
+    return plain(names["result"])
+
+
 def arrays():
     """The values of `x`, `m` and `image`."""
     import numpy as np

@@ -11,7 +11,7 @@ from irtool import _core
 from irtool._errors import ArgumentTypeError, OptionError, SourceError, translated
 
 Level = Literal["breaks", "differs", "outdated"]
-Target = Literal["ascend", "rocm"]
+Target = Literal["any", "ascend", "rocm"]
 
 _PATH = "<source>"
 

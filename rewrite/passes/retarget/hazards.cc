@@ -14,7 +14,7 @@ namespace {
 
 struct Hazard {
   std::string_view rule;
-  std::string_view target;  // Empty for both.
+  std::string_view target;  // Empty for all.
   Words names;              // Each covers what lies under it.
   Level level;
   std::string_view why;
@@ -107,6 +107,13 @@ constexpr Hazard kHazards[] = {
      Level::kBreaks,
      "is built for CUDA",
      "use a build of it for Ascend if there is one, or PyTorch's own form"},
+    {"cuda-library",
+     "any",
+     {"apex amp_C flash_attn xformers bitsandbytes mamba_ssm causal_conv1d cupy "
+      "transformer_engine"},
+     Level::kBreaks,
+     "is built for CUDA",
+     "import it only where it is used, or use PyTorch's own form"},
     {"cuda-library",
      "rocm",
      {"apex amp_C flash_attn xformers bitsandbytes mamba_ssm causal_conv1d cupy "

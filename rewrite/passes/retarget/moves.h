@@ -20,6 +20,7 @@ struct Move {
   std::string note;
   bool needs_import = true;
   bool is_by_name = false;   // A test of a value of which only the name is known.
+  Release needs;             // Of torch.
   std::vector<NodeId> uses;  // For an import: the places that move with it.
 };
 
@@ -34,6 +35,9 @@ void FindEnvironment(RuleContext& context, Routes& routes, std::vector<Move>& mo
 void FindCudaNames(RuleContext& context, std::vector<Move>& moves);
 // In methods.cc: `.cuda()` and `is_cuda`.
 void FindMethods(RuleContext& context, Routes& routes, std::vector<Move>& moves);
+
+// In anywhere.cc: those moves with edits for whichever device there is, and those of `torch.cuda`.
+std::vector<Move> ForAnyDevice(RuleContext& context, std::vector<Move> moves);
 
 // In choices.cc: for each move, whether it belongs to a choice among several accelerators.
 std::vector<bool> FindChoices(Module& module, ValueGraph& graph, const std::vector<Move>& moves);

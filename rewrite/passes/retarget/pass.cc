@@ -66,8 +66,11 @@ Proposal ProposalOf(const Move& move, const std::shared_ptr<BackendImport>& impo
   proposal.fix =
       Fix{.edit = edit,
           .proof = Proof{Proof::By::kUse, {move.node, "all that uses this moves with it"}},
+          .needs = move.needs,
           .package = "torch",
-          .is_local = move.uses.empty()};
+          .is_local = move.uses.empty() && move.rule != "any-device"};
+  if (move.rule == "any-device")
+    proposal.fix->proof = {Proof::By::kIndifference, {move.node, "on CUDA it means the same"}};
   if (!move.doubt.empty()) proposal.Doubt(move.node, move.doubt);
   if (!move.note.empty()) proposal.notes.push_back({move.node, move.note});
   return proposal;
@@ -78,19 +81,25 @@ Proposal ProposalOf(const Move& move, const std::shared_ptr<BackendImport>& impo
 void CheckRetarget(RuleContext& context) {
   Routes routes(context.module(), context.analysis());
   ReportHazards(context, routes);
-  if (context.options().target() != "ascend") return;
+  if (context.options().target() == "rocm") return;
+  const bool is_for_any = context.options().target() == "any";
 
   routes.FollowIntoOtherFiles();
   std::vector<Move> moves;
   FindStrings(context, routes, moves);
   FindIntegers(context, routes, moves);
-  FindEnvironment(context, routes, moves);
+  if (!is_for_any) FindEnvironment(context, routes, moves);
   FindMethods(context, routes, moves);
-  FindCudaNames(context, moves);
+  if (is_for_any) {
+    moves = ForAnyDevice(context, std::move(moves));
+  } else {
+    FindCudaNames(context, moves);
+  }
   DoubtGuards(context.module(), routes.graph(), moves);
   const std::vector<bool> is_choice = FindChoices(context.module(), routes.graph(), moves);
   const auto import = std::make_shared<BackendImport>(context.module().names());
   for (size_t i = 0; i < moves.size(); ++i) {
+    if (is_choice[i] && is_for_any) continue;
     if (is_choice[i] && moves[i].edit) {
       moves[i] = {"several-accelerators", moves[i].node,
                   context.Quote(moves[i].node) + " belongs to a choice among several accelerators",
@@ -130,6 +139,10 @@ std::vector<Rule> RetargetRules() {
        .summary = "MindSpore's device target.",
        .example = "ms.set_device(\"GPU\")",
        .package = "mindspore"},
+      {.name = "any-device",
+       .summary = "CUDA gives way to whichever device there is: CUDA, ROCm, Ascend or the CPU.",
+       .example = "torch.cuda.set_device(0)\ny = x.cuda() + torch.ones(4, device=\"cuda\")",
+       .example_target = "any"},
       {.name = "several-accelerators",
        .example = "y = x.to(\"cuda\" if torch.cuda.is_available() else \"mps\")"},
       {.name = "no-counterpart", .example = "torch.cuda.nvtx.range_push(\"step\")"},
@@ -140,11 +153,11 @@ std::vector<Rule> RetargetRules() {
       {.name = "cuda-kernel", .example = "sources = [\"attention.cu\"]"},
       {.name = "cuda-library", .example = "import pynvml"},
       {.name = "cuda-setting", .example = "torch.backends.cudnn.deterministic = True"},
-      {.name = "warp-size", .example = "WARP_SIZE = 32"},
+      {.name = "warp-size", .example = "WARP_SIZE = 32", .example_target = "rocm"},
   };
   for (Rule& rule : rules) {
     if (rule.package.empty()) rule.package = "torch";
-    rule.example_target = rule.name == "warp-size" ? "rocm" : "ascend";
+    if (rule.example_target.empty()) rule.example_target = "ascend";
   }
   return rules;
 }

@@ -148,6 +148,7 @@ class Matcher {
         }
       }
     }
+    if (ForModuleThatIsGone(import)) return;
     if (renamed.empty() && !import.binds_package && !import.is_used()) {
       for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
         if (!IsAtHome(*row, import.dotted) || row->refine != nullptr) continue;
@@ -159,6 +160,27 @@ class Matcher {
     if (!renamed.empty()) ForRenamedImport(import, renamed, renamed.size() == bare_uses);
   }
 
+  // `import imp`, which has a row under its own name. It goes once its uses have.
+  bool ForModuleThatIsGone(const Import& import) {
+    const std::string package(library::Package(import.dotted));
+    if (!tree_.Is(StatementOf(import), Kind::kImport) || RowsAt(package, false).empty())
+      return false;
+    Site site(context_, *RowsAt(package, false)[0], package, import.alias, kNoNode);
+    Proposal proposal = ProposalFor(site);
+    if (!import.is_used() && !import.is_rebound && !context_.IsExported(import.alias))
+      Remove(import, proposal);
+    File(std::move(proposal));
+    return true;
+  }
+
+  static void Remove(const Import& import, Proposal& proposal) {
+    proposal.advice = "remove the import, which nothing uses";
+    proposal.fix = {
+        .edit = [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); },
+        .proof = Proof{Proof::By::kUse, {import.alias, "no file of the project uses the name"}},
+        .is_local = false};
+  }
+
   // A function that is gone and has a rule, which nothing here calls.
   void ForUnusedImport(const Import& import) {
     if (import.binds_package || import.is_rebound ||
@@ -166,31 +188,14 @@ class Matcher {
       return;
     for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
       if (!IsAtHome(*row, import.dotted) || Exists(import.dotted, import.modules) ||
-          IsExported(import))
+          context_.IsExported(import.alias))
         continue;
       explained_.insert(import.alias);
-      return File(
-          {.rule = &RuleOf(*row),
-           .node = import.alias,
-           .level = Level::kBreaks,
-           .message = "`" + import.dotted + "` no longer exists",
-           .advice = "remove the import, which nothing uses",
-           .fix = {{.edit = [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); },
-                    .proof = Proof{Proof::By::kUse,
-                                   {import.alias, "no file of the project uses the name"}},
-                    .is_local = false}}});
+      Proposal proposal{&RuleOf(*row), import.alias, Level::kBreaks,
+                        "`" + import.dotted + "` no longer exists"};
+      Remove(import, proposal);
+      return File(std::move(proposal));
     }
-  }
-
-  bool IsExported(const Import& import) {
-    const std::string_view name = tree_.Name(tree_.First(import.alias));
-    if (context_.module().names().ScopeOf(import.alias) != tree_.root()) return false;
-    for (const NodeId all : context_.module().names().Occurrences("__all__")) {
-      for (const NodeId id : tree_.Subtree(tree_.StatementOf(all))) {
-        if (StringLiteral(tree_, id) == name) return true;
-      }
-    }
-    return context_.ImporterOf(name).has_value();
   }
 
   // `from torch.cuda.amp import autocast`. `is_whole` says that every use has a site.
@@ -204,7 +209,8 @@ class Matcher {
     const bool is_gone = first.level == Level::kBreaks && !Exists(import.dotted, import.modules);
     const bool is_same_object =
         std::ranges::none_of(sites, [](const Site& each) { return each.call || each.edit; });
-    const bool is_exported = IsExported(import);
+    const bool is_exported = context_.IsExported(import.alias);
+    const Helper* helper = first.row.helper;
     // The import stays for its other users if it still works.
     if ((!is_whole || (is_exported && !is_same_object)) && !is_gone) {
       for (const Site& site : sites) {
@@ -216,6 +222,11 @@ class Matcher {
     Proposal whole = ProposalFor(first);
     whole.node = import.alias;
     whole.notes.clear();
+    if (!import.is_used() && !is_exported && !import.is_rebound &&
+        (target.empty() || helper != nullptr)) {
+      Remove(import, whole);
+      return File(std::move(whole));
+    }
     const bool can_import = is_uniform && target != "-" && !target.empty();
     whole.fix = {.edit =
                      [place = context_.PlaceAfter(), alias = import.alias, target, can_import,
@@ -233,12 +244,16 @@ class Matcher {
       if (site.name == import.alias && part.fix) part.fix->edit = [](Editor&) {};
       if (!site.is_covered) Absorb(whole, std::move(part));
     }
+    // A helper of the same name serves the other files too.
+    const bool keeps_name =
+        helper != nullptr && first.now.call == tree_.Name(tree_.First(import.alias));
+    if (keeps_name) AddStep(whole, first.after);
     if (!can_import)
       AddStep(whole, [alias = import.alias](Editor& editor) { RemoveImport(editor, alias); });
     if (!is_whole)
       Absorb(whole, {.level = whole.level,
                      .notes = {{import.alias, "it also has uses that are no plain calls"}}});
-    if (is_exported && !(can_import && is_same_object))
+    if (is_exported && !keeps_name && !(can_import && is_same_object))
       Absorb(whole, {.level = whole.level,
                      .notes = {{import.alias, "another file may import this name from here"}}});
     File(std::move(whole));
@@ -327,7 +342,7 @@ class Matcher {
         whole.Doubt(import.alias,
                     "its uses are not seen, and some of its classes take other arguments now");
       if (move.old_module.ends_with("py_transforms") && !import.binds_package &&
-          tree_.First(import.alias) != kNoNode && IsExported(import))
+          tree_.First(import.alias) != kNoNode && context_.IsExported(import.alias))
         whole.Doubt(
             import.alias,
             "another file may use it from here, and some of its classes take other arguments now");

@@ -13,24 +13,21 @@
 #include "ir/tree/printer.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/guards.h"
+#include "rewrite/passes/upgrade/proposer.h"
 #include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/site.h"
 
 namespace irtool::upgrade {
 namespace {
 
-using Edit = std::function<void(Editor&)>;
-
 bool IsFractional(const Value& value) {
   return value.TypeOfData().dtypes % TensorType::Only(Dtype::kFloat) == 0;
 }
 
-class OperatorChanges {
+class OperatorChanges : Proposer {
  public:
   explicit OperatorChanges(RuleContext& context)
-      : context_(context),
-        tree_(context.tree()),
-        place_(context.PlaceAfter()),
+      : Proposer(context),
         has_torch_(context.module().Imports("torch")),
         has_mindspore_(context.module().Imports("mindspore")) {}
 
@@ -84,61 +81,12 @@ class OperatorChanges {
   }
 
  private:
-  std::span<const NodeId> Occurrences(std::string_view name) {
-    return place_.names().Occurrences(name);
-  }
-
   bool SeeksOperations() {
     static const std::array mindspore_rows{&RowOfRule("integer-division"), &RowOfRule("in-place"),
                                            &RowOfRule("shared-memory")};
     const auto is_sought = [&](const Row* row) { return IsWorthSeeking(context_, *row); };
     return has_torch_ != has_mindspore_ &&
            (has_torch_ || std::ranges::any_of(mindspore_rows, is_sought));
-  }
-
-  Proof ProofAt(NodeId tensor) {
-    return ProofOfTensor(context_, tensor, context_.values().Of(tensor));
-  }
-
-  // With no `edit`, it only reports.
-  void Propose(std::string_view rule, NodeId node, std::string advice, Edit edit,
-               std::optional<Proof> proof = {}, std::string doubt = {}, Release needs = {}) {
-    Propose(RowOfRule(rule), node, std::move(advice), std::move(edit), std::move(proof),
-            std::move(doubt), needs);
-  }
-
-  void Propose(const Row& row, NodeId node, std::string advice, Edit edit,
-               std::optional<Proof> proof, std::string doubt, Release needs = {}) {
-    const Site site(context_, row, "", node, kNoNode);
-    std::vector<Remark> doubts;
-    if (IsGuarded(context_, node) ||
-        (row.era.new_from != Release() &&
-         !Predates(context_, RuleOf(row), site.package(), row.era, node, doubts)))
-      return;
-    Proposal proposal{&RuleOf(row), node, site.level, std::string(row.why), std::move(advice)};
-    if (row.rule == "integer-division") proposal.message = "`/` " + proposal.message;
-    if (edit)
-      proposal.fix = {.edit = std::move(edit),
-                      .proof = std::move(proof),
-                      .needs = std::max(needs, site.needs),
-                      .package = site.package()};
-    if (!doubt.empty()) doubts.push_back({node, std::move(doubt)});
-    for (const Remark& each : doubts) proposal.Doubt(each.node, each.text);
-    context_.Propose(std::move(proposal));
-  }
-
-  // Puts `text` in the place of a node, with one of the operands for each `$`.
-  Edit Rebuild(NodeId node, std::vector<NodeId> operands, std::string text) const {
-    for (size_t i = 0; i < operands.size(); ++i) text.replace(text.find('$'), 1, python::Hole(i));
-    return [node, operands, text, place = place_](Editor& editor) mutable {
-      for (const NodeId each : operands) RequireAttached(editor.tree(), each);
-      const std::string spelled = Spell(editor, place, node, text);
-      const NodeId holder =
-          std::ranges::count(operands, node) > 0 ? python::HoldPlace(editor, node) : node;
-      std::vector<NodeId> taken = operands;
-      for (NodeId& each : taken) each = each == node ? each : python::TakeOut(editor, each);
-      python::Replace(editor, holder, python::ParseWithOperands(editor, spelled, taken));
-    };
   }
 
   // Without `--from`, a find only adds to the summary's line about silent changes. That is worth
@@ -396,9 +344,6 @@ class OperatorChanges {
     }
   }
 
-  RuleContext& context_;
-  const Tree& tree_;
-  Place place_;
   bool has_torch_;
   bool has_mindspore_;
   bool has_bytes_ =

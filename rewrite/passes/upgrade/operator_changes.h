@@ -8,5 +8,9 @@ namespace irtool::upgrade {
 void CheckOperatorChanges(RuleContext& context);
 // `.data[0]` and `.T`, which belong to `remap-tensor-methods`.
 void CheckTensorAttributes(RuleContext& context);
+// In torch/scripts.cc: `async=`, `--local_rank`, and writes into a view of a parameter.
+void CheckTorchScripts(RuleContext& context);
+// In libraries/protobuf.cc.
+void CheckProtobuf(RuleContext& context);
 
 }  // namespace irtool::upgrade

@@ -114,7 +114,7 @@ std::vector<Rule> UpgradeRules() {
          "Reports any other name that an older release had, with the nearest of today's.",
          "relu = ops.ReLUV2()");
   report("removed-keyword", "Reports any other keyword that an older release took.",
-         "table = nn.EmbeddingLookup(4, 2, vocab_cache_size=0)");
+         "roll = ops.Roll(shift=1, dims=0)");
   report("unknown-name", "Reports a name that no release in the tables has. It was broken already.",
          "layers = nn.Sequential()");
   report("unknown-keyword",
@@ -134,6 +134,8 @@ void CheckTorchMethods(RuleContext& context) {
 
 void CheckUpgrades(RuleContext& context) {
   CheckLibraries(context);
+  CheckProtobuf(context);
+  CheckTorchScripts(context);
   static const std::vector<std::string_view> packages = Split(kPackages.text, ' ');
   if (std::ranges::none_of(packages,
                            [&](std::string_view each) { return MayImport(context.tree(), each); }))

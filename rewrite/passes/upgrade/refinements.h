@@ -38,9 +38,12 @@ bool SetDevice(Site& site);
 bool IsReachedByAttribute(Site& site);
 bool IsTransformerModule(Site& site);
 
+// In subclasses.cc.
+bool SkipsBaseInit(Site& site);
+
 // In torch/logic.cc.
-bool LoadsObjects(Site& site);
 bool Pretrained(Site& site);
+bool UrlOfWeights(Site& site);
 bool LegacyReduction(Site& site);
 bool VerboseByPosition(Site& site);
 bool ImplicitSoftmaxAxis(Site& site);
@@ -57,9 +60,13 @@ bool Uint8Mask(Site& site);
 bool IsTensorMethod(Site& site);
 bool ScalarFirst(Site& site);
 
+// In torch/loading.cc.
+bool LoadsObjects(Site& site);
+
 // In torch/values.cc.
 bool ViewOutOfOrder(Site& site);
 bool FractionalBounds(Site& site);
+bool LengthsMayBeOnCard(Site& site);
 
 // In torch/legacy_function.cc.
 bool InstanceFunction(Site& site);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "rewrite/calls/call_template.h"
+#include "rewrite/helpers.h"
 #include "rewrite/rule.h"
 
 namespace irtool::upgrade {
@@ -32,6 +33,7 @@ struct Row {
   // there is no fix.
   std::string_view now;
   std::string_view wrap;
+  const Helper* helper = nullptr;  // In the place of `now`: the file gets this, and uses it.
   Level level = Level::kBreaks;
   std::string_view why;     // The message, after the name.
   std::string_view advice;  // For when there is no fix.

@@ -35,6 +35,11 @@ Site::Site(RuleContext& context, const Row& row, std::string dotted, NodeId name
       advice(row.advice) {
   if (package() == "mindspore") needs = std::max(needs, kOldestMindSpore);
   if (row.home != "Tensor" && row.home != "Dataset") proof = ProofOfName(name, this->dotted);
+  if (row.helper != nullptr) {
+    now.call = row.helper->NameIn(place);
+    after = [helper = row.helper, place = place, top = context.tree().StatementOf(name)](
+                Editor& editor) { helper->Require(editor, place, top); };
+  }
   if (!row.doubt.empty()) Doubt(std::string(row.doubt));
   if (context.options().To(package()).value_or(row.gone) < row.gone) level = Level::kOutdated;
 }
@@ -49,7 +54,10 @@ std::string_view PackageOf(const Row& row) {
   const std::string_view imported = library::Package(row.home);
   if (imported == "PIL") return "pillow";
   if (imported == "yaml") return "pyyaml";
-  return kPackages.Contains(imported) || imported == "scipy" ? imported : "python";
+  return kPackages.Contains(imported) ||
+                 Words{"scipy librosa matplotlib skimage"}.Contains(imported)
+             ? imported
+             : "python";
 }
 
 bool Site::Decline(NodeId where, std::string reason) {
@@ -183,7 +191,9 @@ Proposal ProposalFor(const Site& site) {
     std::string text = site.call ? site.now.Describe(tree, *site.call) : site.now.call;
     std::erase(text, '@');
     for (size_t at = 0; (at = text.find("builtins.")) != text.npos;) text.erase(at, 9);
-    proposal.advice = "write `" + text + "`";
+    proposal.advice = site.row.helper != nullptr
+                          ? "define `" + text + "` in this file, to do what the old one did"
+                          : "write `" + text + "`";
   }
   if (!site.obstacles.empty()) return proposal;
 
@@ -198,7 +208,7 @@ Proposal ProposalFor(const Site& site) {
                   .proof = site.proof,
                   .needs = site.needs,
                   .package = site.package(),
-                  .is_local = !site.edit};
+                  .is_local = !site.edit && site.row.helper == nullptr};
   if (site.shown != kNoNode) proposal.node = site.shown;
   for (const Remark& doubt : site.doubts) proposal.Doubt(doubt);
   if (const std::string name = NewNameAt(site);

@@ -1,4 +1,9 @@
-// What training code breaks on beside its framework: Python itself, Pillow, PyYAML and SciPy.
+// What training code breaks on beside its framework: Python itself, and other libraries.
+#include <algorithm>
+
+#include "ir/flow/syntax.h"
+#include "ir/python/edit_expression.h"
+#include "rewrite/passes/upgrade/libraries/pictures.h"
 #include "rewrite/passes/upgrade/row.h"
 
 namespace irtool::upgrade {
@@ -40,14 +45,131 @@ constexpr Row SciPy(std::string_view home, std::string_view names, std::string_v
           .example = "import scipy.signal\ny = scipy.signal.hann(4) + scipy.ones(4)"};
 }
 
-constexpr Row Picture(std::string_view names, std::string_view advice) {
+constexpr Row Picture(std::string_view names, const Helper* helper) {
   return {.rule = "scipy-images",
           .home = "scipy.misc",
           .names = names,
+          .helper = helper,
           .why = "is gone since SciPy 1.3",
-          .advice = advice,
+          .advice = "use Pillow, and note that the old one first stretched all but uint8 arrays",
           .gone = {1, 3},
-          .example = "import scipy.misc\ny = scipy.misc.imresize(image, (3, 3))"};
+          .example = "import scipy.misc\ny = scipy.misc.imresize(image, (6, 6))"};
+}
+
+constexpr Row Gone(std::string_view home, std::string_view names, std::string_view advice,
+                   std::string_view now = {}, std::string_view doubt = {}) {
+  return {.rule = "python-module",
+          .home = home,
+          .names = names,
+          .now = now,
+          .why = home == "pkg_resources" ? "is gone from today's setuptools"
+                                         : "is gone from Python 3.12",
+          .advice = advice,
+          .doubt = doubt,
+          .needs = {3, 8},
+          .gone = {3, 12},
+          .example = "import imp\ny = imp.new_module(\"settings\").__name__"};
+}
+
+constexpr Helper kLoadSource{"load_source", R"(def $name(name, pathname):
+    """Runs a file as the module of that name, as `imp` once did."""
+    loader = @importlib.machinery.SourceFileLoader(name, pathname)
+    spec = @importlib.util.spec_from_loader(name, loader)
+    module = @sys.modules.setdefault(name, @importlib.util.module_from_spec(spec))
+    module.__file__ = pathname
+    loader.exec_module(module)
+    return module)",
+                             nullptr, "imp.load_source"};
+
+constexpr Helper kStrtobool{"strtobool", R"(def $name(val):
+    """1 for a word that means yes and 0 for one that means no, as in distutils."""
+    for truth, words in enumerate(('n no f false off 0', 'y yes t true on 1')):
+        if val.lower() in words.split():
+            return truth
+    raise ValueError('neither yes nor no: ' + val))",
+                            nullptr, "distutils.util.strtobool"};
+
+constexpr Helper kGcd{"gcd", R"(def $name(a, b):
+    """Unlike `math.gcd`, it takes any numbers, and has the sign of `b`."""
+    return $name(b, a % b) if b else a)",
+                      nullptr, "fractions.gcd"};
+
+constexpr Helper kClock{"clock", R"(def $name():
+    """The time that has passed on Windows, and that of the processor elsewhere."""
+    return @time.perf_counter() if @os.name == 'nt' else @time.process_time())",
+                        nullptr, "time.clock"};
+
+constexpr Row WithHelper(Row row, const Helper& helper) {
+  row.helper = &helper;
+  return row;
+}
+
+// `pkg_resources.get_distribution(name).version` is the same in `importlib.metadata`.
+bool AsksOnlyForVersion(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId call = Postfix(tree, site.name, Kind::kCall);
+  if (tree.Name(Postfix(tree, call, Kind::kAttribute)) != "version")
+    site.Doubt("the new object has other attributes, apart from `version`");
+  for (const NodeId id : site.place.names().Occurrences("DistributionNotFound"))
+    site.doubts.push_back({id, "the new function raises `PackageNotFoundError`"});
+  return true;
+}
+
+// `rcParams["axes.prop_cycle"].by_key()["color"]`, in a function that has `int(..., 16)`.
+bool ReadsColoursAsText(Site& site) {
+  const Tree& tree = site.tree();
+  Module& module = site.context.module();
+  const NodeId cycle = Postfix(tree, site.name, Kind::kSubscript);
+  const NodeId function = module.names().FrameOf(site.name);
+  const auto reads_hex = [&](NodeId call) {
+    return IntegerLiteral(tree, tree.Last(call)) == 16 && tree.Contains(function, call);
+  };
+  if (StringLiteral(tree, tree.Last(cycle)) != "axes.prop_cycle" ||
+      std::ranges::none_of(module.CallsNamed("int"), reads_hex))
+    return false;
+  for (const NodeId call : module.CallsNamed("by_key")) {
+    const NodeId colours = Postfix(tree, call, Kind::kSubscript);
+    const NodeId owner = Receiver(tree, call);
+    if (StringLiteral(tree, tree.Last(colours)) != "color" ||
+        CallTaking(tree, colours) != kNoNode || (owner != cycle && !tree.Contains(function, owner)))
+      continue;
+    site.edit = [colours, place = site.place](Editor& editor) {
+      python::Wrap(
+          editor, colours,
+          Spell(editor, place, colours, "@builtins.list(map(@matplotlib.colors.to_hex, _))"));
+    };
+  }
+  return site.edit != nullptr;
+}
+
+constexpr Row Skimage(std::string_view home, std::string_view names, std::string_view signature,
+                      std::string_view now, std::string_view advice = {}) {
+  return {.rule = "skimage",
+          .home = home,
+          .names = names,
+          .signature = signature,
+          .now = now,
+          .why = "is gone from today's scikit-image",
+          .advice = advice,
+          .example = "from skimage.util import pad\ny = pad(image[0, 0], 1, \"edge\")"};
+}
+
+constexpr Helper kCircle{"circle", R"(def $name(r, c, radius, shape=None):
+    """The pixels of a disk, by the arguments that scikit-image once took."""
+    return @skimage.draw.disk((r, c), radius, shape=shape))",
+                         nullptr, "skimage.draw.circle"};
+
+constexpr Row Librosa(std::string_view home, std::string_view names, std::string_view signature,
+                      std::string_view when, std::string_view now) {
+  return {.rule = "librosa",
+          .home = home,
+          .names = names,
+          .signature = signature,
+          .when = when,
+          .now = now,
+          .why = "takes these arguments only by keyword since librosa 0.10",
+          .gone = {0, 10},
+          .example = "import librosa\ny = librosa.filters.mel(8000, 16, 2)"};
 }
 
 constexpr Row kLibraries[] = {
@@ -59,18 +181,47 @@ constexpr Row kLibraries[] = {
     Python("base64", "encodestring", "@base64.encodebytes", {3, 9}),
     Python("base64", "decodestring", "@base64.decodebytes", {3, 9}),
     Python("imp", "reload", "@importlib.reload", {3, 12}),
-    Python("fractions", "gcd", "@math.gcd", {3, 9},
-           "`math.gcd` takes only integers, and is never negative"),
+    WithHelper(Python("fractions", "gcd", "", {3, 9}), kGcd),
     Python("inspect", "getargspec", "@inspect.getfullargspec", {3, 11},
            "the new result has seven fields, and `keywords` is `varkw` there"),
-    Python("time", "clock", "@time.process_time", {3, 8},
-           "on Windows, `clock` gave the time that had passed, and not the processor's"),
-    {.rule = "python-renamed",
-     .home = "imp",
-     .names = "load_source load_module find_module new_module",
-     .why = "is gone from Python 3.12",
-     .advice = "use `importlib.util.spec_from_file_location` and `module_from_spec`",
-     .gone = {3, 12}},
+    WithHelper(Python("time", "clock", "", {3, 8}), kClock),
+    Gone("imp", "new_module", "", "@types.ModuleType"),
+    WithHelper(Gone("imp", "load_source", ""), kLoadSource),
+    Gone("imp", "imp load_module find_module", "use `importlib`"),
+    WithHelper(Gone("distutils.util", "strtobool", ""), kStrtobool),
+    Gone("distutils.version", "LooseVersion StrictVersion", "", "@packaging.version.Version",
+         "`packaging` must be installed, and its versions do not compare with strings"),
+    Gone("distutils.spawn", "find_executable", "", "@shutil.which",
+         "`which` does not look in the working folder"),
+    Gone("distutils.core", "setup Extension", "", "@setuptools.%"),
+    Gone("distutils.dir_util", "copy_tree", "use `shutil.copytree` with `dirs_exist_ok=True`"),
+    Gone("distutils", "distutils", "use `setuptools`, `packaging` or `shutil`"),
+    [] {
+      Row row = Gone("pkg_resources", "get_distribution", "", "@importlib.metadata.distribution");
+      row.refine = AsksOnlyForVersion;
+      return row;
+    }(),
+    Gone("pkg_resources", "parse_version", "", "@packaging.version.parse",
+         "`packaging` must be installed"),
+    Gone("pkg_resources",
+         "pkg_resources DistributionNotFound VersionConflict parse_requirements require "
+         "resource_filename resource_stream resource_string working_set",
+         "use `importlib.metadata`, `importlib.resources` or `packaging`"),
+    {.rule = "colour-cycle",
+     .home = "matplotlib.*",
+     .names = "rcParams",
+     .now = "=",
+     .why = "gives its colours as numbers now, and this function reads them as hexadecimal text",
+     .advice = "pass each through `matplotlib.colors.to_hex`",
+     .refine = ReadsColoursAsText,
+     .example =
+         "import matplotlib.pyplot as plt\n"
+         "y = [int(c[1:], 16) for c in plt.rcParams[\"axes.prop_cycle\"].by_key()[\"color\"]]"},
+    {.rule = "protobuf",
+     .home = "tensorboard_logger",
+     .why =
+         "this code was generated for an old protobuf, and the compiled part of today's refuses it",
+     .example = "import tensorboard_logger"},
     Pillow("ANTIALIAS", "@PIL.Image.LANCZOS"),
     Pillow("LINEAR", "@PIL.Image.BILINEAR"),
     Pillow("CUBIC", "@PIL.Image.BICUBIC"),
@@ -102,10 +253,42 @@ constexpr Row kLibraries[] = {
         "tile "
         "transpose uint8 unique vstack where zeros zeros_like",
         "@numpy.%", {1, 12}),
-    Picture("imread",
-            "use `numpy.asarray(PIL.Image.open(path))`, with `.convert` for a palette or a mode"),
-    Picture("imsave toimage imresize imrotate bytescale",
-            "use Pillow, and note that the old one first stretched all but uint8 arrays to 0..255"),
+    Picture("imread", &kImread),
+    Picture("toimage", &kToimage),
+    Picture("imresize", &kImresize),
+    Picture("imsave", &kImsave),
+    Picture("imrotate bytescale fromimage imfilter imshow", nullptr),
+    Skimage("skimage.util", "pad", "", "@numpy.pad"),
+    Skimage(
+        "skimage.measure", "compare_psnr", "im_true im_test data_range=_",
+        "@skimage.metrics.peak_signal_noise_ratio($im_true, $im_test, data_range=$data_range?)"),
+    Skimage("skimage.measure", "compare_mse", "im1 im2",
+            "@skimage.metrics.mean_squared_error($im1, $im2)"),
+    Skimage("skimage.measure", "compare_ssim", "", "",
+            "use `skimage.metrics.structural_similarity`, with `channel_axis` and `data_range`"),
+    Skimage("skimage.color", "rgb2grey", "", "@skimage.color.rgb2gray"),
+    WithHelper(Skimage("skimage.draw", "circle", "", ""), kCircle),
+    Librosa("librosa.filters", "mel", "sr n_fft n_mels=_ fmin=_ fmax=_ htk=_ norm=_ dtype=_",
+            "!sr=", "$$(sr=$sr, ...)"),
+    Librosa("librosa.*", "load", "path sr mono=_ offset=_ duration=_ dtype=_ res_type=_",
+            "!sr=", "$$($path, sr=$sr, ...)"),
+    Librosa("librosa.*", "resample", "y orig_sr target_sr res_type=_ fix=_ scale=_ ...",
+            "!orig_sr=", "$$($y, orig_sr=$orig_sr, ...)"),
+    Librosa("librosa.*", "stft", "y n_fft hop_length=_ win_length=_ window=_ center=_ ...",
+            "!n_fft=", "$$($y, n_fft=$n_fft, ...)"),
+    Librosa("librosa.*", "istft", "stft_matrix hop_length win_length=_ window=_ center=_ ...",
+            "!hop_length=", "$$($stft_matrix, hop_length=$hop_length, ...)"),
+    Librosa("librosa.util", "pad_center fix_length", "data size axis=_ ...",
+            "!size=", "$$($data, size=$size, ...)"),
+    Librosa("librosa.effects", "trim split", "y top_db ref=_ frame_length=_ hop_length=_",
+            "!top_db=", "$$($y, top_db=$top_db, ...)"),
+    Librosa("librosa.feature", "melspectrogram mfcc", "y sr=_ S=_ ...", "!y=", "$$(y=$y, ...)"),
+    {.rule = "librosa",
+     .home = "librosa",
+     .names = "output",
+     .why = "is gone since librosa 0.8",
+     .advice = "use `soundfile.write(path, y, sr)`",
+     .gone = {0, 8}},
 };
 
 }  // namespace

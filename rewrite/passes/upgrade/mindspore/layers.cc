@@ -9,6 +9,7 @@
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
+#include "rewrite/helpers.h"
 #include "rewrite/passes/upgrade/instances.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
@@ -70,25 +71,11 @@ bool ResizeInPlace(Site& site) {
                   call});
 }
 
-// Above the top-level statement of `use`, unless another fix has put it there.
-void RequireDefinition(Editor& editor, Place place, NodeId use, const std::string& name,
-                       const std::string& text) {
-  const Tree& tree = editor.tree();
-  while (tree.Parent(use) != tree.root()) use = tree.Parent(use);
-  for (NodeId earlier = tree.Previous(use); earlier != kNoNode; earlier = tree.Previous(earlier)) {
-    if (tree.Name(earlier) == name) return;
-  }
-  const std::string newline(tree.source().newline());
-  const std::string spelled =
-      Replaced(Spell(editor, place, use, text), "    ", python::IndentUnit(editor, use));
-  python::InsertBefore(editor, use,
-                       python::ParseStatement(editor, Replaced(spelled, "\n", newline)));
-  editor.SetGap(tree.root(), use, newline + newline);
-}
-
 // A class of the file's own is called, listed and cast as the old one was, wherever that happens.
 void KeepResizeLayer(Site& site) {
-  constexpr std::string_view kClass = R"((@mindspore.nn.Cell):
+  static constexpr Helper kClass{"ResizeBilinearCell", R"(class $name(@mindspore.nn.Cell):
+    """What nn.ResizeBilinear did."""
+
     def __init__(self, half_pixel_centers=False):
         super().__init__()
         self.half_pixel_centers = half_pixel_centers
@@ -96,8 +83,8 @@ void KeepResizeLayer(Site& site) {
     def construct(self, x, size=None, scale_factor=None, align_corners=False):
         if size is None:
             size = (x.shape[2] * scale_factor, x.shape[3] * scale_factor)
-        return @mindspore.ops.ResizeBilinearV2(align_corners, self.half_pixel_centers)(x, size))";
-  const std::string name = FreshName(site.place.names(), "ResizeBilinearCell");
+        return @mindspore.ops.ResizeBilinearV2(align_corners, self.half_pixel_centers)(x, size))"};
+  const std::string name = kClass.NameIn(site.place);
   site.obstacles.clear();
   site.doubts.clear();
   site.is_covered = false;
@@ -107,8 +94,7 @@ void KeepResizeLayer(Site& site) {
                 {site.name, "the new class suits every use of the old one, and mixed precision"}};
   site.edit = [=, place = site.context.PlaceAfter(), use = site.name](Editor& editor) {
     RequireAttached(editor.tree(), use);
-    RequireDefinition(editor, place, use, name, "class " + name + std::string(kClass));
-    Respell(editor, place, use, name);
+    Respell(editor, place, use, kClass.Require(editor, place, use));
   };
 }
 

@@ -1,5 +1,6 @@
 // What changed between NumPy 1.19 and 2.4.
 #include "ir/flow/syntax.h"
+#include "ir/python/edit_expression.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/upgrade/row.h"
 
@@ -32,6 +33,60 @@ bool MeansBuiltin(Site& site) {
       Words{"isinstance issubclass"}.Contains(tree.Name(Callee(tree, CallTaking(tree, outer)))))
     site.Doubt("on NumPy 2 this is a scalar type of NumPy's, and not the builtin");
   return true;
+}
+
+// A display, some of whose items are sequences, and others not or of another length.
+bool IsRagged(const Tree& tree, NodeId display) {
+  const auto is_display = [&](NodeId id) {
+    return (tree.Is(id, Kind::kTuple) || tree.Is(id, Kind::kList)) && !HasStarred(tree, id);
+  };
+  std::set<ptrdiff_t> lengths;
+  for (const NodeId item : tree.Children(is_display(display) ? display : kNoNode)) {
+    if (tree.Is(item, Kind::kConstant)) lengths.insert(-1);
+    if (is_display(tree.Unwrap(item)))
+      lengths.insert(std::ssize(tree.Children(tree.Unwrap(item)).ToVector()));
+  }
+  return lengths.size() > 1;
+}
+
+constexpr Helper kRagged{"_ragged", R"(def $name(items):
+    """The items, as an array of objects if their lengths differ."""
+    try:
+        @numpy.shape(items)
+    except ValueError:
+        return @numpy.array(items, dtype=object)
+    return items)"};
+
+bool TakesRagged(Site& site) {
+  const NodeId given = site.call->Value("a");
+  if (IsRagged(site.tree(), given)) return true;
+  if (!site.tree().Is(given, Kind::kName) && !site.tree().Is(given, Kind::kAttribute)) return false;
+  const Ref origin =
+      Values::Nearby(site.context.module(), site.context.analysis()).Of(given).origin;
+  if (origin.module == nullptr || !IsRagged(origin.tree(), origin.node)) return false;
+  // Other code may have changed it since.
+  site.advice = "make an array of objects of it, where the lengths differ";
+  site.proof = {Proof::By::kIndifference, {given, "any other value is passed on as it is"}};
+  site.edit = [given, place = site.place](Editor& editor) {
+    RequireAttached(editor.tree(), given);
+    python::Wrap(editor, given, kRagged.Require(editor, place, given) + "(_)");
+  };
+  return true;
+}
+
+constexpr Row Ragged(std::string_view home, std::string_view names, std::string_view signature,
+                     std::string_view when, std::string_view now) {
+  return {.rule = "ragged",
+          .home = home,
+          .names = names,
+          .signature = signature,
+          .when = when,
+          .now = now,
+          .why = "raises for items of different lengths",
+          .gone = {1, 24},
+          .refine = TakesRagged,
+          .example = "y = np.array([(1, 2), (3,)]).shape",
+          .declines = "unless the source spells the items out."};
 }
 
 constexpr Row Builtin(std::string_view names, std::string_view now,
@@ -68,6 +123,9 @@ constexpr Row kNumPy[] = {
      .signature = "a",
      .now = "=$a.item()",
      .why = "no longer exists"},
+    Ragged("numpy", "array asarray", "a dtype=_ ...", "!dtype", "$$(..., dtype=@builtins.object)"),
+    Ragged("numpy.random", "choice", "a ...", "",
+           "$$(@numpy.array($a, dtype=@builtins.object), ...)"),
     InNumPy2("product", "@numpy.prod"),
     InNumPy2("cumproduct", "@numpy.cumprod"),
     InNumPy2("alltrue", "@numpy.all"),

@@ -3,6 +3,7 @@
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
+#include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/upgrade/refinements.h"
 
@@ -48,6 +49,41 @@ std::vector<NodeId> InstancesToConvert(Site& site, NodeId subclass) {
   return instances;
 }
 
+// The instance lends its attributes to the context of each call, so its users stay as they are.
+void KeepInstances(Site& site, NodeId subclass) {
+  constexpr std::string_view kCall = R"(def __call__(self, *inputs):
+    class Call(@torch.autograd.Function):
+        def forward(ctx, *tensors):
+            ctx.__dict__.update(self.__dict__)
+            outputs = type(self).forward(ctx, *tensors)
+            self.__dict__.update(ctx.__dict__)
+            return outputs
+
+        backward = type(self).backward
+
+    return Call.apply(*inputs))";
+  const Tree& tree = site.tree();
+  site.obstacles.clear();
+  site.doubts.clear();
+  for (const NodeId member : tree.Children(tree.Last(subclass))) {
+    if (member != python::Docstring(tree, tree.Last(subclass)) &&
+        !Words{"__init__ forward backward"}.Contains(tree.Name(member)))
+      site.Decline(member, "a context would not have this");
+  }
+  if (tree.Next(tree.First(subclass)) != tree.Last(subclass))
+    site.Decline(subclass, "it has other bases or decorators");
+  if (site.obstacles.empty()) site.advice = "add a `__call__` that runs it through `apply`";
+  site.edit = [=, place = site.place](Editor& editor) {
+    const NodeId body = editor.tree().Last(subclass);
+    const std::string text = Replaced(Spell(editor, place, subclass, kCall), "    ",
+                                      python::IndentUnit(editor, editor.tree().First(body)));
+    const NodeId made = python::ParseStatement(editor, text);
+    python::InsertStatement(editor, body, editor.tree().Last(body), made);
+    editor.SetGap(body, made,
+                  editor.Gap(body, made) + std::string(editor.tree().source().newline()));
+  };
+}
+
 }  // namespace
 
 bool InstanceFunction(Site& site) {
@@ -62,7 +98,9 @@ bool InstanceFunction(Site& site) {
   for (const NodeId read : site.place.names().VariableOf(subclass)->reads) {
     if (tree.Name(Postfix(tree, read, Kind::kAttribute)) == "apply") return false;
   }
-  if (tree.Name(tree.First(forward->bindings[0])) != "self") return false;
+  if (tree.Name(tree.First(forward->bindings[0])) != "self" ||
+      site.place.names().Own("__call__", subclass) != nullptr)
+    return false;
 
   site.edit = [methods = MethodsToConvert(site, subclass),
                instances = InstancesToConvert(site, subclass),
@@ -73,6 +111,7 @@ bool InstanceFunction(Site& site) {
       python::Replace(editor, made, python::ParseExpression(editor, name + ".apply"));
     }
   };
+  if (!site.obstacles.empty() || !site.doubts.empty()) KeepInstances(site, subclass);
   return true;
 }
 

@@ -4,9 +4,13 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/operators/catalogue/catalogue.h"
+#include "ir/operators/library.h"
 #include "ir/operators/operator.h"
+#include "ir/python/edit_expression.h"
+#include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "rewrite/evidence.h"
+#include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
 
@@ -47,25 +51,6 @@ bool IsInOptimizer(Site& site) {
 
 }  // namespace
 
-bool LoadsObjects(Site& site) {
-  for (const Use& use : site.context.values().UsesOf(site.call->node(), Sharing::kObject)) {
-    const std::string_view name = use.ref.tree().Name(use.ref.node);
-    const auto has = [&](operators::Form form) {
-      return operators::IsListed(operators::Member(Framework::kTorch, form, name));
-    };
-    const bool is_of_module = use.how == Use::How::kAttribute &&
-                              (name == "module" || (has(operators::Form::kLayerMethod) &&
-                                                    !has(operators::Form::kMethod)));
-    if (use.ref.module != &site.context.module() || (use.how != Use::How::kCalled && !is_of_module))
-      continue;
-    const NodeId read = site.tree().First(use.ref.node);
-    if (site.context.values().OriginOf(read) != site.call->node()) continue;
-    site.level = Level::kBreaks;
-    return site.Decline(read, "the result is used as a module here");
-  }
-  return true;
-}
-
 bool Pretrained(Site& site) {
   const Lookup today = Today(site);
   std::string settings;
@@ -87,6 +72,27 @@ bool Pretrained(Site& site) {
   const std::vector<NodeId> all = Arguments(site.tree(), site.call->node()).ToVector();
   if (all.size() > 2 && !site.tree().Is(all[2], Kind::kKeyword))
     site.Decline(all[2], "it takes only keywords now");
+  return true;
+}
+
+// In these modules, each key was the name of a model.
+bool UrlOfWeights(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId entry = Postfix(tree, site.name, Kind::kSubscript);
+  const std::string_view module = library::LastPart(UpToPart(site.dotted, 2));
+  if (!Words{"alexnet densenet resnet squeezenet vgg"}.Contains(module) || entry == kNoNode ||
+      tree[entry].variant != Variant::kPlain) {
+    site.now.call.clear();
+    return true;
+  }
+  site.edit = [place = site.place, entry](Editor& editor) {
+    RequireAttached(editor.tree(), entry);
+    const std::string text =
+        Spell(editor, place, entry,
+              "@torchvision.models.get_model_weights(" + python::Hole(0) + ").IMAGENET1K_V1.url");
+    const NodeId key = python::TakeOut(editor, editor.tree().Last(entry));
+    python::Replace(editor, entry, python::ParseWithOperands(editor, text, {&key, 1}));
+  };
   return true;
 }
 
@@ -250,7 +256,28 @@ bool IsSuperCall(Site& site) {
 bool Uint8Mask(Site& site) {
   const Value mask = SoughtType(site.context, site.call->Value("mask"),
                                 [](const Value& each) { return each.dtype() == Dtype::kUint8; });
-  return mask.is_tensor() && mask.dtype() == Dtype::kUint8;
+  if (mask.is_tensor() && mask.dtype() == Dtype::kUint8) return true;
+  // `.bool()` suits a mask of either kind, so in old code it is enough that this one may be bytes.
+  if (!site.context.options().From("torch") || site.level != Level::kBreaks ||
+      !mask.MayBe(sort::kTorch | sort::kUnknown) ||
+      (mask.is_tensor() && (mask.type.dtypes & TensorType::Only(Dtype::kUint8)) == 0))
+    return false;
+  const Tree& tree = site.tree();
+  const NodeId given = site.call->Value("mask");
+  if (tree.Is(given, Kind::kCompare) ||
+      (tree.Is(given, Kind::kCall) &&
+       Words{"bool eq ne lt le gt ge"}.Contains(tree.Name(Callee(tree, given)))))
+    return false;
+  site.why += ", and this one may be of the bytes that the project makes";
+  return std::ranges::any_of(Split("byte ByteTensor uint8", ' '), [&](std::string_view name) {
+    const Project::Search& makers =
+        site.context.project().Find(site.context.module(), Mention::kRead, name);
+    return std::ranges::any_of(makers.modules, [&](Module* each) {
+      return std::ranges::any_of(each->names().Occurrences(name), [&](NodeId id) {
+        return name != "uint8" || each->tree().Name(each->tree().First(id)) == "torch";
+      });
+    });
+  });
 }
 
 bool IsTensorMethod(Site& site) {

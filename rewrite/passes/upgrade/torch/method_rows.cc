@@ -19,7 +19,7 @@ constexpr Row kTorchMethods[] = {
      .needs = {1, 2},
      .refine = Uint8Mask,
      .example = "mask = torch.ByteTensor([1, 0, 1])\ny = m.masked_fill(mask, 0) * mask.sum()",
-     .declines = "unless the mask is proven to be uint8."},
+     .declines = "without `--from`, unless the mask is proven to be uint8."},
     Linalg("linalg-method", "Tensor", "cholesky", "upper=False", "",
            "@torch.linalg.cholesky($self, upper=$upper?)", "y = m.mm(m.t()).clone().cholesky()"),
     Linalg("linalg-method", "Tensor", "qr", "some=True", "some=True", "@torch.linalg.qr($self)"),

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/support/words.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/refinements.h"
 
@@ -21,6 +22,22 @@ bool ViewOutOfOrder(Site& site) {
           SoughtType(site.context, Receiver(tree, site.call->node()), is_out_of_order)))
     return false;
   return flattens || !is_alone || site.context.values().Of(size).Is(sort::kInt | sort::kSequence);
+}
+
+// Old releases copied them to the CPU themselves.
+bool LengthsMayBeOnCard(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId lengths = site.call->Value("lengths");
+  const NodeId origin = site.context.values().OriginOf(lengths);
+  const auto is_copy = [&](NodeId id) {
+    return tree.Is(id, Kind::kCall) &&
+           Words{"cpu numpy tolist"}.Contains(tree.Name(Callee(tree, id)));
+  };
+  const Value value = site.context.values().Of(lengths);
+  if (is_copy(lengths) || is_copy(origin) || !value.MayBe(sort::kTorch | sort::kUnknown))
+    return false;
+  if (!value.is_tensor()) site.now.call = "$$($input, @torch.as_tensor($lengths).cpu(), ...)";
+  return true;
 }
 
 // Such a bound was taken for a number, and cut to an integer.
