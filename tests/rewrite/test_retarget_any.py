@@ -34,7 +34,8 @@ def moved(text):
         "Tensor = torch.cuda.FloatTensor\ny = Tensor([1, 1]).type('torch.cuda.FloatTensor')",
         "from torch import cuda\ncuda.set_device(0)\ncuda.synchronize()\ny = x / cuda.device_count()",
         "torch.cuda.manual_seed(0)\ntorch.cuda.empty_cache()\ny = x.cuda()",
-        "torch.save(x, 'x.pt')\ny = torch.load('x.pt', map_location='cuda:0')",
+        "torch.save(x, 'x.pt')\ny = torch.load('x.pt', map_location=f'cuda:{0}')",
+        "import json\ny = x.to(torch.device(json.loads('{\"on\": \"cuda:1\"}')['on']))",
         "def _device(): ...\ny = x.cuda()",
         "class Batch:\n    def cuda(self):\n        self.x = x.cuda()\n        return self\n"
         "def place(batch):\n    return batch.cuda()\ny = [place][0](eval('Batch')()) and x",

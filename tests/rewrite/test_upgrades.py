@@ -28,6 +28,9 @@ MEANT = {
     "y = F.grid_sample(x, grid, align_corners=True)\n",
     "inverted-mask": "y = m * (m <= 0).float()\n",
     "async": "y = m * 2\n",
+    "inverted-bytes": "y = torch.ByteTensor([0, 1])\n",
+    "mixed-in-place": "y = torch.tensor([8, 12])\n",
+    "full": "y = torch.ones(2)\n",
     "base-init": "y = None\n",
     "legacy-function": "y = m * 2\n",
     "data-item": "y = F.mse_loss(m, m * 2).item()\n",
@@ -66,7 +69,7 @@ def examples(*passes):
             release = re.search(r"With `--from \w+=([\d.]+)|$", section)[1] or ""
             is_torch = "remap" in name or re.search(
                 r"torch|\bF\.|nn\.init|require_grad|\.float\(|"
-                r"import (argparse|collections|Image|imp|yaml|scipy)|async|backward",
+                r"import (argparse|collections|Image|imp|random|yaml|scipy)|async|backward",
                 body,
             )
             yield Case(

@@ -16,11 +16,13 @@ namespace irtool::retarget {
 namespace {
 
 // `is_available` would start CUDA, after which the program could not set CUDA_VISIBLE_DEVICES.
-constexpr Helper kChooser{"_device", R"(def $name(index=None):
-    """CUDA or ROCm, else Ascend, else the CPU."""
-    for kind in ('cuda', 'npu'):
-        if hasattr(@torch, kind) and getattr(@torch, kind).device_count() > 0:
-            return @torch.device(kind, index) if isinstance(index, int) else @torch.device(index or kind)
+constexpr Helper kChooser{"_device", R"(def $name(wanted=None):
+    """In the place of a CUDA device: CUDA or ROCm, else Ascend, else the CPU."""
+    wanted = @torch.device(f'cuda:{wanted}' if isinstance(wanted, int) else wanted or 'cuda')
+    if wanted.type != 'cuda' or @torch.cuda.device_count() > 0:
+        return wanted
+    if hasattr(@torch, 'npu') and @torch.npu.device_count() > 0:
+        return @torch.device('npu', wanted.index)
     return @torch.device('cpu'))"};
 constexpr Helper kTypes{"_tensor_types", R"(def $name():
     """The module that has `FloatTensor` and its like for the device."""
@@ -47,8 +49,8 @@ constexpr Words kHarmless{
 
 class Anywhere {
  public:
-  explicit Anywhere(RuleContext& context)
-      : context_(context), tree_(context.tree()), module_(context.module()) {}
+  Anywhere(RuleContext& context, const ValueGraph& graph)
+      : context_(context), tree_(context.tree()), module_(context.module()), graph_(graph) {}
 
   std::vector<Move> Respell(std::vector<Move> found) {
     for (Move& move : found) {
@@ -59,6 +61,7 @@ class Anywhere {
     for (const NodeId id : tree_.Subtree(tree_.root())) {
       if (tree_.Is(id, Kind::kName) || tree_.Is(id, Kind::kAttribute)) FindCudaName(id);
       if (tree_.Is(id, Kind::kKeyword)) FindCardNumbers(id);
+      FindSetting(id);
       if (const std::string text = TextOf(tree_, id); IsTensorType(text)) FindTypeAsText(id, text);
     }
     return std::move(moves_);
@@ -79,7 +82,7 @@ class Anywhere {
       RequireAttached(editor.tree(), node);
       const std::string name = helper.Require(editor, place, node);
       const std::string spelled = Replaced(Spell(editor, place, node, text), "$", name);
-      if (text.starts_with('_') || text.ends_with('_') || text.ends_with("(_)")) {
+      if (text.starts_with('_') || text.ends_with('_') || text.find("(_)") != text.npos) {
         python::Wrap(editor, node, spelled);
       } else {
         python::Replace(editor, node, python::ParseExpression(editor, spelled));
@@ -114,7 +117,11 @@ class Anywhere {
     for (const NodeId other : tree_.Children(IsStatement(tree_[outer].kind) ? kNoNode : outer)) {
       if (IsRival(module_, other)) return true;
     }
-    return IsUsualChoice(outer);
+    const auto is_chosen = [&](NodeId id) {
+      return tree_.Is(id, Kind::kCall) &&
+             tree_.Name(tree_.First(id)) == kChooser.NameIn(context_.PlaceAfter());
+    };
+    return IsUsualChoice(outer) || std::ranges::any_of(tree_.Ancestors(text).ToVector(), is_chosen);
   }
 
   // `"cuda" if torch.cuda.is_available() else "cpu"`
@@ -127,15 +134,40 @@ class Anywhere {
            DottedName(module_, Callee(tree_, test)) == "torch.cuda.is_available";
   }
 
+  // The `torch.device` that gets the node and nothing else, or kNoNode.
+  NodeId DeviceAround(NodeId node) const {
+    const NodeId call = tree_.Parent(node);
+    const bool is_alone = tree_.Is(call, Kind::kCall) && tree_.Next(tree_.First(call)) == node &&
+                          tree_.Last(call) == node && !tree_.Is(node, Kind::kKeyword);
+    return is_alone && DottedName(module_, Callee(tree_, call)) == "torch.device" ? call : kNoNode;
+  }
+
   // A literal such as "cuda:1" gives way, with the `torch.device` around it.
   void WriteDevice(Move& move, NodeId node, std::string_view text) {
-    const std::string device =
-        "$(" + std::string(text.substr(std::min<size_t>(5, text.size()))) + ")";
-    const NodeId call = tree_.Parent(node);
-    if (tree_.Is(call, Kind::kCall) && tree_.Next(tree_.First(call)) == tree_.Last(call) &&
-        DottedName(module_, Callee(tree_, call)) == "torch.device")
-      return Write(move, call, device);
+    const std::string device = "$(" + std::string(text.substr(std::min<size_t>(5, text.size()))) + ")";
+    if (DeviceAround(node) != kNoNode) return Write(move, DeviceAround(node), device);
     Write(move, node, text == "cuda" ? device + ".type" : "@builtins.str(" + device + ")");
+  }
+
+  // The text that a format is part of, if it is filled in where it stands. Else kNoNode.
+  NodeId Filled(NodeId format) const {
+    const NodeId method = Postfix(tree_, format, Kind::kAttribute);
+    if (tree_.Is(format, Kind::kJoinedStr)) return format;
+    if (tree_.Name(method) == "format") return Postfix(tree_, method, Kind::kCall);
+    const NodeId whole = Postfix(tree_, format, Kind::kBinOp);
+    return Postfix(tree_, whole, Kind::kBinOp) == kNoNode ? whole : kNoNode;
+  }
+
+  // `torch.device(settings.device)`, whose text is in no source file.
+  void FindSetting(NodeId argument) {
+    const bool is_read = tree_.Is(argument, Kind::kAttribute) || tree_.Is(argument, Kind::kSubscript);
+    const NodeId call = is_read ? DeviceAround(argument) : kNoNode;
+    if (call == kNoNode || (graph_.Sources(argument) & mark::kCudaText) != 0 ||
+        !context_.values().Of(argument).MayBe(sort::kUnknown))
+      return;
+    Move move{"device", call, context_.Quote(argument) + " may name a CUDA device"};
+    Write(move, tree_.First(call), "$");
+    Add(std::move(move));
   }
 
   void Redirect(Move& move) {
@@ -154,19 +186,11 @@ class Anywhere {
     } else if (StringLiteral(tree_, move.node) && IsCudaDevice(text) &&
                text.find_first_of("{%") == text.npos && !text.ends_with(':')) {
       WriteDevice(move, move.node, text);
-    } else if (text.starts_with("cuda")) {
-      Write(move, move.node, "$().type + _");
-      move.edit = [wrap = move.edit, id = move.node](Editor& editor) {
-        wrap(editor);
-        const Tree& tree = editor.tree();
-        if (tree.Is(id, Kind::kJoinedStr))
-          return editor.SetGap(id, tree.First(id), WithoutKind(editor.Gap(id, tree.First(id))));
-        editor.Swap(id, python::ParseExpression(editor, WithoutKind(Print(tree, id))));
-      };
+    } else if (const NodeId whole = Filled(move.node); whole != kNoNode && text.starts_with("cuda")) {
+      DeviceAround(whole) != kNoNode ? Write(move, tree_.First(DeviceAround(whole)), "$")
+                                     : Write(move, whole, "@builtins.str($(_))");
     }
   }
-
-  static std::string WithoutKind(std::string text) { return text.erase(text.find("cuda"), 4); }
 
   // What is done only for CUDA is then done for any card, and still not on the CPU.
   void RedirectComparison(Move& move, const std::string& text) {
@@ -289,13 +313,14 @@ class Anywhere {
   RuleContext& context_;
   const Tree& tree_;
   Module& module_;
+  const ValueGraph& graph_;
   std::vector<Move> moves_;
 };
 
 }  // namespace
 
-std::vector<Move> ForAnyDevice(RuleContext& context, std::vector<Move> moves) {
-  moves = Anywhere(context).Respell(std::move(moves));
+std::vector<Move> ForAnyDevice(RuleContext& context, const ValueGraph& graph, std::vector<Move> moves) {
+  moves = Anywhere(context, graph).Respell(std::move(moves));
   std::erase_if(moves, [](const Move& move) { return move.rule.empty(); });
   return moves;
 }

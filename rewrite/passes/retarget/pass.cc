@@ -91,7 +91,7 @@ void CheckRetarget(RuleContext& context) {
   if (!is_for_any) FindEnvironment(context, routes, moves);
   FindMethods(context, routes, moves);
   if (is_for_any) {
-    moves = ForAnyDevice(context, std::move(moves));
+    moves = ForAnyDevice(context, routes.graph(), std::move(moves));
   } else {
     FindCudaNames(context, moves);
   }

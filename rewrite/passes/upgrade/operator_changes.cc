@@ -44,10 +44,13 @@ class OperatorChanges : Proposer {
       if (has_torch_ && node.kind == Kind::kSubscript && tree_.Is(tree_.Last(id), Kind::kName) &&
           has_bytes_)
         Uint8Index(tree_.Last(id));
+      if (has_torch_ && node.kind == Kind::kAugAssign && node.variant <= Variant::kMult)
+        FractionIntoIntegers(tree_.First(id), tree_.Last(id));
       if (has_mindspore_ && node.kind == Kind::kAugAssign) InPlace(id);
       if (has_mindspore_ && node.kind == Kind::kSubscript && node.variant == Variant::kStore)
         SharedMemory(tree_.First(id));
     }
+    if (has_torch_ && context_.options().From("torch")) RunForOldTorch();
     for (const NodeId id : Occurrences("require_grad")) {
       if (has_torch_ && tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore &&
           tree_.Name(tree_.First(id)) != "self")
@@ -81,6 +84,18 @@ class OperatorChanges : Proposer {
   }
 
  private:
+  void RunForOldTorch() {
+    for (const char* name : {"add_", "sub_", "mul_"}) {
+      for (const NodeId call : context_.module().CallsNamed(name)) {
+        if (tree_.Is(Callee(tree_, call), Kind::kAttribute) && tree_.Previous(tree_.Last(call)) == tree_.First(call))
+          FractionIntoIntegers(Receiver(tree_, call), tree_.Last(call));
+      }
+    }
+    for (const NodeId id : tree_.Subtree(tree_.root())) {
+      if (tree_[id].variant == Variant::kInvert) InvertedBytes(id);
+    }
+  }
+
   bool SeeksOperations() {
     static const std::array mindspore_rows{&RowOfRule("integer-division"), &RowOfRule("in-place"),
                                            &RowOfRule("shared-memory")};
@@ -117,6 +132,11 @@ class OperatorChanges : Proposer {
     if (!is_floor && (IsFractional(left) || IsFractional(right))) return;
     const std::string function = has_torch_ ? "torch.div" : "mindspore.ops.div";
     const bool is_proven = is_floor || (left.is_integral() && right.is_integral());
+    if (has_torch_ && !is_floor && left.is_tensor() && left.is_integral()) {
+      if (!is_proven && tree_.Is(id, Kind::kBinOp)) return DivideAsBefore(id);
+      if (is_proven && tree_.Is(id, Kind::kAugAssign) && tree_.Is(tree_.First(id), Kind::kName))
+        return DivideInPlace(id);
+    }
     Propose(rule, id,
             std::string(is_proven ? "" : "if both sides are integers, ") + "write `" + function +
                 "(a, b, rounding_mode=\"trunc\")`",
@@ -128,6 +148,52 @@ class OperatorChanges : Proposer {
                              : ProofOfTensor(context_, tree_.Last(id), right),
             left.MayBe(sort::kArray) ? "the left side may be an array" : "",
             has_torch_ ? Release{1, 8} : Release());
+  }
+
+  void DivideAsBefore(NodeId id) {
+    static constexpr Helper kDivide{"_divide", R"(def $name(integers, divisor):
+    """`/` as it was until PyTorch 1.6, where two integers gave an integer."""
+    mode = None if @torch.as_tensor(divisor).is_floating_point() else 'trunc'
+    return @torch.div(integers, divisor, rounding_mode=mode))"};
+    const Edit call = Rebuild(id, {tree_.First(id), tree_.Last(id)}, kDivide.NameIn(place_) + "($, $)");
+    Propose("true-division", id, "divide through a function that cuts the quotient of two integers",
+            [=, place = place_](Editor& editor) {
+              kDivide.Require(editor, place, id);
+              call(editor);
+            },
+            Proof{Proof::By::kIndifference, {id, "the function asks what the divisor is"}}, {}, {1, 8});
+  }
+
+  void DivideInPlace(NodeId statement) {
+    const std::string text = Print(tree_, tree_.First(statement)) + ".div_(_, rounding_mode='trunc')";
+    const auto edit = [=, place = place_](Editor& editor) {
+      const Tree& tree = editor.tree();
+      const NodeId made = python::ParseStatement(editor, Spell(editor, place, statement, text));
+      python::Replace(editor, tree.Next(tree.First(tree.First(made))),
+                      python::TakeOutWhole(editor, tree.Last(statement)));
+      python::ReplaceStatement(editor, statement, made);
+    };
+    Propose("true-division", statement, "write `.div_(..., rounding_mode=\"trunc\")`", edit,
+            ProofAt(tree_.First(statement)), {}, {1, 8});
+  }
+
+  // `counts *= 0.5`, where the number was first cut to an integer.
+  void FractionIntoIntegers(NodeId target, NodeId operand) {
+    if (operand == kNoNode || !context_.options().From("torch")) return;
+    const Value value = context_.values().TypeOf(operand);
+    if (!value.Is(sort::kFloat) && !(value.is_tensor() && value.dtype() == Dtype::kFloat)) return;
+    const Value whole = context_.values().TypeOf(target);
+    if (!whole.is_tensor() || whole.dtype() != Dtype::kInt) return;
+    Propose("mixed-in-place", operand, "cut it to an integer, as PyTorch did",
+            Rebuild(operand, {operand}, value.is_tensor() ? "$.long()" : "@builtins.int($)"),
+            ProofAt(target));
+  }
+
+  void InvertedBytes(NodeId id) {
+    const Value mask = context_.values().TypeOf(tree_.First(id));
+    if (mask.is_tensor() && mask.dtype() == Dtype::kUint8)
+      Propose("inverted-bytes", id, "write `1 - mask`", Rebuild(id, {tree_.First(id)}, "1 - $"),
+              ProofAt(tree_.First(id)));
   }
 
   void InvertedMask(NodeId id) {
@@ -193,7 +259,8 @@ class OperatorChanges : Proposer {
     if (call == kNoNode || tree_.Last(call) != method) return;
     const NodeId iterator = tree_.First(method);
     // To the solver, what `iter` gives is a list. A real one has no `next` either.
-    const Value value = context_.values().Of(iterator).Without(sort::kNone);
+    const bool is_made_here = tree_.Name(Callee(tree_, context_.values().OriginOf(iterator))) == "__iter__";
+    const Value value = is_made_here ? Value{sort::kList} : context_.values().Of(iterator).Without(sort::kNone);
     if (!value.MayBe(sort::kList)) return;
     std::string doubt =
         value.Is(sort::kList) ? "" : "it may also be something that `iter` did not make";

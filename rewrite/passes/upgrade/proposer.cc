@@ -23,7 +23,8 @@ void Proposer::Propose(const Row& row, NodeId node, std::string advice, Edit edi
                        std::optional<Proof> proof, std::string doubt, Release needs) {
   const Site site(context_, row, "", node, kNoNode);
   std::vector<Remark> doubts;
-  if (IsGuarded(context_, node) ||
+  // A `try` around `.next()` waits for the end of the data, and not for another release.
+  if ((row.rule != "iterator-next" && IsGuarded(context_, node)) ||
       (row.era.new_from != Release() &&
        !Predates(context_, RuleOf(row), site.package(), row.era, node, doubts)))
     return;

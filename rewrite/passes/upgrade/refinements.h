@@ -67,6 +67,9 @@ bool LoadsObjects(Site& site);
 bool ViewOutOfOrder(Site& site);
 bool FractionalBounds(Site& site);
 bool LengthsMayBeOnCard(Site& site);
+bool MayFillWithInteger(Site& site);
+bool IntegerBetas(Site& site);
+bool JitterIsCalled(Site& site);
 
 // In torch/legacy_function.cc.
 bool InstanceFunction(Site& site);

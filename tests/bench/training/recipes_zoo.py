@@ -416,7 +416,7 @@ def lr_egan(top):
     arrays = {"X": table, "y": [int(at % 4 == 0) for at in range(200)]}
     return [
         ["-c", f"from scipy.io import savemat; savemat('data/shuttle.mat', {arrays})"],
-        command("TrainAndEval.py --ensemble_num 1 --batch_size 60"),
+        command("TrainAndEval.py --ensemble_num 1 --batch_size 16"),
     ]
 
 

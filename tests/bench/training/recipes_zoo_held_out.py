@@ -1,5 +1,7 @@
 """Projects of MindSpore's model zoo that are kept from whoever writes irtool's rules."""
 
+import struct
+
 import made_up
 from recipes_zoo import (
     checkpoint,
@@ -126,12 +128,23 @@ def ssd_lite(top):
     ]
 
 
-@zoo("research/cv/csd", held_out=True)
-def csd(top):
-    for index in range(4):
-        made_up.image(top / f"data/DIV2K/DIV2K_train_HR/{index}.png", 128, 128)
-        made_up.image(top / f"data/DIV2K/DIV2K_train_LR_bicubic/X4/{index}x4.png", 32, 32)
+@zoo("research/cv/PWCNet", held_out=True)
+def pwc_net(top):
+    def flow(path):
+        moves = made_up.generator(path).rand(128, 128, 2).astype("float32")
+        path.write_bytes(b"PIEH" + struct.pack("<2i", 128, 128) + moves.tobytes())
+
+    for index in range(2):
+        flow(top / f"chairs/training/{index}.flo")
+        for frame in "ab":
+            made_up.image(top / f"chairs/training/{index}{frame}.ppm", 128, 128)
+    for index in range(201):  # The first pair that is for validation is the 200th.
+        flow(top / f"sintel/training/flow/scene/frame_{index:03}.flo")
+        for kind in ("final", "occlusions"):
+            made_up.image(top / f"sintel/training/{kind}/scene/frame_{index:03}.png", 128, 128)
     return [
-        checkpoint("vgg19_ImageNet.ckpt"),
-        command("csd_train.py --device_target CPU --dir_data data --batch_size 2 --n_resblocks 1"),
+        command(
+            "train.py --device_target CPU --train_label_file chairs --eval_dir sintel"
+            " --batch_size 1"
+        )
     ]

@@ -3,6 +3,7 @@
 
 #include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/upgrade/libraries/pictures.h"
 #include "rewrite/passes/upgrade/row.h"
 
@@ -142,6 +143,33 @@ bool ReadsColoursAsText(Site& site) {
   return site.edit != nullptr;
 }
 
+// A float had to be a whole number, so cutting it changes nothing.
+bool HasFloatBound(Site& site) {
+  const Tree& tree = site.tree();
+  std::vector<NodeId> bounds = site.call->rest();
+  std::erase_if(bounds, [&](NodeId id) {
+    return std::ranges::none_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
+      return (tree[part].variant == Variant::kDiv || tree[part].variant == Variant::kFloat) &&
+             std::ranges::none_of(tree.Ancestors(part).ToVector(), [&](NodeId outer) {
+               return tree.Contains(id, outer) && (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
+             });
+    });
+  });
+  site.edit = [bounds, place = site.place](Editor& editor) {
+    for (const NodeId id : bounds) python::Wrap(editor, id, Spell(editor, place, id, "@builtins.int(_)"));
+  };
+  return !bounds.empty();
+}
+
+// It made a tuple of them itself.
+bool SamplesSet(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId given = site.call->Value("population");
+  const NodeId made = tree.Is(given, Kind::kName) ? site.context.values().OriginOf(given) : given;
+  return tree.Is(made, Kind::kSet) || tree.Is(made, Kind::kSetComp) ||
+         (tree.Is(made, Kind::kCall) && Words{"keys items set frozenset"}.Contains(tree.Name(Callee(tree, made))));
+}
+
 constexpr Row Skimage(std::string_view home, std::string_view names, std::string_view signature,
                       std::string_view now, std::string_view advice = {}) {
   return {.rule = "skimage",
@@ -185,6 +213,24 @@ constexpr Row kLibraries[] = {
     Python("inspect", "getargspec", "@inspect.getfullargspec", {3, 11},
            "the new result has seven fields, and `keywords` is `varkw` there"),
     WithHelper(Python("time", "clock", "", {3, 8}), kClock),
+    {.rule = "random-arguments",
+     .home = "random",
+     .names = "randint randrange",
+     .signature = "*bounds",
+     .now = "=",
+     .why = "raises for a float since Python 3.12",
+     .advice = "make each bound an integer",
+     .gone = {3, 12},
+     .refine = HasFloatBound,
+     .example = "import random\ny = random.randint(4 / 2, 2)"},
+    {.rule = "random-arguments",
+     .home = "random",
+     .names = "sample",
+     .signature = "population k",
+     .now = "$$(@builtins.tuple($population), ...)",
+     .why = "raises for a set or the keys of a dict since Python 3.11",
+     .gone = {3, 11},
+     .refine = SamplesSet},
     Gone("imp", "new_module", "", "@types.ModuleType"),
     WithHelper(Gone("imp", "load_source", ""), kLoadSource),
     Gone("imp", "imp load_module find_module", "use `importlib`"),
@@ -253,6 +299,10 @@ constexpr Row kLibraries[] = {
         "tile "
         "transpose uint8 unique vstack where zeros zeros_like",
         "@numpy.%", {1, 12}),
+    SciPy("scipy.integrate", "trapz", "@scipy.integrate.trapezoid", {1, 14}, {1, 6}),
+    SciPy("scipy.integrate", "cumtrapz", "@scipy.integrate.cumulative_trapezoid", {1, 14}, {1, 6}),
+    SciPy("scipy.sparse.linalg.eigen.arpack", "eigs eigsh", "@scipy.sparse.linalg.%", {1, 8}),
+    SciPy("scipy", "interp", "@numpy.interp", {1, 12}),
     Picture("imread", &kImread),
     Picture("toimage", &kToimage),
     Picture("imresize", &kImresize),

@@ -1,6 +1,7 @@
 // What changed between NumPy 1.19 and 2.4.
 #include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
+#include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/upgrade/row.h"
 
@@ -56,6 +57,12 @@ constexpr Helper kRagged{"_ragged", R"(def $name(items):
     except ValueError:
         return @numpy.array(items, dtype=object)
     return items)"};
+
+bool TakesBytes(Site& site) {
+  if (site.call->Holds("dtype=")) site.now.call = Replaced(site.now.call, "$dtype", "dtype=$dtype");
+  // It took text too, which a literal shows.
+  return !StringLiteral(site.tree(), site.call->Value("string"));
+}
 
 bool TakesRagged(Site& site) {
   const NodeId given = site.call->Value("a");
@@ -138,6 +145,28 @@ constexpr Row kNumPy[] = {
     InNumPy2("unicode_", "@numpy.str_"),
     InNumPy2("Inf Infinity infty PINF", "@numpy.inf"),
     InNumPy2("NaN NAN", "@numpy.nan"),
+    InNumPy2("NINF", "-@numpy.inf"),
+    InNumPy2("int0", "@numpy.intp"),
+    InNumPy2("bool8", "@numpy.bool_"),
+    InNumPy2("row_stack", "@numpy.vstack"),
+    InNumPy2("math", "@math"),
+    InNumPy2("warnings", "@warnings"),
+    {.rule = "numpy-2",
+     .home = "numpy.lib",
+     .names = "pad",
+     .now = "@numpy.pad",
+     .why = "is gone from NumPy 2",
+     .gone = {2, 0}},
+    {.rule = "numpy-2",
+     .home = "numpy",
+     .names = "fromstring",
+     .signature = "string dtype=_ count=_ sep=''",
+     .when = "sep=''",
+     .now = "@numpy.frombuffer($string, $dtype?, count=$count?)",
+     .wrap = "_.copy()",
+     .why = "no longer reads bytes",
+     .gone = {2, 3},
+     .refine = TakesBytes},
     {.rule = "numpy-2",
      .home = "numpy",
      .names = "in1d",

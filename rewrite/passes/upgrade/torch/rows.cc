@@ -57,6 +57,19 @@ constexpr Row Vision(std::string_view names, std::string_view signature, std::st
           "y = T.ToTensor()(T.RandomRotation((30, 30), resample=2)(picture))"};
 }
 
+constexpr Helper kJitter{"_fixed_jitter", R"(def $name(*ranges, **named_ranges):
+    """Draws once, and returns the transform that changes each picture alike."""
+    order, *factors = @torchvision.transforms.ColorJitter.get_params(*ranges, **named_ranges)
+    kinds = 'brightness', 'contrast', 'saturation', 'hue'
+
+    def jitter(image):
+        for i in order.tolist():
+            if factors[i] is not None:
+                image = getattr(@torchvision.transforms.functional, 'adjust_' + kinds[i])(image, factors[i])
+        return image
+
+    return jitter)"};
+
 constexpr Row kTorch[] = {
     {.rule = "load",
      .home = "torch",
@@ -185,6 +198,13 @@ constexpr Row kTorch[] = {
      .now = "$$(..., value_range=$range)",
      .why = "takes `value_range` now",
      .needs = {0, 9}},
+    {.rule = "transforms",
+     .home = "torchvision.transforms.*",
+     .names = "get_params",
+     .helper = &kJitter,
+     .why = "gives numbers now, and no transform to call",
+     .gone = {0, 9},
+     .refine = JitterIsCalled},
     {.rule = "scheduler-verbose",
      .home = "torch.optim.lr_scheduler",
      .names = "*",
@@ -236,13 +256,49 @@ constexpr Row kTorch[] = {
      .home = "torch",
      .why = "`1 - mask` raises for the result of a comparison",
      .example = "y = m * (1 - (m > 0)).float()"},
+    {.rule = "inverted-bytes",
+     .home = "torch",
+     .level = Level::kDiffers,
+     .why = "`~` of a uint8 mask gives 254 and 255 now",
+     .era = {{1, 1}, {1, 2}},
+     .example = "y = ~torch.ByteTensor([1, 0])",
+     .declines = "unless the mask is proven to be uint8."},
+    {.rule = "mixed-in-place",
+     .home = "torch",
+     .why = "writing a fraction into a tensor of integers raises",
+     .era = {{1, 2}, {1, 3}},
+     .example = "y = torch.tensor([4, 6])\ny *= 2.5",
+     .declines = "unless both dtypes are proven."},
+    {.rule = "full",
+     .home = "torch",
+     .names = "full",
+     .signature = "size fill_value * dtype=_ out=_ ...",
+     .when = "!dtype !out",
+     .now = "$$(..., dtype=@torch.get_default_dtype())",
+     .level = Level::kDiffers,
+     .why = "takes its dtype from the value now, so an integer no longer gives floats",
+     .needs = kOldestTorch,
+     .era = {{1, 6}, {1, 7}},
+     .refine = MayFillWithInteger,
+     .example = "y = torch.full((2,), 1)"},
+    {.rule = "betas",
+     .home = "torch.optim.*",
+     .names = "Adam AdamW",
+     .signature = "params lr=_ betas=_ ...",
+     .when = "betas",
+     .now = "=",
+     .why = "raises for an integer in `betas`",
+     .advice = "make each a float",
+     .gone = {2, 6},
+     .refine = IntegerBetas,
+     .example = "y = torch.optim.Adam([nn.Parameter(m)], betas=(0, 0.9)).defaults[\"betas\"]"},
     {.rule = "true-division",
      .home = "torch",
      .level = Level::kDiffers,
      .why = "`/` of integer tensors gives floats now",
      .era = {{1, 6}, {1, 7}},
      .example = "y = torch.tensor([7, -7]) / 2",
-     .declines = "unless both sides are proven to be integers."},
+     .declines = "unless the dividend is proven to be an integer tensor, or both sides integers."},
     {.rule = "true-division",
      .home = "torch",
      .names = "div",

@@ -1,7 +1,9 @@
-// Tensor methods that raise today only for some values.
+// Calls that raise or differ today only for some values.
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/python/edit_expression.h"
+#include "ir/python/parser.h"
 #include "ir/support/words.h"
 #include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/refinements.h"
@@ -38,6 +40,45 @@ bool LengthsMayBeOnCard(Site& site) {
     return false;
   if (!value.is_tensor()) site.now.call = "$$($input, @torch.as_tensor($lengths).cpu(), ...)";
   return true;
+}
+
+bool MayFillWithInteger(Site& site) {
+  return !site.call->is_unclear() &&
+         site.context.values().Of(site.call->Value("fill_value")).MayBe(sort::kInt | sort::kBool | sort::kUnknown);
+}
+
+// A tensor may stand there too, so a value that is not known is converted only in old code.
+bool IntegerBetas(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId betas = site.call->Value("betas");
+  const Sorts sought = sort::kInt | (site.context.options().From("torch") ? sort::kUnknown : 0);
+  const bool is_display = tree.Is(betas, Kind::kTuple) || tree.Is(betas, Kind::kList);
+  if (!is_display || HasStarred(tree, betas)) {
+    site.edit = [betas, place = site.place](Editor& editor) {
+      python::Wrap(editor, betas, Spell(editor, place, betas, "@builtins.tuple(map(@builtins.float, _))"));
+    };
+    const Value value = site.context.values().Of(betas);
+    return value.MayBe(sort::kSequence) && value.Item().MayBe(sort::kInt);
+  }
+  std::vector<NodeId> items = tree.Children(betas).ToVector();
+  std::erase_if(items, [&](NodeId id) { return !site.context.values().Of(id).MayBe(sought); });
+  site.edit = [items, place = site.place](Editor& editor) {
+    for (const NodeId id : items) {
+      if (const auto number = IntegerLiteral(editor.tree(), id)) {
+        python::Replace(editor, id, python::ParseExpression(editor, std::to_string(*number) + ".0"));
+      } else {
+        python::Wrap(editor, id, Spell(editor, place, id, "@builtins.float(_)"));
+      }
+    }
+  };
+  return !items.empty();
+}
+
+bool JitterIsCalled(Site& site) {
+  const NodeId call = Postfix(site.tree(), site.name, Kind::kCall);
+  return site.dotted.ends_with(".ColorJitter.get_params") && call != kNoNode &&
+         std::ranges::any_of(site.context.values().UsesOf(call, Sharing::kObject),
+                             [](const Use& use) { return use.how == Use::How::kCalled; });
 }
 
 // Such a bound was taken for a number, and cut to an integer.
