@@ -120,6 +120,8 @@ std::vector<Rule> UpgradeRules() {
   report("unknown-keyword",
          "Reports a keyword that no release in the tables takes. It was broken already.",
          "conv = nn.Conv2d(3, 8, 3, bias=True)");
+  report("too-new", "Reports a name, method or keyword that came after the release of `--to`.",
+         "y = np.unstack(m.asnumpy())");
   return rules;
 }
 
