@@ -130,6 +130,7 @@ class Driver {
       if (is_active(place)) outcome_.silent.insert(package);
     }
     batch_.silent.insert(outcome_.silent.begin(), outcome_.silent.end());
+    if (outcome_.findings.empty()) outcome_.datings = std::move(context.datings());
     proposals_ = std::move(context.proposals());
     std::erase_if(proposals_, std::not_fn(is_active));
     if (outcome_.obstacle) HoldMoves(*outcome_.obstacle);

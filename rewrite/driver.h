@@ -10,6 +10,7 @@
 
 #include "ir/project/index.h"
 #include "ir/tree/tree.h"
+#include "rewrite/dating.h"
 #include "rewrite/finding.h"
 #include "rewrite/options.h"
 
@@ -32,6 +33,7 @@ struct Outcome {
   int left_alone = 0;  // C++ names like the old ones that are known not to be torch's to fix.
   std::vector<Note> remarks;  // On the file as a whole, such as an include that was not found.
   std::set<std::string_view> silent;  // Packages with places that only `--from` settles.
+  Datings datings;                    // Of the text as it was read.
   Needs needs;
   std::map<std::string_view, HeldBack> held_back;
   std::optional<Note> obstacle;  // What keeps its program from moving whole.

@@ -48,13 +48,14 @@ Release TorchvisionFor(Release torch) {
   if (torch.major >= 2) return {0, torch.minor + 15};
   return {0, torch.major == 1 && torch.minor >= 1 ? std::max(torch.minor + 1, 3) : 2};
 }
+
+}  // namespace
+
 Release TorchFor(Release torchvision) {
   const int minor = torchvision.minor;
   if (minor >= 15) return {2, minor - 15};
   return minor >= 3 ? Release{1, minor - (minor >= 5 ? 1 : 2)} : Release{0, 4};
 }
-
-}  // namespace
 
 void Declarations::Add(std::string_view package, Declaration declaration) {
   const auto [entry, is_new] = try_emplace(package, declaration);

@@ -117,4 +117,7 @@ class Options {
 // The items of a comma-separated list, without the blanks around them.
 std::vector<std::string_view> SplitList(std::string_view list);
 
+// The release of torch that one of torchvision came with.
+Release TorchFor(Release torchvision);
+
 }  // namespace irtool

@@ -12,6 +12,7 @@
 #include "ir/tree/editor.h"
 #include "ir/values/values.h"
 #include "rewrite/batch.h"
+#include "rewrite/dating.h"
 #include "rewrite/finding.h"
 #include "rewrite/importer.h"
 #include "rewrite/options.h"
@@ -149,6 +150,7 @@ class RuleContext {
   // For one that is left out, because nothing shows that its receiver is a Tensor.
   void CountUnproven(Proposal proposal) { unproven_.push_back(std::move(proposal)); }
 
+  Datings& datings() { return datings_; }
   std::vector<Proposal>& proposals() { return proposals_; }
   const std::vector<Proposal>& unproven() const { return unproven_; }
   const std::vector<std::pair<Proposal, std::string_view>>& silent() const { return silent_; }
@@ -161,6 +163,7 @@ class RuleContext {
   Values values_;
   std::optional<std::set<NodeId>> release_tests_;
   const Rule* rule_ = nullptr;
+  Datings datings_;
   std::vector<Proposal> proposals_;
   std::vector<Proposal> unproven_;
   std::vector<std::pair<Proposal, std::string_view>> silent_;

@@ -242,11 +242,17 @@ class Table:
         """A module in each release that has it; None where its names could not be read."""
         parent, _, last = name.rpartition(".")
         versions: Dict[str, Optional[Json]] = {}
-        for release, above in (self.versions_of(parent) if parent else dict.fromkeys(self.dumps)).items():
+        for release, above in (
+            self.versions_of(parent) if parent else dict.fromkeys(self.dumps)
+        ).items():
             module = self.dumps[release]["modules"].get(name)
             if module is not None:
                 versions[release] = None if module["open"] or module["compiled"] else module
-            elif above is None or last in above["children"] or "module" in above["names"].get(last, {}):
+            elif (
+                above is None
+                or last in above["children"]
+                or "module" in above["names"].get(last, {})
+            ):
                 versions[release] = None
         return versions
 

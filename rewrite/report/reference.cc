@@ -66,7 +66,7 @@ std::string PythonExample(const Rule& rule) {
   options.AllowUnsafe();
   if (!rule.example_target.empty()) options.SetTarget(rule.example_target);
   if (rule.example_from != Release()) options.SetFrom(rule.package, rule.example_from.ToString());
-  options.SetTo("numpy", "2.4");
+  if (rule.package == "numpy") options.SetTo("numpy", "2.4");
   const std::string_view head = rule.package.empty() ? kPrologue : kFunction;
   const std::string code =
       rule.example_is_file ? std::string(rule.example) : std::string(head) + Indented(rule.example);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ir/support/file.h"
+#include "rewrite/passes/passes.h"
 #include "rewrite/report/report.h"
 
 namespace irtool {
@@ -114,6 +115,41 @@ std::string AboutDeclarations(std::span<const FileReport> files) {
   return text;
 }
 
+// The rules that only `--from` turns on, for code that is newer than `after`.
+std::string RulesThatNeedFrom(std::string_view package, Release after) {
+  std::string names;
+  for (const Rule& rule : AllRules()) {
+    if (rule.package == package && rule.example_from > after)
+      names.append(names.empty() ? " It adds the rules " : ", ").append(rule.name);
+  }
+  return names.empty() ? names : names + ".";
+}
+
+// Without `--from`: which release the code looks written for, and what the option would add.
+std::string AboutOldReleases(std::span<const FileReport> files) {
+  std::set<std::string_view> silent;
+  Datings datings;
+  for (const FileReport& file : files) {
+    silent.insert(file.outcome.silent.begin(), file.outcome.silent.end());
+    for (const auto& [package, dating] : file.outcome.datings) {
+      if (file.options == nullptr || !file.options->From(package)) datings[package].Add(dating);
+    }
+  }
+  std::string text;
+  for (const auto& [package, dating] : datings) {
+    if (dating.before || silent.contains(package)) text += dating.Describe(package);
+  }
+  for (const std::string_view package : silent) {
+    text +=
+        "Some code here has silently changed its meaning since older releases; say which it "
+        "was written for: `--from " +
+        std::string(package) + "=RELEASE`.";
+    text +=
+        RulesThatNeedFrom(package, datings[package].after.value_or(Dating::Sign()).release) + "\n";
+  }
+  return text;
+}
+
 }  // namespace
 
 bool IsFolded(const Finding& finding, const Options& options, size_t files) {
@@ -184,13 +220,11 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
   size_t width = 0;
   size_t left_alone = 0;
   size_t folded = 0;
-  std::set<std::string_view> silent;
   Needs needs;
   for (const FileReport& file : files) {
     changed += file.changed ? 1 : 0;
     failed += file.error ? 1 : 0;
     unproven += static_cast<size_t>(file.outcome.unproven);
-    silent.insert(file.outcome.silent.begin(), file.outcome.silent.end());
     left_alone += static_cast<size_t>(file.outcome.left_alone);
     for (const auto& [package, release] : file.outcome.needs.releases) {
       if (file.changed) needs.Add(package, release);
@@ -230,15 +264,7 @@ std::string TextReport::Summary(std::span<const FileReport> files, std::string_v
             " in an old spelling left out: the receiver may not be a Tensor. An annotation settles "
             "it.\n";
   }
-  if (!silent.empty()) {
-    std::string options;
-    for (const std::string_view package : silent)
-      options += " `--from " + std::string(package) + "=RELEASE`";
-    text +=
-        "Some code here has silently changed its meaning since older releases; say which it was "
-        "written for:" +
-        options + ".\n";
-  }
+  text += AboutOldReleases(files);
   if (left_alone > 0) {
     text += Count(left_alone, "C++ name") +
             " left alone: another type's, the project's own, or in a branch for another torch.\n";

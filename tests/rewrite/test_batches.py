@@ -54,7 +54,9 @@ def test_a_folder_gives_the_findings_of_its_files(jobs):
 @pytest.mark.usefixtures("_projects")
 @pytest.mark.parametrize("jobs", ["-j1", "-j3"])
 def test_the_summary_asks_for_the_release_of_each_package(jobs):
-    assert "`--from mindspore=RELEASE` `--from torch=RELEASE`" in run("check", jobs, ".").err
+    summary = run("check", jobs, ".").err
+    assert "`--from mindspore=RELEASE`" in summary
+    assert "`--from torch=RELEASE`" in summary
 
 
 OPERATORS = """\

@@ -211,3 +211,33 @@ def test_the_generator_marks_what_came_and_went():
     assert lines["#"] == ["1.25", "1.26"]
     assert {"ancient@-1.25", "zeros@1.26-", "clip(a,*@1.26-,low@1.26-)"} < {*lines["numpy"]}
     assert {"sum@1.26-", "mean"} < {*lines["numpy.ndarray"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "sentence"),
+    [
+        (
+            ["torch.gesv(a, b)"],
+            "looks written for torch before 1.2: it uses `torch.gesv`, which 1.2 lacks.",
+        ),
+        (
+            ["nn.SiLU()", "from torch._six import string_classes", "nn.GELU()"],
+            "looks written for torch after 1.6 and before 2.0: it uses `torch.nn.SiLU`, which 1.6 "
+            "lacks, and `torch._six.string_classes`, which 2.0 lacks.",
+        ),
+        (["import torchvision\ntorchvision.transforms.Scale(2)"], "for torch before 1.11: "),
+        (["nn.SiLU()", "torch.gesv(a, b)"], "No one release of torch runs all of the code"),
+        (["nn.SiLU()"], None),
+        (["if torch.__version__ < '1.2':\n    torch.gesv(a, b)"], None),
+    ],
+)
+def test_the_summary_dates_the_code(files, sentence):
+    write_files({f"f{at}.py": IMPORTS["torch"] + f"{code}\n" for at, code in enumerate(files)})
+    summary = run("check", ".").err
+    assert sentence in summary if sentence else "lacks" not in summary
+    assert "lacks" not in run("check", ".", "--from", "torch=1.1").err
+
+
+def test_the_summary_says_what_from_would_add():
+    write_files({"a.py": IMPORTS["torch"] + "F.grid_sample(x, grid)\n"})
+    assert "true-division" in run("check", ".").err.partition("It adds the rules")[2]

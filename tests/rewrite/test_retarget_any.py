@@ -32,7 +32,8 @@ def moved(text):
         "if not torch.cuda.is_available():\n    raise SystemExit\ny = x.cuda()",
         "y = x * 9 if torch.cuda.is_available() or x.is_cuda or x.device.type == 'cuda' else x",
         "Tensor = torch.cuda.FloatTensor\ny = Tensor([1, 1]).type('torch.cuda.FloatTensor')",
-        "from torch import cuda\ncuda.set_device(0)\ncuda.synchronize()\ny = x / cuda.device_count()",
+        "from torch import cuda\ncuda.set_device(0)\ncuda.synchronize()\n"
+        "y = x / cuda.device_count()",
         "torch.cuda.manual_seed(0)\ntorch.cuda.empty_cache()\ny = x.cuda()",
         "torch.save(x, 'x.pt')\ny = torch.load('x.pt', map_location=f'cuda:{0}')",
         "import json\ny = x.to(torch.device(json.loads('{\"on\": \"cuda:1\"}')['on']))",

@@ -57,6 +57,7 @@ class Case(NamedTuple):
 def examples(*passes):
     for name in passes:
         text = run("passes", name).out
+        assert text, f"an example of {name} does not match its rule"
         text = (
             text[text.find("### remap-tensor-methods/scalar-first") :] if "remap" in name else text
         )
@@ -68,7 +69,7 @@ def examples(*passes):
             fix = re.search(r"After \((\w+)|$", section)[1] or "none"
             release = re.search(r"With `--from \w+=([\d.]+)|$", section)[1] or ""
             is_torch = "remap" in name or re.search(
-                r"torch|\bF\.|nn\.init|require_grad|\.float\(|"
+                r"torch|\bF\.|nn\.(init|utils|Linear)|require_grad|\.float\(|"
                 r"import (argparse|collections|Image|imp|random|yaml|scipy)|async|backward",
                 body,
             )

@@ -144,7 +144,8 @@ class Anywhere {
 
   // A literal such as "cuda:1" gives way, with the `torch.device` around it.
   void WriteDevice(Move& move, NodeId node, std::string_view text) {
-    const std::string device = "$(" + std::string(text.substr(std::min<size_t>(5, text.size()))) + ")";
+    const std::string device =
+        "$(" + std::string(text.substr(std::min<size_t>(5, text.size()))) + ")";
     if (DeviceAround(node) != kNoNode) return Write(move, DeviceAround(node), device);
     Write(move, node, text == "cuda" ? device + ".type" : "@builtins.str(" + device + ")");
   }
@@ -160,7 +161,8 @@ class Anywhere {
 
   // `torch.device(settings.device)`, whose text is in no source file.
   void FindSetting(NodeId argument) {
-    const bool is_read = tree_.Is(argument, Kind::kAttribute) || tree_.Is(argument, Kind::kSubscript);
+    const bool is_read =
+        tree_.Is(argument, Kind::kAttribute) || tree_.Is(argument, Kind::kSubscript);
     const NodeId call = is_read ? DeviceAround(argument) : kNoNode;
     if (call == kNoNode || (graph_.Sources(argument) & mark::kCudaText) != 0 ||
         !context_.values().Of(argument).MayBe(sort::kUnknown))
@@ -186,7 +188,8 @@ class Anywhere {
     } else if (StringLiteral(tree_, move.node) && IsCudaDevice(text) &&
                text.find_first_of("{%") == text.npos && !text.ends_with(':')) {
       WriteDevice(move, move.node, text);
-    } else if (const NodeId whole = Filled(move.node); whole != kNoNode && text.starts_with("cuda")) {
+    } else if (const NodeId whole = Filled(move.node);
+               whole != kNoNode && text.starts_with("cuda")) {
       DeviceAround(whole) != kNoNode ? Write(move, tree_.First(DeviceAround(whole)), "$")
                                      : Write(move, whole, "@builtins.str($(_))");
     }
@@ -319,7 +322,8 @@ class Anywhere {
 
 }  // namespace
 
-std::vector<Move> ForAnyDevice(RuleContext& context, const ValueGraph& graph, std::vector<Move> moves) {
+std::vector<Move> ForAnyDevice(RuleContext& context, const ValueGraph& graph,
+                               std::vector<Move> moves) {
   moves = Anywhere(context, graph).Respell(std::move(moves));
   std::erase_if(moves, [](const Move& move) { return move.rule.empty(); });
   return moves;

@@ -37,7 +37,8 @@ void FindCudaNames(RuleContext& context, std::vector<Move>& moves);
 void FindMethods(RuleContext& context, Routes& routes, std::vector<Move>& moves);
 
 // In anywhere.cc: those moves with edits for whichever device there is, and those of `torch.cuda`.
-std::vector<Move> ForAnyDevice(RuleContext& context, const ValueGraph& graph, std::vector<Move> moves);
+std::vector<Move> ForAnyDevice(RuleContext& context, const ValueGraph& graph,
+                               std::vector<Move> moves);
 
 // In choices.cc: for each move, whether it belongs to a choice among several accelerators.
 std::vector<bool> FindChoices(Module& module, ValueGraph& graph, const std::vector<Move>& moves);

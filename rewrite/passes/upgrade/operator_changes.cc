@@ -87,7 +87,8 @@ class OperatorChanges : Proposer {
   void RunForOldTorch() {
     for (const char* name : {"add_", "sub_", "mul_"}) {
       for (const NodeId call : context_.module().CallsNamed(name)) {
-        if (tree_.Is(Callee(tree_, call), Kind::kAttribute) && tree_.Previous(tree_.Last(call)) == tree_.First(call))
+        if (tree_.Is(Callee(tree_, call), Kind::kAttribute) &&
+            tree_.Previous(tree_.Last(call)) == tree_.First(call))
           FractionIntoIntegers(Receiver(tree_, call), tree_.Last(call));
       }
     }
@@ -155,17 +156,20 @@ class OperatorChanges : Proposer {
     """`/` as it was until PyTorch 1.6, where two integers gave an integer."""
     mode = None if @torch.as_tensor(divisor).is_floating_point() else 'trunc'
     return @torch.div(integers, divisor, rounding_mode=mode))"};
-    const Edit call = Rebuild(id, {tree_.First(id), tree_.Last(id)}, kDivide.NameIn(place_) + "($, $)");
+    const Edit call =
+        Rebuild(id, {tree_.First(id), tree_.Last(id)}, kDivide.NameIn(place_) + "($, $)");
     Propose("true-division", id, "divide through a function that cuts the quotient of two integers",
             [=, place = place_](Editor& editor) {
               kDivide.Require(editor, place, id);
               call(editor);
             },
-            Proof{Proof::By::kIndifference, {id, "the function asks what the divisor is"}}, {}, {1, 8});
+            Proof{Proof::By::kIndifference, {id, "the function asks what the divisor is"}}, {},
+            {1, 8});
   }
 
   void DivideInPlace(NodeId statement) {
-    const std::string text = Print(tree_, tree_.First(statement)) + ".div_(_, rounding_mode='trunc')";
+    const std::string text =
+        Print(tree_, tree_.First(statement)) + ".div_(_, rounding_mode='trunc')";
     const auto edit = [=, place = place_](Editor& editor) {
       const Tree& tree = editor.tree();
       const NodeId made = python::ParseStatement(editor, Spell(editor, place, statement, text));
@@ -259,8 +263,10 @@ class OperatorChanges : Proposer {
     if (call == kNoNode || tree_.Last(call) != method) return;
     const NodeId iterator = tree_.First(method);
     // To the solver, what `iter` gives is a list. A real one has no `next` either.
-    const bool is_made_here = tree_.Name(Callee(tree_, context_.values().OriginOf(iterator))) == "__iter__";
-    const Value value = is_made_here ? Value{sort::kList} : context_.values().Of(iterator).Without(sort::kNone);
+    const bool is_made_here =
+        tree_.Name(Callee(tree_, context_.values().OriginOf(iterator))) == "__iter__";
+    const Value value =
+        is_made_here ? Value{sort::kList} : context_.values().Of(iterator).Without(sort::kNone);
     if (!value.MayBe(sort::kList)) return;
     std::string doubt =
         value.Is(sort::kList) ? "" : "it may also be something that `iter` did not make";

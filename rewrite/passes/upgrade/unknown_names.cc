@@ -200,10 +200,29 @@ const Lookup* LookUpPlain(RuleContext& context, std::string_view dotted) {
   });
 }
 
+// Notes what a name says of the release that the file was written for.
+void Date(RuleContext& context, NodeId node, std::string_view dotted, const Lookup& found) {
+  const ReleaseSet lacking = ~found.releases();
+  const std::string_view package = library::Package(dotted);
+  if (lacking.empty() || found.releases().empty() || node == kNoNode || package == "numpy") return;
+  const bool is_vision = package == "torchvision";
+  const auto sign = [&](std::optional<Release> release) -> std::optional<Dating::Sign> {
+    // Before 0.5, one release of torchvision served several of torch.
+    if (!release || (is_vision && release < Release{0, 5})) return std::nullopt;
+    return Dating::Sign{is_vision ? TorchFor(*release) : *release, std::string(dotted)};
+  };
+  Dating& known = context.datings()[package == "mindspore" ? "mindspore" : "torch"];
+  Dating narrowed = known;
+  narrowed.Add(
+      {sign(lacking.Before(*found.first()).last()), sign(lacking.After(*found.last()).first())});
+  if (narrowed != known && !IsGuarded(context, node)) known = std::move(narrowed);
+}
+
 void CheckImport(RuleContext& context, const Targets& targets, const Import& import,
                  const Explained& explained) {
   const Tree& tree = context.tree();
   const Lookup& imported = targets.catalogue->Find(import.dotted, import.modules);
+  Date(context, import.alias, import.dotted, imported);
   if (targets.WrongPart(imported)) {
     if (explained.contains(import.alias)) {
       SoftenRules(context, targets, {&import.alias, 1}, imported);
@@ -221,6 +240,7 @@ void CheckImport(RuleContext& context, const Targets& targets, const Import& imp
     // A wrong part of the import is reported there.
     const NodeId node = use.nodes[std::min(wrong.value_or(found.part), use.nodes.size() - 1)];
     if (node == kNoNode) continue;
+    if (!is_star) Date(context, node, use.dotted, found);
     const NodeId call = found.is_listed && !wrong ? CallOf(context.module(), node) : kNoNode;
     if (found.status != Status::kFine && explained.contains(node)) {
       std::vector<NodeId> nodes = use.nodes;
@@ -298,7 +318,9 @@ bool IsPlainName(RuleContext& context, std::string_view dotted) {
 
 bool IsPlainUse(RuleContext& context, const Reference& use) {
   const Lookup* found = LookUpPlain(context, use.dotted);
-  if (found == nullptr || !found->is_listed) return found != nullptr;
+  if (found == nullptr) return false;
+  Date(context, use.nodes.back(), use.dotted, *found);
+  if (!found->is_listed) return true;
   const Tree& tree = context.tree();
   const NodeId call = CallOf(context.module(), use.nodes.back());
   return !tree.Is(tree.Last(call), Kind::kKeyword) ||

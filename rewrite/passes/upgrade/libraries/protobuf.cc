@@ -32,8 +32,9 @@ class Protobuf : Proposer {
     }
     const auto edit = [first, place = place_](Editor& editor) {
       if (const Variable* os = place.names().Own("os", editor.tree().root());
-          os == nullptr ||
-          editor.tree().Anchor(os->bindings[0]).begin > editor.tree().Anchor(first).begin)
+          place.names().ScopeOf(first) == editor.tree().root() &&
+          (os == nullptr ||
+           editor.tree().Anchor(os->bindings[0]).begin > editor.tree().Anchor(first).begin))
         python::InsertBefore(editor, first, python::ParseStatement(editor, "import os"));
       const std::string text = "@os.environ.setdefault('" + std::string(kVariable) + "', 'python')";
       python::InsertBefore(editor, first,
@@ -45,15 +46,16 @@ class Protobuf : Proposer {
   }
 
  private:
-  // At the top level.
+  // One at the top level runs before those in functions.
   NodeId FirstImport(std::string_view packages) const {
+    NodeId nested = kNoNode;
     for (const NodeId statement : place_.names().imports()) {
       const NodeId named = tree_.Is(statement, Kind::kImport) ? tree_.First(statement) : statement;
-      if (tree_.Parent(statement) == tree_.root() &&
-          Words{packages}.Contains(library::Package(tree_.Name(named))))
-        return statement;
+      if (!Words{packages}.Contains(library::Package(tree_.Name(named)))) continue;
+      if (place_.names().ScopeOf(statement) == tree_.root()) return statement;
+      if (nested == kNoNode) nested = statement;
     }
-    return kNoNode;
+    return nested;
   }
 
   NodeId OldCode() {

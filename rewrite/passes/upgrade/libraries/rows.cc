@@ -151,12 +151,14 @@ bool HasFloatBound(Site& site) {
     return std::ranges::none_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
       return (tree[part].variant == Variant::kDiv || tree[part].variant == Variant::kFloat) &&
              std::ranges::none_of(tree.Ancestors(part).ToVector(), [&](NodeId outer) {
-               return tree.Contains(id, outer) && (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
+               return tree.Contains(id, outer) &&
+                      (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
              });
     });
   });
   site.edit = [bounds, place = site.place](Editor& editor) {
-    for (const NodeId id : bounds) python::Wrap(editor, id, Spell(editor, place, id, "@builtins.int(_)"));
+    for (const NodeId id : bounds)
+      python::Wrap(editor, id, Spell(editor, place, id, "@builtins.int(_)"));
   };
   return !bounds.empty();
 }
@@ -167,7 +169,8 @@ bool SamplesSet(Site& site) {
   const NodeId given = site.call->Value("population");
   const NodeId made = tree.Is(given, Kind::kName) ? site.context.values().OriginOf(given) : given;
   return tree.Is(made, Kind::kSet) || tree.Is(made, Kind::kSetComp) ||
-         (tree.Is(made, Kind::kCall) && Words{"keys items set frozenset"}.Contains(tree.Name(Callee(tree, made))));
+         (tree.Is(made, Kind::kCall) &&
+          Words{"keys items set frozenset"}.Contains(tree.Name(Callee(tree, made))));
 }
 
 constexpr Row Skimage(std::string_view home, std::string_view names, std::string_view signature,

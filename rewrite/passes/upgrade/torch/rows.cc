@@ -648,7 +648,7 @@ constexpr Row kTorch[] = {
      .why = "raises for lengths that are on a card",
      .era = {{1, 6}, {1, 7}},
      .refine = LengthsMayBeOnCard,
-     .example = "y = nn.utils.rnn.pack_padded_sequence(m, m[0].gt(0).sum()[None]).data"},
+     .example = "y = nn.utils.rnn.pack_padded_sequence(m, m.ne(0).sum(0)).data"},
     {.rule = "async",
      .home = "torch",
      .why = "`async` is a keyword since Python 3.7, so this file does not compile",

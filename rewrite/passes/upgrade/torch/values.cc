@@ -43,8 +43,9 @@ bool LengthsMayBeOnCard(Site& site) {
 }
 
 bool MayFillWithInteger(Site& site) {
-  return !site.call->is_unclear() &&
-         site.context.values().Of(site.call->Value("fill_value")).MayBe(sort::kInt | sort::kBool | sort::kUnknown);
+  return !site.call->is_unclear() && site.context.values()
+                                         .Of(site.call->Value("fill_value"))
+                                         .MayBe(sort::kInt | sort::kBool | sort::kUnknown);
 }
 
 // A tensor may stand there too, so a value that is not known is converted only in old code.
@@ -55,7 +56,8 @@ bool IntegerBetas(Site& site) {
   const bool is_display = tree.Is(betas, Kind::kTuple) || tree.Is(betas, Kind::kList);
   if (!is_display || HasStarred(tree, betas)) {
     site.edit = [betas, place = site.place](Editor& editor) {
-      python::Wrap(editor, betas, Spell(editor, place, betas, "@builtins.tuple(map(@builtins.float, _))"));
+      python::Wrap(editor, betas,
+                   Spell(editor, place, betas, "@builtins.tuple(map(@builtins.float, _))"));
     };
     const Value value = site.context.values().Of(betas);
     return value.MayBe(sort::kSequence) && value.Item().MayBe(sort::kInt);
@@ -65,7 +67,8 @@ bool IntegerBetas(Site& site) {
   site.edit = [items, place = site.place](Editor& editor) {
     for (const NodeId id : items) {
       if (const auto number = IntegerLiteral(editor.tree(), id)) {
-        python::Replace(editor, id, python::ParseExpression(editor, std::to_string(*number) + ".0"));
+        python::Replace(editor, id,
+                        python::ParseExpression(editor, std::to_string(*number) + ".0"));
       } else {
         python::Wrap(editor, id, Spell(editor, place, id, "@builtins.float(_)"));
       }
