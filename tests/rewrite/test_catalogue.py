@@ -35,8 +35,7 @@ REMOVED = [
     ("torch", "torch.ones(2, 2).potrf()", "1.1", "1.2"),
     ("torch", "torch.Tensor.potrf", "1.1", "1.2"),
     ("torch", "from torch.tensor import Tensor", "1.8", "1.9"),
-    ("torch", "import torch.nn.backends.thnn", "1.2", "1.3"),
-    ("torchvision", "torchvision.models.resnet.model_urls", "0.14", "0.15"),
+    ("torchvision", "torchvision.io.read_video", "0.25", "0.26"),
     ("numpy", "np.pmt(1, 2, 3)", "1.19", "1.20"),
     ("numpy", "np.histogram(a, normed=True)", "1.23", "1.24"),
 ]

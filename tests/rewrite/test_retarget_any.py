@@ -89,3 +89,10 @@ def test_what_cannot_move_is_reported(lines, fix):
 )
 def test_a_choice_of_the_programs_own_and_mixed_precision_stay(line):
     assert moved(HEAD + line + "\n") == HEAD + line + "\n"
+
+
+def test_a_network_may_take_the_name_of_its_module():
+    Path("model.py").write_text("from torch import nn\nclass Net(nn.Linear): ...\n")
+    Path("main.py").write_text("import model\nmodel = model.Net(1, 1)\nmodel.cuda()\n")
+    run("rewrite", "-w", "main.py", "--retarget=any")
+    subprocess.run([sys.executable, "main.py"], check=True)

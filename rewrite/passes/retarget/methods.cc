@@ -41,6 +41,16 @@ void AddTwin(RuleContext& context, NodeId method, const std::string& twin,
   moves.back().needs_import = false;
 }
 
+// As in `import model` and `model = model.Net()`.
+bool IsAssignedAfterImport(Module& module, NodeId id) {
+  const Tree& tree = module.tree();
+  const Variable* variable = tree.Is(id, Kind::kName) ? module.names().VariableOf(id) : nullptr;
+  return variable != nullptr && std::ranges::any_of(variable->bindings, [&](NodeId binding) {
+           return tree.Is(tree.StatementOf(binding), Kind::kAssign) &&
+                  tree.Is(tree.Last(tree.StatementOf(binding)), Kind::kCall);
+         });
+}
+
 // A module's member, a setting, or the user's own method or attribute.
 bool IsAnothers(RuleContext& context, NodeId attribute) {
   const Tree& tree = context.tree();
@@ -52,8 +62,9 @@ bool IsAnothers(RuleContext& context, NodeId attribute) {
     return std::ranges::count(context.values().Of(id).objects, role, &Object::role) > 0;
   };
   const bool is_call = Postfix(tree, attribute, Kind::kCall) != kNoNode;
-  if (has(receiver, Object::Role::kModule) ||
-      (!dotted.empty() && has(receiver, Object::Role::kLibraryName)))
+  if ((has(receiver, Object::Role::kModule) ||
+       (!dotted.empty() && has(receiver, Object::Role::kLibraryName))) &&
+      !(is_call && IsAssignedAfterImport(context.module(), receiver)))
     return true;
   if (is_call)
     return has(attribute, Object::Role::kFunction) && tree.Name(Callee(tree, receiver)) != "super";
