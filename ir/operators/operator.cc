@@ -31,7 +31,8 @@ constexpr std::string_view kFamilies =
 constexpr std::string_view kTraits =
     "writes random updates acts unseen reshapes flag_first flag_later same view strict telling "
     "passes makes typed weights "
-    "describes imitates of_layer no_layer eager derives scales weighs each transposes";
+    "describes imitates of_layer no_layer eager derives scales weighs each transposes "
+    "moves to_cpu";
 
 template <typename Enumeration>
 Enumeration Parsed(std::string_view words, std::string_view word) {

@@ -109,6 +109,8 @@ enum class Trait : uint8_t {
   kWeighs,      // It turns scores into weights, as attention does.
   kEach,        // It works element by element, and its tensors broadcast.
   kTransposes,  // Its result has the input's memory, with the axes in another order.
+  kMoves,       // Its result may be on another device than its input.
+  kToCpu,       // Its result is on the CPU.
 };
 
 // A row. What it does not say is unknown.

@@ -61,12 +61,15 @@ bool IsOutOfOrder(const Value& value) {
   return value.MayBe(kTorchTensor) && (value.type.is_transposed || value.type.follows_transposed);
 }
 
+bool IsOnCpu(const Value& value) { return value.Is(kTorchTensor) && value.type.is_on_cpu; }
+
 TensorType TypeOfResult(const Value& left, Variant operation, const Value& right) {
   TensorType type{Promoted(left, right),
                   Broadcast(left.TypeOfData().ranks, right.TypeOfData().ranks)};
   if (operation == Variant::kMatMult) type.ranks = kAnyRank;
   type.follows_transposed =
       operation != Variant::kMatMult && IsOutOfOrder(left.is_number() ? right : left);
+  type.is_on_cpu = (left.is_number() || IsOnCpu(left)) && (right.is_number() || IsOnCpu(right));
   // Releases differ on what dividing integers gives, and on arithmetic of bools.
   if ((operation == Variant::kDiv || operation == Variant::kPow) && (type.dtypes & kIntegral) != 0)
     type.dtypes |= kFloats | kInts;
@@ -167,9 +170,32 @@ class Application {
 
   Value Tensor() const {
     const bool is_plain = !operands_.is_unclear && Keyword("out") == nullptr;
-    const TensorType type{Dtypes(), Ranks(), row_.Has(Trait::kTransposes),
-                          row_.Has(Trait::kEach) && IsOutOfOrder(Input())};
+    const TensorType type{.dtypes = Dtypes(),
+                          .ranks = Ranks(),
+                          .is_transposed = row_.Has(Trait::kTransposes),
+                          .follows_transposed = row_.Has(Trait::kEach) && IsOutOfOrder(Input()),
+                          .is_state = Input().type.is_state &&
+                                      (row_.dtype == DtypeRule::kSame || row_.Has(Trait::kWrites)),
+                          .is_on_cpu = framework_ == Framework::kTorch && StaysOnCpu()};
     return Value{TensorSortOf(framework_), is_plain ? type : TensorType()};
+  }
+
+  bool StaysOnCpu() const {
+    if (row_.Has(Trait::kToCpu)) return true;
+    if (row_.Has(Trait::kMoves) || Keyword("device") != nullptr || row_.gives == Gives::kParameter)
+      return false;
+    // `FloatTensor` and its like may be those of `torch.cuda`.
+    if (row_.Has(Trait::kMakes) && !row_.Has(Trait::kView))
+      return std::ranges::all_of(all_, [&](const Value& each) {
+        return (row_.rank != RankRule::kData && !row_.Has(Trait::kRandom)) ||
+               each.Is(kNumber | kSequence | kArray);
+      });
+    if (row_.Has(Trait::kMakes) && !row_.Has(Trait::kSame)) return false;
+    const auto is_beside = [](const Value& each) {
+      return !each.MayBe(kTorchTensor) || IsOnCpu(each);
+    };
+    return IsOnCpu(Input().Is(kSequence) ? Input().Item() : Input()) &&
+           std::ranges::all_of(all_, is_beside);
   }
 
   Value PassedOn() const {

@@ -89,11 +89,13 @@ Value& Value::Join(const Value& other) {
     positional = false;
   }
   if (other.MayBe(sort::kTyped)) {
-    if (!MayBe(sort::kTyped)) type = {0, 0};
+    if (!MayBe(sort::kTyped)) type = {.dtypes = 0, .ranks = 0, .is_on_cpu = true};
     type.dtypes |= other.type.dtypes;
     type.ranks |= other.type.ranks;
     type.is_transposed |= other.type.is_transposed;
     type.follows_transposed |= other.type.follows_transposed;
+    type.is_state |= other.type.is_state;
+    type.is_on_cpu &= other.type.is_on_cpu;
   }
 
   // None is made nowhere, and is never changed.
@@ -143,7 +145,7 @@ Value Value::DerivedFrom(const Value& source) && {
 Value Value::Item(std::optional<int> position) const {
   Value item{sorts & (sort::kUnknown | sort::kTorch | sort::kArray | sort::kStr)};
   if (MayBe(sort::kAnyTensor)) item.sorts |= sort::kTensor;
-  if (item.MayBe(sort::kTyped)) item.type.dtypes = type.dtypes;
+  if (item.MayBe(sort::kTyped)) item.type = {.dtypes = type.dtypes, .is_on_cpu = type.is_on_cpu};
   if (MayBe(sort::kCell) || (MayBe(sort::kObject) && !MayBe(sort::kLayers)))
     item.sorts |= sort::kLost;
   if (MayBe(sort::kNumber | sort::kDtype | sort::kDevice | sort::kHandle))

@@ -74,6 +74,9 @@ struct TensorType {
   // Unlike those, these say what was seen on some path. Without them it may still be so.
   bool is_transposed = false;
   bool follows_transposed = false;  // It is new, with the order in memory of a transposed input.
+  bool is_state = false;            // It is in a `state_dict`, beside BatchNorm's counters.
+  // Unlike those, this holds on every path.
+  bool is_on_cpu = false;
 
   bool operator==(const TensorType&) const = default;
 };

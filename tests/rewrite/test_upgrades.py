@@ -30,6 +30,9 @@ MEANT = {
     "async": "y = m * 2\n",
     "inverted-bytes": "y = torch.ByteTensor([0, 1])\n",
     "mixed-in-place": "y = torch.tensor([8, 12])\n",
+    "state-in-place": "y = [torch.ones(2) * v for v in (0.5, 0, 0, 0.5)] + [torch.tensor(0)]\n",
+    "added-masks": "y = (m > 0).long() + (m > 1).long()\n",
+    "subtracted-masks": "y = (m > 0).long() - (m > 1).long()\n",
     "full": "y = torch.ones(2)\n",
     "base-init": "y = None\n",
     "legacy-function": "y = m * 2\n",
@@ -69,7 +72,7 @@ def examples(*passes):
             fix = re.search(r"After \((\w+)|$", section)[1] or "none"
             release = re.search(r"With `--from \w+=([\d.]+)|$", section)[1] or ""
             is_torch = "remap" in name or re.search(
-                r"torch|\bF\.|nn\.(init|utils|Linear)|require_grad|\.float\(|"
+                r"torch|\bF\.|nn\.(init|utils|Linear|Batch|BCE)|\.long\(|require_grad|\.float\(|"
                 r"import (argparse|collections|Image|imp|random|yaml|scipy)|async|backward",
                 body,
             )
@@ -327,3 +330,24 @@ def test_a_declared_pyyaml_holds_its_fix_back():
     files = {"load.py": "import yaml\nyaml.load('1')\n", "requirements.txt": "PyYAML==3.13\n"}
     assert [each["fix"] for each in findings_of(files)] == [None]
     assert [each["fix"] for each in findings_of(files, "--to", "pyyaml=6")] == ["safe"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_moved"),
+    [
+        ("table = torch.eye(3)", True),
+        ("table = torch.cat([torch.ones(2) * i for i in range(2)]).long()", True),
+        ("table = torch.eye(3).cuda().cpu()", True),
+        ("table = torch.eye(3).cuda()", False),
+        ("table = torch.eye(3, device=picks.device)", False),
+        ("table = torch.eye(3).to(picks.device) * 2", False),
+        ("table = torch.cuda.FloatTensor(3)", False),
+        ("table = nn.Parameter(torch.eye(3))", False),
+        ("table = torch.eye(3)\nif picks.is_cuda:\n    table = table.cuda()", False),
+        ("table = torch.eye(3)\npicks = torch.randperm(3)[:2]", False),
+    ],
+)
+def test_indices_go_to_the_cpu_only_for_a_tensor_that_is_there(lines, is_moved):
+    text = f"{PYTORCH}picks = torch.arange(2).cuda()\n{lines}\ny = table[picks]\n"
+    code = irtool.rewrite(text, from_versions={"torch": "1.6"}).code
+    assert code == (text.replace("[picks]", "[picks.cpu()]") if is_moved else text)

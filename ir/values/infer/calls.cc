@@ -242,6 +242,10 @@ Value Call(Evaluator& evaluator, Ref call) {
       !evaluator.HasMethod(*call.module, name))
     return Batches(tree, call.node, name == "create_dict_iterator" ? kDict : kList);
   Value result = receiver.MayBe(~kObject) ? CallMethod(evaluator, receiver, name, call) : Value();
+  // Only on some path: an optimiser has that method too.
+  if (name == "state_dict" && evaluator.finds_types() && receiver.sorts != 0 &&
+      call.module->Imports("torch"))
+    result.Join(Value::Container(kDict, {kTorchTensor, {.is_state = true}})).Join({kTorchOther});
   if (!receiver.MayBe(kObject)) return result;
 
   const Operator row = operators::Member(Framework::kNone, Form::kLayerMethod, name);
@@ -251,7 +255,8 @@ Value Call(Evaluator& evaluator, Ref call) {
                (each.role == Role::kOperator || !Defines(evaluator, each.ref, name));
       });
   if (gives_self) return result.Join(receiver.Only(kObject | kLayers));
-  if (receiver.Is(kObject)) return CallValue(evaluator, evaluator.Of(call.At(function)), call);
+  if (receiver.Is(kObject))
+    return result.Join(CallValue(evaluator, evaluator.Of(call.At(function)), call));
   Value others = receiver.Only(kObject);
   std::erase_if(others.objects, [](const Object& each) {
     return each.role == Role::kOperator && operators::Named(each.name).gives == Gives::kLayers;

@@ -145,7 +145,10 @@ Value Assigned(Evaluator& evaluator, Ref target) {
       // A list or a tensor may stay the same object.
       const Value& old = evaluator.Of(target);
       Value result = Combine(old, tree[node.parent].variant, evaluator.Of(value));
-      if (result.MayBe(kTyped) && old.MayBe(kTyped)) result.type.dtypes |= old.type.dtypes;
+      if (result.MayBe(kTyped) && old.MayBe(kTyped)) {
+        result.type.dtypes |= old.type.dtypes;
+        result.type.is_state = old.type.is_state;
+      }
       result.origin = old.MayBe(kList | kDict) ? old.origin : parent;
       result.has_one_origin = old.has_one_origin || !old.MayBe(kList | kDict);
       return result.Join(old.Only(kList | kDict));

@@ -44,13 +44,15 @@ class OperatorChanges : Proposer {
       if (has_torch_ && node.kind == Kind::kSubscript && tree_.Is(tree_.Last(id), Kind::kName) &&
           has_bytes_)
         Uint8Index(tree_.Last(id));
-      if (has_torch_ && node.kind == Kind::kAugAssign && node.variant <= Variant::kMult)
-        FractionIntoIntegers(tree_.First(id), tree_.Last(id));
       if (has_mindspore_ && node.kind == Kind::kAugAssign) InPlace(id);
       if (has_mindspore_ && node.kind == Kind::kSubscript && node.variant == Variant::kStore)
         SharedMemory(tree_.First(id));
     }
-    if (has_torch_ && context_.options().From("torch")) RunForOldTorch();
+    if (has_torch_ && context_.options().From("torch")) {
+      for (const NodeId id : tree_.Subtree(tree_.root())) {
+        if (tree_[id].variant == Variant::kInvert) InvertedBytes(id);
+      }
+    }
     for (const NodeId id : Occurrences("require_grad")) {
       if (has_torch_ && tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore &&
           tree_.Name(tree_.First(id)) != "self")
@@ -84,19 +86,6 @@ class OperatorChanges : Proposer {
   }
 
  private:
-  void RunForOldTorch() {
-    for (const char* name : {"add_", "sub_", "mul_"}) {
-      for (const NodeId call : context_.module().CallsNamed(name)) {
-        if (tree_.Is(Callee(tree_, call), Kind::kAttribute) &&
-            tree_.Previous(tree_.Last(call)) == tree_.First(call))
-          FractionIntoIntegers(Receiver(tree_, call), tree_.Last(call));
-      }
-    }
-    for (const NodeId id : tree_.Subtree(tree_.root())) {
-      if (tree_[id].variant == Variant::kInvert) InvertedBytes(id);
-    }
-  }
-
   bool SeeksOperations() {
     static const std::array mindspore_rows{&RowOfRule("integer-division"), &RowOfRule("in-place"),
                                            &RowOfRule("shared-memory")};
@@ -179,18 +168,6 @@ class OperatorChanges : Proposer {
     };
     Propose("true-division", statement, "write `.div_(..., rounding_mode=\"trunc\")`", edit,
             ProofAt(tree_.First(statement)), {}, {1, 8});
-  }
-
-  // `counts *= 0.5`, where the number was first cut to an integer.
-  void FractionIntoIntegers(NodeId target, NodeId operand) {
-    if (operand == kNoNode || !context_.options().From("torch")) return;
-    const Value value = context_.values().TypeOf(operand);
-    if (!value.Is(sort::kFloat) && !(value.is_tensor() && value.dtype() == Dtype::kFloat)) return;
-    const Value whole = context_.values().TypeOf(target);
-    if (!whole.is_tensor() || whole.dtype() != Dtype::kInt) return;
-    Propose("mixed-in-place", operand, "cut it to an integer, as PyTorch did",
-            Rebuild(operand, {operand}, value.is_tensor() ? "$.long()" : "@builtins.int($)"),
-            ProofAt(target));
   }
 
   void InvertedBytes(NodeId id) {

@@ -10,7 +10,11 @@ void CheckOperatorChanges(RuleContext& context);
 void CheckTensorAttributes(RuleContext& context);
 // In torch/scripts.cc: `async=`, `--local_rank`, and writes into a view of a parameter.
 void CheckTorchScripts(RuleContext& context);
-// In libraries/protobuf.cc.
+// In torch/mixed_dtypes.cc and torch/operands.cc.
+void CheckMixedDtypes(RuleContext& context);
+void CheckOperands(RuleContext& context);
+// In libraries/.
 void CheckProtobuf(RuleContext& context);
+void CheckTextSizes(RuleContext& context);
 
 }  // namespace irtool::upgrade

@@ -137,6 +137,7 @@ void CheckTorchMethods(RuleContext& context) {
 void CheckUpgrades(RuleContext& context) {
   CheckLibraries(context);
   CheckProtobuf(context);
+  CheckTextSizes(context);
   CheckTorchScripts(context);
   static const std::vector<std::string_view> packages = Split(kPackages.text, ' ');
   if (std::ranges::none_of(packages,
@@ -148,6 +149,10 @@ void CheckUpgrades(RuleContext& context) {
   static const Methods methods = MethodsAt(MindSporeRows(), "Dataset");
   if (context.module().Imports("mindspore")) CheckMethods(context, methods);
   CheckOperatorChanges(context);
+  if (context.module().Imports("torch") && !context.module().Imports("mindspore")) {
+    CheckMixedDtypes(context);
+    CheckOperands(context);
+  }
 }
 
 }  // namespace irtool

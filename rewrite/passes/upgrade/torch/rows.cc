@@ -57,6 +57,16 @@ constexpr Row Vision(std::string_view names, std::string_view signature, std::st
           "y = T.ToTensor()(T.RandomRotation((30, 30), resample=2)(picture))"};
 }
 
+constexpr Helper kZeroGradients{"zero_gradients", R"(def $name(tensors):
+    """Clears the gradient of a tensor, or of each in a nested collection."""
+    if @torch.is_tensor(tensors):
+        if tensors.grad is not None:
+            tensors.grad.detach_().zero_()
+    elif hasattr(tensors, '__iter__'):
+        for each in tensors:
+            $name(each))",
+                                nullptr, "torch.autograd.gradcheck.zero_gradients"};
+
 constexpr Helper kJitter{"_fixed_jitter", R"(def $name(*ranges, **named_ranges):
     """Draws once, and returns the transform that changes each picture alike."""
     order, *factors = @torchvision.transforms.ColorJitter.get_params(*ranges, **named_ranges)
@@ -269,6 +279,42 @@ constexpr Row kTorch[] = {
      .era = {{1, 2}, {1, 3}},
      .example = "y = torch.tensor([4, 6])\ny *= 2.5",
      .declines = "unless both dtypes are proven."},
+    {.rule = "state-in-place",
+     .home = "torch",
+     .why = "writing a fraction into each tensor of a `state_dict` raises at BatchNorm's counter",
+     .era = {{1, 2}, {1, 3}},
+     .example =
+         "y = list(nn.BatchNorm1d(2).state_dict().values())\nfor each in y:\n    each.mul_(0.5)"},
+    {.rule = "added-masks",
+     .home = "torch",
+     .level = Level::kDiffers,
+     .why = "the sum of two comparisons is their \"or\" now, and never 2",
+     .era = {{1, 1}, {1, 2}},
+     .example = "y = ((m > 0) + (m > 1)).long()",
+     .declines = "unless both sides are proven to be masks."},
+    {.rule = "subtracted-masks",
+     .home = "torch",
+     .why = "subtracting two comparisons raises",
+     .example = "y = ((m > 0) - (m > 1)).long()",
+     .declines = "unless both sides are proven to be masks."},
+    {.rule = "attention-mask",
+     .home = "torch",
+     .why = "PyTorch's attention raises for a uint8 mask",
+     .era = {{1, 13}, {2, 0}},
+     .example = "layer = nn.MultiheadAttention(3, 1)\nwords = m[:, None] * 0\n"
+                "y = layer(words, words, words, key_padding_mask=torch.ByteTensor([[0, 1]]))[1]",
+     .declines = "unless the mask is proven to be uint8."},
+    {.rule = "indices-on-cpu",
+     .home = "torch",
+     .why = "indexing a tensor on the CPU raises for indices that are on a card",
+     .era = {{1, 12}, {1, 13}},
+     .example = "m = m.cuda() if torch.cuda.is_available() else m\ny = torch.eye(3)[m.argmax(1)]",
+     .declines = "unless the tensor is proven to be on the CPU, in a project that names CUDA."},
+    {.rule = "loss-shapes",
+     .home = "torch",
+     .why = "`BCELoss` raises unless its input and its target have one shape, and only one is flat",
+     .era = {{1, 6}, {1, 7}},
+     .example = "y = nn.BCELoss()(m[:, :1].sigmoid(), torch.ones(2))"},
     {.rule = "full",
      .home = "torch",
      .names = "full",
@@ -517,13 +563,19 @@ constexpr Row kTorch[] = {
      .why = kGone,
      .advice = "use `torch.linalg.eig`, whose results are complex numbers, not pairs"},
     Linalg("solve", "torch", "solve", "input A", "", "=", "y, _ = torch.solve(m, m[:, :2])", Solve),
-    Linalg("solve", "torch", "lstsq", "input A", "", "=", "", LeastSquares),
+    Linalg("solve", "torch", "gesv", "input A", "", "=", "", Solve),
+    Linalg("solve", "torch", "lstsq gels", "input A", "", "=", "", LeastSquares),
     Linalg("matrix-rank", "torch", "matrix_rank", "input tol=None symmetric=False", "",
            "@torch.linalg.matrix_rank($input, tol=$tol?, hermitian=$symmetric?)",
            "y = torch.matrix_rank(m, 0.5)", RankTolerance),
     Linalg("cholesky", "torch", "cholesky", "input upper=False * out=_", "",
            "@torch.linalg.cholesky($input, upper=$upper?, ...)",
            "y = torch.cholesky(m @ m.t(), True)"),
+    Linalg("cholesky", "torch", "potrf", "a upper=True", "",
+           "@torch.linalg.cholesky($a, upper=$upper)"),
+    Linalg("cholesky", "torch", "potrs", "b u upper=True", "",
+           "@torch.cholesky_solve($b, $u, $upper)"),
+    Linalg("cholesky", "torch", "potri", "a upper=True", "", "@torch.cholesky_inverse($a, $upper)"),
     Linalg("qr", "torch", "qr", "input some=True", "some=True", "@torch.linalg.qr($input)",
            "y = torch.qr(m.t(), some=False)"),
     Linalg("qr", "torch", "qr", "input some=True", "some=False",
@@ -693,8 +745,8 @@ constexpr Row kTorch[] = {
     {.rule = "torch-deprecated",
      .home = "torch.autograd.gradcheck",
      .names = "zero_gradients",
-     .why = kGone,
-     .advice = "write `x.grad.zero_()` where `x.grad` is not None"},
+     .helper = &kZeroGradients,
+     .why = kGone},
 };
 
 }  // namespace
