@@ -32,6 +32,7 @@ class Sorter {
  public:
   Sorter(RuleContext& context, NodeId made) : context_(context), tree_(context.tree()) {
     const Value value = context.values().Of(made);
+    has_object_ = !value.objects.empty();
     if (value.objects.size() == 1) object_ = value.objects[0];
     found_.constructors = {made};
   }
@@ -49,7 +50,8 @@ class Sorter {
   }
 
  private:
-  void Escape(NodeId where, std::string how) {
+  void Escape(NodeId where, std::string how, bool is_call = false) {
+    found_.is_only_called &= is_call;
     if (std::ranges::count(found_.escapes, how, &Remark::text) == 0)
       found_.escapes.push_back({where, std::move(how)});
   }
@@ -61,8 +63,9 @@ class Sorter {
         use.how == Use::How::kHeld && tree.Is(tree.Parent(use.ref.node), Kind::kAlias);
     const Value value =
         use.how == Use::How::kRead ? context_.values().Of(use.ref).Without(sort::kNone) : Value();
+    // The solver has no objects for a dataset's transforms, so each read of those counts.
     const bool is_read =
-        value.MayBe(sort::kAnyOwn) ||
+        value.MayBe(sort::kAnyOwn) || (use.how == Use::How::kRead && !has_object_) ||
         std::ranges::any_of(value.objects, [&](const Object& each) { return IsFollowed(each); });
     if (use.ref.module != &context_.module()) {
       if (is_import || is_read)
@@ -93,7 +96,7 @@ class Sorter {
       if (is_sibling) found_.constructors.push_back(each.ref.node);
       is_alike &= is_sibling;
     }
-    if (!is_alike) Escape(read, "this may also be something else");
+    if (!is_alike) Escape(read, "this may also be something else", /*is_call=*/true);
   }
 
   void AddPlace(NodeId value) {
@@ -114,6 +117,7 @@ class Sorter {
   RuleContext& context_;
   const Tree& tree_;
   Object object_{};
+  bool has_object_ = false;
   std::set<NodeId> seen_;
   Instances found_;
 };

@@ -11,6 +11,7 @@ struct Instances {
   std::vector<NodeId> calls;
   std::vector<NodeId> mentions;  // Reads that only give it another name, or test it with `is`.
   std::vector<Remark> escapes;   // Uses that are no call, or that cannot be seen.
+  bool is_only_called = true;    // If there are escapes, they are calls that others may reach too.
 };
 
 // `made` is a constructor call, or the name of a class that is stored to be called later.

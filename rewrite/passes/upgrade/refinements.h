@@ -30,6 +30,7 @@ bool OldInterpolate(Site& site);
 bool MayGetPicture(Site& site);
 bool IsNotCalled(Site& site);
 bool ComposeIsCalled(Site& site);
+bool ArrayComposeIsCalled(Site& site);
 bool ColumnOrder(Site& site);
 
 // In mindspore/context.cc.

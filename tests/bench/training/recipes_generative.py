@@ -4,7 +4,7 @@ import made_up
 from recipe import recipe
 
 
-@recipe("NVIDIA/pix2pixHD", "5a2c872", "torch1.1", environment={"PROBE": "extra_sequences"})
+@recipe("NVIDIA/pix2pixHD", "5a2c872", "torch1.1", environment={"PROBE": "pretended_gpu_probe"})
 def pix2pixhd(top):
     for index in range(2):
         made_up.image(top / f"city/train_img/{index}.png")

@@ -55,7 +55,7 @@ def fixmatch(top):
     "93b9ebb",
     "torch1.1",
     held_out=True,
-    environment={"PROBE": "extra_held_out"},
+    environment={"PROBE": "random_resnet_probe"},
 )
 def monodepth2(top):
     day = top / "kitti_data/day"

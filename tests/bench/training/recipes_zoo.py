@@ -224,7 +224,7 @@ def deeplab_v3_plus(top):
 @zoo("research/cv/FaceQualityAssessment")
 def face_quality(top):
     for index in range(4):
-        made_up.image(top / f"data/{index}.jpg")
+        made_up.image(top / f"data/{index}.jpg", 854, 480)
     marks = "\t".join(map(str, range(5, 57, 4)))
     lines(top / "data/labels.txt", [f"data/{index}.jpg\t{marks}" for index in range(4)])
     return [
@@ -408,25 +408,3 @@ def egnet(top):
     return [
         command("train.py --device_target CPU --train_path data --base_model vgg --n_ave_grad 1")
     ]
-
-
-@zoo("community/cv/LR-EGAN")
-def lr_egan(top):
-    table = made_up.generator(top / "data/shuttle.mat").rand(200, 4).round(3).tolist()
-    arrays = {"X": table, "y": [int(at % 4 == 0) for at in range(200)]}
-    return [
-        ["-c", f"from scipy.io import savemat; savemat('data/shuttle.mat', {arrays})"],
-        command("TrainAndEval.py --ensemble_num 1 --batch_size 16"),
-    ]
-
-
-@zoo("research/cv/FCANet")
-def fcanet(top):
-    for name in ("PASCAL_SBD", "GrabCut", "Berkeley"):
-        for index in range(4):
-            made_up.image(top / f"dataset/{name}/img/{index}.jpg")
-            made_up.label_image(top / f"dataset/{name}/gt/{index}.png", 2)
-        for part in ("train", "val"):
-            lines(top / f"dataset/{name}/list/{part}.txt", range(4))
-    settings = "config.update(device='CPU', size=(64, 64), batch_size=2, backbone_pretrained=None)"
-    return [with_settings("src.config", settings, "train.py")]

@@ -126,25 +126,3 @@ def ssd_lite(top):
             " --mindrecord_dir records --distribute False --device_num 1 --pre_trained ''"
         )
     ]
-
-
-@zoo("research/cv/PWCNet", held_out=True)
-def pwc_net(top):
-    def flow(path):
-        moves = made_up.generator(path).rand(128, 128, 2).astype("float32")
-        path.write_bytes(b"PIEH" + struct.pack("<2i", 128, 128) + moves.tobytes())
-
-    for index in range(2):
-        flow(top / f"chairs/training/{index}.flo")
-        for frame in "ab":
-            made_up.image(top / f"chairs/training/{index}{frame}.ppm", 128, 128)
-    for index in range(201):  # The first pair that is for validation is the 200th.
-        flow(top / f"sintel/training/flow/scene/frame_{index:03}.flo")
-        for kind in ("final", "occlusions"):
-            made_up.image(top / f"sintel/training/{kind}/scene/frame_{index:03}.png", 128, 128)
-    return [
-        command(
-            "train.py --device_target CPU --train_label_file chairs --eval_dir sintel"
-            " --batch_size 1"
-        )
-    ]

@@ -25,7 +25,7 @@ from recipe import RECIPES
 HERE = Path(__file__).resolve().parent
 TODAY = {"torch1.1": "today", "torch1.6": "today", "mindspore2.0": "mindspore2.10"}
 SIDES = ("old", "untouched", "rewritten")
-SECONDS = 600
+SECONDS = 400
 
 
 def check_out(recipe, repositories, top):

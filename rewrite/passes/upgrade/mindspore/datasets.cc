@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/flow/syntax.h"
+#include "ir/python/edit_expression.h"
 #include "ir/support/words.h"
 #include "rewrite/passes/upgrade/instances.h"
 #include "rewrite/passes/upgrade/refinements.h"
@@ -39,6 +40,40 @@ bool ComposeIsCalled(Site& site) {
     site.doubts.push_back(
         {instances.calls[0], "a direct call now gives the array, not a sequence of one"});
   return !instances.calls.empty();
+}
+
+// Called directly, it made an array of its input and gave one. The merged class does so only for
+// an array, and only if none of its steps makes a PIL image.
+bool ArrayComposeIsCalled(Site& site) {
+  const Tree& tree = site.tree();
+  Values& values = site.context.values();
+  std::vector<NodeId> inputs;
+  for (const NodeId call : InstancesAt(site).calls) {
+    const NodeId input = tree.Last(call);
+    if (tree.Next(tree.First(call)) != input || tree.Is(input, Kind::kKeyword) ||
+        HasStarred(tree, call))
+      site.doubts.push_back({call, "a direct call may now give a sequence, and not the array"});
+    inputs.push_back(input);
+  }
+  if (inputs.empty()) return false;
+
+  const NodeId steps = tree.Last(site.call->node());
+  const auto keeps_arrays = [&](NodeId step) {
+    const std::string_view name = tree.Is(step, Kind::kCall) ? values.LibraryCallee(step) : "";
+    return name.ends_with(".ToTensor") ||
+           (name.find("c_transforms") != name.npos && name.find("Decode") == name.npos);
+  };
+  if (site.last() != "Compose" || !tree.Is(steps, Kind::kList) ||
+      !std::ranges::all_of(tree.Children(steps).ToVector(), keeps_arrays))
+    site.doubts.push_back({inputs[0], "a direct call may now give a sequence, and not the array"});
+  if (!site.doubts.empty()) return true;
+
+  std::erase_if(inputs, [&](NodeId input) { return values.Of(input).Is(sort::kArray); });
+  site.after = [inputs, place = site.context.PlaceAfter()](Editor& editor) {
+    for (const NodeId input : inputs)
+      python::Wrap(editor, input, Spell(editor, place, input, "@numpy.asarray(_)"));
+  };
+  return !inputs.empty();
 }
 
 bool ColumnOrder(Site& site) {

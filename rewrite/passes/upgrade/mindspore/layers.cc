@@ -23,6 +23,15 @@ auto Always(std::string text) {
   return [text = std::move(text)](const BoundCall&) { return std::optional(text); };
 }
 
+// The file gets the helper, which takes the place of the site's name.
+void WriteHelper(Site& site, const Helper& helper) {
+  site.now.call = "=";
+  site.edit = [&helper, place = site.context.PlaceAfter(), use = site.name](Editor& editor) {
+    RequireAttached(editor.tree(), use);
+    Respell(editor, place, use, helper.Require(editor, place, use));
+  };
+}
+
 // Under mixed precision a layer casts its inputs, which a function or an operator does not.
 void DoubtMixedPrecision(Site& site) {
   if (const auto file =
@@ -88,21 +97,31 @@ void KeepResizeLayer(Site& site) {
   site.obstacles.clear();
   site.doubts.clear();
   site.is_covered = false;
-  site.now.call = "=";
+  WriteHelper(site, kClass);
   site.advice = "define `" + name + "` here, which does what the old layer did";
   site.proof = {Proof::By::kIndifference,
                 {site.name, "the new class suits every use of the old one, and mixed precision"}};
-  site.edit = [=, place = site.context.PlaceAfter(), use = site.name](Editor& editor) {
-    RequireAttached(editor.tree(), use);
-    Respell(editor, place, use, kClass.Require(editor, place, use));
-  };
 }
 
 }  // namespace
 
 bool ResizeOperator(Site& site) {
-  return Regroup(site, InstancesAt(site),
-                 {"x", std::string(kResize) + "(..., -size)", Always("$$($x, $size)")});
+  // A `partial` would lose the gradient in graph mode.
+  static constexpr Helper kBound{"resize_bilinear_to",
+                                 R"(def $name(size, align_corners=False, half_pixel_centers=False):
+    """What ops.ResizeBilinear made."""
+    def resize(x):
+        return @mindspore.ops.ResizeBilinearV2(align_corners, half_pixel_centers)(x, size)
+    return resize)"};
+  const Instances instances = InstancesAt(site);
+  if (instances.escapes.empty() || !instances.is_only_called) {
+    return Regroup(site, instances,
+                   {"x", std::string(kResize) + "(..., -size)", Always("$$($x, $size)")});
+  }
+  // Its calls also serve another operator, so they have to stay as they are.
+  WriteHelper(site, kBound);
+  site.advice = "make it with a function that keeps the size";
+  return true;
 }
 
 // `self.resize = ops.ResizeBilinear`, and later `self.resize(size)(x)`.

@@ -49,6 +49,9 @@ def make_same(kind, tensor):
 def same_batch(batch):
     if isinstance(batch, dict):
         batch.update({key: same_batch(batch[key]) for key in sorted(batch, key=str)})
+    elif type(batch) in (list, tuple) and batch and all(type(each) is str for each in batch):
+        old = tape.same("texts", batch)
+        return batch if old is None else type(batch)(old.tolist())
     elif type(batch) in (list, tuple):
         return type(batch)(map(same_batch, batch))
     elif torch.is_tensor(batch):
