@@ -1,5 +1,7 @@
 #include "rewrite/evidence.h"
 
+#include <algorithm>
+
 #include "ir/flow/syntax.h"
 
 namespace irtool {
@@ -91,6 +93,38 @@ void ProposeForTensor(RuleContext& context, NodeId call, Rivals rivals, Proposal
   if (proposal.fix) proposal.fix->proof = std::move(proof);
   DoubtIfPatched(context, "mindspore.Tensor." + method, proposal);
   context.Propose(std::move(proposal));
+}
+
+bool MayBeScripted(RuleContext& context, NodeId id) {
+  Module& module = context.module();
+  Values& values = context.values();
+  const Ref function{&module, module.names().FrameOf(id)};
+  if (!function.tree().Is(function.node, Kind::kFunctionDef)) return false;
+  const auto runs_it = [&](Ref root) {
+    return root == function || values.FunctionsRunBy(root).contains(function);
+  };
+  const NodeId owner = ClassOf(module.tree(), function.node);
+  const bool is_of_layer = owner != kNoNode && module.names().Own("forward", owner) != nullptr &&
+                           module.tree().Name(function.node) != "__init__";
+  for (const std::string_view name : {"script", "script_method"}) {
+    for (Module* each : context.project().Find(module, Mention::kRead, name).modules) {
+      const Tree& tree = each->tree();
+      for (const NodeId use : each->names().Occurrences(name)) {
+        if (tree[use].field == Field::kDecorator && runs_it({each, tree.Parent(use)})) return true;
+        const NodeId call = Postfix(tree, use, Kind::kCall);
+        if (call == kNoNode || tree.Next(use) == kNoNode ||
+            !values.Of({each, use}).IsName("torch.jit.script"))
+          continue;
+        const Value given = values.Of({each, tree.Next(use)});
+        if (is_of_layer && (given.MayBe(sort::kUnknown | sort::kTorchOther | sort::kLayers)))
+          return true;
+        for (const Object& object : given.objects) {
+          if (std::ranges::any_of(values.FunctionsOf(object), runs_it)) return true;
+        }
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace irtool

@@ -21,6 +21,9 @@ Value SoughtType(RuleContext& context, NodeId expression, bool (*is_promising)(c
 // Whether a MindSpore Tensor can come to the file at all.
 bool MayMeetTensors(RuleContext& context);
 
+// Whether TorchScript may compile the code, which then cannot do all that Python can.
+bool MayBeScripted(RuleContext& context, NodeId id);
+
 // What else accepts a method call as it is written.
 enum class Rivals : uint8_t {
   kArrays,        // Or data frames, strings or lists.

@@ -173,11 +173,19 @@ class Application {
     const TensorType type{.dtypes = Dtypes(),
                           .ranks = Ranks(),
                           .is_transposed = row_.Has(Trait::kTransposes),
-                          .follows_transposed = row_.Has(Trait::kEach) && IsOutOfOrder(Input()),
+                          .follows_transposed = KeepsOrder() && IsOutOfOrder(Input()),
                           .is_state = Input().type.is_state &&
                                       (row_.dtype == DtypeRule::kSame || row_.Has(Trait::kWrites)),
                           .is_on_cpu = framework_ == Framework::kTorch && StaysOnCpu()};
     return Value{TensorSortOf(framework_), is_plain ? type : TensorType()};
+  }
+
+  // Copies and casts do so too, and `contiguous` does not.
+  bool KeepsOrder() const {
+    const bool is_copy = row_.dtype != DtypeRule::kSame || !row_.Has(Trait::kSame);
+    return row_.Has(Trait::kEach) ||
+           (row_.rank == RankRule::kSame && !row_.Has(Trait::kView) && is_copy &&
+            (row_.family == Family::kLayout || row_.Has(Trait::kDescribes)));
   }
 
   bool StaysOnCpu() const {

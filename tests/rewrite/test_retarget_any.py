@@ -34,6 +34,9 @@ def moved(text):
         "Tensor = torch.cuda.FloatTensor\ny = Tensor([1, 1]).type('torch.cuda.FloatTensor')",
         "from torch import cuda\ncuda.set_device(0)\ncuda.synchronize()\n"
         "y = x / cuda.device_count()",
+        "cards = torch.cuda.device_count()\ny = x * 9 if cards > 0 else x",
+        "y = x.to(torch.device('cuda', torch.cuda.current_device())).cuda(x.get_device())",
+        "y = x.to(f'cuda:{torch.cuda.current_device()}')",
         "torch.cuda.manual_seed(0)\ntorch.cuda.empty_cache()\ny = x.cuda()",
         "torch.save(x, 'x.pt')\ny = torch.load('x.pt', map_location=f'cuda:{0}')",
         "import json\ny = x.to(torch.device(json.loads('{\"on\": \"cuda:1\"}')['on']))",
@@ -70,6 +73,8 @@ def test_every_tensor_lands_on_the_npu():
     ("lines", "fix"),
     [
         ("name = torch.cuda.get_device_name(0)", None),
+        ("is_on_card = isinstance(x, torch.cuda.FloatTensor)", "unsafe"),
+        ("y = nn.utils.rnn.pack_sequence([x]).is_cuda", "unsafe"),
         ("torch.load(f, map_location=lambda storage, _: storage.cuda(0))", None),
         ("kind = 'cuda'\ntorch.save(x.to(kind), f'{kind}.pt')", "unsafe"),
         ("@torch.jit.script\ndef f(t):\n    return t.cuda()", "unsafe"),

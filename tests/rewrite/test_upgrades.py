@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import runpy
 import subprocess
 import sys
 import textwrap
@@ -351,3 +352,51 @@ def test_indices_go_to_the_cpu_only_for_a_tensor_that_is_there(lines, is_moved):
     text = f"{PYTORCH}picks = torch.arange(2).cuda()\n{lines}\ny = table[picks]\n"
     code = irtool.rewrite(text, from_versions={"torch": "1.6"}).code
     assert code == (text.replace("[picks]", "[picks.cpu()]") if is_moved else text)
+
+
+SAVED = "torch.save({'best': np.mean([1]), 'more': %s}, 'c.pt')\ny = torch.load('c.pt')['best']"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "h = torch.ones(2, 3).t().abs()\nflat = h.view(-1)\nflat[0] = 9",
+        "h = torch.ones(2, 3).t().abs()\nflat = h.view(-1)\nh[0, 0] = 9",
+        "x = torch.ones(3)\nboth = (x > 0) + (x > 1)\nx[both] = both.sum()",
+        "x = torch.ones(3)\nx[(x > 0) - (x > 1)] = 0",
+        "label = 1 - (torch.ones(3) > 1)\nlabel[0] = 255",
+        "label = 1 - (torch.ones(3) > 1)\nlabel += 1",
+        "y = (1 - (torch.ones(3) > 1)).argmax()",
+        "y = (1 - (torch.ones(3) > 1)) * 255",
+        "s = net.state_dict()\nfor k in s:\n    half = s[k] * 0.5\n    s[k] += half",
+        "def fill(v):\n    return torch.full([2], v)\nfill = torch.jit.script(fill)",
+        "import collections\n" + SAVED % "collections.defaultdict(list)",
+        SAVED % "nn.MultiheadAttention(2, 1)",
+        "import librosa\ny = librosa.filters.mel(8000, 16, norm=1)",
+        "import librosa\ny = librosa.resample(sound, 16, 8)",
+        "import scipy.misc\ny = scipy.misc.toimage(labels, mode='P')",
+        "import time\nclass Timer:\n    now = time.clock",
+        "class A(torch.autograd.Function):\n    def __init__(self): ...\n"
+        "    def forward(self, x): ...\nclass B(A): ...",
+    ],
+)
+def test_a_fix_for_old_pytorch_that_may_change_the_result_is_unsafe(lines):
+    text = f"import numpy as np\n{PYTORCH}{lines}\n"
+    result = irtool.rewrite(text, from_versions={"torch": "1.1"})
+    assert result.code == text
+    assert "unsafe" in {each.fix for each in result.findings}
+
+
+def test_a_scripted_mask_is_converted_as_torchscript_can(tmp_path):
+    text = PYTORCH + (
+        "def to_image(x):\n    return x.byte()\n"
+        "def hide(x, mask):\n    return x.masked_fill(mask, 0.0)\n"
+        "result = torch.jit.script(hide)(torch.ones(2), torch.tensor([True, False]))\n"
+    )
+    (tmp_path / "a.py").write_text(irtool.rewrite(text, from_versions={"torch": "1.6"}).code)
+    assert (tmp_path / "a.py").read_text().count(".to(torch.bool)") == 1
+    assert runpy.run_path(str(tmp_path / "a.py"))["result"].tolist() == [0, 1]
+
+
+def test_protobufs_parser_is_chosen_once():
+    assert irtool.rewrite("import tensorboard_logger\n").code.count("PROTOCOL_BUFFERS") == 1

@@ -8,6 +8,7 @@
 #include "ir/support/text.h"
 #include "ir/tree/printer.h"
 #include "rewrite/calls/call_template.h"
+#include "rewrite/evidence.h"
 #include "rewrite/helpers.h"
 #include "rewrite/passes/retarget/moves.h"
 #include "rewrite/passes/retarget/spelling.h"
@@ -18,11 +19,11 @@ namespace {
 // `is_available` would start CUDA, after which the program could not set CUDA_VISIBLE_DEVICES.
 constexpr Helper kChooser{"_device", R"(def $name(wanted=None):
     """In the place of a CUDA device: CUDA or ROCm, else Ascend, else the CPU."""
-    wanted = @torch.device(f'cuda:{wanted}' if isinstance(wanted, int) else wanted or 'cuda')
-    if wanted.type != 'cuda' or @torch.cuda.device_count() > 0:
-        return wanted
+    name = f'cuda:{wanted}' if isinstance(wanted, int) else str(wanted or 'cuda')
+    if not name.startswith('cuda') or @torch.cuda.device_count() > 0:
+        return @torch.device(name)
     if hasattr(@torch, 'npu') and @torch.npu.device_count() > 0:
-        return @torch.device('npu', wanted.index)
+        return @torch.device(name.replace('cuda', 'npu'))
     return @torch.device('cpu'))"};
 constexpr Helper kTypes{"_tensor_types", R"(def $name():
     """The module that has `FloatTensor` and its like for the device."""
@@ -96,10 +97,7 @@ class Anywhere {
     if (kChooser.Is(tree_, top) || kMover.Is(tree_, top) ||
         (move.rule == "device" && IsSettled(move.node)))
       return;
-    const NodeId function = module_.names().FrameOf(move.node);
-    if (HasDecorator(tree_, function, "script") || HasDecorator(tree_, function, "script_method") ||
-        (tree_.Name(function) == "forward" &&
-         context_.project().IsInDoubt(module_, Mention::kRead, "script")))
+    if (MayBeScripted(context_, move.node))
       move.doubt = "TorchScript may compile this, and cannot ask for the device";
     if (move.edit) move.rule = "any-device";
     move.needs_import = false;
@@ -147,6 +145,18 @@ class Anywhere {
     const std::string device =
         "$(" + std::string(text.substr(std::min<size_t>(5, text.size()))) + ")";
     if (DeviceAround(node) != kNoNode) return Write(move, DeviceAround(node), device);
+    if (const NodeId call = tree_.Parent(node), index = tree_.Next(node);
+        text == "cuda" && index == tree_.Last(call) && tree_.Is(call, Kind::kCall) &&
+        !tree_.Is(index, Kind::kKeyword) && tree_.Next(tree_.First(call)) == node &&
+        DottedName(module_, Callee(tree_, call)) == "torch.device") {
+      move.advice = "write `_device(...)`";
+      move.edit = [=, place = context_.PlaceAfter()](Editor& editor) {
+        RequireAttached(editor.tree(), call);
+        CallTemplate{"type index", kChooser.Require(editor, place, call) + "($index)"}.Apply(
+            editor, place, call);
+      };
+      return;
+    }
     Write(move, node, text == "cuda" ? device + ".type" : "@builtins.str(" + device + ")");
   }
 
@@ -218,6 +228,13 @@ class Anywhere {
   void RedirectMethod(Move& move) {
     const NodeId name = move.node;
     if (tree_.Name(name) == "is_cuda") {
+      const auto is_named = [&](std::string_view each) {
+        return !module_.names().Occurrences(each).empty();
+      };
+      if (std::ranges::any_of(Split("PackedSequence pack_padded_sequence pack_sequence", ' '),
+                              is_named) &&
+          !context_.values().Of(tree_.First(name)).is_tensor())
+        move.doubt = "this may be a packed sequence, which has no `device`";
       move.advice = "write `.device.type in ('cuda', 'npu')`";
       move.edit = [name, place = context_.PlaceAfter()](Editor& editor) {
         python::Rename(editor, name, "device");
@@ -272,6 +289,25 @@ class Anywhere {
             Words{"exit quit"}.Contains(tree_.Name(Callee(tree_, tree_.First(last)))));
   }
 
+  // Whether the program tells a count of 0 apart, and so expects to run without a card.
+  bool AsksForAnyCard(NodeId count) {
+    return std::ranges::any_of(
+        context_.values().UsesOf(count, Sharing::kObject), [&](const Use& use) {
+          if (use.how != Use::How::kOperand) return false;
+          const Tree& tree = use.ref.tree();
+          const NodeId user = tree.Parent(use.ref.node);
+          const auto bound = IntegerLiteral(tree, tree.Last(user));
+          const Variant relation = tree[user].variant;
+          const bool is_test =
+              tree[use.ref.node].field == Field::kTest || relation == Variant::kNot ||
+              tree.Is(user, Kind::kBoolOp) ||
+              (tree.Is(user, Kind::kCompare) &&
+               (bound == 0 ||
+                (bound == 1 && (relation == Variant::kLt || relation == Variant::kGtE))));
+          return is_test && !tree.Is(tree.StatementOf(user), Kind::kAssert);
+        });
+  }
+
   void FindCudaName(NodeId id) {
     if (tree_[id].variant != Variant::kPlain) return;
     const std::string dotted = DottedName(module_, id);
@@ -283,10 +319,16 @@ class Anywhere {
       const NodeId outer = tree_.Parent(tree_.WithParentheses(call));
       IsUsualChoice(outer) ? WriteDevice(move, outer, *StringLiteral(tree_, tree_.First(outer)))
                            : Write(move, call, std::string(kHasCard));
+    } else if (member == "device_count" && call != kNoNode && AsksForAnyCard(call)) {
+      Write(move, call,
+            std::string(kModule) + ".device_count() if " + std::string(kHasCard) + " else 0");
     } else if (member == "is_available" || kOnEveryDevice.Contains(member)) {
       Write(move, id, std::string(kModule) + "." + member);
     } else if (IsTensorType(dotted)) {
       Write(move, id, "$()." + member, kTypes);
+      const NodeId outer = tree_.Is(tree_.Parent(id), Kind::kTuple) ? tree_.Parent(id) : id;
+      if (tree_.Name(Callee(tree_, CallTaking(tree_, outer))) == "isinstance" && !IsDemanded(id))
+        move.doubt = "a tensor on the CPU would then pass this test, where there is no card";
     }
     Add(std::move(move));
   }

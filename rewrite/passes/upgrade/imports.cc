@@ -151,7 +151,8 @@ class Matcher {
     if (ForModuleThatIsGone(import)) return;
     if (renamed.empty() && !import.binds_package && !import.is_used()) {
       for (const Row* row : RowsNamed(library::LastPart(import.dotted))) {
-        if (!IsAtHome(*row, import.dotted) || row->refine != nullptr) continue;
+        if (!IsAtHome(*row, import.dotted) || (row->refine != nullptr && row->helper == nullptr))
+          continue;
         Site site(context_, *row, import.dotted, import.alias, StatementOf(import));
         if (Fits(site, kNoNode)) return ForRenamedImport(import, {site}, /*is_whole=*/true);
       }

@@ -39,19 +39,9 @@ class OperatorChanges : Proposer {
       if (is_arithmetic &&
           (node.variant == Variant::kDiv || (has_torch_ && node.variant == Variant::kFloorDiv)))
         Division(id);
-      if (has_torch_ && node.kind == Kind::kBinOp && node.variant == Variant::kSub)
-        InvertedMask(id);
-      if (has_torch_ && node.kind == Kind::kSubscript && tree_.Is(tree_.Last(id), Kind::kName) &&
-          has_bytes_)
-        Uint8Index(tree_.Last(id));
       if (has_mindspore_ && node.kind == Kind::kAugAssign) InPlace(id);
       if (has_mindspore_ && node.kind == Kind::kSubscript && node.variant == Variant::kStore)
         SharedMemory(tree_.First(id));
-    }
-    if (has_torch_ && context_.options().From("torch")) {
-      for (const NodeId id : tree_.Subtree(tree_.root())) {
-        if (tree_[id].variant == Variant::kInvert) InvertedBytes(id);
-      }
     }
     for (const NodeId id : Occurrences("require_grad")) {
       if (has_torch_ && tree_.Is(id, Kind::kAttribute) && tree_[id].variant == Variant::kStore &&
@@ -141,18 +131,23 @@ class OperatorChanges : Proposer {
   }
 
   void DivideAsBefore(NodeId id) {
-    static constexpr Helper kDivide{"_divide", R"(def $name(integers, divisor):
+    static constexpr Helper kPromoting{"_divide", R"(def $name(integers, divisor):
     """`/` as it was until PyTorch 1.6, where two integers gave an integer."""
     mode = None if @torch.as_tensor(divisor).is_floating_point() else 'trunc'
     return @torch.div(integers, divisor, rounding_mode=mode))"};
+    static constexpr Helper kCutting{"_divide", R"(def $name(integers, divisor):
+    """`/` as it was until PyTorch 1.3, where a tensor of integers stayed one."""
+    return @torch.div(integers, @torch.as_tensor(divisor).to(integers.dtype), rounding_mode='trunc'))"};
+    const Helper& helper = context_.options().From("torch") < Release{1, 3} ? kCutting : kPromoting;
     const Edit call =
-        Rebuild(id, {tree_.First(id), tree_.Last(id)}, kDivide.NameIn(place_) + "($, $)");
+        Rebuild(id, {tree_.First(id), tree_.Last(id)}, helper.NameIn(place_) + "($, $)");
     Propose("true-division", id, "divide through a function that cuts the quotient of two integers",
-            [=, place = place_](Editor& editor) {
-              kDivide.Require(editor, place, id);
+            [=, &helper, place = place_](Editor& editor) {
+              helper.Require(editor, place, id);
               call(editor);
             },
-            Proof{Proof::By::kIndifference, {id, "the function asks what the divisor is"}}, {},
+            Proof{Proof::By::kIndifference, {id, "the function asks what the divisor is"}},
+            MayBeScripted(context_, id) ? "TorchScript may compile this, and not the function" : "",
             {1, 8});
   }
 
@@ -168,50 +163,6 @@ class OperatorChanges : Proposer {
     };
     Propose("true-division", statement, "write `.div_(..., rounding_mode=\"trunc\")`", edit,
             ProofAt(tree_.First(statement)), {}, {1, 8});
-  }
-
-  void InvertedBytes(NodeId id) {
-    const Value mask = context_.values().TypeOf(tree_.First(id));
-    if (mask.is_tensor() && mask.dtype() == Dtype::kUint8)
-      Propose("inverted-bytes", id, "write `1 - mask`", Rebuild(id, {tree_.First(id)}, "1 - $"),
-              ProofAt(tree_.First(id)));
-  }
-
-  void InvertedMask(NodeId id) {
-    if (IntegerLiteral(tree_, tree_.First(id)) != 1) return;
-    const Value mask = SoughtType(context_, tree_.Last(id),
-                                  [](const Value& each) { return each.dtype() == Dtype::kBool; });
-    if (!mask.is_tensor() || mask.dtype() != Dtype::kBool) return;
-    std::vector<NodeId> uses{id};
-    const NodeId target =
-        tree_.Is(tree_.Parent(id), Kind::kAssign) ? tree_.First(tree_.Parent(id)) : kNoNode;
-    if (tree_.Is(target, Kind::kName)) uses = place_.names().VariableOf(target)->reads;
-    const bool is_counted = std::ranges::any_of(uses, [&](NodeId use) {
-      const Node& user = tree_[tree_.Parent(tree_.WithParentheses(use))];
-      return user.variant == Variant::kAdd || user.variant == Variant::kUSub ||
-             (user.variant == Variant::kSub && IntegerLiteral(tree_, user.first) != 1);
-    });
-    Propose("inverted-mask", id, "write `~mask`", Rebuild(id, {tree_.Last(id)}, "~$"),
-            ProofAt(tree_.Last(id)),
-            is_counted ? "it is added or subtracted, and bools do not count as uint8 did" : "",
-            {1, 2});
-  }
-
-  void Uint8Index(NodeId index) {
-    const Value mask = SoughtType(context_, index,
-                                  [](const Value& each) { return each.dtype() == Dtype::kUint8; });
-    if (!mask.is_tensor() || mask.dtype() != Dtype::kUint8) return;
-    const NodeId indexed = tree_.Previous(index);
-    if (context_.values().Of(indexed).MayBe(~(sort::kTorch | sort::kUnknown))) return;
-    Proposal proposal{&RuleOf(RowOfRule("uint8-condition")), index, Level::kOutdated,
-                      "indexing with a uint8 mask warns", "write `.bool()` after it"};
-    proposal.fix = {.edit = Rebuild(index, {index}, "$.bool()"),
-                    .proof = ProofAt(indexed),
-                    .needs = {1, 2},
-                    .package = "torch"};
-    if (!context_.values().TypeOf(indexed).is_tensor())
-      proposal.Doubt(indexed, "this may be a list or an array, for which the bytes are positions");
-    if (!IsGuarded(context_, index)) context_.Propose(std::move(proposal));
   }
 
   void DataItem(NodeId data) {
@@ -396,9 +347,6 @@ class OperatorChanges : Proposer {
 
   bool has_torch_;
   bool has_mindspore_;
-  bool has_bytes_ =
-      has_torch_ && (!Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
-                     !Occurrences("uint8").empty());
   bool seeks_integers_ = SeeksOperations() && SeeksIntegers();
   std::set<NodeId> copied_;
 };

@@ -10,7 +10,10 @@ void CheckOperatorChanges(RuleContext& context);
 void CheckTensorAttributes(RuleContext& context);
 // In torch/scripts.cc: `async=`, `--local_rank`, and writes into a view of a parameter.
 void CheckTorchScripts(RuleContext& context);
-// In torch/mixed_dtypes.cc and torch/operands.cc.
+// In torch/masks.cc, torch/mixed_dtypes.cc and torch/operands.cc.
+void CheckMasks(RuleContext& context);
+// What follows a mask to make bools of it. TorchScript has no `.bool()`.
+std::string AsBools(RuleContext& context, NodeId mask);
 void CheckMixedDtypes(RuleContext& context);
 void CheckOperands(RuleContext& context);
 // In libraries/.

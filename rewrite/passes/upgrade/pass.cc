@@ -150,6 +150,7 @@ void CheckUpgrades(RuleContext& context) {
   if (context.module().Imports("mindspore")) CheckMethods(context, methods);
   CheckOperatorChanges(context);
   if (context.module().Imports("torch") && !context.module().Imports("mindspore")) {
+    CheckMasks(context);
     CheckMixedDtypes(context);
     CheckOperands(context);
   }

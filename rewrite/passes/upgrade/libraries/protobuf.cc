@@ -1,4 +1,6 @@
 // Code that an old `protoc` generated. Only protobuf's parser in Python still takes it.
+#include <algorithm>
+
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
 #include "ir/python/edit_statement.h"
@@ -24,7 +26,7 @@ class Protobuf : Proposer {
         "tensorboard_logger google tensorboard tensorboardX "
         "tensorflow onnx wandb sentencepiece");
     Row row = RowOfRule("protobuf");
-    if (first == kNoNode || tree_.source().text().find(kVariable) != std::string::npos) {
+    if (first == kNoNode || IsChosen()) {
       if (tree_.Is(old, Kind::kImport) || tree_.Is(old, Kind::kImportFrom)) return;
       row.level = Level::kOutdated;
       return Propose(row, old, "generate it again; it raises if protobuf was imported earlier", {},
@@ -46,6 +48,13 @@ class Protobuf : Proposer {
   }
 
  private:
+  bool IsChosen() const {
+    return tree_.source().text().find(kVariable) != std::string::npos ||
+           std::ranges::any_of(context_.module().CallsNamed("setdefault"), [&](NodeId call) {
+             return StringLiteral(tree_, tree_.Next(tree_.First(call))) == kVariable;
+           });
+  }
+
   // One at the top level runs before those in functions.
   NodeId FirstImport(std::string_view packages) const {
     NodeId nested = kNoNode;

@@ -46,6 +46,18 @@ constexpr Row SciPy(std::string_view home, std::string_view names, std::string_v
           .example = "import scipy.signal\ny = scipy.signal.hann(4) + scipy.ones(4)"};
 }
 
+// The helpers make no palettes and no pictures of integers.
+bool DoubtRareModes(Site& site) {
+  const Tree& tree = site.tree();
+  const NodeId call = Postfix(tree, site.name, Kind::kCall);
+  if (call == kNoNode || site.last() == "imread") return true;
+  const NodeId mode = KeywordOf(tree, call, "mode");
+  if (KeywordOf(tree, call, "pal") != kNoNode ||
+      (mode != kNoNode && !Words{"F L RGB RGBA"}.Contains(StringLiteral(tree, mode).value_or("?"))))
+    site.Doubt("the new function takes only the modes F, L, RGB and RGBA, and no palette");
+  return true;
+}
+
 constexpr Row Picture(std::string_view names, const Helper* helper) {
   return {.rule = "scipy-images",
           .home = "scipy.misc",
@@ -54,6 +66,7 @@ constexpr Row Picture(std::string_view names, const Helper* helper) {
           .why = "is gone since SciPy 1.3",
           .advice = "use Pillow, and note that the old one first stretched all but uint8 arrays",
           .gone = {1, 3},
+          .refine = DoubtRareModes,
           .example = "import scipy.misc\ny = scipy.misc.imresize(image, (6, 6))"};
 }
 
@@ -72,7 +85,7 @@ constexpr Row Gone(std::string_view home, std::string_view names, std::string_vi
           .example = "import imp\ny = imp.new_module(\"settings\").__name__"};
 }
 
-constexpr Helper kLoadSource{"load_source", R"(def $name(name, pathname):
+constexpr Helper kLoadSource{"load_source", R"(def $name(name, pathname, file=None):
     """Runs a file as the module of that name, as `imp` once did."""
     loader = @importlib.machinery.SourceFileLoader(name, pathname)
     spec = @importlib.util.spec_from_loader(name, loader)
@@ -100,8 +113,17 @@ constexpr Helper kClock{"clock", R"(def $name():
     return @time.perf_counter() if @os.name == 'nt' else @time.process_time())",
                         nullptr, "time.clock"};
 
+// The old function was built in, and so was not bound as a method.
+bool DoubtClassAttribute(Site& site) {
+  if (Postfix(site.tree(), site.name, Kind::kCall) == kNoNode &&
+      site.tree().Is(site.place.names().ScopeOf(site.name), Kind::kClassDef))
+    site.Doubt("as an attribute of a class, the new function would be given `self`");
+  return true;
+}
+
 constexpr Row WithHelper(Row row, const Helper& helper) {
   row.helper = &helper;
+  row.refine = DoubtClassAttribute;
   return row;
 }
 
@@ -146,16 +168,30 @@ bool ReadsColoursAsText(Site& site) {
 // A float had to be a whole number, so cutting it changes nothing.
 bool HasFloatBound(Site& site) {
   const Tree& tree = site.tree();
-  std::vector<NodeId> bounds = site.call->rest();
-  std::erase_if(bounds, [&](NodeId id) {
-    return std::ranges::none_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
-      return (tree[part].variant == Variant::kDiv || tree[part].variant == Variant::kFloat) &&
-             std::ranges::none_of(tree.Ancestors(part).ToVector(), [&](NodeId outer) {
-               return tree.Contains(id, outer) &&
-                      (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
-             });
-    });
-  });
+  Values& values = site.context.values();
+  const auto is_float = [&](NodeId id) {
+    const auto is_outside = [&](NodeId part) {
+      return std::ranges::none_of(tree.Ancestors(part).ToVector(), [&](NodeId outer) {
+        return tree.Contains(id, outer) &&
+               (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
+      });
+    };
+    const NodeId made = values.OriginOf(id);
+    return values.Of(id).Is(sort::kFloat) || tree[made].variant == Variant::kDiv ||
+           std::ranges::any_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
+             return (tree[part].variant == Variant::kDiv ||
+                     tree[part].variant == Variant::kFloat) &&
+                    is_outside(part);
+           });
+  };
+  std::vector<NodeId> bounds;
+  for (const NodeId argument : Arguments(tree, site.call->node()))
+    bounds.push_back(ArgumentValue(tree, argument));
+  if (site.call->is_unclear()) return false;
+  if (std::ranges::none_of(bounds, is_float)) return false;
+  std::erase_if(bounds, [&](NodeId id) { return values.Of(id).Is(sort::kInt); });
+  if (std::ranges::any_of(bounds, [&](NodeId id) { return values.Of(id).MayBe(sort::kNone); }))
+    site.Doubt("a bound may be None");
   site.edit = [bounds, place = site.place](Editor& editor) {
     for (const NodeId id : bounds)
       python::Wrap(editor, id, Spell(editor, place, id, "@builtins.int(_)"));
@@ -190,6 +226,35 @@ constexpr Helper kCircle{"circle", R"(def $name(r, c, radius, shape=None):
     return @skimage.draw.disk((r, c), radius, shape=shape))",
                          nullptr, "skimage.draw.circle"};
 
+// A call in the old spelling also meant the old defaults.
+bool KeepLibrosaDefaults(Site& site) {
+  const Tree& tree = site.tree();
+  const auto given = [&](std::string_view name) {
+    return site.call->Knows(name) ? site.call->Value(name)
+                                  : KeywordOf(tree, site.call->node(), name);
+  };
+  const std::string_view name = site.last();
+  const auto add = [&](std::string_view text) {
+    site.now.call.insert(site.now.call.size() - 1, ", " + std::string(text));
+  };
+  const bool is_centred = !IsLiteral(tree, given("center"), Variant::kFalse);
+  if (Words{"stft melspectrogram mfcc"}.Contains(name) && is_centred &&
+      given("pad_mode") == kNoNode) {
+    add("pad_mode='reflect'");
+    site.needs = {0, 7};
+    if (site.call->is_unclear()) site.Doubt("its unpacked arguments may hold `pad_mode`");
+  }
+  if (const NodeId norm = Words{"mel melspectrogram"}.Contains(name) ? given("norm") : kNoNode;
+      norm != kNoNode && !IsLiteral(tree, norm, Variant::kNone) && !StringLiteral(tree, norm))
+    site.Doubt("`norm=1` meant what is `'slaney'` since librosa 0.8");
+  if (Words{"load resample"}.Contains(name) && given("res_type") == kNoNode &&
+      !(name == "load" && site.call->Holds("sr=None")))
+    site.Doubt("it resamples by another method now, where it was `res_type='kaiser_best'`");
+  if (Words{"trim split"}.Contains(name))
+    site.Doubt("it pads the ends of the sound with zeros now");
+  return true;
+}
+
 constexpr Row Librosa(std::string_view home, std::string_view names, std::string_view signature,
                       std::string_view when, std::string_view now) {
   return {.rule = "librosa",
@@ -200,6 +265,7 @@ constexpr Row Librosa(std::string_view home, std::string_view names, std::string
           .now = now,
           .why = "takes these arguments only by keyword since librosa 0.10",
           .gone = {0, 10},
+          .refine = KeepLibrosaDefaults,
           .example = "import librosa\ny = librosa.filters.mel(8000, 16, 2)"};
 }
 
@@ -219,7 +285,7 @@ constexpr Row kLibraries[] = {
     {.rule = "random-arguments",
      .home = "random",
      .names = "randint randrange",
-     .signature = "*bounds",
+     .signature = "*bounds ...",
      .now = "=",
      .why = "raises for a float since Python 3.12",
      .advice = "make each bound an integer",

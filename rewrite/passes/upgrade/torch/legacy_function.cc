@@ -49,15 +49,13 @@ std::vector<NodeId> InstancesToConvert(Site& site, NodeId subclass) {
   return instances;
 }
 
-// The instance lends its attributes to the context of each call, so its users stay as they are.
+// The instance shares its attributes with the context of each call, so its users stay as they are.
 void KeepInstances(Site& site, NodeId subclass) {
   constexpr std::string_view kCall = R"(def __call__(self, *inputs):
     class Call(@torch.autograd.Function):
         def forward(ctx, *tensors):
-            ctx.__dict__.update(self.__dict__)
-            outputs = type(self).forward(ctx, *tensors)
-            self.__dict__.update(ctx.__dict__)
-            return outputs
+            ctx.__dict__ = self.__dict__
+            return type(self).forward(ctx, *tensors)
 
         backward = type(self).backward
 
@@ -72,6 +70,10 @@ void KeepInstances(Site& site, NodeId subclass) {
   }
   if (tree.Next(tree.First(subclass)) != tree.Last(subclass))
     site.Decline(subclass, "it has other bases or decorators");
+  for (const Use& use : site.context.values().UsesOf(subclass, Sharing::kObject)) {
+    if (use.how == Use::How::kBase)
+      site.Doubt("a context would not have the methods of its subclasses");
+  }
   if (site.obstacles.empty()) site.advice = "add a `__call__` that runs it through `apply`";
   site.edit = [=, place = site.place](Editor& editor) {
     const NodeId body = editor.tree().Last(subclass);

@@ -6,6 +6,7 @@
 #include "ir/operators/library.h"
 #include "ir/operators/operator.h"
 #include "ir/support/text.h"
+#include "ir/support/words.h"
 #include "rewrite/passes/upgrade/refinements.h"
 
 namespace irtool::upgrade {
@@ -23,6 +24,7 @@ struct Saved {
   std::set<Ref> own_classes;
   bool has_arrays = false;
   std::string obstacle;
+  std::string doubt;
 
   bool has_classes() const { return !library_classes.empty() || !own_classes.empty(); }
 };
@@ -60,6 +62,9 @@ class Saves {
     const Tree& source = value.origin.tree();
     for (const NodeId key : source.Children(value.origin.node)) {
       if (source[key].field == Field::kKey) AddKey(source, key);
+      // The dict's one value for all its items has lost where each was made.
+      if (source.Is(value.origin.node, Kind::kDict) && source[key].field != Field::kKey)
+        Add(Of(value.origin.At(key)));
     }
     for (const Use& use : context_.values().UsesOf(value.origin, Sharing::kObject)) {
       const Tree& user = use.ref.tree();
@@ -83,15 +88,39 @@ class Saves {
       if (each.role >= Object::Role::kInstance) AddOwnClass(each.ref);
     }
     const Ref origin = value.origin;
-    if (origin.module != nullptr && origin.tree().Is(origin.node, Kind::kCall) &&
-        origin.tree().Name(Callee(origin.tree(), origin.node)) == "parse_args")
-      saved_.library_classes.insert("argparse.Namespace");
+    if (origin.module == nullptr || !origin.tree().Is(origin.node, Kind::kCall)) return;
+    const NodeId callee = Callee(origin.tree(), origin.node);
+    if (origin.tree().Name(callee) == "parse_args") AddOptions(*origin.module);
+    if (const std::string_view maker = Of(origin.At(callee)).library_name();
+        MakesOtherObjects(maker))
+      saved_.doubt =
+          "it also saves what `" + std::string(maker) + "` makes, which would still raise";
+  }
+
+  static bool MakesOtherObjects(std::string_view dotted) {
+    return !dotted.empty() &&
+           !Words{"builtins copy math time json os random numpy torch"}.Contains(
+               library::Package(dotted)) &&
+           !Words{"collections.OrderedDict collections.Counter"}.Contains(dotted);
+  }
+
+  void AddOptions(Module& parser) {
+    saved_.library_classes.insert("argparse.Namespace");
+    const Tree& tree = parser.tree();
+    for (const NodeId call : parser.CallsNamed("add_argument")) {
+      const NodeId type = KeywordOf(tree, call, "type");
+      if (type != kNoNode && MakesOtherObjects(Of({&parser, type}).library_name()))
+        saved_.doubt = "an option holds another kind of object, which would still raise";
+    }
   }
 
   void AddLibraryClass(std::string_view dotted) {
     if (dotted.starts_with("torch.nn.") && library::IsClassName(dotted) &&
         library::LastPart(dotted) != "Parameter")
       saved_.library_classes.insert(dotted);
+    if (Words{"MultiheadAttention Transformer AdaptiveLogSoftmax DataParallel DistributedData"}
+            .HasPrefixOf(library::LastPart(dotted)))
+      saved_.doubt = "`" + std::string(dotted) + "` holds other objects, which would still raise";
   }
 
   // With its bases, and each class that its constructor makes.
@@ -183,7 +212,7 @@ std::string ImportPath(Site& site, const Module& other) {
 }
 
 constexpr std::string_view kArrays = R"(
-    allowed += [@numpy.ndarray, @numpy.dtype, *(type(@numpy.dtype(c)) for c in '?bhilBHILefdU')]
+    allowed += [@numpy.ndarray, @numpy.dtype, *(type(@numpy.dtype(c)) for c in '?bhilBHILefdFDOSU')]
     for rebuild in (@numpy.zeros(1).__reduce__()[0], @numpy.float64().__reduce__()[0]):
         allowed += [rebuild, (rebuild, 'numpy.core.multiarray.' + rebuild.__name__)])";
 constexpr std::string_view kLoad = R"(
@@ -224,6 +253,7 @@ bool LoadsObjects(Site& site) {
   std::vector<Saved> saves = Saves(site.context).Find();
   bool is_explained = false;
   bool needs_classes = false;
+  std::vector<Remark> doubts;
   for (const Saved& saved : saves) {
     if (!MayRead(reading, saved) || (reading.as_module != kNoNode && !saved.has_classes()))
       continue;
@@ -235,13 +265,14 @@ bool LoadsObjects(Site& site) {
     site.proof = {Proof::By::kIndifference,
                   remark("it reads all that it did, and what this saves")};
     if (!saved.obstacle.empty()) site.obstacles.push_back(remark(saved.obstacle));
+    if (!saved.doubt.empty()) doubts.push_back(remark(saved.doubt));
   }
   if (!is_explained && reading.as_module == kNoNode) return true;
   site.level = Level::kBreaks;
   if (!is_explained) return site.Decline(reading.as_module, "the result is used as a module here");
 
   site.why += ", and the project saves other objects";
-  site.doubts.clear();
+  site.doubts = std::move(doubts);
   site.needs = {2, 6};
   // A file has at most two loaders, which all its loads share.
   if (!needs_classes) saves = {{.has_arrays = true}};

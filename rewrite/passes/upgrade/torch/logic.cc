@@ -10,6 +10,7 @@
 #include "ir/support/text.h"
 #include "ir/support/words.h"
 #include "rewrite/evidence.h"
+#include "rewrite/passes/upgrade/operator_changes.h"
 #include "rewrite/passes/upgrade/references.h"
 #include "rewrite/passes/upgrade/refinements.h"
 #include "rewrite/passes/upgrade/site.h"
@@ -197,7 +198,7 @@ bool InclusiveRange(Site& site) {
   if (!step || TypeAt(site, "start").dtype() == Dtype::kFloat ||
       TypeAt(site, "end").dtype() == Dtype::kFloat)
     return site.Decline(site.name, "with fractions, a later end can add an element");
-  if (HasDecorator(site.tree(), site.place.names().FrameOf(site.name), "script"))
+  if (MayBeScripted(site.context, site.name))
     return site.Decline(site.name, "TorchScript cannot ask for the default dtype");
   if (!site.call->Has("dtype") && KeywordOf(site.tree(), site.call->node(), "out") != kNoNode)
     site.now.call.replace(site.now.call.find("dtype=$dtype"), 12, "dtype=$dtype?");
@@ -254,6 +255,7 @@ bool IsSuperCall(Site& site) {
 }
 
 bool Uint8Mask(Site& site) {
+  site.now.call = Replaced(site.now.call, ".bool()", AsBools(site.context, site.name));
   const Value mask = SoughtType(site.context, site.call->Value("mask"),
                                 [](const Value& each) { return each.dtype() == Dtype::kUint8; });
   if (mask.is_tensor() && mask.dtype() == Dtype::kUint8) return true;
@@ -266,7 +268,8 @@ bool Uint8Mask(Site& site) {
   const NodeId given = site.call->Value("mask");
   if (tree.Is(given, Kind::kCompare) ||
       (tree.Is(given, Kind::kCall) &&
-       Words{"bool eq ne lt le gt ge"}.Contains(tree.Name(Callee(tree, given)))))
+       (Words{"bool eq ne lt le gt ge"}.Contains(tree.Name(Callee(tree, given))) ||
+        tree.Name(tree.Last(given)) == "bool")))
     return false;
   site.why += ", and this one may be of the bytes that the project makes";
   return std::ranges::any_of(Split("byte ByteTensor uint8", ' '), [&](std::string_view name) {

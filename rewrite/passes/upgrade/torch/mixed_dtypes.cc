@@ -1,13 +1,10 @@
 // Arithmetic that old releases of PyTorch did in the dtype of its left side.
-#include <algorithm>
-
 #include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 #include "ir/support/words.h"
 #include "ir/tree/printer.h"
-#include "rewrite/evidence.h"
 #include "rewrite/passes/upgrade/operator_changes.h"
 #include "rewrite/passes/upgrade/proposer.h"
 
@@ -27,23 +24,17 @@ constexpr Helper kDivide{"_divide_in_place", R"(def $name(tensor, divisor):
     return tensor.div_($needed(tensor, divisor), rounding_mode='trunc'))",
                          &kCut};
 
-bool IsMask(const Value& value) { return value.is_tensor() && value.dtype() == Dtype::kBool; }
-
 class MixedDtypes : Proposer {
  public:
   explicit MixedDtypes(RuleContext& context) : Proposer(context) {}
 
   void Run() {
+    if (!context_.options().From("torch")) return;
     for (const NodeId id : place_.names().operations()) {
-      const Variant sign = tree_[id].variant;
-      if (tree_.Is(id, Kind::kBinOp) &&
-          (sign == Variant::kSub || (is_old_ && sign == Variant::kAdd)))
-        CountedMasks(id);
-      if (!is_old_ || !tree_.Is(id, Kind::kAugAssign)) continue;
-      if (sign <= Variant::kMult) InPlace(tree_.First(id), tree_.Last(id));
-      if (sign == Variant::kDiv) DivideState(id, tree_.First(id));
+      if (!tree_.Is(id, Kind::kAugAssign)) continue;
+      if (tree_[id].variant <= Variant::kMult) InPlace(tree_.First(id), tree_.Last(id));
+      if (tree_[id].variant == Variant::kDiv) DivideState(id, tree_.First(id));
     }
-    if (!is_old_) return;
     for (const std::string_view name : {"add_", "sub_", "mul_", "div_"}) {
       for (const NodeId call : context_.module().CallsNamed(name)) InPlaceCall(call, name);
     }
@@ -110,7 +101,6 @@ class MixedDtypes : Proposer {
       const NodeId right = tree_.Last(operand);
       if (IsState(left) != IsState(right)) return CutForState(target, IsState(left) ? right : left);
     }
-    const bool is_computed = tree_.Is(operand, Kind::kBinOp) || tree_.Is(operand, Kind::kCall);
     const Value value = context_.values().TypeOf(operand);
     if (IsCallOf(operand, kCut) || value.Is(sort::kInt | sort::kBool) || IsState(operand)) return;
     Propose(
@@ -121,9 +111,7 @@ class MixedDtypes : Proposer {
                            kCut.NameIn(place_) + "(" + Print(tree_, tree_.Unwrap(target)) + ", $)"))
             : Edit(),
         Asks(operand),
-        is_computed && std::ranges::any_of(
-                           tree_.Subtree(operand).ToVector(),
-                           [&](NodeId id) { return tree_.Is(id, Kind::kName) && IsState(id); })
+        value.MayBe(sort::kTorchTensor)
             ? "the counters were cut at each step of this, and now only at its end"
             : "",
         {1, 6});
@@ -156,33 +144,6 @@ class MixedDtypes : Proposer {
     while (tree_.Parent(id) != tree_.root()) id = tree_.Parent(id);
     return id;
   }
-
-  // Whether all that is asked of the value is where it is not zero.
-  bool IsOnlyTested(NodeId id) const {
-    const NodeId whole = tree_.WithParentheses(id);
-    const NodeId user = tree_.Parent(whole);
-    const NodeId call = Postfix(tree_, user, Kind::kCall);
-    if (tree_.Is(user, Kind::kCompare))
-      return tree_.First(user) == whole && tree_.Next(whole) == tree_.Last(user) &&
-             IntegerLiteral(tree_, tree_.Last(user)) == 0;
-    return call != kNoNode &&
-           (tree_.Name(user) == "bool" || (Words{"gt ne eq"}.Contains(tree_.Name(user)) &&
-                                           IntegerLiteral(tree_, tree_.Last(call)) == 0));
-  }
-
-  // `(a == 1) + (b == 1) == 2`. Comparisons gave bytes, and a sum of bools is an "or".
-  void CountedMasks(NodeId id) {
-    const bool is_sum = tree_[id].variant == Variant::kAdd;
-    const auto is_mask = [&](NodeId side) { return IsMask(SoughtType(context_, side, IsMask)); };
-    if ((is_sum && IsOnlyTested(id)) || !is_mask(tree_.First(id)) || !is_mask(tree_.Last(id)))
-      return;
-    Propose(is_sum ? "added-masks" : "subtracted-masks", id, "write `.byte()` after both",
-            Rebuild(id, {tree_.First(id), tree_.Last(id)},
-                    is_sum ? "$.byte() + $.byte()" : "$.byte() - $.byte()"),
-            ProofAt(tree_.First(id)));
-  }
-
-  bool is_old_ = context_.options().From("torch").has_value();
 };
 
 }  // namespace

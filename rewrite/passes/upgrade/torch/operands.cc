@@ -81,8 +81,8 @@ class OperandChanges : Proposer {
     const NodeId mask = tree_.First(keyword);
     const Value value = context_.values().TypeOf(mask);
     if (value.is_tensor() && value.dtype() == Dtype::kUint8)
-      Propose("attention-mask", mask, "write `.bool()` after it", Rebuild(mask, {mask}, "$.bool()"),
-              ProofAt(mask), {}, {1, 2});
+      Propose("attention-mask", mask, "write `.bool()` after it",
+              Rebuild(mask, {mask}, "$" + AsBools(context_, mask)), ProofAt(mask), {}, {1, 2});
   }
 };
 

@@ -23,6 +23,16 @@ bool ViewOutOfOrder(Site& site) {
   if (!is_out_of_order(
           SoughtType(site.context, Receiver(tree, site.call->node()), is_out_of_order)))
     return false;
+  Values& values = site.context.values();
+  const NodeId call = site.call->node();
+  for (const NodeId shared : {call, values.OriginOf(Receiver(tree, call))}) {
+    for (const Use& use : values.UsesOf(shared, Sharing::kMemory)) {
+      const bool is_earlier = use.ref.module == &site.context.module() &&
+                              tree.Anchor(use.ref.node).end < tree.Anchor(call).begin;
+      if (use.how == Use::How::kWritten && !is_earlier && site.doubts.empty())
+        site.Doubt("it is written to later, and `reshape` may give a copy");
+    }
+  }
   return flattens || !is_alone || site.context.values().Of(size).Is(sort::kInt | sort::kSequence);
 }
 
@@ -43,6 +53,8 @@ bool LengthsMayBeOnCard(Site& site) {
 }
 
 bool MayFillWithInteger(Site& site) {
+  if (MayBeScripted(site.context, site.name))
+    site.Doubt("TorchScript may compile this, and cannot ask for the default dtype");
   return !site.call->is_unclear() && site.context.values()
                                          .Of(site.call->Value("fill_value"))
                                          .MayBe(sort::kInt | sort::kBool | sort::kUnknown);
