@@ -25,6 +25,11 @@ from recipe import RECIPES
 HERE = Path(__file__).resolve().parent
 TODAY = {"torch1.1": "today", "torch1.6": "today", "mindspore2.0": "mindspore2.10"}
 SIDES = ("old", "untouched", "rewritten")
+# Further sides, for `--sides`. They keep the pretence that there is a card, since they move nothing.
+PEERS = {
+    "torchfix": ["torchfix", "--select=ALL", "--fix"],
+    "ruff": ["ruff", "check", "--isolated", "--no-cache", "--select=NPY,UP", "--fix"],
+}
 SECONDS = 400
 
 
@@ -111,6 +116,8 @@ def measure(name, side, arguments):
         return json.loads(kept.read_text())
     check_out(recipe, arguments.repositories, top)
     findings = rewrite(recipe, top) if side == "rewritten" else []
+    if side in PEERS:
+        subprocess.run([*PEERS[side], top], capture_output=True, check=False)
     result = train(recipe, side, arguments.stacks, top)
     lines = {(f["path"], n) for f in findings for n in range(f["line"], f["end_line"] + 1)}
     result["had_finding"] = any(each in lines for each in result["frames"][-1:])
