@@ -165,7 +165,6 @@ TRANSFORMS = "from mindspore.dataset.vision import c_transforms as C, py_transfo
     "text",
     [
         TRANSFORMS + "steps = [P.ToPIL(), P.CenterCrop(5), C.Resize((3, 3))]",
-        TRANSFORMS + "from PIL import Image\nC.Resize((3, 3))(Image.open('a.png'))",
         MINDSPORE + "t = Tensor(np.ones(3))\na = t.asnumpy()\na[0] = 0",
         MINDSPORE + "t = ops.zeros((2, 2))\nrow = t[0]\nt[1, 1] = 5\nrow[0] = 9",
         MINDSPORE + "t = ops.zeros((2, 2, 2))\npart = t[1:]\nt[0] = 5\npart[0][1] += 9",

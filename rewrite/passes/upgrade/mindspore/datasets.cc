@@ -8,6 +8,28 @@
 #include "rewrite/passes/upgrade/refinements.h"
 
 namespace irtool::upgrade {
+namespace {
+
+// The old classes made an array of what they were called with. Says whether that is a change.
+bool MakeArraysOfInputs(Site& site, const std::vector<NodeId>& calls) {
+  const Tree& tree = site.tree();
+  std::vector<NodeId> inputs;
+  for (const NodeId call : calls) {
+    const NodeId input = tree.Next(tree.First(call));
+    if (input == tree.Last(call) && site.context.values().Of(input).Is(sort::kArray)) continue;
+    if (input != tree.Last(call) || tree.Is(input, Kind::kKeyword) || HasStarred(tree, call))
+      site.doubts.push_back({call, "given a PIL image, it now gives another result"});
+    inputs.push_back(input);
+  }
+  if (!site.doubts.empty()) return true;
+  site.after = [inputs, place = site.context.PlaceAfter()](Editor& editor) {
+    for (const NodeId input : inputs)
+      python::Wrap(editor, input, Spell(editor, place, input, "@numpy.asarray(_)"));
+  };
+  return !inputs.empty();
+}
+
+}  // namespace
 
 // The merged classes choose Pillow's code for a PIL image, where these always made an array of it.
 bool MayGetPicture(Site& site) {
@@ -22,14 +44,12 @@ bool MayGetPicture(Site& site) {
         (earlier.ends_with(".Decode") && KeywordOf(tree, id, "to_pil") != kNoNode))
       source = id;
   }
-  if (source == kNoNode && site.context.module().Imports("PIL")) {
-    for (const NodeId call : Follow(site.context, made).calls) {
-      if (!site.context.values().Of(tree.Last(call)).Is(sort::kArray)) source = call;
-    }
-  }
-  if (source != kNoNode)
+  if (source != kNoNode) {
     site.doubts.push_back({source, "given a PIL image, it now gives one, with other pixels"});
-  return source != kNoNode;
+    return true;
+  }
+  return site.context.module().Imports("PIL") && site.last().find("Decode") == std::string::npos &&
+         MakeArraysOfInputs(site, Follow(site.context, made).calls);
 }
 
 bool IsNotCalled(Site& site) { return Postfix(site.tree(), site.name, Kind::kCall) == kNoNode; }
@@ -47,15 +67,8 @@ bool ComposeIsCalled(Site& site) {
 bool ArrayComposeIsCalled(Site& site) {
   const Tree& tree = site.tree();
   Values& values = site.context.values();
-  std::vector<NodeId> inputs;
-  for (const NodeId call : InstancesAt(site).calls) {
-    const NodeId input = tree.Last(call);
-    if (tree.Next(tree.First(call)) != input || tree.Is(input, Kind::kKeyword) ||
-        HasStarred(tree, call))
-      site.doubts.push_back({call, "a direct call may now give a sequence, and not the array"});
-    inputs.push_back(input);
-  }
-  if (inputs.empty()) return false;
+  const std::vector<NodeId> calls = InstancesAt(site).calls;
+  if (calls.empty()) return false;
 
   const NodeId steps = tree.Last(site.call->node());
   const auto keeps_arrays = [&](NodeId step) {
@@ -65,15 +78,8 @@ bool ArrayComposeIsCalled(Site& site) {
   };
   if (site.last() != "Compose" || !tree.Is(steps, Kind::kList) ||
       !std::ranges::all_of(tree.Children(steps).ToVector(), keeps_arrays))
-    site.doubts.push_back({inputs[0], "a direct call may now give a sequence, and not the array"});
-  if (!site.doubts.empty()) return true;
-
-  std::erase_if(inputs, [&](NodeId input) { return values.Of(input).Is(sort::kArray); });
-  site.after = [inputs, place = site.context.PlaceAfter()](Editor& editor) {
-    for (const NodeId input : inputs)
-      python::Wrap(editor, input, Spell(editor, place, input, "@numpy.asarray(_)"));
-  };
-  return !inputs.empty();
+    site.doubts.push_back({calls[0], "a direct call may now give a sequence, and not the array"});
+  return MakeArraysOfInputs(site, calls);
 }
 
 bool ColumnOrder(Site& site) {
