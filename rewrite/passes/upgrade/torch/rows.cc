@@ -283,8 +283,8 @@ constexpr Row kTorch[] = {
      .home = "torch",
      .why = "writing a fraction into each tensor of a `state_dict` raises at BatchNorm's counter",
      .era = {{1, 2}, {1, 3}},
-     .example =
-         "y = list(nn.BatchNorm1d(2).state_dict().values())\nfor each in y:\n    each.mul_(0.5)"},
+     .example = "y = list(nn.BatchNorm1d(2, affine=False).state_dict().values())\nfor each in y:\n "
+                "   each.mul_(0.5)"},
     {.rule = "added-masks",
      .home = "torch",
      .level = Level::kDiffers,
