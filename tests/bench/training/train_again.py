@@ -25,7 +25,7 @@ from recipe import RECIPES
 HERE = Path(__file__).resolve().parent
 TODAY = {"torch1.1": "today", "torch1.6": "today", "mindspore2.0": "mindspore2.10"}
 SIDES = ("old", "untouched", "rewritten")
-# Further sides, for `--sides`. They keep the pretence that there is a card, since they move nothing.
+# Further sides, for `--sides`. They move nothing off CUDA, so they keep the pretence of a card.
 PEERS = {
     "torchfix": ["torchfix", "--select=ALL", "--fix"],
     "ruff": ["ruff", "check", "--isolated", "--no-cache", "--select=NPY,UP", "--fix"],
