@@ -1,6 +1,5 @@
 """Projects of MindSpore's model zoo that are kept from whoever writes irtool's rules."""
 
-
 import made_up
 from recipes_zoo import (
     checkpoint,
