@@ -293,7 +293,7 @@ class Table:
 
     def facts_of(self, name: str, key: str, read: Dict[str, Json]) -> Dict[str, Json]:
         """By release, for those that have the name."""
-        facts = {}
+        facts: Dict[str, Json] = {}
         for release, module in read.items():
             found = module["names"].get(key)
             is_child = key in module["children"]
