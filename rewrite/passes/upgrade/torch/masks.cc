@@ -69,15 +69,14 @@ struct MaskUses {
     const Variant sign = tree[user].variant;
     if (tree.Is(user, Kind::kCompare)) {
       counts |= IntegerLiteral(tree, other) != 0;
-    } else if (tree.Is(user, Kind::kAugAssign) && sign <= Variant::kSub) {
+    } else if (sign == Variant::kUSub ||
+               (tree.Is(user, Kind::kAugAssign) && sign <= Variant::kSub)) {
       counts = needs_bytes = true;
     } else if (tree.Is(user, Kind::kBinOp) && sign < Variant::kBitOr) {
       counts = true;
       needs_bytes |= sign == Variant::kAdd ||
                      (sign == Variant::kSub && IntegerLiteral(tree, tree.First(user)) != 1) ||
                      (sign == Variant::kMult && IntegerLiteral(tree, other) > 1);
-    } else if (sign == Variant::kUSub) {
-      counts = needs_bytes = true;
     } else if (tree.Is(user, Kind::kCall) && tree.Name(Callee(tree, user)) == "sum") {
       counts = true;
     } else {
