@@ -8,6 +8,7 @@
 
 #include "ir/network/graph/graph.h"
 #include "ir/support/memo.h"
+#include "rewrite/dating.h"
 
 namespace irtool {
 
@@ -33,6 +34,7 @@ struct Batch {
   Memo<const Lookup*> plain_names;  // For `upgrade-apis`.
   // The packages that the summary will ask a `--from` for, so that no more places need be sought.
   std::set<std::string_view> silent;
+  Datings datings;  // What the summary will have already, so that no file need repeat it.
   // For `shapes`, by a file's path and the hash of its text.
   std::map<std::pair<std::string, size_t>, std::vector<network::Fault>> shape_faults;
 
@@ -42,6 +44,7 @@ struct Batch {
     options = &next;
     selection.reset();
     plain_names = {};
+    datings.clear();
   }
 };
 

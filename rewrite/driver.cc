@@ -180,6 +180,7 @@ class Driver {
     auto failed = failed_.begin();
     for (const Proposal& proposal : proposals_)
       outcome_.findings.push_back(IsWanted(proposal) ? std::move(*failed++) : Attempt(proposal));
+    for (const auto& [framework, dating] : outcome_.datings) batch_.datings[framework].Add(dating);
     RemoveLeftovers(editor_, leftovers_);
     if (is_edited) outcome_.text = python::PrintVerified(tree_);
     std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {

@@ -211,11 +211,13 @@ void Date(RuleContext& context, NodeId node, std::string_view dotted, const Look
     if (!release || (is_vision && release < Release{0, 5})) return std::nullopt;
     return Dating::Sign{is_vision ? TorchFor(*release) : *release, std::string(dotted)};
   };
-  Dating& known = context.datings()[package == "mindspore" ? "mindspore" : "torch"];
-  Dating narrowed = known;
-  narrowed.Add(
-      {sign(lacking.Before(*found.first()).last()), sign(lacking.After(*found.last()).first())});
-  if (narrowed != known && !IsGuarded(context, node)) known = std::move(narrowed);
+  const std::string_view framework = package == "mindspore" ? "mindspore" : "torch";
+  const Dating own{sign(lacking.Before(*found.first()).last()),
+                   sign(lacking.After(*found.last()).first())};
+  Dating narrowed = context.batch().datings[framework];
+  narrowed.Add(own);
+  if (narrowed != context.batch().datings[framework] && !IsGuarded(context, node))
+    context.datings()[framework].Add(own);
 }
 
 void CheckImport(RuleContext& context, const Targets& targets, const Import& import,

@@ -169,6 +169,13 @@ bool ReadsColoursAsText(Site& site) {
 bool HasFloatBound(Site& site) {
   const Tree& tree = site.tree();
   Values& values = site.context.values();
+  const auto is_quotient = [&](NodeId name) {
+    const Variable* variable =
+        tree.Is(name, Kind::kName) ? site.place.names().VariableOf(name) : nullptr;
+    return variable != nullptr && std::ranges::any_of(variable->bindings, [&](NodeId target) {
+             return tree[tree.Last(tree.Parent(target))].variant == Variant::kDiv;
+           });
+  };
   const auto is_float = [&](NodeId id) {
     const auto is_outside = [&](NodeId part) {
       return std::ranges::none_of(tree.Ancestors(part).ToVector(), [&](NodeId outer) {
@@ -176,9 +183,7 @@ bool HasFloatBound(Site& site) {
                (tree.Is(outer, Kind::kCall) || tree.Is(outer, Kind::kSubscript));
       });
     };
-    const NodeId made = values.OriginOf(id);
-    return values.Of(id).Is(sort::kFloat) || tree[made].variant == Variant::kDiv ||
-           std::ranges::any_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
+    return is_quotient(id) || std::ranges::any_of(tree.Subtree(id).ToVector(), [&](NodeId part) {
              return (tree[part].variant == Variant::kDiv ||
                      tree[part].variant == Variant::kFloat) &&
                     is_outside(part);

@@ -1,4 +1,6 @@
 // What changed between NumPy 1.19 and 2.4.
+#include <algorithm>
+
 #include "ir/flow/syntax.h"
 #include "ir/python/edit_expression.h"
 #include "ir/support/text.h"
@@ -68,6 +70,14 @@ bool TakesRagged(Site& site) {
   const NodeId given = site.call->Value("a");
   if (IsRagged(site.tree(), given)) return true;
   if (!site.tree().Is(given, Kind::kName) && !site.tree().Is(given, Kind::kAttribute)) return false;
+  // Following each array's input would take long, and few files spell such a value out.
+  const auto gets_ragged = [&](NodeId id) {
+    const NodeId statement = site.tree().Parent(id);
+    return site.tree().Is(statement, Kind::kAssign) &&
+           IsRagged(site.tree(), site.tree().Unwrap(site.tree().Last(statement)));
+  };
+  if (std::ranges::none_of(site.place.names().Occurrences(site.tree().Name(given)), gets_ragged))
+    return false;
   const Ref origin =
       Values::Nearby(site.context.module(), site.context.analysis()).Of(given).origin;
   if (origin.module == nullptr || !IsRagged(origin.tree(), origin.node)) return false;

@@ -50,6 +50,34 @@ bool IsInOptimizer(Site& site) {
   return false;
 }
 
+bool MayBeBytes(Site& site) {
+  const Value mask = SoughtType(site.context, site.call->Value("mask"),
+                                [](const Value& each) { return each.dtype() == Dtype::kUint8; });
+  if (mask.is_tensor() && mask.dtype() == Dtype::kUint8) return true;
+  // `.bool()` suits a mask of either kind, so in old code it is enough that this one may be bytes.
+  if (!site.context.options().From("torch") || site.level != Level::kBreaks ||
+      !mask.MayBe(sort::kTorch | sort::kUnknown) ||
+      (mask.is_tensor() && (mask.type.dtypes & TensorType::Only(Dtype::kUint8)) == 0))
+    return false;
+  const Tree& tree = site.tree();
+  const NodeId given = site.call->Value("mask");
+  if (tree.Is(given, Kind::kCompare) ||
+      (tree.Is(given, Kind::kCall) &&
+       (Words{"bool eq ne lt le gt ge"}.Contains(tree.Name(Callee(tree, given))) ||
+        tree.Name(tree.Last(given)) == "bool")))
+    return false;
+  site.why += ", and this one may be of the bytes that the project makes";
+  return std::ranges::any_of(Split("byte ByteTensor uint8", ' '), [&](std::string_view name) {
+    const Project::Search& makers =
+        site.context.project().Find(site.context.module(), Mention::kRead, name);
+    return std::ranges::any_of(makers.modules, [&](Module* each) {
+      return std::ranges::any_of(each->names().Occurrences(name), [&](NodeId id) {
+        return name != "uint8" || each->tree().Name(each->tree().First(id)) == "torch";
+      });
+    });
+  });
+}
+
 }  // namespace
 
 bool Pretrained(Site& site) {
@@ -255,32 +283,9 @@ bool IsSuperCall(Site& site) {
 }
 
 bool Uint8Mask(Site& site) {
+  if (!MayBeBytes(site)) return false;
   site.now.call = Replaced(site.now.call, ".bool()", AsBools(site.context, site.name));
-  const Value mask = SoughtType(site.context, site.call->Value("mask"),
-                                [](const Value& each) { return each.dtype() == Dtype::kUint8; });
-  if (mask.is_tensor() && mask.dtype() == Dtype::kUint8) return true;
-  // `.bool()` suits a mask of either kind, so in old code it is enough that this one may be bytes.
-  if (!site.context.options().From("torch") || site.level != Level::kBreaks ||
-      !mask.MayBe(sort::kTorch | sort::kUnknown) ||
-      (mask.is_tensor() && (mask.type.dtypes & TensorType::Only(Dtype::kUint8)) == 0))
-    return false;
-  const Tree& tree = site.tree();
-  const NodeId given = site.call->Value("mask");
-  if (tree.Is(given, Kind::kCompare) ||
-      (tree.Is(given, Kind::kCall) &&
-       (Words{"bool eq ne lt le gt ge"}.Contains(tree.Name(Callee(tree, given))) ||
-        tree.Name(tree.Last(given)) == "bool")))
-    return false;
-  site.why += ", and this one may be of the bytes that the project makes";
-  return std::ranges::any_of(Split("byte ByteTensor uint8", ' '), [&](std::string_view name) {
-    const Project::Search& makers =
-        site.context.project().Find(site.context.module(), Mention::kRead, name);
-    return std::ranges::any_of(makers.modules, [&](Module* each) {
-      return std::ranges::any_of(each->names().Occurrences(name), [&](NodeId id) {
-        return name != "uint8" || each->tree().Name(each->tree().First(id)) == "torch";
-      });
-    });
-  });
+  return true;
 }
 
 bool IsTensorMethod(Site& site) {

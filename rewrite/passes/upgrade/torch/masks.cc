@@ -98,7 +98,7 @@ class Masks : Proposer {
     const bool has_bytes = !Occurrences("byte").empty() || !Occurrences("ByteTensor").empty() ||
                            !Occurrences("uint8").empty();
     for (const NodeId id : place_.names().operations()) {
-      if (IsSum(id) && (is_old || tree_[id].variant == Variant::kSub)) Counted(id);
+      if (IsSum(id) && (is_old || SubtractsComparison(id))) Counted(id);
       if (IsSum(id) && tree_[id].variant == Variant::kSub) Inverted(id);
       if (has_bytes && tree_.Is(id, Kind::kSubscript) && tree_.Is(tree_.Last(id), Kind::kName))
         IndexOfBytes(id);
@@ -112,6 +112,15 @@ class Masks : Proposer {
   bool IsSum(NodeId id) const {
     return tree_.Is(id, Kind::kBinOp) &&
            (tree_[id].variant == Variant::kAdd || tree_[id].variant == Variant::kSub);
+  }
+
+  // Without `--from`, it is not worth following the operands of every subtraction.
+  bool SubtractsComparison(NodeId id) const {
+    const NodeId last = tree_.Unwrap(tree_.Last(id));
+    return tree_[id].variant == Variant::kSub &&
+           (tree_.Is(last, Kind::kCompare) ||
+            (tree_.Is(last, Kind::kCall) &&
+             Words{"eq ne lt le gt ge"}.Contains(tree_.Name(Callee(tree_, last)))));
   }
 
   // `(a == 1) + (b == 1) == 2`. A sum of bools is an "or", and their difference raises.

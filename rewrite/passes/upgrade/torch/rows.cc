@@ -296,7 +296,8 @@ constexpr Row kTorch[] = {
      .home = "torch",
      .why = "subtracting two comparisons raises",
      .example = "y = ((m > 0) - (m > 1)).long()",
-     .declines = "unless both sides are proven to be masks."},
+     .declines = "unless both sides are proven to be masks. Without `--from`, the second must be "
+                 "spelled out."},
     {.rule = "attention-mask",
      .home = "torch",
      .why = "PyTorch's attention raises for a uint8 mask",

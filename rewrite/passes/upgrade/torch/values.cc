@@ -102,7 +102,9 @@ bool FractionalBounds(Site& site) {
   std::string arguments;
   for (const std::string bound : {"min", "max"}) {
     if (!site.call->Has(bound)) continue;
-    const Value value = values.TypeOf(site.call->Value(bound));
+    const Value value = SoughtType(site.context, site.call->Value(bound), [](const Value& each) {
+      return each.MayBe(sort::kTorchTensor);
+    });
     arguments += (site.call->Holds(bound + "=") ? bound + "=$" : "$") + bound;
     arguments += value.is_tensor() && value.dtype() == Dtype::kFloat ? ".long(), " : ", ";
   }
