@@ -1,3 +1,4 @@
+import importlib
 import os
 
 import pytest
@@ -28,3 +29,24 @@ def expect_file(request):
         assert text == path.read_text(encoding="utf-8"), "`pytest --refresh` accepts the change"
 
     return expect
+
+
+@pytest.fixture(params=["torch", "mindspore"])
+def fw(request, tmp_path):
+    return _framework(request.param, tmp_path)
+
+
+@pytest.fixture
+def pt(tmp_path):
+    """PyTorch alone, for what does not depend on the framework."""
+    return _framework("torch", tmp_path)
+
+
+@pytest.fixture
+def mind(tmp_path):
+    return _framework("mindspore", tmp_path)
+
+
+def _framework(name, folder):
+    """Late, since it imports both frameworks."""
+    return importlib.import_module("support.frameworks").Framework(name, folder)

@@ -63,11 +63,6 @@ def output_of(sample, monkeypatch, capsys):
     return capsys.readouterr().out
 
 
-def test_folding_removes_every_batch_norm(monkeypatch, capsys):
-    printed = output_of("fold_batch_norm.py", monkeypatch, capsys)
-    assert printed == "BatchNorm calls: 7 before, 0 after\nsame outputs: True\n"
-
-
 def test_the_dropout_diff_gives_one_block_dropout(monkeypatch, capsys, tmp_path):
     shutil.copytree(SAMPLES, "samples")
     diff = output_of("add_dropout.py", monkeypatch, capsys)

@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <set>
 
 #include "bindings/cli/option_table.h"
 
@@ -85,6 +86,26 @@ void ValidateModels(const Arguments& arguments, size_t most) {
   }
 }
 
+void ValidateTransforms(const Arguments& arguments) {
+  if (arguments.operands.size() < 2)
+    throw UsageError("give the transforms and a model, such as fold-batch-norm model.py:Net");
+  std::set<std::string> used;
+  for (const std::string_view name : SplitList(arguments.operands[0])) {
+    const auto row = std::ranges::find(TransformRows(), name, &TransformRow::name);
+    if (row == TransformRows().end()) {
+      std::string names;
+      for (const TransformRow& each : TransformRows())
+        names.append(names.empty() ? "" : ", ").append(each.name);
+      throw UsageError("unknown transform `" + std::string(name) + "`: choose " + names);
+    }
+    for (const std::string_view option : SplitList(row->options)) used.emplace(option);
+  }
+  for (const char* name : {"target", "rank", "group-size"}) {
+    if (arguments.Has(name) && !used.contains(name))
+      throw UsageError("--" + std::string(name) + " is not for " + arguments.operands[0]);
+  }
+}
+
 void Validate(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands;
   if (arguments.match.has_value() != arguments.replace.has_value()) {
@@ -110,13 +131,16 @@ void Validate(const Arguments& arguments) {
       if (arguments.Has("shape") && operands.size() != 1)
         throw UsageError("--shape needs one model, such as model.py:Net");
       return ValidatePaths(arguments);
+    case Command::kTransform:
+      ValidateTransforms(arguments);
+      return ValidateModels(arguments, 2);
     default:
       return ValidateModels(arguments, arguments.command == Command::kVerify ? 2 : 1);
   }
 }
 
 std::string Row(const std::string& label, std::string_view help) {
-  constexpr size_t kLabelWidth = 20;
+  constexpr size_t kLabelWidth = 23;
   return "  " + label + std::string(kLabelWidth - label.size(), ' ').append(help) + "\n";
 }
 

@@ -19,6 +19,7 @@ enum class Command : uint8_t {
   kGraph,
   kRun,
   kVerify,
+  kTransform,
   kDevices
 };
 

@@ -19,6 +19,12 @@ constexpr Text kModels =
 constexpr Text kDrawn =
     "A model is model.py, model.py:Net, 'model.py:Net(8)', package.module:Net or net.cpp:Net.\n";
 
+constexpr Text kTransforms =
+    "NAMES are some of fold-batch-norm, fuse-attention, add-lora, merge-lora,\n"
+    "checkpoint-activations and quantise-weights, joined by commas. Without -o, it prints the "
+    "diff.\n"
+    "A model is model.py, model.py:Net, 'model.py:Net(8)' or package.module:Net.\n";
+
 constexpr CommandRow kCommands[] = {
     {Command::kRewrite, "rewrite", "PATH...", "apply the passes, and print a diff", kPaths},
     {Command::kCheck, "check", "PATH...", "report findings, and change nothing", kPaths},
@@ -28,7 +34,18 @@ constexpr CommandRow kCommands[] = {
     {Command::kRun, "run", "MODEL", "run a model on the CPU, a GPU or Ascend", kModels},
     {Command::kVerify, "verify", "OLD [NEW]",
      "check that NEW, or OLD after the passes, computes what OLD does", kModels},
+    {Command::kTransform, "transform", "NAMES MODEL",
+     "make a model faster, smaller or trainable in less memory", kTransforms},
     {Command::kDevices, "devices", "", "list the frameworks and their devices"},
+};
+
+constexpr TransformRow kTransformRows[] = {
+    {"fold-batch-norm"},
+    {"fuse-attention"},
+    {"add-lora", "target,rank"},
+    {"merge-lora"},
+    {"checkpoint-activations", "target"},
+    {"quantise-weights", "target,group-size"},
 };
 
 template <void (Options::*Set)(Text)>
@@ -134,6 +151,7 @@ constexpr Commands kWalking = kRewrite | Only(Command::kCheck);
 constexpr Commands kRun = Only(Command::kRun);
 constexpr Commands kVerify = Only(Command::kVerify);
 constexpr Commands kRunning = kRun | kVerify;
+constexpr Commands kTransform = Only(Command::kTransform);
 constexpr Commands kGraph = Only(Command::kGraph);
 constexpr Commands kDrawing = kGraph | Only(Command::kShow);
 constexpr Commands kModelling = kRunning | kDrawing;
@@ -152,16 +170,20 @@ constexpr OptionRow kOptions[] = {
     {0, "shape", "SHAPE", kDrawing | Only(Command::kCheck),
      "one argument, without running: [NAME=]1x3x32x32[:DTYPE], or Bx3xHxW", AddShape},
     {0, "live", "", kDrawing, "build the model, for exact structure and parameter counts"},
-    {0, "input", "INPUT", kModelling,
+    {0, "input", "INPUT", kModelling | kTransform,
      "one argument: [NAME=]1x3x32x32[:DTYPE[:HIGH]] or [NAME=]FILE.npy"},
-    {0, "inputs", "EXPR", kModelling & ~kVerify, "all the arguments, as a Python tuple"},
+    {0, "inputs", "EXPR", (kModelling & ~kVerify) | kTransform,
+     "all the arguments, as a Python tuple"},
     {0, "inputs", "EXPR", kVerify, "all the arguments of one call, as a Python tuple; it repeats"},
-    {0, "weights", "FILE", kRunning, "a .ckpt, .pt or .safetensors file, or the index of shards"},
-    {0, "device", "DEVICE", kRunning, "auto (default), cpu, gpu[:N] or ascend[:N]", CheckDevice},
+    {0, "weights", "FILE", kRunning | kTransform,
+     "a .ckpt, .pt or .safetensors file, or the index of shards"},
+    {0, "device", "DEVICE", kRunning | kTransform, "auto (default), cpu, gpu[:N] or ascend[:N]",
+     CheckDevice},
     {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode},
-    {0, "seed", "N", kRunning, "for weights, inputs and dropout (default 0)", CheckCount},
-    {0, "timeout", "S", kModelling, "give up after this many seconds", CheckSeconds},
-    {0, "python", "PATH", kModelling | Only(Command::kDevices) | Only(Command::kCheck),
+    {0, "seed", "N", kRunning | kTransform, "for weights, inputs and dropout (default 0)",
+     CheckCount},
+    {0, "timeout", "S", kModelling | kTransform, "give up after this many seconds", CheckSeconds},
+    {0, "python", "PATH", kModelling | kTransform | Only(Command::kDevices) | Only(Command::kCheck),
      "the interpreter that has the framework"},
     {0, "train", "", kRun, "call it in training mode"},
     {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},
@@ -169,10 +191,16 @@ constexpr OptionRow kOptions[] = {
     {0, "against", "REV", kVerify, "take OLD, with its project, from that git revision"},
     {0, "old-python", "PATH", kVerify, "run OLD there, as with an older framework"},
     {0, "old-mode", "MODE", kVerify, "how OLD runs: eager (default) or graph", CheckMode},
-    {0, "rtol", "X", kVerify, "the relative tolerance (default: by dtype)", CheckTolerance},
-    {0, "atol", "X", kVerify, "the absolute tolerance (default: by the size of each result)",
+    {0, "rtol", "X", kVerify | kTransform, "the relative tolerance (default: by dtype)",
      CheckTolerance},
+    {0, "atol", "X", kVerify | kTransform,
+     "the absolute tolerance (default: by the size of each result)", CheckTolerance},
     {0, "partial", "", kVerify, "accept changed lines that the inputs never reach"},
+    {'o', nullptr, "FOLDER", kTransform, "write the source and weights.safetensors there"},
+    {0, "target", "GLOB", kTransform, "the layers to change: a glob of paths, or a class's name"},
+    {0, "rank", "N", kTransform, "of add-lora's adapters (default 8)", CheckCount},
+    {0, "group-size", "N", kTransform, "quantise-weights has a scale for each N inputs",
+     CheckCount},
     {0, "rewrite", "", kModelling, "apply the passes first, in memory"},
     {'w', "write", "", kRewrite, "edit the files in place",
      [](Arguments& a, Text) { a.write = true; }},
@@ -213,6 +241,7 @@ constexpr OptionRow kOptions[] = {
 
 }  // namespace
 
+std::span<const TransformRow> TransformRows() { return kTransformRows; }
 std::span<const CommandRow> CommandRows() { return kCommands; }
 std::span<const OptionRow> OptionRows() { return kOptions; }
 

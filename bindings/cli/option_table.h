@@ -31,6 +31,12 @@ struct OptionRow {
   bool BelongsTo(Command command) const { return (commands & Only(command)) != 0; }
 };
 
+struct TransformRow {
+  std::string_view name;
+  std::string_view options;  // Those that only some transforms take, joined by commas.
+};
+
+std::span<const TransformRow> TransformRows();
 std::span<const CommandRow> CommandRows();
 std::span<const OptionRow> OptionRows();
 

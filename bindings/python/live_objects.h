@@ -39,9 +39,10 @@ class LiveObjects : public Objects {
 
   Description Describe(ObjectId object) override {
     using Fields = std::tuple<uint8_t, std::string, bool, bool, bool, bool, ObjectId, ObjectId,
-                              std::string, int, bool, bool, bool, bool>;
+                              std::string, int, bool, bool, bool, bool, bool, bool, bool>;
     auto [role, name, container, keyed, in_place, has_state, function, self, path, line, is_lambda,
-          is_holder, is_stray, has_own_entry] = Ask<Fields>("describe", object);
+          is_holder, is_stray, has_own_entry, is_held_aside, is_built_once, is_tied] =
+        Ask<Fields>("describe", object);
     return {.role = static_cast<Role>(role),
             .name = std::move(name),
             .container = container,
@@ -55,7 +56,10 @@ class LiveObjects : public Objects {
             .is_lambda = is_lambda,
             .is_holder = is_holder,
             .is_stray = is_stray,
-            .has_own_entry = has_own_entry};
+            .has_own_entry = has_own_entry,
+            .is_held_aside = is_held_aside,
+            .is_built_once = is_built_once,
+            .is_tied = is_tied};
   }
   std::vector<std::string> Lineage(ObjectId object) override {
     return Ask<std::vector<std::string>>("lineage", object);
@@ -93,6 +97,7 @@ class LiveObjects : public Objects {
     for (const Binding& binding : bindings) names[binding.name] = binding.object;
     return Ask<ObjectId>("evaluate", function, self, text, names);
   }
+  bool AreAlike(ObjectId a, ObjectId b) override { return Ask<bool>("are_alike", a, b); }
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override {
     return Ask<std::optional<bool>>("truth", function, self, text);
   }

@@ -3,8 +3,10 @@
 
 #include "bindings/python/live_objects.h"
 #include "ir/network/edit/edits.h"
+#include "ir/network/edit/function_text.h"
 #include "ir/network/graph/edges.h"
 #include "ir/network/source/cpp_objects.h"
+#include "ir/network/trace/pairs.h"
 #include "ir/network/trace/trace.h"
 #include "rewrite/files/writer.h"
 #include "rewrite/network/plan.h"
@@ -132,7 +134,7 @@ py::tuple RootFile(Session& session) {
 void BindRecords(py::module_& module) {
   py::class_<Supplied>(module, "Supplied")
       .def(py::init<std::string, ObjectId, std::string, std::optional<std::string>, std::string,
-                    bool>());
+                    bool, std::string>());
   py::class_<Draft>(module, "Draft")
       .def(py::init<Supplied, std::string, std::vector<std::string>, std::vector<Supplied>,
                     std::vector<std::string>, bool, bool>());
@@ -256,6 +258,95 @@ void BindEdits(py::class_<Session>& session) {
       });
 }
 
+// For each layer below the scope: its path, the layer, whether an edit wraps it, whether more than
+// this slot holds it, whether it is called, and what other code reads from it.
+py::list LayerRows(Session& session, ObjectId scope) {
+  Network& network = *session;
+  const Survey survey = TakeSurvey(network, network.root());
+  std::set<ObjectId> called;
+  for (const Item* call : LayerCalls(network, survey)) called.insert(ObjectOf(*call));
+  std::map<ObjectId, int> counts;
+  for (const PlacedLayer& each : PlacedLayers(network, network.root())) ++counts[each.slot->object];
+  py::list rows;
+  for (const auto& [path, slot] : PlacedLayers(network, session.instance(scope))) {
+    const auto reads = survey.reads.find(slot->object);
+    rows.append(
+        py::make_tuple(path, slot->object, slot->wrapper != nullptr,
+                       counts[slot->object] > 1 || network.layers().IsHeldAside(*slot),
+                       called.contains(slot->object),
+                       reads != survey.reads.end() ? reads->second : std::set<std::string>()));
+  }
+  return rows;
+}
+
+void BindLayers(py::class_<Session>& session) {
+  session.def("layers", &LayerRows)
+      .def("package", [](Session& s) { return (*s).package(); })
+      .def("paths",
+           [](Session& s, ObjectId scope) {
+             std::vector<std::pair<std::string, ObjectId>> paths;
+             for (const auto& [path, slot] : PlacedLayers(*s, s.instance(scope)))
+               paths.emplace_back(path, slot->object);
+             return paths;
+           })
+      .def("pairs",
+           [](Session& s, const std::set<ObjectId>& firsts, const std::set<ObjectId>& seconds) {
+             return ExclusivePairs(*s, firsts, seconds);
+           })
+      .def("set_layer", [](Session& s, ObjectId scope, const std::string& path,
+                           const Supplied& layer) { SetLayer(*s, s.instance(scope), path, layer); })
+      .def("convert_layers",
+           [](Session& s, ObjectId scope, const std::vector<std::string>& paths,
+              const Supplied& function, const std::string& settings, const ObjectIds& made) {
+             ConvertLayers(*s, s.instance(scope), paths, function, settings, made);
+           })
+      .def("set_setup", [](Session& s, ObjectId layer, const Supplied& function, bool is_wanted) {
+        SetSetup(*s, s.instance(layer), function, is_wanted);
+      });
+}
+
+// Python keeps the session alive for as long as it holds one of these.
+void BindFunctions(py::module_& module, py::class_<Session>& session) {
+  using Place = std::pair<uint32_t, uint32_t>;
+  const auto span = [](Place place) { return Span{place.first, place.second}; };
+  py::class_<FunctionText>(module, "FunctionText")
+      .def("text", &FunctionText::text)
+      .def("path", [](FunctionText& f) { return py::bytes(f.body().path); })
+      .def("line", &FunctionText::LineOf)
+      .def("layer", [](FunctionText& f) { return f.body().instance->object; })
+      .def("providers", [=](FunctionText& f, Place at) { return f.Providers(span(at)); })
+      .def("users", &FunctionText::Users)
+      .def("object", [=](FunctionText& f, Place at) { return f.ObjectAt(span(at)); })
+      .def("is_pure", [=](FunctionText& f, Place at) { return f.IsPure(span(at)); });
+  session
+      .def("functions",
+           [](Session& s, ObjectId scope) {
+             std::vector<FunctionText> functions;
+             for (Body* body : s.bodies({scope})) {
+               if (!body->is_fixed) functions.emplace_back(*s, *body);
+             }
+             return functions;
+           })
+      .def("called",
+           [=](Session& s, FunctionText& f, Place call) -> std::optional<FunctionText> {
+             Body* body = f.Called(span(call));
+             return body != nullptr ? std::optional(FunctionText(*s, *body)) : std::nullopt;
+           })
+      .def("spell",
+           [](Session& s, FunctionText& f, const Supplied& definition) {
+             return SpellObject(*s, f.body(), definition);
+           })
+      .def("replace_statements",
+           [=](Session& s, FunctionText& f,
+               const std::vector<std::pair<Place, std::vector<std::string>>>& rows) {
+             std::vector<FunctionText::Change> changes;
+             changes.reserve(rows.size());
+             for (const auto& [place, texts] : rows) changes.push_back({span(place), texts});
+             f.Replace(changes);
+             return FunctionText(*s, f.body());
+           });
+}
+
 py::tuple PlanRows(Session& session) {
   const Plan plan = MakePlan(*session);
   py::list grafts;
@@ -275,11 +366,11 @@ py::tuple PlanRows(Session& session) {
       rows.append(py::make_tuple(each.key, each.object, each.original, each.wrapper));
     children[py::cast(owner)] = rows;
   }
-  return py::make_tuple(grafts, children);
+  return py::make_tuple(grafts, children, plan.setups);
 }
 
-py::tuple SourceRows(Session& session) {
-  const SourceOutput output = WriteSource(*session);
+py::tuple SourceRows(Session& session, const std::string& portable, bool stands_apart) {
+  const SourceOutput output = WriteSource(*session, portable, stands_apart);
   py::list files;
   for (const ChangedFile& file : output.files) {
     files.append(py::make_tuple(py::bytes(file.path), py::bytes(file.before), py::bytes(file.after),
@@ -334,6 +425,8 @@ void BindNetwork(py::module_& module) {
       .def("root_file", &RootFile);
   BindQuestions(session);
   BindEdits(session);
+  BindLayers(session);
+  BindFunctions(module, session);
   module.def("unified_diff",
              [](const std::string& path, const std::string& before, const std::string& after) {
                return py::bytes(UnifiedDiff(path, before, after));

@@ -71,6 +71,7 @@ class Heap {
 
   FactTable facts;
   size_t most_alternatives = 32;  // A wider choice becomes unknown.
+  int64_t joining_steps = 0;      // For this question. Long lists take many.
 
  private:
   static constexpr size_t kObjectsInABlock = 256;  // A deque would allocate for every second one.

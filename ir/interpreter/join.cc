@@ -43,6 +43,7 @@ class Joiner {
         joined.values[i] = Values(a.values[i], b.values[i]);
       return joined;
     }
+    heap_.joining_steps += static_cast<int64_t>(a.values.size() * b.values.size() / 16);
     joined.sure = 0;
     while (joined.sure < std::min(a.SureCount(), b.SureCount()) &&
            a.values[joined.sure] == b.values[joined.sure])

@@ -20,12 +20,13 @@ Machine::Machine(Installation installed, std::shared_ptr<Project> files)
 void Machine::Refuel() {
   constexpr size_t kStepsForAnObject = 30;
   last_step = steps + fuel;
+  heap.joining_steps = 0;
   most_objects = heap.size() + static_cast<size_t>(fuel) / kStepsForAnObject;
 }
 
 bool Machine::is_exhausted() const {
   constexpr int64_t kStepsInDoubt = 600;
-  return steps > last_step || heap.size() > most_objects ||
+  return steps > last_step || heap.joining_steps > fuel || heap.size() > most_objects ||
          (speculates() && steps > paths.sure_until + kStepsInDoubt);
 }
 

@@ -59,6 +59,13 @@ Slot* Layers::HomeOf(ObjectId layer) {
   return listed != slots_.end() ? &*listed : nullptr;
 }
 
+bool Layers::IsHeldAside(const Slot& slot) {
+  return Describe(slot.original).is_held_aside ||
+         std::ranges::any_of(instances_, [&](const Instance& each) {
+           return &each != slot.owner && std::ranges::count(each.slots, &slot) > 0;
+         });
+}
+
 Slot& Layers::NewHome(ObjectId holder, ObjectId layer) {
   Instance& owner = InstanceOf(holder);
   Slot& slot = NewSlot(owner, "*", layer);

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -17,6 +18,15 @@ namespace irtool::network {
 struct Body;
 struct Instance;
 struct Item;
+struct Slot;
+
+// Puts other layers in some slots at once.
+struct Assignment {
+  std::vector<Slot*> slots;
+  ObjectIds before;       // What they held.
+  Body* maker = nullptr;  // Its first `held` has the expression that gives the new layers.
+  bool converts = false;  // That expression has a hole for each of the old ones.
+};
 
 // One place that holds a layer: an attribute of a network, or a position in a container.
 struct Slot {
@@ -29,6 +39,9 @@ struct Slot {
   Body* maker = nullptr;    // Holds the constructor call of an object that an edit put here.
   Body* wrapper = nullptr;  // The method of the subclass that `wrap` gave the object.
   NodeId inner = kNoNode;   // In the wrapper, the layer's own result.
+
+  // What source must do to get from `original` to the occupant, in order.
+  std::vector<std::shared_ptr<const Assignment>> history;
 
   ObjectId Occupant() const { return bypassed != kNoObject ? bypassed : object; }
 };
@@ -46,6 +59,8 @@ struct Instance {
 
   // The functions, by path and line, that it also runs from code that cannot be edited.
   std::set<std::pair<std::string, int>> run_unedited;
+
+  std::vector<Body*> setups;  // The first `held` of each is a function to call on it once built.
 
   std::string defined_as;  // The class that a script gave `definition` for it, if any.
 
@@ -73,6 +88,8 @@ class Layers {
   const ObjectIds& HeldBy(ObjectId object);
   // A slot that holds the layer, or held it before an edit. Null if there is none.
   Slot* HomeOf(ObjectId layer);
+  // Whether anything but its slots holds the layer, so that assigning to those would miss it.
+  bool IsHeldAside(const Slot& slot);
   // For a layer that only a plain object holds.
   Slot& NewHome(ObjectId holder, ObjectId layer);
   // Whether they are one, whatever decorators each has.

@@ -72,7 +72,6 @@ struct Held {
   std::string target;       // As `__init__` would assign it, without `self`.
   std::string constructor;  // Empty if source cannot say it.
   bool is_setting = false;
-  std::vector<std::string> heads;  // The `for` and `if` lines around that assignment.
 };
 
 // A function's text alone, so that editing it for one instance leaves the others as they are.

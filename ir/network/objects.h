@@ -55,6 +55,9 @@ struct Description {
   bool is_holder = false;  // One of the user's objects that is no layer, or what `Held` fills.
   bool is_stray = false;  // A library's layer that the network has not registered, as for a kernel.
   bool has_own_entry = false;  // A layer whose function was replaced on the instance.
+  bool is_held_aside = false;  // A layer that a plain list, a closure or the like holds too.
+  bool is_built_once = false;  // A layer that a module, a class or a default argument holds.
+  bool is_tied = false;        // A layer that shares a tensor with another.
 };
 
 // A name that edited code needs and its file lacks.
@@ -62,6 +65,7 @@ struct Binding {
   std::string name;
   ObjectId object = kNoObject;
   std::string dotted;  // What to import for it. Empty if nothing can be.
+  std::string home;    // Set if its definition is to be copied from that file instead.
 };
 
 // How a layer was built.
@@ -109,6 +113,12 @@ class Objects {
   // Runs an expression as if it stood in the function. Throws if it cannot.
   virtual ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                             const std::vector<Binding>& bindings) = 0;
+  // Whether two layers differ only in the values of their tensors.
+  virtual bool AreAlike(ObjectId /*a*/, ObjectId /*b*/) { return false; }
+  // What a file defines under a name, where `Import` does not find the file.
+  virtual ObjectIds DefinedIn(const std::string& /*path*/, const std::string& /*name*/) {
+    return {};
+  }
   // The result of a test, if it is a plain setting of this instance.
   virtual std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) = 0;
   // Its files, as they were when they were first read.

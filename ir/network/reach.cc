@@ -112,12 +112,48 @@ class Explorer {
     ObjectLookup lookup = visit.body->lookup().With(visit.context, &visit.assumed);
     for (const NodeId id : tree.Subtree(visit.body->block())) {
       if (tree.Is(id, Kind::kCall)) ReadCall(visit, lookup, id);
-      if (tree.Is(id, Kind::kAttribute) && tree[id].variant == Variant::kPlain)
-        RunGetters(visit, lookup.OwnerOf(tree.First(id)), std::string(tree.Name(id)));
+      if (tree.Is(id, Kind::kAttribute)) {
+        const Referents owner = lookup.OwnerOf(tree.First(id));
+        const std::string name(tree.Name(id));
+        if (tree[id].variant == Variant::kPlain) RunGetters(visit, owner, name);
+        NoteRead(visit, owner, name + LookAt(lookup, id));
+      }
       if (tree.Is(id, Kind::kSubscript))
         RunSpecial(visit, lookup.Of(tree.First(id)), "__getitem__");
       if (tree[id].field == Field::kIter) RunSpecial(visit, lookup.Of(id), "__iter__");
       if (LosesTrack(tree, id)) HandOver(visit, lookup.Of(id).All());
+    }
+  }
+
+  // ".dtype" or the like, if that is all that the code takes from the value.
+  static std::string LookAt(ObjectLookup& lookup, NodeId value) {
+    const Tree& tree = lookup.tree();
+    if (lookup.BuiltinCalled(CallTaking(tree, value)) == "isinstance") return ".__class__";
+    const NodeId attribute = Postfix(tree, value, Kind::kAttribute);
+    return attribute != kNoNode && library::IsMetadata(tree.Name(attribute))
+               ? "." + std::string(tree.Name(attribute))
+               : "";
+  }
+
+  void NoteRead(const Visit& visit, const Referents& owner, const std::string& what) {
+    for (const Referent& each : owner.referents) {
+      const bool is_own = each.object() == visit.context.self;
+      if (IsLayer(each.object()) && (!is_own || layers_.Describe(each.object()).container))
+        reach_.reads[each.object()].insert(what);
+    }
+  }
+
+  // Only a class that the layer has, and that another layer in its place might lack, matters.
+  void NoteClassTest(const Visit& visit, const Referents& tested,
+                     const std::vector<Referent>& classes) {
+    for (const Referent& layer : tested.referents) {
+      const auto tells_it = [&](const Referent& each) {
+        const std::string& name = layers_.Describe(each.object()).name;
+        return !name.ends_with(".Module") && !name.ends_with(".Cell") &&
+               std::ranges::count(objects_.Lineage(layer.object()), name) > 0;
+      };
+      if (IsLayer(layer.object()) && std::ranges::any_of(classes, tells_it))
+        NoteRead(visit, {{layer}}, "__class__");
     }
   }
 
@@ -129,6 +165,7 @@ class Explorer {
   }
 
   void RunSpecial(Visit& visit, const Referents& owner, const std::string& name) {
+    NoteRead(visit, owner, "[]");
     for (const Referent& each : owner.referents) {
       // Such as a set of layers, or a dict that has them as its keys.
       if (name == "__iter__" && layers_.RoleOf(each.object()) == Role::kOther)
@@ -147,8 +184,15 @@ class Explorer {
     const Passing arguments = PassedBy(lookup, call);
     if (const std::string_view builtin = lookup.BuiltinCalled(call);
         kLookingBuiltins.Contains(builtin)) {
+      if (builtin == "isinstance" && arguments.positional.size() == 2)
+        NoteClassTest(visit, arguments.positional[0], arguments.positional[1].All());
+      if (builtin == "type" && tree.Is(tree.Parent(call), Kind::kCompare))
+        NoteRead(visit, {arguments.All()}, "__class__");
+      if (Words{"list tuple reversed sorted iter enumerate zip"}.Contains(builtin))
+        NoteRead(visit, {arguments.All()}, "[]");
       if (builtin != "getattr" || arguments.positional.size() < 2) return;
       const auto name = StringLiteral(tree, tree.Next(tree.Next(tree.First(call))));
+      NoteRead(visit, arguments.positional[0], name ? std::string(*name) : "[]");
       if (name) RunGetters(visit, arguments.positional[0], std::string(*name));
       return HandOver(visit, arguments.After(2).All());
     }

@@ -9,11 +9,16 @@
 
 namespace irtool::network {
 
+// What other code takes from each layer, besides calling it: "weight", or "weight.dtype" if it
+// looks only at that. A test of its type is "__class__", and indexing or iterating is "[]".
+using Reads = std::map<ObjectId, std::set<std::string>>;
+
 struct Reach {
   std::vector<Body*> methods;  // Those of layers, which can be edited.
   std::vector<Body*> fixed;    // Those that a new network would run as they are.
   // Layers that are called where no node stands for the call, each with the instance that does so.
   std::vector<std::pair<Slot*, Instance*>> hidden;
+  Reads reads;
 };
 
 Reach Explore(Network& network, Instance& from);

@@ -60,6 +60,7 @@ class Surveyor {
       Drain();
     }
     survey_.fixed = reach.fixed;
+    survey_.reads = reach.reads;
     // Children that nothing was seen to call, where some code could not be followed.
     for (size_t i = 0; i < instances_.size(); ++i) {
       Instance& instance = *instances_[i];
@@ -242,6 +243,26 @@ Instance& InstanceAt(Network& network, Instance& from, const std::string& path) 
     instance = &layers.InstanceOf(found[0]);
   }
   return *instance;
+}
+
+std::vector<PlacedLayer> PlacedLayers(Network& network, Instance& from) {
+  Layers& layers = network.layers();
+  std::vector<PlacedLayer> placed;
+  std::vector<PlacedLayer> pending;
+  std::set<ObjectId> entered;
+  const auto enter = [&](ObjectId object, const std::string& prefix) {
+    if (!entered.insert(object).second) return;
+    const std::vector<Slot*> slots = layers.InstanceOf(object).Slots();
+    for (Slot* slot : std::views::reverse(slots)) {
+      if (HasChildren(layers.RoleOf(slot->object))) pending.push_back({prefix + slot->key, slot});
+    }
+  };
+  for (enter(from.object, ""); !pending.empty();) {
+    placed.push_back(std::move(pending.back()));
+    pending.pop_back();
+    enter(placed.back().slot->Occupant(), placed.back().path + ".");
+  }
+  return placed;
 }
 
 Item* Counterpart(Network& network, const Item& item, Instance& peer) {

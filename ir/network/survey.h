@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/network/graph/listing.h"
+#include "ir/network/reach.h"
 
 namespace irtool::network {
 
@@ -16,6 +17,7 @@ struct Survey {
   Items items;                // Each once, in the order of the code.
   std::vector<Body*> bodies;  // Likewise.
   std::vector<Body*> fixed;   // Other code that runs, which cannot be edited.
+  Reads reads;
 };
 // Also enters the framework's own composite layers.
 Survey TakeSurvey(Network& network, Instance& from);
@@ -35,6 +37,14 @@ bool IsInstanceOf(Network& network, ObjectId object, const std::string& name);
 
 // Follows a dotted path of attributes and container keys. Throws EditError.
 Instance& InstanceAt(Network& network, Instance& from, const std::string& path);
+
+struct PlacedLayer {
+  std::string path;
+  Slot* slot = nullptr;
+};
+// The layers below an instance, as edited, each before its children. One that stands in several
+// slots is listed for each, and its children once.
+std::vector<PlacedLayer> PlacedLayers(Network& network, Instance& from);
 
 // The item that is to `peer`, another instance of the same class, what `item` is to its own.
 // Null if the peer does not run that code.

@@ -2,6 +2,7 @@
 // the file, the passes run there, and the functions that changed are read back.
 #include <algorithm>
 
+#include "ir/network/edit/function_text.h"
 #include "ir/python/parser.h"
 #include "rewrite/importer.h"
 #include "rewrite/network/file_edits.h"
@@ -19,39 +20,6 @@ std::vector<NodeId> FunctionsOf(const Tree& file) {
     id = file.First(id) != kNoNode ? file.First(id) : file.SkipSubtree(id, file.root());
   }
   return functions;
-}
-
-// Gives the body new text. A node whose name is still there keeps its handle.
-void Reload(Network& network, Body& body, const std::string& text) {
-  Items old = WithChildren(network, TopLevel(network, body));
-  std::erase_if(old,
-                [&](const Item* item) { return item->body != &body || item->slot != nullptr; });
-  const auto key = [](const Item& item) {
-    const Tree& tree = item.body->tree();
-    const NodeId named = tree.Is(item.node, Kind::kCall) ? tree.First(item.node) : item.node;
-    return std::tuple(item.part, tree[item.node].kind, std::string(tree.Name(named)));
-  };
-  std::map<decltype(key(*old[0])), std::deque<Item*>> waiting;
-  for (Item* item : old) waiting[key(*item)].push_back(item);
-
-  network.Set(body.code, std::make_shared<Code>(network.layers(), body.context, text));
-  network.Set(body.listed, false);
-  body.touched = true;
-  for (Item* item : old) network.Set(item->node, kNoNode);
-  for (Item* made : WithChildren(network, TopLevel(network, body))) {
-    if (made->body != &body || made->slot != nullptr) continue;
-    std::deque<Item*>& same = waiting[key(*made)];
-    if (same.empty()) continue;
-    Item& kept = *same.front();
-    same.pop_front();
-    Item merged = *made;
-    merged.id = kept.id;
-    merged.name = kept.name;
-    network.Set(kept, std::move(merged));
-    Code& code = *body.code;
-    (kept.part == Item::Part::kElse ? code.else_items[kept.node] : code.items[kept.node]) = &kept;
-    if (!kept.variable.empty()) code.temporaries[kept.variable] = &kept;
-  }
 }
 
 // Bodies of different functions of one file, each with the others that have the same text.
@@ -75,7 +43,7 @@ std::unique_ptr<Tree> Compose(Network& network, const std::string& path, const R
     std::erase_if(held, [](const Held& each) { return each.constructor.empty(); });
     const NodeId owner = ClassOfBody(network, body);
     if (owner != kNoNode && !held.empty())
-      AddToInit(editor, owner, body.tree().Name(body.code->function), held);
+      AddToInit(editor, owner, body.tree().Name(body.code->function), Assignments(held));
   }
   const std::vector<NodeId> functions = FunctionsOf(*file);
   for (const auto& [line, definition] : definitions) {

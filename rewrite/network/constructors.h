@@ -1,18 +1,17 @@
-// Says an edit to some instances in source, by changing the constructor calls that build exactly
-// those.
+// Says an edit to some instances in source: in the constructor calls that build exactly those, or
+// else by statements that change the layers once they are built.
 #pragma once
 
-#include <map>
 #include <vector>
 
+#include "rewrite/network/draft_files.h"
 #include "rewrite/network/slot_changes.h"
+#include "rewrite/network/statements.h"
 
 namespace irtool::network {
 
-// `forks` holds the methods that only those instances have edited. Where other networks share the
-// calls, the root's constructor changes its layers instead. Throws EditError, naming the line,
-// where no call builds exactly the layers that one edit is for.
-void EditConstructors(DraftFiles& files, std::map<Instance*, std::vector<Body*>> forks,
-                      const std::vector<Slot*>& slots);
+// Returns what is still to be put at the end of the root's `__init__`, after all other edits.
+// Throws EditError.
+Statements EditConstructors(DraftFiles& files, const Forks& forks, const std::vector<Slot*>& slots);
 
 }  // namespace irtool::network

@@ -1,7 +1,6 @@
 #include "rewrite/network/file_edits.h"
 
 #include "ir/flow/syntax.h"
-#include "ir/network/edit/supply.h"
 #include "ir/python/edit_statement.h"
 #include "ir/python/parser.h"
 
@@ -49,6 +48,16 @@ NodeId PlaceInInit(const Tree& tree, NodeId init, const std::set<std::string_vie
   return previous;
 }
 
+std::vector<std::string> FreeNamesOfLines(const std::string& lines) {
+  const auto tree = python::Parse(Source::FromText(lines));
+  Names names(*tree);
+  std::vector<std::string> free;
+  for (const NodeId id : tree->Subtree(tree->root())) {
+    if (IsRead(*tree, id) && names.VariableOf(id) == nullptr) free.emplace_back(tree->Name(id));
+  }
+  return free;
+}
+
 }  // namespace
 
 NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines) {
@@ -72,26 +81,14 @@ void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::str
   editor.SetGap(tree.root(), second, editor.Gap(tree.root(), second) + newline + newline);
 }
 
-std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
-                           const std::string& unit) {
-  std::string text;
-  for (const std::string& head : held.heads) {
-    text += indent + head + ":\n";
-    indent += unit;
-  }
-  return text + indent + self + held.target + " = " + held.constructor + "\n";
-}
-
-std::string InitText(const std::vector<Held>& held, const std::string& indent,
+std::string InitText(const Statements& statements, const std::string& indent,
                      const std::string& unit) {
-  std::string text = indent + "def __init__(self, *args, **kwargs):\n" + indent + unit +
-                     "super().__init__(*args, **kwargs)\n";
-  for (const Held& each : held) text += AssignmentText(each, "self", indent + unit, unit);
-  return text;
+  return indent + "def __init__(self, *args, **kwargs):\n" + indent + unit +
+         "super().__init__(*args, **kwargs)\n" + Lines(statements, indent + unit, unit);
 }
 
 void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
-               const std::vector<Held>& held) {
+               const Statements& statements) {
   const Tree& tree = editor.tree();
   const NodeId block = tree.Last(class_definition);
   NodeId init = kNoNode;
@@ -103,7 +100,7 @@ void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
   }
   const std::string unit = python::IndentUnit(editor, block);
   if (init == kNoNode) {
-    const NodeId added = python::ParseStatement(editor, InitText(held, {}, unit));
+    const NodeId added = python::ParseStatement(editor, InitText(statements, {}, unit));
     if (first_method == kNoNode)
       return python::InsertStatement(editor, block, tree.Last(block), added);
     python::InsertBefore(editor, first_method, added);
@@ -112,16 +109,23 @@ void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
 
   Names names(tree);
   const std::string self(tree.Name(SelfParameter(tree, init)));
-  NodeId previous = PlaceInInit(tree, init, CallersOf(tree, block, method));
-  for (const Held& each : held) {
-    for (const std::string& name : FreeNames(each.constructor)) {
+  const std::string own = "`" + std::string(tree.Name(class_definition)) + ".__init__`";
+  NodeId previous = PlaceInInit(
+      tree, init, method.empty() ? std::set<std::string_view>() : CallersOf(tree, block, method));
+  if (method.empty() && previous != tree.Last(tree.Last(init)))
+    throw EditError(own + " may return before its end, where the layers would be changed");
+  std::vector<std::string> texts;
+  for (const std::string& each : statements) {
+    texts.push_back(Lines({Readdressed(each, "self", self)}, "", unit));
+    for (const std::string& name : FreeNamesOfLines(texts.back())) {
       if (name != self && names.Own(name, init) != nullptr) {
-        throw EditError("`" + name + "` is a local variable of `" +
-                        std::string(tree.Name(class_definition)) + ".__init__`, so `" +
-                        each.constructor + "` cannot stand there");
+        throw EditError("`" + name + "` is a local variable of " + own + ", so `" +
+                        each.substr(0, each.find('\n')) + "` cannot stand there");
       }
     }
-    const NodeId statement = python::ParseStatement(editor, AssignmentText(each, self, "", unit));
+  }
+  for (const std::string& text : texts) {
+    const NodeId statement = python::ParseStatement(editor, text);
     python::InsertStatement(editor, tree.Last(init), previous, statement);
     previous = statement;
   }

@@ -5,6 +5,7 @@
 
 #include "ir/network/network.h"
 #include "ir/tree/editor.h"
+#include "rewrite/network/statements.h"
 
 namespace irtool::network {
 
@@ -12,15 +13,12 @@ namespace irtool::network {
 NodeId ReplaceDefinition(Editor& editor, NodeId definition, const std::string& lines);
 // Adds a class or function beside a statement at the top of a file, with two blank lines around it.
 void AddDefinition(Editor& editor, NodeId neighbour, bool before, const std::string& text);
-// Adds `self.target = constructor` lines to a class's `__init__`, which it gets if it has none.
-// They come before any call of the method that uses them. Throws EditError.
+// Adds statements to a class's `__init__`, which it gets if it has none. They come before any call
+// of `method`, which needs them; without a method, at the very end. Throws EditError.
 void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
-               const std::vector<Held>& held);
-// One such line, below those around it.
-std::string AssignmentText(const Held& held, const std::string& self, std::string indent,
-                           const std::string& unit);
-// An `__init__` that passes its arguments on and then adds those lines. `unit` indents one level.
-std::string InitText(const std::vector<Held>& held, const std::string& indent,
+               const Statements& statements);
+// An `__init__` that passes its arguments on and then runs those. `unit` indents one level.
+std::string InitText(const Statements& statements, const std::string& indent,
                      const std::string& unit);
 
 // Spells out each bare `super()` of a method, which would mean another class in a subclass.

@@ -65,6 +65,10 @@ class Planner {
       }
       plan_.children.emplace_back(slot->owner->object, std::move(placements));
     }
+    for (const Instance& instance : network_.layers().instances()) {
+      for (const Body* setup : instance.setups)
+        plan_.setups.emplace_back(instance.object, setup->held[0].object);
+    }
     return std::move(plan_);
   }
 

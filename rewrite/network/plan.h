@@ -32,6 +32,7 @@ struct Placement {
 struct Plan {
   std::vector<Graft> grafts;
   std::vector<std::pair<ObjectId, std::vector<Placement>>> children;
+  std::vector<std::pair<ObjectId, ObjectId>> setups;  // A layer, and a function to call on it.
 };
 
 // Throws EditError if edited code reads a name that is undefined.

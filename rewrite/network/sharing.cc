@@ -163,8 +163,7 @@ bool Sharing::IsShared(Ref definition) {
 }
 
 bool Sharing::IsShared(const std::string& path, NodeId place) {
-  // An installed package is saved as a copy, which none of its own networks uses.
-  Module* module = IsInstalled(path) ? nullptr : source_.ModuleAt(path);
+  Module* module = source_.ModuleAt(path);
   if (module == nullptr) return false;
   const Ref definition = TopOf({module, place});
   const auto [entry, is_new] = is_shared_.try_emplace(definition);

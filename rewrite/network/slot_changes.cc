@@ -2,84 +2,68 @@
 
 #include <algorithm>
 
-#include "ir/tree/printer.h"
+#include "ir/network/survey.h"
 
 namespace irtool::network {
+namespace {
 
-std::map<Slot*, SlotChange> CollectChanges(Network& network,
-                                           const std::map<Instance*, std::vector<Body*>>& forks,
+// The instances that the network had, or was given, and has no more.
+std::set<const Instance*> Dropped(Network& network) {
+  Layers& layers = network.layers();
+  std::set<const Instance*> dropped;
+  for (size_t i = 0; i < layers.instances().size(); ++i) {
+    for (const Slot* slot : layers.instances()[i].slots) {
+      if (slot->original == slot->Occupant() || !HasChildren(layers.RoleOf(slot->original)))
+        continue;
+      Instance& old = layers.InstanceOf(slot->original);
+      dropped.insert(&old);
+      for (const PlacedLayer& each : PlacedLayers(network, old))
+        dropped.insert(&layers.InstanceOf(each.slot->Occupant()));
+    }
+  }
+  for (const PlacedLayer& each : PlacedLayers(network, network.root()))
+    dropped.erase(&layers.InstanceOf(each.slot->Occupant()));
+  return dropped;
+}
+
+}  // namespace
+
+std::map<Slot*, SlotChange> CollectChanges(Network& network, const Forks& forks,
                                            const std::vector<Slot*>& slots) {
+  const std::set<const Instance*> dropped = Dropped(network);
   std::map<Slot*, SlotChange> changes;
   for (Slot* slot : slots) {
-    if (slot->original == kNoObject && slot->erased) continue;
-    const std::vector<Slot*>& all = slot->owner->slots;
-    auto host = std::ranges::find(all, slot);
-    while (host != all.begin() && (*host)->original == kNoObject) --host;
-    SlotChange& change = changes[*host];
-    if (slot->original != kNoObject) continue;
-    if ((*host)->original == kNoObject || slot->wrapper != nullptr ||
-        network.layers().RoleOf((*host)->object) >= Role::kSequential) {
-      throw EditError("a layer at the position of " + PathOf(*slot) +
-                      " would renumber the keys of the others: `wrap` the layer before it instead");
+    const bool came_and_went = slot->original == kNoObject && slot->erased;
+    if (!came_and_went && !dropped.contains(slot->owner) &&
+        (!slot->history.empty() || slot->wrapper != nullptr))
+      changes[slot];
+  }
+  std::set<const Instance*> placed;
+  for (size_t i = 0; i < network.layers().instances().size() && !forks.empty(); ++i) {
+    for (Slot* slot : network.layers().instances()[i].slots) {
+      if (dropped.contains(slot->owner) || !HasChildren(network.layers().RoleOf(slot->Occupant())))
+        continue;
+      const auto fork = forks.find(&network.layers().InstanceOf(slot->Occupant()));
+      if (fork == forks.end()) continue;
+      changes[slot].methods = fork->second;
+      placed.insert(fork->first);
     }
-    change.followers.push_back(slot);
   }
   for (const auto& [instance, methods] : forks) {
-    bool found = false;
-    for (size_t i = 0; i < network.layers().instances().size(); ++i) {
-      for (Slot* slot : network.layers().instances()[i].slots) {
-        if (slot->original != instance->object || slot->maker != nullptr) continue;
-        changes[slot].methods = methods;
-        found = true;
-      }
-    }
-    if (found) continue;
+    if (placed.contains(instance) || instance == &network.root()) continue;
     throw EditError("only some instances have the edit to the function at " +
                     Where(methods[0]->path, methods[0]->line) +
                     ", and no constructor call builds this one");
   }
   for (auto& [slot, change] : changes) {
     change.slot = slot;
-    std::vector<const Body*> parts{slot->maker, slot->erased ? nullptr : slot->wrapper};
+    std::vector<const Body*> parts{slot->history.empty() ? nullptr : slot->maker,
+                                   slot->erased ? nullptr : slot->wrapper};
     parts.insert(parts.end(), change.methods.begin(), change.methods.end());
     for (const Body* part : parts)
       change.signature += (part != nullptr ? Signature(*part) : "") + "|";
-    for (const Slot* follower : change.followers)
-      change.signature += follower->key + Signature(*follower->maker);
   }
   return changes;
-}
-
-std::optional<Wrapping> WrappingFor(DraftFiles& files, const std::string& path,
-                                    const SlotChange& change) {
-  const Slot& slot = *change.slot;
-  const std::string entry = files.network().entry_name();
-  Wrapping wrapping{.method = entry, .value = "super()." + entry + "(*args, **kwargs)"};
-  const auto add = [&](Body& body) {
-    files.ProvideNames(path, body);
-    std::ranges::copy(body.held, std::back_inserter(wrapping.held));
-  };
-  if (slot.wrapper != nullptr && !slot.erased) {
-    add(*slot.wrapper);
-    wrapping.method = slot.wrapper->name();
-    const Tree& tree = slot.wrapper->tree();
-    const NodeId last = tree.Last(slot.wrapper->block());
-    for (NodeId id = tree.First(slot.wrapper->block()); id != last; id = tree.Next(id)) {
-      const std::string lines = Print(tree, id);
-      const size_t begin = lines.find_first_not_of(' ');
-      wrapping.steps.push_back(lines.substr(begin, lines.find_last_not_of('\n') + 1 - begin));
-    }
-    wrapping.value = Print(tree, tree.First(last));
-  } else if (change.followers.empty()) {
-    return std::nullopt;
-  }
-  for (const Slot* follower : change.followers) {
-    add(*follower->maker);
-    wrapping.held.back().name = follower->key;
-    wrapping.held.back().target = "." + follower->key;
-    wrapping.value = "self." + follower->key + "(" + wrapping.value + ")";
-  }
-  return wrapping;
 }
 
 std::string Signature(const Body& body) {

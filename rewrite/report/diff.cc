@@ -167,7 +167,8 @@ std::string UnifiedDiff(std::string_view path, std::string_view before, std::str
   Side b(after);
   Matcher(a, b).Run();
 
-  std::string diff = "--- " + Header("a/", path) + "+++ " + Header("b/", path);
+  std::string diff =
+      "--- " + (before.empty() ? "/dev/null\n" : Header("a/", path)) + "+++ " + Header("b/", path);
   size_t i = 0;
   size_t j = 0;
   const auto equal_run = [&] {

@@ -1,4 +1,4 @@
-"""Checks what `--retarget ascend` and the quantisation sample emit against torch_npu's source.
+"""Checks what `--retarget ascend` and `quantise_weights` emit against torch_npu's source.
 
 Usage: check_npu_names.py ASCEND_PYTORCH OP_PLUGIN: a clone of Ascend/pytorch with its tags, and a
 checkout of Ascend/op-plugin, which may be left out. For each release of torch_npu, each name of the
@@ -103,7 +103,9 @@ def check_words(repository, tag, release):
 
 def check_operators(op_plugin):
     schemas = (op_plugin / "op_plugin/config/op_plugin_functions.yaml").read_text()
-    for call in ast.walk(ast.parse((PROJECT / "samples/quantise_weights.py").read_bytes())):
+    for call in ast.walk(
+        ast.parse((PROJECT / "bindings/python/irtool/portable/for_torch.py").read_bytes())
+    ):
         if isinstance(call, ast.Call) and re.fullmatch(r"torch_npu\.\w+", ast.unparse(call.func)):
             schema = re.search(rf"func: {call.func.attr}\((.*)\) ->", schemas)[1].split(", ")
             optional = {each.split()[1].partition("=")[0] for each in schema if "=" in each}

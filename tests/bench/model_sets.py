@@ -124,14 +124,18 @@ def torchvision(only):
             yield name, functools.partial(build, name)
 
 
+@functools.cache
+def smallest(names):
+    return _smallest(names, _count_on_meta(importlib.import_module("timm").create_model))
+
+
 def timm(only):
     import torch
 
     library = importlib.import_module("timm")
-    count = _count_on_meta(library.create_model)
 
     def build(names):
-        network = library.create_model(_smallest(names, count)).eval()
+        network = library.create_model(smallest(tuple(names))).eval()
         if sum(parameter.numel() for parameter in network.parameters()) > MAX_PARAMETERS:
             raise OverflowError("over 100 million parameters")
         return network, (torch.randn(1, *network.pretrained_cfg["input_size"]),)

@@ -13,6 +13,7 @@ NEED_IRTOOL = (
     "_worker/process.py",
     "_worker/drawing.py",
     "_worker/revision.py",
+    "_worker/transforming.py",
 )
 
 EDIT = """

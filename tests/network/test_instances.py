@@ -75,15 +75,14 @@ def test_one_instance_is_a_subclass(fw):
     assert_saved_alike(fw, tree)
 
 
-def test_one_instance_of_a_loop_runs_but_cannot_be_saved(fw):
+def test_one_instance_of_a_loop(fw):
     network = fw.build(BLOCKS)
     tree = SymbolTree.create(network)
     tree.at("layers.1").bypass("act")
     expected = lambda x: network.layers[1].fc(network.layers[0](network.stem(x)))  # noqa: E731
     assert fw.run(tree.get_network()) == fw.run(expected)
-    line = fw.source(BLOCKS).partition("range")[0].count("\n") + 1
-    with pytest.raises(irtool.Error, match=f"line {line} builds the edited layer `1` and others"):
-        tree.diff()
+    assert changed_lines(tree.diff())[-1] == "+self.layers[1].__class__ = BlockOpt"
+    assert_saved_alike(fw, tree)
     tree.at("layers.0").bypass("act")
     assert_saved_alike(fw, tree)
 
@@ -177,8 +176,7 @@ def test_a_layer_inside_the_frameworks_own_composite(pt):
         tree.wrap(node, "$X * 0")
     with pt.ops.no_grad():
         assert pt.run(tree.get_network()) == [[[[0] * 4] * 2]]
-    with pytest.raises(irtool.Error, match="framework's own"):
-        tree.diff()
+        assert pt.run(saved(pt, tree)) == [[[[0] * 4] * 2]]
 
 
 def test_a_container_holds_no_layer_that_it_would_then_run(fw):

@@ -150,7 +150,7 @@ def test_tensor_arguments_inputs_and_outputs(fw):
     assert fw.run(tree.get_network()) == fw.run(fw.with_body("return (self.a(x) + 1) * 2"))
     assert fw.run(tree.get_network(), 3.0) == fw.run(fw.with_body("return (self.a(x) + 1) * 3"))
     assert not hasattr(network, "arg_Tensor")
-    with pytest.raises(irtool.Error, match="arg_Tensor"):
+    with pytest.raises(irtool.Error, match="new `Tensor`"):
         tree.diff()
     with pytest.warns(UserWarning, match="lacks an edit"):
         assert "Not in this text" in tree.get_code()

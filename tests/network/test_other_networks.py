@@ -211,7 +211,10 @@ def test_a_save_that_fails_writes_nothing(project, folder):
 
 
 REFUSED = {
-    "built once": "ACT = nn.ReLU()\n" + STACK.replace("nn.ReLU()", "ACT") + STUDENT + TEACHER,
+    "built once": BLOCK
+    + "PART = Block()\n"
+    + layer("Student", "self.part = PART", "self.part(x)")
+    + layer("Teacher", "self.part = PART; self.other = Block()", "self.part(x)"),
     "take for their class": BLOCK
     + layer("Student", "self.part = Block(); self.k = type(self.part) is Block", "self.part(x)")
     + TEACHER,

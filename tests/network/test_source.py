@@ -223,7 +223,7 @@ def test_recovering_a_constructor_in_a_seeded_program_draws_no_numbers(mind, mon
     assert (seeds._KERNEL_SEED, np.random.get_state()[2]) == before
 
 
-def test_a_class_of_ones_own_is_saved_only_without_arguments(pt):
+def test_a_class_of_ones_own_is_saved_unless_an_argument_leaves_no_trace(pt):
     layers = pt.module(
         "class Plain(nn.Cell):\n    def construct(self, x): return -x\n"
         "class Scaled(Plain):\n    def __init__(self, k): super().__init__()\n"
@@ -236,5 +236,5 @@ def test_a_class_of_ones_own_is_saved_only_without_arguments(pt):
     ]
     tree.wrap("a", layers.Scaled(2))
     assert pt.run(tree.get_network()) == pt.run(tree.get_origin_network())
-    with pytest.raises(irtool.Error, match=r"line \d+, the constructor call of `self.scaled`"):
+    with pytest.raises(irtool.Error, match=r"line \d+, the constructor call of the new `Scaled`"):
         tree.diff()

@@ -341,6 +341,11 @@ class Node:
                 call.type is NodeType.Input,
             )
 
+    def _takes_over(self, old: Node, attribute: str) -> bool:
+        """Whether it is the same call as `old`, of a layer that is to have the same attribute."""
+        is_same = self.get_targets() == old.get_targets() and self._operands() == old._operands()
+        return self._session is None and self._detached.name == attribute and is_same
+
     def _place(self, beside: Node, item: int) -> None:
         if self._session is not None:
             raise EditError(f"{self._label()} is given twice")

@@ -8,8 +8,9 @@ import importlib
 import io
 import pickle
 from types import FunctionType
-from typing import Any, TypedDict
+from typing import Any, Callable, TypedDict, cast
 
+from irtool._editing import pretrained
 from irtool._editing.functions import undecorated
 from irtool._editing.graft import Patch, build_class
 from irtool._errors import EditError
@@ -33,10 +34,17 @@ class _StoredClass:
         extra: dict[str, Any] = {"_irtool_class": self, "__reduce_ex__": _reduce}
         if hasattr(base, "resize_token_embeddings"):
             extra["resize_token_embeddings"] = _resize_own_embeddings
+        if hasattr(base, "save_pretrained") and hasattr(base, "config_class"):
+            extra["save_pretrained"] = pretrained.save_pretrained
+        # Its source, for `save_pretrained`.
+        stored = cast("dict[str, Any]", recipe).get("module")
+        lacking = {"problem": "it is a part of an edited network, or came from an old pickle"}
+        self.module: Callable[[], dict[str, Any]] = lambda: stored or lacking
         self.cls: Any = build_class(base, recipe["patches"], originals, extra)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore, (self.recipe,)
+        has_module = "save_pretrained" in vars(self.cls)
+        return restore, ({**self.recipe, "module": self.module()} if has_module else self.recipe,)
 
     def __deepcopy__(self, memo: object) -> _StoredClass:
         return self

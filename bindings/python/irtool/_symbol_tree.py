@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
+import json
 import os
 import shutil
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from irtool import _core
-from irtool._editing import drawing, output
+from irtool._editing import drawing, output, pretrained, replacing
 from irtool._editing.constructors import dotted_name
+from irtool._editing.converting import convert
 from irtool._editing.live import LiveObjects, qualified
 from irtool._editing.rebuild import Rebuild
 from irtool._editing.session import Session
@@ -26,6 +30,8 @@ from irtool._errors import (
     translated,
 )
 from irtool._frameworks import framework_of
+from irtool._function import Function
+from irtool._layer import Layer, matches, path_of, paths_of
 from irtool._node import Node, node_for, separate_copies, table_of
 from irtool._rewrite import Finding, Level, Target, make_options, read_findings
 from irtool._summary import Shape, Summary, shape_text
@@ -151,7 +157,7 @@ class SymbolTree:
         """The tree itself: there is no second class behind it."""
         return self
 
-    def find(self, what: Any) -> list[Node]:
+    def find(self, what: Any = None, *, path: str | None = None) -> list[Node]:
         """The calls of a kind of layer, of a function, or of a pattern, at any depth.
 
         Every call of a layer is covered. A layer in a container, or one that is also called where
@@ -160,16 +166,22 @@ class SymbolTree:
         Args:
             what: A class or a tuple of them, a function, a name such as `"nn.ReLU"` or `"F.relu"`,
                 or a pattern such as `"self.relu(self.bn($X))"`, which gives its last step.
+            path: A glob of attribute paths, such as `"encoder.layers.*.mlp"`. Only the calls of
+                those layers are found.
         """
+        require("path", path, str, type(None))
         view = self._view
         found: dict[int, None] = {}
         with translated():
             for scope in (view.scope, *view.peers):
-                items = [
-                    item
-                    for each in (what if isinstance(what, tuple) else [what])
-                    for item in self._search(scope, each)
-                ]
+                if what is None and path is not None:
+                    items = self._core.layer_calls(scope)
+                else:
+                    kinds = what if isinstance(what, tuple) else [what]
+                    items = [item for each in kinds for item in self._search(scope, each)]
+                if path is not None:
+                    keys = {key for own, key in self._core.paths(scope) if matches(own, path)}
+                    items = [item for item in items if self._core.object(item) in keys]
                 # The first instance's nodes stand for those of the others.
                 found.update(
                     dict.fromkeys(
@@ -184,6 +196,43 @@ class SymbolTree:
                 stacklevel=2,
             )
         return self._nodes(found)
+
+    def layers(self, what: Any = None) -> list[Layer]:
+        """The layers at any depth, as edited, each before its children.
+
+        Args:
+            what: A glob of attribute paths, a class or its name, a node that calls a layer, or a
+                list or tuple of those. By default, all.
+        """
+        with translated():
+            rows = self._core.layers(self._view.scope)
+            if what is not None:
+                wanted = what if isinstance(what, (list, tuple)) else [what]
+                paths = {row[0] for each in wanted for row in self._selected(rows, each)}
+                rows = [row for row in rows if row[0] in paths]
+        object_of = self._view.session.object_of
+        return [
+            Layer(path, object_of(key), is_wrapped, is_shared, is_called, frozenset(reads))
+            for path, key, is_wrapped, is_shared, is_called, reads in rows
+        ]
+
+    def pairs(self, firsts: Sequence[Layer], seconds: Sequence[Layer]) -> list[tuple[Layer, Layer]]:
+        """Each two layers of which the second gets all the results of the first, and nothing else.
+
+        Nothing else sees those results, in any branch or method, so the two can be merged.
+        """
+        require_each("firsts", firsts, Layer)
+        require_each("seconds", seconds, Layer)
+        with translated():
+            keys = dict(self._core.paths(self._view.scope))
+            before, after = ({keys.get(x.path, 0): x for x in side} for side in (firsts, seconds))
+            found = self._core.pairs(set(before) - {0}, set(after) - {0})
+        return [(before[found[key]], layer) for key, layer in after.items() if key in found]
+
+    def functions(self) -> list[Function]:
+        """The functions that the network runs and that can be edited, once for each instance."""
+        with translated():
+            return [Function(self._view.session, f) for f in self._core.functions(self._view.scope)]
 
     def at(self, path: str) -> SymbolTree:
         """The tree of one instance, by its path of attributes and keys, such as `"layer3.1"`."""
@@ -295,6 +344,77 @@ class SymbolTree:
             for item in node._items():
                 core.bypass(item)
 
+    def set_layer(self, path: Layer | str, layer: Any) -> None:
+        """Puts another layer at a path, under the same attribute and keys. The old one is gone.
+
+        Args:
+            path: Such as `"head.fc"`.
+            layer: A live layer, or its constructor call as source text.
+        """
+        require("path", path, Layer, str)
+        if isinstance(layer, type):
+            raise ArgumentTypeError(f"give an instance of `{layer.__name__}`, not the class")
+        view = self._view
+        with view.session.edit(self.at(path_of(path)).get_origin_network()) as core:
+            for scope, each in zip((view.scope, *view.peers), separate_copies(layer)):
+                core.set_layer(scope, path_of(path), view.session.supply(each))
+
+    def convert_layer(
+        self, paths: Layer | str | Sequence[Layer | str], function: Any, **settings: Any
+    ) -> None:
+        """Makes a new layer from an old one: `layer = function(layer, **settings)`.
+
+        Saved source makes the same call, so it suits layers of any size.
+
+        Args:
+            paths: One path. With several, the function gets and returns that many layers.
+            function: It gets copies, so it may change them. Their tensors are the original's, and
+                it must not write into those.
+            settings: Constants.
+        """
+        require("paths", paths, Layer, str, list, tuple)
+        view = self._view
+        with view.session.edit():
+            for scope in (view.scope, *view.peers):
+                convert(view.session, scope, paths_of(paths), function, settings)
+
+    def add_setup(self, path: Layer | str, function: Any) -> None:
+        """Has `function(layer)` called once the new network is built, also by saved source.
+
+        It changes the layer in place, as by freezing it or giving it a hook. The original is not
+        affected. The path of the network itself is `""`.
+        """
+        self._set_setup(path, function, True)
+
+    def remove_setup(self, path: Layer | str, function: Any) -> None:
+        """Undoes `add_setup`, if that was called."""
+        self._set_setup(path, function, False)
+
+    def add_output(self, node: Node | str, name: str | None = None) -> None:
+        """Makes the network also return a node's value, from any depth.
+
+        It then returns a pair: its own result, and a dict of the added values by name. A node that
+        runs several times gives its last value, and one that does not run gives None.
+        """
+        require("name", name, str, type(None))
+        node, session = self._own(node), self._view.session
+        name = node.get_name() if name is None else name
+        if name in session.output_names:
+            raise EditError(f"the network has an output `{name}` already")
+        if node._peers:
+            raise EditError(f"{node._label()} stands for several instances: pick one with `at`")
+        with session.edit(node.get_instance()) as core:
+            core.wrap(node._id, session.supply_portable("ExtraOutput", json.dumps(name)))
+            core.set_setup(core.root(), session.supply_portable("return_extra_outputs"), True)
+            session.output_names.add(name)
+            session.on_undo(lambda: session.output_names.remove(name))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A `with` block whose edits are all undone if it raises."""
+        with self._view.session.together():
+            yield
+
     def substitute(self, pattern: str, replacement: str) -> int:
         """Replaces every match of a source pattern, at any depth, and returns how many there were.
 
@@ -347,7 +467,10 @@ class SymbolTree:
         if live is None:
             raise EditError("a tree from `load` has no live network: use `create`, or `save` it")
         with translated():
-            return Rebuild(live, self._core).run(self.get_origin_network())
+            network = Rebuild(live, self._core).run(self.get_origin_network())
+        if pretrained.is_one(network) and self._view.scope == self._core.root():
+            network._irtool_class.module = output.ModuleAtTheTime(self._view.session)
+        return network
 
     def get_code(self) -> str:
         """The root class's file with the edits in it. It warns of any that source cannot say."""
@@ -355,13 +478,25 @@ class SymbolTree:
 
     def diff(self) -> str:
         """The edits of the whole network as a unified diff. Raises if source cannot say one."""
-        return output.diff_of(self._core)
+        return output.diff_of(self._view.session)
 
-    def save(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
-        """Writes the files that change, in place or under `folder`, and returns their paths."""
+    def save(
+        self, folder: str | os.PathLike[str] | None = None, *, weights: bool = False
+    ) -> list[str]:
+        """Writes the files that change, in place or under `folder`, and returns their paths.
+
+        Args:
+            folder: It is needed for a class of an installed package, which gets a new module.
+            weights: Also writes the new network's tensors there, as `weights.safetensors`. For a
+                transformers model, the folder then loads with `from_pretrained`.
+        """
         require("folder", folder, str, os.PathLike, type(None))
+        require("weights", weights, bool)
+        if weights and folder is None:
+            raise EditError("give `save` a folder for the weights")
+        root = tree_for(View(self._view.session, self._core.root()))
         target = None if folder is None else Path(folder)
-        return output.save(self._core, target, self._view.session.written)
+        return output.save(self._view.session, target, root.get_network() if weights else None)
 
     def to_dot(self, *, depth: int | str | None = None) -> str:
         """The graph, as edited, for Graphviz. `depth` is as for `render`."""
@@ -433,6 +568,25 @@ class SymbolTree:
     def _trace(self, shapes: list[str]) -> str:
         return drawing.trace(self._core, self._view.session.live, self._view.scope, shapes)
 
+    def _selected(self, rows: list[tuple[Any, ...]], what: Any) -> list[tuple[Any, ...]]:
+        require("what", what, str, type, Node, Layer)
+        if isinstance(what, Node):
+            keys = {self._core.object(item) for item in self._own(what)._items()}
+            return [row for row in rows if row[1] in keys]
+        if isinstance(what, Layer):
+            return [row for row in rows if row[0] == what.path]
+        by_path = [row for row in rows if isinstance(what, str) and matches(row[0], what)]
+        return by_path or [row for row in rows if self._is_instance(row[1], what)]
+
+    def _set_setup(self, path: Layer | str, function: Any, is_wanted: bool) -> None:
+        require("path", path, Layer, str)
+        if not inspect.isfunction(function):
+            raise ArgumentTypeError(f"function must be a function, not {type(function).__name__}")
+        view = self.at(path_of(path))._view
+        with view.session.edit() as core:
+            for layer in (view.scope, *view.peers):
+                core.set_setup(layer, view.session.supply(function), is_wanted)
+
     def _tree_of(self, scopes: list[int]) -> SymbolTree:
         first, *peers = dict.fromkeys(scopes)
         return tree_for(View(self._view.session, first, tuple(peers)))
@@ -492,6 +646,15 @@ class SymbolTree:
         require_each("new_nodes", new_nodes, Node)
         old, session = self._own(old), self._view.session
         with session.edit() as core:
+            unused = self._unused_after(old, new_nodes)
+            if unused and new_nodes[0]._takes_over(old, unused[0][1].rpartition(".")[2]):
+                old._remember()
+                for (scope, path), layer in zip(
+                    unused, separate_copies(new_nodes[0].get_instance())
+                ):
+                    core.set_layer(scope, path, session.supply(layer))
+                new_nodes[0]._place(old, old._id)
+                return new_nodes[0]
             drafts = [node._drafts(session) for node in new_nodes]
             rows = list(zip(old._items(), *(node._items() for node in absorbed)))
             for node in (old, *absorbed):
@@ -501,7 +664,21 @@ class SymbolTree:
             ]
             for node, item in zip(new_nodes, made[0]):
                 node._place(old, item)
+            for scope, path in unused:
+                replacing.drop(session, scope, path)
         return new_nodes[-1]
+
+    def _unused_after(self, old: Node, new_nodes: Sequence[Node]) -> list[tuple[int, str]]:
+        """The scope and path of each layer whose weights those of one new layer displace."""
+        session = self._view.session
+        new = new_nodes[0].get_instance() if len(new_nodes) == 1 else None
+        if not all(replacing.has_weights(session, each) for each in (new, old.get_instance())):
+            return []
+        scopes = [self._core.scope(item) for item in old._items()]
+        paths = [replacing.only_path_of(session, *each) for each in zip(scopes, old._items())]
+        if None in paths or replacing.shares_tensors(session, new, old.get_instance()):
+            return []
+        return [(scope, str(path)) for scope, path in zip(scopes, paths)]
 
 
 def tree_for(view: View) -> SymbolTree:

@@ -138,6 +138,7 @@ def verify(
     atol: float | None = None,
     calls: Sequence[tuple[Any, ...]] = (),
     partial: bool = False,
+    inference: bool = False,
 ) -> Report:
     """Checks that two networks compute the same, and leaves both as it found them.
 
@@ -155,6 +156,8 @@ def verify(
         atol: The absolute tolerance. By default, it follows from the size of each result.
         calls: Further calls, each a tuple of arguments. `keywords` go to all of them.
         partial: Accepts changed lines that no call reaches.
+        inference: Compares only the outputs in inference mode, and each network keeps its own
+            weights. That suits an edit which changes the checkpoint's keys, as folding does.
 
     Raises:
         irtool.Error: Also a `RuntimeError` if `old` does not run on these inputs, and a
@@ -163,6 +166,7 @@ def verify(
     require("seed", seed, int)
     require("keywords", {} if keywords is None else keywords, Mapping)
     require("partial", partial, bool)
+    require("inference", inference, bool)
     require_each("calls", calls, tuple)
     for name, value in (("rtol", rtol or 0), ("atol", atol or 0)):
         require(name, value, int, float)
@@ -202,6 +206,8 @@ def verify(
             (before, tensors), (after, new_tensors) = side_of("old", old), side_of("new", new)
             modes = (mode,) if mode else after.default_modes
             verifier = Verifier(before, after, modes, "eager", seed, Tolerance(rtol, atol))
+            if inference:
+                return read_report(verifier.report_on_inference())
             verifier.share("edit" if tensors & new_tensors else "caller")
             return read_report(verifier.report(partial))
     except Failure as failure:

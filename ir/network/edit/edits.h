@@ -44,7 +44,21 @@ void FlattenSettledBranches(Network& network, Instance& instance);
 // inserts its producer, so this waits for the output.
 void CheckNames(Network& network, Body& body);
 
-// In slots.cc: the same edits for the children of a container.
+// In paths.cc: edits to the layer at a path of attributes and keys, whoever calls it.
+void SetLayer(Network& network, Instance& from, const std::string& path, const Supplied& layer);
+// `made` are what `function` gave for the layers at the paths. `settings` are its other arguments.
+void ConvertLayers(Network& network, Instance& from, const std::vector<std::string>& paths,
+                   const Supplied& function, const std::string& settings, const ObjectIds& made);
+// Has `function` called on the layer whenever the network is built, or no longer.
+void SetSetup(Network& network, Instance& layer, const Supplied& function, bool is_wanted);
+
+// In slots.cc: the edits for the children of a container.
+// A place for the names in the text that builds a layer. Its free names are those of `like`.
+Body& NewMaker(Network& network, Instance& scope, const Body* like);
+void Occupy(Network& network, Slot& slot, ObjectId layer,
+            const std::shared_ptr<const Assignment>& assignment);
+void FillSlot(Network& network, Slot& slot, Body& maker, const Supplied& layer,
+              const std::string& label);
 Item& InsertSlot(Network& network, Item& anchor, bool before, const Draft& draft);
 Item& ReplaceSlot(Network& network, Item& old, const Draft& draft);
 void EraseSlot(Network& network, Item& item);

@@ -10,10 +10,6 @@
 namespace irtool::network {
 namespace {
 
-Body& NewMaker(Network& network, const Item& item) {
-  return network.NewBody(*item.slot->owner, *item.scope, item.body, "def _(): pass\n");
-}
-
 std::string SuperCall(std::string_view method) {
   return "super()." + std::string(method) + "(*args, **kwargs)";
 }
@@ -27,16 +23,7 @@ void SetInner(Network& network, Slot& slot, const std::string& text) {
 }
 
 void Fill(Network& network, const Item& near, Slot& slot, const Supplied& layer) {
-  Body& maker = NewMaker(network, near);
-  if (layer.held) maker.held.push_back(Construct(network, maker, layer));
-  if (!layer.held || !IsCallableLayer(network.layers().RoleOf(maker.held[0].object))) {
-    throw EditError("only a layer can stand where " + Label(near) + " does, and `" + layer.stem +
-                    "` is none; `wrap` takes functions too");
-  }
-  network.Set(slot.object, maker.held[0].object);
-  network.Set(slot.maker, &maker);
-  if (slot.bypassed != kNoObject) SetInner(network, slot, SuperCall(slot.wrapper->name()));
-  network.Set(slot.bypassed, kNoObject);
+  FillSlot(network, slot, NewMaker(network, *near.scope, near.body), layer, Label(near));
 }
 
 Item& Place(Network& network, Item& near, Slot& slot, const Draft& draft) {
@@ -77,6 +64,37 @@ void RequireElastic(Network& network, const Item& item) {
 }
 
 }  // namespace
+
+Body& NewMaker(Network& network, Instance& scope, const Body* like) {
+  return network.NewBody(scope, scope, like, "def _(): pass\n");
+}
+
+void Occupy(Network& network, Slot& slot, ObjectId layer,
+            const std::shared_ptr<const Assignment>& assignment) {
+  auto history = slot.history;
+  // What only made the old layer is of no more use, unless the new one is made from that.
+  while (!assignment->converts && !history.empty() && history.back()->slots.size() == 1)
+    history.pop_back();
+  history.push_back(assignment);
+  network.Set(slot.history, std::move(history));
+  network.Set(slot.object, layer);
+  network.Set(slot.maker, assignment->maker);
+  if (slot.bypassed != kNoObject) SetInner(network, slot, SuperCall(slot.wrapper->name()));
+  network.Set(slot.bypassed, kNoObject);
+}
+
+void FillSlot(Network& network, Slot& slot, Body& maker, const Supplied& layer,
+              const std::string& label) {
+  if (layer.held) maker.held.push_back(Construct(network, maker, layer));
+  const Role role = layer.held ? network.layers().RoleOf(maker.held[0].object) : Role::kOther;
+  if (!IsCallableLayer(role) &&
+      (role != Role::kCollection || network.layers().RoleOf(slot.object) != role)) {
+    throw EditError("only a layer can stand where " + label + " does, and `" + layer.stem +
+                    "` is none; `wrap` takes functions too");
+  }
+  Occupy(network, slot, maker.held[0].object,
+         std::make_shared<Assignment>(Assignment{{&slot}, {slot.Occupant()}, &maker}));
+}
 
 Item& InsertSlot(Network& network, Item& anchor, bool before, const Draft& draft) {
   RequireElastic(network, anchor);
@@ -120,10 +138,12 @@ void BypassSlot(Network& network, Item& item) {
   const Description& description = network.layers().Describe(layer);
   const bool stays = description.has_state || description.role == Role::kNetwork;
   if (stays) WrapperOf(network, item);
+  const auto history = slot.history;
   Fill(network, item, slot, FromText("nn.Identity()"));
   if (stays) {
     SetInner(network, slot, "args[0]");
     network.Set(slot.maker, maker);
+    network.Set(slot.history, history);
     network.Set(slot.bypassed, layer);
   }
   ItemFor(network, *item.scope, slot, item.parent);

@@ -48,7 +48,7 @@ bool IsFree(Network& network, const Instance& holder, const std::string& name) {
 }
 
 std::string Bind(Network& network, Body& body, const std::string& stem, ObjectId object,
-                 const std::string& dotted) {
+                 const std::string& dotted, const std::string& home = {}) {
   for (const Binding& binding : body.context.bindings) {
     if (binding.object == object) return binding.name;
   }
@@ -57,7 +57,7 @@ std::string Bind(Network& network, Body& body, const std::string& stem, ObjectId
        ++suffix) {
     name = stem + "_" + std::to_string(suffix);
   }
-  network.Append(body.context.bindings, {name, object, dotted});
+  network.Append(body.context.bindings, {name, object, dotted, home});
   return name;
 }
 
@@ -100,18 +100,6 @@ std::string SpellName(Network& network, Body& body, const std::string& dotted, O
   return Bind(network, body, last, object, dotted);
 }
 
-std::string SpellObject(Network& network, Body& body, const Supplied& supplied) {
-  const ObjectIds found =
-      supplied.dotted.empty() ? ObjectIds() : network.layers().Locate(supplied.dotted);
-  if (found.empty()) return Bind(network, body, supplied.stem, supplied.object, {});
-  // A script's own definitions cannot be imported by another file.
-  const std::string last(library::LastPart(supplied.dotted));
-  if (supplied.dotted.starts_with("__main__.") && body.lookup().Global(last) != found) {
-    return Bind(network, body, supplied.stem, found[0], {});
-  }
-  return SpellName(network, body, supplied.dotted, found[0]);
-}
-
 std::unique_ptr<Tree> ParseText(const std::string& text) {
   auto tree = python::Parse(Source::FromText(""));
   Editor editor(*tree);
@@ -126,7 +114,34 @@ std::unique_ptr<Tree> ParseText(const std::string& text) {
   return tree;
 }
 
+// `mine.Mix(32)` may name a module that the function's file does not import.
+std::string WithCalleeInReach(Network& network, Body& body, const std::string& text) {
+  const std::string dotted = text.substr(0, text.find('('));
+  const std::string first = dotted.substr(0, dotted.find('.'));
+  if (first == dotted || dotted.find_first_of(" [") != std::string::npos ||
+      !body.lookup().Named(first).empty() || first == body.context.self_name)
+    return text;
+  const ObjectIds found = network.layers().Locate(dotted);
+  if (found.size() != 1) return text;
+  return SpellName(network, body, dotted, found[0]) + text.substr(dotted.size());
+}
+
 }  // namespace
+
+std::string SpellObject(Network& network, Body& body, const Supplied& supplied) {
+  const std::string last(library::LastPart(supplied.dotted));
+  ObjectIds found;
+  if (!supplied.home.empty()) found = network.layers().objects().DefinedIn(supplied.home, last);
+  if (found.empty() && !supplied.dotted.empty()) found = network.layers().Locate(supplied.dotted);
+  if (found.empty()) return Bind(network, body, supplied.stem, supplied.object, {});
+  if (body.lookup().Global(last) != found) {
+    if (!supplied.home.empty())
+      return Bind(network, body, last, found[0], supplied.dotted, supplied.home);
+    // A notebook's own definitions are in no file.
+    if (supplied.dotted.starts_with("__main__.")) return Bind(network, body, last, found[0], {});
+  }
+  return SpellName(network, body, supplied.dotted, found[0]);
+}
 
 std::vector<std::string> FreeNames(const std::string& text) {
   const auto tree = ParseText(text);
@@ -189,7 +204,8 @@ Supplied FromText(const std::string& text) {
 }
 
 Held Construct(Network& network, Body& body, const Supplied& supplied) {
-  Held held{.object = supplied.object, .constructor = supplied.text};
+  Held held{.object = supplied.object};
+  if (!supplied.text.empty()) held.constructor = WithCalleeInReach(network, body, supplied.text);
   if (supplied.text.empty() && supplied.arguments && !supplied.dotted.empty()) {
     held.constructor = SpellObject(network, body, supplied) + "(" + *supplied.arguments + ")";
   }

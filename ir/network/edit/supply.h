@@ -16,6 +16,7 @@ struct Supplied {
   std::optional<std::string> arguments;  // Those of a constructor call that builds its like.
   std::string stem;                      // What to name it after.
   bool held = false;  // Stored on the instance, as layers, operators and tensors are.
+  std::string home;   // The file of a definition that saved source cannot import, and must copy.
 };
 
 // Reads source text: a call builds a layer, and anything else is used as it stands.
@@ -25,6 +26,8 @@ Supplied FromText(const std::string& text);
 // one. Throws EditError.
 std::string Spell(Network& network, Body& body, const Supplied& supplied,
                   std::string attribute = {});
+// How code in `body` refers to a function, or to the class of a layer.
+std::string SpellObject(Network& network, Body& body, const Supplied& supplied);
 // Builds what source text or a live object stands for, and works out its constructor call.
 Held Construct(Network& network, Body& body, const Supplied& supplied);
 // Whether `self` could get an attribute of that name.

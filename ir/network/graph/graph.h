@@ -122,6 +122,7 @@ struct Graph {
   bool has_outputs = false;      // It is known which tensors the call gives.
   std::vector<TensorShape> outputs;
   std::vector<Fault> faults;
+  bool is_whole = false;              // Track was lost nowhere.
   std::vector<std::string> compared;  // The names of the old and the new model, if it has changes.
   std::vector<std::string> notes;     // What the reader must know, such as that it is incomplete.
 };

@@ -293,6 +293,26 @@ Item& RegisterAs(Network& network, Body& body, NodeId id, const std::string& nam
   return item;
 }
 
+void FollowCallsAgain(Network& network) {
+  for (size_t i = 0; i < network.bodies().size(); ++i) {
+    Body& body = network.bodies()[i];
+    for (const auto& [id, item] : body.code->items) {
+      const bool is_call = body.tree().Is(id, Kind::kCall);
+      if (!IsAlive(*item) || (item->containers.empty() && item->bodies.empty() &&
+                              item->slots.empty() && (!is_call || item->callees.empty())))
+        continue;
+      Item fresh = *item;
+      fresh.callees.clear();
+      fresh.bodies.clear();
+      fresh.containers.clear();
+      fresh.slots.clear();
+      if (is_call) FollowCall(network, fresh);
+      if (!is_call) FollowIteration(network, fresh);
+      network.Set(*item, std::move(fresh));
+    }
+  }
+}
+
 const std::string& VariableOf(Item& item) {
   if (item.variable.empty()) {
     item.variable = item.scope->variable_names.Fresh(VariableStem(item.body->tree(), item.node));

@@ -24,6 +24,8 @@ Item& ItemFor(Network& network, Instance& scope, Slot& slot, Item* parent);
 void Register(Network& network, Body& body, NodeId statement);
 // Makes the item of a new call or parameter. `name` is from the scope's namer.
 Item& RegisterAs(Network& network, Body& body, NodeId id, const std::string& name);
+// Finds out anew what each call runs, once a layer has been put in another's place.
+void FollowCallsAgain(Network& network);
 // The variable of a nested value.
 const std::string& VariableOf(Item& item);
 

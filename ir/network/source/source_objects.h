@@ -81,6 +81,10 @@ class SourceObjects : public Objects {
   ObjectId Evaluate(ObjectId function, ObjectId self, const std::string& text,
                     const std::vector<Binding>& bindings) override;
   std::optional<bool> Truth(ObjectId function, ObjectId self, const std::string& text) override;
+  ObjectIds DefinedIn(const std::string& path, const std::string& name) override {
+    Module* module = ModuleAt(path);
+    return module != nullptr ? ObjectIds{GlobalIn(*module, name)} : ObjectIds();
+  }
   bool IsLive() const override { return false; }
 
  private:

@@ -121,7 +121,7 @@ void GraphBuilder::Splice() {
 }
 
 // An operation is needed if data reaches it, and it leads to a layer, an output or a hook.
-std::vector<bool> GraphBuilder::Needed() const {
+std::vector<bool> GraphBuilder::Needed(bool keeps_all) const {
   std::vector<std::vector<size_t>> next(size());
   std::vector<bool> fed(size());
   std::vector<bool> needed(size());
@@ -129,8 +129,8 @@ std::vector<bool> GraphBuilder::Needed() const {
   for (size_t id = 0; id < size(); ++id) {
     const Vertex& vertex = graph_.vertices[id];
     fed[id] = vertex.kind <= VertexKind::kModule || vertex.unresolved;
-    needed[id] =
-        !states_[id].is_dissolved && !states_[id].is_gone && (fed[id] || !vertex.hooks.empty());
+    needed[id] = !states_[id].is_dissolved && !states_[id].is_gone &&
+                 (keeps_all || fed[id] || !vertex.hooks.empty());
   }
   Spread(fed, next);
   for (size_t id = 0; id < size(); ++id) {
@@ -153,9 +153,9 @@ std::vector<bool> GraphBuilder::Needed() const {
   return needed;
 }
 
-Graph GraphBuilder::Finish() {
+Graph GraphBuilder::Finish(bool keeps_all) {
   Splice();
-  const std::vector<bool> needed = Needed();
+  const std::vector<bool> needed = Needed(keeps_all);
   std::vector<size_t> ids(size(), kNowhere);
   std::vector<Vertex> vertices;
   for (size_t id = 0; id < size(); ++id) {

@@ -32,7 +32,7 @@ class GraphBuilder {
   // A `break` or `continue` stays if a branch decides it, and its loop stays.
   void MarkJump(size_t vertex) { states_[vertex].is_jump = true; }
 
-  Graph Finish();
+  Graph Finish(bool keeps_all);
 
  private:
   struct State {
@@ -47,7 +47,7 @@ class GraphBuilder {
   // kNowhere if it has gone without an heir.
   size_t Survivor(size_t vertex) const;
   void Splice();
-  std::vector<bool> Needed() const;
+  std::vector<bool> Needed(bool keeps_all) const;
 
   Graph graph_;
   std::vector<State> states_;

@@ -155,6 +155,15 @@ void Mirror::NamePaths(Datum root) {
   }
 }
 
+Data Mirror::State() const {
+  Data state;
+  for (const auto& [datum, path] : paths_) {
+    if (IsLayer(datum) && datum->attributes != nullptr) state.emplace_back(datum->attributes);
+  }
+  for (const auto& [object, datum] : imported_) state.push_back(datum);
+  return state;
+}
+
 Slot* Mirror::SlotOf(Datum layer) const {
   const auto found = slots_.find(layer);
   return found != slots_.end() ? found->second : nullptr;

@@ -30,6 +30,9 @@ class Mirror {
   const std::string* PathOf(Datum datum) const;
   const std::vector<Layer>& layers() const { return listed_; }
 
+  // The attributes of the layers, and the other objects that were brought in.
+  interpreter::Data State() const;
+
   // The function that runs a body in the place of `original`, which may be absent.
   Datum FunctionFor(Body& body, Datum original);
   // Null unless it is the tree of a body.

@@ -70,6 +70,7 @@ class Tracer : public Observer {
   }
   // clang-format on
 
+  Datum RunMethod(Datum root, interpreter::Arguments arguments);
   void SwitchToEval(Datum root);
   void AddOutput(Datum value, Ref statement);
   Datum ShapesOfLayer(Datum layer, const interpreter::Arguments& arguments);
@@ -111,7 +112,7 @@ Graph Tracer::Draw() {
   const Scoped observer(m_.observer, this);
   const Scoped problems(m_.problems, {});
   const Scoped site(m_.site, {});
-  entry_ = network_.EntryOf(root_);
+  entry_ = options_.method != nullptr ? options_.method : network_.EntryOf(root_);
   TopLevel(network_, root_);
   NoteCodeAround(root_.object);
   const Scoped has_input(m_.shapes.has_input, !options_.inputs.empty());
@@ -122,12 +123,18 @@ Graph Tracer::Draw() {
   if (m_.shapes.has_input && network_.package() == "torch") SwitchToEval(root);
   Meter meter(m_);
   const bool is_leaf = entry_ == nullptr && layers_.RoleOf(root_.object) != Role::kSequential;
-  const Datum result = is_leaf ? CallLayer(root, inputs, {}) : RunLayer(root, inputs, kNowhere);
+  Datum result;
+  if (options_.method != nullptr) {
+    result = RunMethod(root, inputs);
+  } else {
+    result = is_leaf ? CallLayer(root, inputs, {}) : RunLayer(root, inputs, kNowhere);
+  }
   // A decorator or a `finally` may go on after the function has returned.
   if (outputs_.empty() || builder_.HasWorkFrom(outputs_.back() + 1)) {
     for (const size_t output : outputs_) builder_.Discard(output, output + 1);
     AddOutput(result, {});
   }
+  if (options_.shows_all_uses) wiring_.Connect(mirror_.State(), wiring_.Add({.op = "state"}, {}));
   if (root->contents.lost.module != nullptr)
     NoteProblem(m_, root->contents.lost, "code that is not followed may change the network");
   std::vector<Problem> all =
@@ -135,7 +142,8 @@ Graph Tracer::Draw() {
   const bool is_built = all.empty();
   all.insert(all.end(), m_.problems.begin(), m_.problems.end());
   if (wants_shapes_) builder_.graph().faults = FaultsAmong(all, wiring_, builder_.graph());
-  Graph graph = builder_.Finish();
+  Graph graph = builder_.Finish(options_.shows_all_uses);
+  graph.is_whole = all.empty();
   graph.has_input = m_.shapes.has_input;
   if (graph.has_input && wants_shapes_ && graph.faults.empty()) {
     graph.macs = all.empty() ? meter.Read() : "";
@@ -151,6 +159,17 @@ Graph Tracer::Draw() {
   graph.layers = mirror_.layers();
   AddNotes(graph, all, mirror_, wiring_);
   return graph;
+}
+
+Datum Tracer::RunMethod(Datum root, interpreter::Arguments arguments) {
+  arguments.Prepend(root);
+  const Outcome outcome = Guarded([&] {
+    const Datum function = mirror_.Import(entry_->context.function);
+    return Outcome{Exit::kNone, CallBody(*entry_, function, std::move(arguments))};
+  });
+  if (outcome.exit == Exit::kNone) return outcome.value;
+  NoteProblem(m_, m_.site, "it raises " + DescribeError(m_, outcome.value));
+  return None();
 }
 
 // A network may override `train`, to freeze a part or to merge its adapters.

@@ -16,6 +16,9 @@ struct TraceOptions {
   std::vector<InputShape> inputs;
   // Without inputs, it still follows the sizes that the layers give.
   bool finds_faults = false;
+  // Also has the operations that lead nowhere, and a vertex that takes what the layers keep.
+  bool shows_all_uses = false;
+  Body* method = nullptr;  // Of the root, to follow in the place of its usual function.
 };
 
 // A branch that constants settle gives only the arm that runs. Throws InputError if the

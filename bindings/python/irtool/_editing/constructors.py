@@ -14,6 +14,7 @@ from irtool._frameworks.mindspore_adapter import MindSpore
 from irtool._frameworks.torch_adapter import Torch
 
 _UNKNOWN = object()
+_MOST_GUESSES = 200
 
 
 def literal(value: Any) -> str | None:
@@ -45,7 +46,8 @@ def constructor_arguments(layer: Any, framework: Framework) -> str | None:
     cls = type(layer)
     parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
     if not framework.owns(cls):
-        return "" if not parameters or cls.__init__ is framework.base.__init__ else None
+        takes_none = not parameters or cls.__init__ is framework.base.__init__
+        return "" if takes_none else _own_arguments(layer, framework)
     if cls is framework.sequential:
         return _sequence_arguments(layer, framework)
 
@@ -64,6 +66,80 @@ def constructor_arguments(layer: Any, framework: Framework) -> str | None:
         if _settings(twin, framework) == _settings(layer, framework):
             return ", ".join(_spelled(given))
     return None
+
+
+def are_alike(one: Any, other: Any, framework: Framework) -> bool:
+    """Whether two layers differ only in the values that a checkpoint holds."""
+    return bool(_whole_state(one, framework) == _whole_state(other, framework))
+
+
+def _own_arguments(layer: Any, framework: Framework) -> str | None:
+    """For the user's class. A guess must build its like, and no other number may do so."""
+
+    def builds_its_like(given: dict[inspect.Parameter, Any]) -> bool:
+        try:
+            with framework.without_draws(), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                twin = type(layer)(**{parameter.name: value for parameter, value in given.items()})
+            return are_alike(twin, layer, framework)
+        except Exception:
+            return False
+
+    named = _named_parameters(type(layer), framework)
+    guesses = itertools.product(*(_own_guesses(layer, each, framework) for each in named))
+    for values in itertools.islice(guesses, _MOST_GUESSES):
+        given = {p: v for p, v in zip(named, values) if v is not _UNKNOWN}
+        if builds_its_like(given):
+            guessed = {p: v for p, v in given.items() if type(v) in (int, float, str)}
+            others = ({**given, p: v * 2 or 1} for p, v in guessed.items())
+            return None if any(map(builds_its_like, others)) else ", ".join(_spelled(given))
+    return None
+
+
+def _own_guesses(layer: Any, parameter: inspect.Parameter, framework: Framework) -> list[Any]:
+    """The attribute of that name, the default, and then the numbers in the layer's parts."""
+    guesses = [] if parameter.default is parameter.empty else [_UNKNOWN]
+    for name in (parameter.name, f"_{parameter.name}"):
+        value = vars(layer).get(name, _UNKNOWN)
+        if literal(value) is not None:
+            return guesses if guesses and value == parameter.default else [value, *guesses]
+    if isinstance(parameter.default, bool):
+        return [*guesses, not parameter.default]
+    sizes = [size for tensor in framework.tensors(layer).values() for size in tensor.shape]
+    settings = [
+        value
+        for each in framework.layers(layer)
+        for name, value in vars(each).items()
+        if type(value) in (int, float, str) and not name.startswith("_")
+    ]
+    kind = type(parameter.default) if type(parameter.default) in (int, float, str) else object
+    lengths = [len(framework.children(each)) for each in framework.layers(layer)]
+    ratios = [a // b for a in set(sizes) for b in set(sizes) if b and a > b and a % b == 0]
+    values = (each for each in (*sizes, *settings, *lengths, *ratios) if isinstance(each, kind))
+    return [*guesses, *(value for _, value in dict.fromkeys((type(v), v) for v in values))]
+
+
+def _whole_state(value: Any, framework: Framework) -> Any:
+    """Stricter than `_settings`: what cannot be compared is equal only to itself."""
+    if isinstance(value, (list, tuple)):
+        return type(value), [_whole_state(each, framework) for each in value]
+    if framework.is_tensor(value):
+        return framework.view(value).digest()
+    if not isinstance(value, framework.base):
+        return _settings(value, framework) if isinstance(value, framework.operator) else [value]
+    saved = set(map(id, framework.state(value).values()))
+    parts = {name: t for name, t in framework.own_tensors(value).items() if id(t) not in saved}
+    if not framework.owns(type(value)):
+        usual = vars(framework.base())
+        parts.update({k: v for k, v in vars(value).items() if k not in usual and k[:4] != "_is_"})
+    return (
+        _settings(value, framework),
+        framework.hooks(value),
+        {
+            name: _whole_state(each, framework)
+            for name, each in {**parts, **framework.children(value)}.items()
+        },
+    )
 
 
 def likely_arguments(layer: Any, framework: Framework) -> list[str]:

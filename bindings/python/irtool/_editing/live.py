@@ -10,12 +10,13 @@ import linecache
 import os
 import sys
 import sysconfig
+from collections import Counter
 from enum import IntEnum
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from irtool._editing import graft
-from irtool._editing.constructors import likely_arguments, literal
+from irtool._editing.constructors import are_alike, likely_arguments, literal
 from irtool._editing.functions import (
     Bare,
     closure_of,
@@ -65,6 +66,9 @@ class Description(NamedTuple):
     is_holder: bool = False
     is_stray: bool = False
     has_own_entry: bool = False
+    is_held_aside: bool = False
+    is_built_once: bool = False
+    is_tied: bool = False
 
 
 def original_class(cls: type) -> type:
@@ -122,8 +126,8 @@ class LiveObjects:
         self._keys: dict[object, int] = {}
         self._names: dict[int, str] = {}  # The name under which each function was found.
         self._composite_methods: set[int] = set()
-        self._registered = {id(layer): layer for layer in framework.layers(root)}
-        classes = set(map(type, self._registered.values()))
+        self.registered = {id(layer): layer for layer in framework.layers(root)}
+        classes = set(map(type, self.registered.values()))
         self.modules = {base.__module__ for cls in classes for base in cls.__mro__}
         self._packages = {module.partition(".")[0] for module in self.modules}
         self._packages -= {framework.package, "builtins", "abc", "typing"}
@@ -218,12 +222,47 @@ class LiveObjects:
             keyed=isinstance(layer, framework.keyed),
             in_place=vars(layer).get("inplace") is True,
             has_state=framework.has_state(layer),
-            is_stray=id(layer) not in self._registered and is_installed(path or ""),
+            is_stray=id(layer) not in self.registered and is_installed(path or ""),
             has_own_entry=framework.entry in vars(layer),
+            is_held_aside=id(layer) in self._held_aside,
+            is_built_once=id(layer) in self._built_once,
+            is_tied=any(
+                self._owners[id(each)] > 1 for each in framework.own_tensors(layer).values()
+            ),
             path=os.fsencode(os.path.abspath(path))
             if path and path.endswith(".py") and os.path.isfile(path)
             else b"",
         )
+
+    @functools.cached_property
+    def _held_aside(self) -> set[int]:
+        """The layers that a plain list, a bound method or the like holds, other than their own."""
+        framework, held = self.framework, set()
+        for layer in self.registered.values():
+            own = (*framework.tables, *framework.lists_of_children)
+            attributes = [v for k, v in vars(layer).items() if k not in own]
+            inside = self.holders.inside(attributes, enters_code=True)
+            held |= {id(each) for each in inside if isinstance(each, framework.base)} - {id(layer)}
+        return held
+
+    @functools.cached_property
+    def _built_once(self) -> set[int]:
+        """The layers that exist once their files are imported. A script's own variables are not."""
+        modules = [sys.modules.get(name) for name in self.modules - {"__main__"}]
+        classes = {cls for layer in self.registered.values() for cls in type(layer).__mro__}
+        owners = [each for each in (*modules, *classes) if each is not None]
+        values = [value for owner in owners for value in vars(owner).values()]
+        values += [v for each in values if type(each) is FunctionType for v in defaults_of(each)]
+        values += [v for each in values if type(each) is dict for v in each.values()]
+        return {id(each) for each in values if issubclass(type(each), self.framework.base)}
+
+    @functools.cached_property
+    def _owners(self) -> Counter[int]:
+        tables = map(self.framework.own_tensors, self.registered.values())
+        return Counter(id(tensor) for table in tables for tensor in table.values())
+
+    def are_alike(self, one: int, other: int) -> bool:
+        return are_alike(self.objects[one], self.objects[other], self.framework)
 
     def _note_composite(self, owner: Any, function: Any) -> None:
         """The framework's own methods are read only where they may call a layer's children."""
@@ -295,6 +334,10 @@ class LiveObjects:
             return self._found(getattr(self.objects[key], name, _MISSING), name)
         except Exception:  # A property that only works while the network runs.
             return [self.key(None)]
+
+    def attribute_of(self, owner: Any, name: str) -> Any:
+        found = self.attribute(self.key(owner), name)
+        return self.objects[found[0]] if found else None
 
     def _getter(self, value: Any, name: str) -> Any:
         member = inspect.getattr_static(type(value), name, None)

@@ -29,18 +29,22 @@ class _Graft(NamedTuple):
 
 
 class Rebuild:
-    def __init__(self, live: LiveObjects, session: _core.Session) -> None:
+    def __init__(self, live: LiveObjects, session: _core.Session | None) -> None:
+        """Without a session, it makes plain copies."""
         self._live = live
         self._framework = live.framework
-        rows, children = session.plan()
+        rows, children, setups = session.plan() if session else ([], {}, [])
+        self._setups = [(live.objects[layer], live.objects[function]) for layer, function in setups]
+        self._is_plain = session is None
         self._grafts = [_Graft(*row) for row in rows]
         self._children = {id(live.objects[key]): placed for key, placed in children.items()}
         self._by_instance: dict[int, list[int]] = defaultdict(list)
         for index, graft in enumerate(self._grafts):
             self._by_instance[id(live.objects[graft.instance])].append(index)
-        self._original = {id(layer) for layer in self._framework.layers(live.root)}
+        self._original = live.registered
         self._changed = {
             *self._children,
+            *(id(layer) for layer, _ in self._setups),
             *(id(live.objects[key]) for key in live.evaluated),
             *(id(live.objects[graft.instance]) for graft in self._grafts),
         }
@@ -62,7 +66,7 @@ class Rebuild:
         for key, (text, around) in self._live.evaluated.items():
             if isinstance(self._live.objects[key], self._framework.base):
                 self._framework.fit(self._live.objects[key], text, around)
-        network = self._copy(root, is_root=True)
+        network = self._copy(root, is_root=not self._is_plain)
         for shell, original, _ in self._pending:
             self._fill(shell, original)
         for shell, _, indices in self._pending:
@@ -79,7 +83,31 @@ class Rebuild:
             self._framework.finish(
                 shell, original, id(original) in self._changed, self._carrier.carry
             )
+        if self._setups:
+            self._set_up(network)
         return network
+
+    def _set_up(self, network: Any) -> None:
+        """Inner layers first. A parameter that this freezes or thaws becomes the network's own."""
+        framework = self._framework
+        parameters = [(each, each.requires_grad) for each in framework.parameters(network)]
+        order = {id(layer): index for index, layer in enumerate(framework.layers(network))}
+        calls = [
+            (shell, function)
+            for layer, function in self._setups
+            for shell in self._shells.get(id(layer), ())
+            if id(shell) in order
+        ]
+        try:
+            for shell, function in sorted(calls, key=lambda call: -order[id(call[0])]):
+                function(shell)
+            changed = {id(p): p for p, trained in parameters if p.requires_grad != trained}
+            aliases = {key: framework.alias(p, p.requires_grad) for key, p in changed.items()}
+        finally:
+            for parameter, trained in parameters:
+                if parameter.requires_grad != trained:
+                    parameter.requires_grad = trained
+        framework.exchange(network, aliases)
 
     def _require_all_copied(self) -> None:
         for graft in self._grafts:
@@ -105,6 +133,7 @@ class Rebuild:
             inside = (id(each) for each in self._framework.layers(layer))
             if (
                 wrapper < 0
+                and not (self._is_plain or self._setups)
                 and id(layer) not in self._original
                 and not any(each in self._original or each in self._changed for each in inside)
             ):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from irtool import _core
+from irtool import _core, portable
 from irtool._editing.constructors import constructor_arguments, dotted_name, literal
 from irtool._editing.live import LiveObjects
 from irtool._errors import ArgumentTypeError, translated
@@ -27,6 +30,8 @@ class Session:
         self._placed = {id(tensor): (tensor, name) for tensor, name in names}
         self._undo: list[Callable[[], object]] = []
         self._depth = 0
+        self.output_names: set[str] = set()
+        self.before_edit: list[Callable[[], object]] = []  # Each runs once.
 
     @contextmanager
     def edit(self, near: Any = None, must_hold: bool = True) -> Iterator[_core.Session]:
@@ -37,15 +42,21 @@ class Session:
         """
         if self.live:
             self.live.editing_near = near
+        with self.together(), translated():
+            yield self.core
+            if must_hold:
+                self.core.require_effective()
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        while self.before_edit:
+            self.before_edit.pop()()
         mark, placed = len(self._undo), len(self._placed)
         with translated():
             self.core.begin()
         self._depth += 1
         try:
-            with translated():
-                yield self.core
-                if must_hold:
-                    self.core.require_effective()
+            yield
         except BaseException:
             self.core.end(False)
             while len(self._undo) > mark:
@@ -82,15 +93,29 @@ class Session:
         if self.live and framework.package != self.live.framework.package:
             raise ArgumentTypeError(f"a {framework.package} layer cannot go into this network")
         arguments = constructor_arguments(value, framework)
-        if isinstance(value, framework.base):
+        if isinstance(value, framework.base) and id(value) in self._placed:
+            arguments = self._placed[id(value)][1]  # Source builds it once, for all its places.
+        elif isinstance(value, framework.base):
             for tensor in framework.tensors(value).values():
                 # A second constructor call would untie the weights.
                 if id(tensor) in self._placed:
                     arguments = None
                     framework.rename(tensor, self._placed[id(tensor)][1])
                 self._placed.setdefault(id(tensor), (tensor, None))
+            self._placed[id(value)] = value, arguments
         cls = type(value)
-        return _core.Supplied("", self._key(value), dotted_name(cls), arguments, cls.__name__, True)
+        dotted, home = dotted_name(cls), _home_of(cls)
+        return _core.Supplied("", self._key(value), dotted, arguments, cls.__name__, True, home)
+
+    def supply_portable(self, name: str, arguments: str | None = None) -> _core.Supplied:
+        """A function of `irtool.portable`, or with `arguments` a new layer of a class there."""
+        module = f"{portable.__name__}.for_{self.core.package()}"
+        home = portable_file(self.core)
+        definition = getattr(importlib.import_module(module), name) if self.live else None
+        key = self._key(definition) if arguments is None else 0
+        return _core.Supplied(
+            "", key, f"{module}.{name}", arguments, name, arguments is not None, home
+        )
 
     def _refer(self, value: Any) -> _core.Supplied:
         dotted = dotted_name(value)
@@ -98,7 +123,7 @@ class Session:
         if self.live is None and not dotted:
             raise ArgumentTypeError(f"`{name}` cannot be imported: give it as source text")
         stem = "function" if name == "lambda" else name
-        return _core.Supplied("", self._key(value), dotted, None, stem, False)
+        return _core.Supplied("", self._key(value), dotted, None, stem, False, _home_of(value))
 
     def supply_value(self, value: ScopedValue) -> _core.Supplied:
         """An argument."""
@@ -108,14 +133,28 @@ class Session:
         plain = _unwrap(value)
         if dotted_name(plain) if not hasattr(plain, "shape") else False:
             return self._refer(plain)
-        return _core.Supplied("", self._key(plain), "", None, f"arg_{type(plain).__name__}", True)
+        return _core.Supplied(
+            "", self._key(plain), "", None, f"arg_{type(plain).__name__}", True, ""
+        )
 
     def supply_setting(self, value: Any) -> _core.Supplied:
-        return _core.Supplied(literal(value) or "", self._key(value), "", None, "", False)
+        return _core.Supplied(literal(value) or "", self._key(value), "", None, "", False, "")
+
+
+def portable_file(core: _core.Session) -> str:
+    return os.path.join(portable.__path__[0], f"for_{core.package()}.py")
+
+
+def _home_of(definition: Any) -> str:
+    """The file of a definition that saved source could not import."""
+    module = str(getattr(definition, "__module__", ""))
+    is_copied = module == "__main__" or module.startswith(portable.__name__)
+    path = getattr(sys.modules.get(module), "__file__", None) if is_copied else None
+    return os.path.abspath(path) if path and os.path.isfile(path) else ""
 
 
 def text_of(text: str) -> _core.Supplied:
-    return _core.Supplied(text, 0, "", None, "", False)
+    return _core.Supplied(text, 0, "", None, "", False, "")
 
 
 def _unwrap(value: ScopedValue) -> Any:

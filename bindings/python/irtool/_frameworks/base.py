@@ -47,6 +47,7 @@ class Setting(NamedTuple):
     redraw: bool = False  # Another seed for the generators that only this runtime has.
     masks_in_turn: bool = False  # Each call of a dropout gets its own mask, as graph mode cannot.
     inputs: int = 0  # Which of the given calls it makes.
+    outputs_only: bool = False
 
 
 class Framework(ABC):
@@ -58,6 +59,7 @@ class Framework(ABC):
     homes: tuple[str, ...]  # The modules by which its classes and functions are named.
     class_names: ClassVar[dict[str, str]]
     tables = frozenset((*_TENSORS, "_modules", "_cells", "_primitives", "_params_list"))
+    lists_of_children: tuple[str, ...] = ()  # Which assigning to a child keeps up to date.
     hook_tables: tuple[str, ...]
     own_state: tuple[str, ...]  # What a copy must not take over from its original.
     default_modes: tuple[str, ...]
@@ -195,6 +197,19 @@ class Framework(ABC):
     @abstractmethod
     def set_training(self, layer: Any, parent: Any) -> None: ...
 
+    @abstractmethod
+    def alias(self, parameter: Any, trains: bool) -> Any:
+        """Another parameter with the same values."""
+
+    def exchange(self, network: Any, others: dict[int, Any]) -> None:
+        """Puts other parameters in the places of some, which are given by id."""
+        for layer in self.layers(network):
+            for table in (vars(layer).get(name, {}) for name in _TENSORS):
+                table.update({k: others[id(p)] for k, p in table.items() if id(p) in others})
+            groups = vars(layer).get("_params_list", {})
+            for name, group in groups.items():
+                groups[name] = type(group)(others.get(id(each), each) for each in group)
+
     def rename(self, tensor: Any, name: str | None) -> None:  # noqa: B027
         """Gives a parameter its name back, where parameters have names."""
 
@@ -204,6 +219,10 @@ class Framework(ABC):
     @abstractmethod
     def without_memory(self) -> Any:
         """A context in which new layers allocate nothing and draw no random numbers."""
+
+    @abstractmethod
+    def without_draws(self) -> Any:
+        """A context after which the random generators are as they were."""
 
     # Devices.
 
@@ -349,6 +368,10 @@ class Framework(ABC):
 
     @abstractmethod
     def read_checkpoint(self, path: str) -> Any: ...
+
+    @abstractmethod
+    def write_checkpoint(self, network: Any, path: str) -> None:
+        """As safetensors, with a tied tensor under each of its keys."""
 
     @abstractmethod
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:

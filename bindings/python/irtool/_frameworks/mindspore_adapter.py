@@ -53,6 +53,7 @@ class MindSpore(Framework):
         "list": "CellList",
         "dict": "CellDict",
     }
+    lists_of_children = ("cell_list",)
     hook_tables = ("_lazy_forward_pre_hook", "_lazy_forward_hook")
     lazy_state = (
         "_compile_cache",
@@ -141,15 +142,16 @@ class MindSpore(Framework):
         vars(layer)["_phase"] = parent.phase
         layer.add_flags(training=parent.training)
 
+    def alias(self, parameter: Any, trains: bool) -> Any:
+        return self.module.Parameter(parameter.init_data().value(), parameter.name, trains)
+
     def rename(self, tensor: Any, name: str | None) -> None:
         if name is not None:
             tensor.name = name
 
     def name_parameters(self, network: Any, original: Any) -> None:
-        shared = {id(parameter) for parameter in self.tensors(original).values()}
-        for name, parameter in self.tensors(network).items():
-            if id(parameter) not in shared:
-                parameter.name = name
+        parts = importlib.import_module("irtool.portable.for_mindspore")
+        parts.restore_names(network, parts.parameter_names(original))
 
     @contextlib.contextmanager
     def without_memory(self) -> Iterator[None]:
@@ -160,6 +162,9 @@ class MindSpore(Framework):
                 yield
         finally:
             np.random.set_state(state)
+
+    def without_draws(self) -> Any:
+        return self.without_memory()
 
     def count(self, kind: str) -> int:
         if not hasattr(self.module, "hal"):
@@ -341,6 +346,11 @@ class MindSpore(Framework):
         if not path.endswith(".ckpt"):
             raise Failure("MindSpore reads .ckpt and .safetensors files")
         return dict(self.module.load_checkpoint(path))
+
+    def write_checkpoint(self, network: Any, path: str) -> None:
+        network.init_parameters_data()
+        arrays = {key: self.view(tensor).array for key, tensor in self.state(network).items()}
+        importlib.import_module("safetensors.numpy").save_file(arrays, path)
 
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
         state = self.state(network)

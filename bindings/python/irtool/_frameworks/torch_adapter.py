@@ -113,8 +113,14 @@ class Torch(Framework):
     def set_training(self, layer: Any, parent: Any) -> None:
         layer.training = parent.training
 
+    def alias(self, parameter: Any, trains: bool) -> Any:
+        return self.nn.Parameter(parameter.detach(), trains)
+
     def without_memory(self) -> Any:
         return self.module.device("meta")
+
+    def without_draws(self) -> Any:
+        return self.module.random.fork_rng([])
 
     @property
     def _target(self) -> str:
@@ -265,6 +271,16 @@ class Torch(Framework):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # They are about classes that are not loaded.
             return load(pickle_module=unpickling)
+
+    def write_checkpoint(self, network: Any, path: str) -> None:
+        state = {key: tensor.detach() for key, tensor in self.state(network).items()}
+        seen = set()
+        for key, tensor in state.items():
+            memory = tensor.untyped_storage()
+            is_own = memory.data_ptr() not in seen and memory.nbytes() == tensor.nbytes
+            state[key] = (tensor if is_own else tensor.clone()).contiguous()
+            seen.add(memory.data_ptr())
+        importlib.import_module("safetensors.torch").save_file(state, path, {"format": "pt"})
 
     def load(self, network: Any, weights: dict[str, Any]) -> tuple[list[str], list[str]]:
         missing, unexpected = network.load_state_dict(weights, strict=False)

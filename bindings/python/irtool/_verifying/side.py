@@ -214,7 +214,7 @@ class Side:
         seen: dict[str, Any] = {}
         try:
             factors = self._forward(setting, seen)
-            if factors:
+            if factors and not setting.outputs_only:
                 with self._experiment(setting) as fresh_arguments:
                     inputs, parameters = self._framework.gradients(
                         self._network, setting.mode, setting.training, fresh_arguments(), factors

@@ -105,11 +105,24 @@ class Verifier:
             "unreached": [{"path": path, "line": line} for path, line in unreached],
         }
 
-    def _compare_call(self, inputs: int) -> None:
+    def report_on_inference(self) -> dict[str, Any]:
+        """Only the results in inference mode, each side with its own weights."""
+        inputs = [{k: value.copy() for k, value in call.items()} for call in self._before.inputs]
+        for side in (self._old, self._new):
+            side.prepare({}, inputs)
+        for call in range(len(inputs)):
+            self._compare_call(call, outputs_only=True)
+        checks = [check for check in self._checks if check["name"] in RESULTS]
+        compared = {check["call"] for check in checks if check["status"] == "equal"}
+        differs = any(check["status"] == "differs" for check in checks)
+        equal = len(compared) == len(inputs) and not differs and not self._is_blind
+        return {"schema": 1, "equal": equal, "checks": checks, "unreached": []}
+
+    def _compare_call(self, inputs: int, outputs_only: bool = False) -> None:
         results, doubts = [], None
-        for training, mode in itertools.product((False, True), self._modes):
+        for training, mode in itertools.product((False, True)[: 2 - outputs_only], self._modes):
             in_turn = training and mode == self._old_mode == "eager"
-            setting = Setting(mode, training, self._seed, masks_in_turn=in_turn, inputs=inputs)
+            setting = Setting(mode, training, self._seed, 0, False, in_turn, inputs, outputs_only)
             old = setting._replace(mode=self._old_mode)
             if doubts is None or doubts.setting != old:
                 doubts = None  # Its gradients are freed before the next are made.

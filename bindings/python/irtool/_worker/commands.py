@@ -162,6 +162,28 @@ class _Command:
             return _DIFFERS
         return _DONE if report else _TROUBLE
 
+    def transform(self) -> int:
+        names, model = self._operands
+        settings: dict[str, Any] = (
+            {"target": self._last["target"]} if "target" in self._last else {}
+        )
+        for name in {"rank", "group-size"}.intersection(self._last):
+            settings[name.replace("-", "_")] = int(self._last[name])
+        options = {**self._options, "settings": settings}
+        listed = [name.strip() for name in names.split(",") if name.strip()]
+        outcome = self._start(self._device).call("transform", listed, model, options)
+        print(outcome["diff"], end="")
+        unverified = "It is not verified: give --input for that."
+        lines = [outcome["summary"], outcome["report"] or unverified]
+        if outcome["files"]:
+            lines.append(f"Wrote {', '.join(outcome['files'])}.")
+        if outcome["files"] and not self._options["weights"]:
+            lines.append(
+                "The weights are those that the model is built with: --weights gives others."
+            )
+        print(*lines, *["Nothing was written."] * outcome["differs"], sep="\n", file=sys.stderr)
+        return _DIFFERS if outcome["differs"] else _DONE
+
     def devices(self) -> int:
         workers = {package: self._start("auto") for package in ("mindspore", "torch")}
         for package, worker in workers.items():

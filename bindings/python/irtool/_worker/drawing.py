@@ -1,35 +1,19 @@
-"""The graph of a network that a worker has built. Of the jobs, only this one needs irtool there."""
+"""The graph of a network that a worker has built."""
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
 import json
-import os
-import sys
-from importlib.machinery import PathFinder
 from typing import Any
 
 from .._common import places
-from .._common.failures import Failure
 from .._frameworks.inputs import Inputs
 from .built import Built
+from .own_package import import_irtool
 from .shapes import Recording
 
 
-def _import_irtool() -> None:
-    """The interpreter's own, or else the one that started the worker."""
-    beside = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
-    spec: Any = importlib.util.find_spec("irtool") or PathFinder.find_spec("irtool", [beside])
-    sys.modules["irtool"] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(sys.modules["irtool"])
-    except (ImportError, SyntaxError, TypeError):
-        raise Failure(f"--live and --input need irtool installed for {sys.executable}") from None
-
-
 def graph_of(built: Built, runs: bool, compares: bool) -> str:
-    _import_irtool()
+    import_irtool("--live and --input need")
     from irtool import _core
     from irtool._editing.drawing import with_parameters
     from irtool._editing.live import LiveObjects

@@ -49,6 +49,10 @@ class _Jobs:
         runs = bool(options["input"] or options["inputs"])
         return _import(".drawing").graph_of(built, runs, options["compares"])
 
+    def transform(self, names: list[str], named: str, options: dict[str, Any]) -> Any:
+        built = self._build("Built", named, options)
+        return _import(".transforming").transform(built, names, options)
+
     def load(self, named: str, options: dict[str, Any]) -> None:
         self._side = self._build("BuiltSide", named, options)
         self._served = _import(".remote").Served(self._side)

@@ -1,0 +1,1 @@
+"""Finds hand-written attention, and writes the fused call in its place."""
