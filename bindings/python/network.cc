@@ -71,12 +71,19 @@ class Session {
     for (const size_t id : ids) found.push_back(&item(id));
     return found;
   }
+  // That of the root is kept until an edit begins or ends.
+  Survey survey(ObjectId scope) {
+    if (scope != network_.root().object) return TakeSurvey(network_, instance(scope));
+    if (!survey_) survey_ = TakeSurvey(network_, network_.root());
+    return *survey_;
+  }
+  void ForgetSurvey() { survey_.reset(); }
   // The user's functions that these instances reach, each once.
   std::vector<Body*> bodies(const ObjectIds& scopes) {
     std::vector<Body*> all;
     std::set<Body*> seen;
     for (const ObjectId scope : scopes) {
-      Survey survey = TakeSurvey(network_, instance(scope));
+      Survey survey = this->survey(scope);
       std::ranges::copy(survey.fixed, std::back_inserter(survey.bodies));
       for (Body* body : survey.bodies) {
         if (!body->path.empty() && !network_.IsFrameworkCode(*body) && seen.insert(body).second)
@@ -89,6 +96,7 @@ class Session {
  private:
   std::unique_ptr<Objects> objects_;
   Network network_;
+  std::optional<Survey> survey_;
   bool has_default_settings_ = false;
 };
 
@@ -111,6 +119,7 @@ void BeginEdit(Session& session) {
         "a C++ tree can be searched and drawn, but not edited; `irtool rewrite` applies the passes "
         "to its file");
   }
+  session.ForgetSurvey();
   (*session).Begin();
 }
 
@@ -175,13 +184,9 @@ void BindQuestions(py::class_<Session>& session) {
              return InstanceAt(*s, s.instance(scope), path).object;
            })
       .def("layer_calls",
-           [](Session& s, ObjectId scope) {
-             return IdsOf(LayerCalls(*s, TakeSurvey(*s, s.instance(scope))));
-           })
+           [](Session& s, ObjectId scope) { return IdsOf(LayerCalls(*s, s.survey(scope))); })
       .def("unsettled",
-           [](Session& s, ObjectId scope) {
-             return IdsOf(Unsettled(*s, TakeSurvey(*s, s.instance(scope))));
-           })
+           [](Session& s, ObjectId scope) { return IdsOf(Unsettled(*s, s.survey(scope))); })
       .def("stand_for_class", [](Session& s, ObjectId scope,
                                  const std::string& name) { s.instance(scope).defined_as = name; })
       .def("is_instance", [](Session& s, ObjectId object,
@@ -224,7 +229,11 @@ void BindQuestions(py::class_<Session>& session) {
 // Python puts each between `begin` and `end`.
 void BindEdits(py::class_<Session>& session) {
   session.def("begin", &BeginEdit)
-      .def("end", [](Session& s, bool keep) { (*s).End(keep); })
+      .def("end",
+           [](Session& s, bool keep) {
+             s.ForgetSurvey();
+             (*s).End(keep);
+           })
       .def("require_effective", [](Session& s) { RequireEffective(*s); })
       .def("insert", [](Session& s, size_t id, bool before,
                         const Draft& draft) { return Insert(*s, s.any(id), before, draft).id; })
@@ -262,7 +271,7 @@ void BindEdits(py::class_<Session>& session) {
 // this slot holds it, whether it is called, and what other code reads from it.
 py::list LayerRows(Session& session, ObjectId scope) {
   Network& network = *session;
-  const Survey survey = TakeSurvey(network, network.root());
+  const Survey survey = session.survey(network.root().object);
   std::set<ObjectId> called;
   for (const Item* call : LayerCalls(network, survey)) called.insert(ObjectOf(*call));
   std::map<ObjectId, int> counts;
@@ -291,7 +300,7 @@ void BindLayers(py::class_<Session>& session) {
            })
       .def("pairs",
            [](Session& s, const std::set<ObjectId>& firsts, const std::set<ObjectId>& seconds) {
-             return ExclusivePairs(*s, firsts, seconds);
+             return ExclusivePairs(*s, s.survey((*s).root().object), firsts, seconds);
            })
       .def("set_layer", [](Session& s, ObjectId scope, const std::string& path,
                            const Supplied& layer) { SetLayer(*s, s.instance(scope), path, layer); })

@@ -147,13 +147,12 @@ class Explorer {
   void NoteClassTest(const Visit& visit, const Referents& tested,
                      const std::vector<Referent>& classes) {
     for (const Referent& layer : tested.referents) {
-      const auto tells_it = [&](const Referent& each) {
+      for (const Referent& each : IsLayer(layer.object()) ? classes : std::vector<Referent>()) {
         const std::string& name = layers_.Describe(each.object()).name;
-        return !name.ends_with(".Module") && !name.ends_with(".Cell") &&
-               std::ranges::count(objects_.Lineage(layer.object()), name) > 0;
-      };
-      if (IsLayer(layer.object()) && std::ranges::any_of(classes, tells_it))
-        NoteRead(visit, {{layer}}, "__class__");
+        if (!name.ends_with(".Module") && !name.ends_with(".Cell") &&
+            std::ranges::count(objects_.Lineage(layer.object()), name) > 0)
+          NoteRead(visit, {{layer}}, "isinstance " + std::string(library::LastPart(name)));
+      }
     }
   }
 

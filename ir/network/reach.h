@@ -10,7 +10,8 @@
 namespace irtool::network {
 
 // What other code takes from each layer, besides calling it: "weight", or "weight.dtype" if it
-// looks only at that. A test of its type is "__class__", and indexing or iterating is "[]".
+// looks only at that. A test of its class is "isinstance Linear", one of its exact type
+// "__class__", and indexing or iterating "[]".
 using Reads = std::map<ObjectId, std::set<std::string>>;
 
 struct Reach {

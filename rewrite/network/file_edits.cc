@@ -114,17 +114,13 @@ void AddToInit(Editor& editor, NodeId class_definition, std::string_view method,
       tree, init, method.empty() ? std::set<std::string_view>() : CallersOf(tree, block, method));
   if (method.empty() && previous != tree.Last(tree.Last(init)))
     throw EditError(own + " may return before its end, where the layers would be changed");
-  std::vector<std::string> texts;
-  for (const std::string& each : statements) {
-    texts.push_back(Lines({Readdressed(each, "self", self)}, "", unit));
-    for (const std::string& name : FreeNamesOfLines(texts.back())) {
-      if (name != self && names.Own(name, init) != nullptr) {
-        throw EditError("`" + name + "` is a local variable of " + own + ", so `" +
-                        each.substr(0, each.find('\n')) + "` cannot stand there");
-      }
-    }
+  for (const std::string& name : FreeNamesOfLines(Lines(statements, "", unit))) {
+    if (name != "self" && name != self && names.Own(name, init) != nullptr)
+      throw EditError("`" + name + "` is a local variable of " + own +
+                      ", so no new line there can use it");
   }
-  for (const std::string& text : texts) {
+  for (const std::string& each : statements) {
+    const std::string text = Lines({Readdressed(each, "self", self)}, "", unit);
     const NodeId statement = python::ParseStatement(editor, text);
     python::InsertStatement(editor, tree.Last(init), previous, statement);
     previous = statement;

@@ -1,6 +1,6 @@
 """Applies each transform to real models, compares with the original, and reloads the saved result.
 
-    python tests/bench/transform_models.py mindcv|torchvision|timm|transformers [NAME...]
+    python tests/bench/transform_models.py mindcv|torchvision|timm|transformers [NAME...] [--only=A,B]
 
 `fold` also says how many pairs `torch.fx`'s fuser folds that irtool does not. For timm, set
 TIMM_FUSED_ATTN=0, so that its hand-written attention runs.
@@ -24,7 +24,7 @@ RANDOM = np.random.default_rng(0)
 
 def tensors(network):
     if hasattr(network, "modules"):
-        return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+        return network.state_dict(keep_vars=True)
     return dict(network.parameters_and_names())
 
 
@@ -111,7 +111,8 @@ def missed_beside_fx(network, folded):
         return {path for path in calls if hasattr(network.get_submodule(path), "running_var")}
 
     try:
-        return f", fx +{len(norms(symbolic_trace(network)) - norms(fuse(copy.deepcopy(network))) - set(folded))}"
+        theirs = norms(symbolic_trace(network)) - norms(fuse(copy.deepcopy(network)))
+        return f", fx +{len(theirs - set(folded))}"
     except Exception:
         return ", fx fails"
 
@@ -168,8 +169,9 @@ def attempt(label, network, inputs, expected, folder):
 
 def main():
     warnings.simplefilter("ignore")
-    models = sys.argv[1]
-    for name, build in SETS[models](sys.argv[2:]):
+    models, *names = (word for word in sys.argv[1:] if not word.startswith("--only="))
+    only = [word[7:].split(",") for word in sys.argv if word.startswith("--only=")]
+    for name, build in SETS[models](names):
         try:
             network, inputs = build()
             stir(network, lambda _: True)
@@ -177,7 +179,7 @@ def main():
         except Exception as error:
             print(f"{name:28} left out: {str(error)[:80]!r}", flush=True)
             continue
-        for label in TRANSFORMS:
+        for label in only[0] if only else TRANSFORMS:
             with tempfile.TemporaryDirectory() as scratch:
                 folder = Path(scratch, label)
                 try:

@@ -34,7 +34,7 @@ def test_weights_come_back_within_half_a_step(fw, group):
 
 
 def test_a_network_keeps_its_results_and_loses_its_floats(fw):
-    network = fw.with_body("return self.b(self.a(self.a(x)).relu())")
+    network = fw.with_body("return self.b(self.relu(self.a(self.a(x))))")
     before, tree = state_of(fw, network), SymbolTree.create(network)
     assert transforms.quantise_weights(tree).changed == ["a", "b"]
     assert not [key for key in state_of(fw, tree.get_network()) if key.endswith(".weight")]
@@ -46,7 +46,8 @@ def test_a_network_keeps_its_results_and_loses_its_floats(fw):
 
 
 def test_code_that_reads_the_weight_gets_floats(pt):
-    init = "self.block = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)\nself.b.weight = self.a.weight"
+    init = "self.block = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)\n"
+    init += "self.b.weight = self.a.weight"
     network = pt.with_body("return self.block(self.b(self.a(x))[None])", init)
     tree = SymbolTree.create(network)
     result = transforms.quantise_weights(tree)

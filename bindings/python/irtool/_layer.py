@@ -19,7 +19,8 @@ class Layer:
         is_shared: Another attribute, a plain list or a function holds it too.
         is_called: Some code calls it.
         reads: What other code takes from it, such as `"weight"`, or `"weight.dtype"` if it looks
-            only at that. A test of its type is `"__class__"`, and indexing or iterating is `"[]"`.
+            only at that. A test of its class is `"isinstance Linear"`, one of its exact type is
+            `"__class__"`, and indexing or iterating is `"[]"`.
     """
 
     path: str

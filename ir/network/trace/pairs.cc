@@ -17,6 +17,8 @@ namespace {
 struct Neighbours {
   std::map<ObjectId, std::set<ObjectId>> before;
   std::map<ObjectId, std::set<ObjectId>> after;
+  std::set<ObjectId>
+      watched;  // A result goes to a call that is made for its effect, as `print` is.
 
   ObjectId OnlyFeederOf(ObjectId second) {
     const ObjectId first = before[second].size() == 1 ? *before[second].begin() : kNoObject;
@@ -75,7 +77,13 @@ Neighbours InGraphView(Network& network, const Survey& survey) {
     if (inputs.empty() || !IsPlainCall(*call)) found.before[layer].insert(kNoObject);
     for (const Edge& edge : inputs) found.before[layer].insert(ObjectOf(*edge.from));
     if (!IsStoredPlainly(*call)) found.after[layer].insert(kNoObject);
-    for (const Edge& edge : UsersOf(network, *call)) found.after[layer].insert(ObjectOf(*edge.to));
+    for (const Edge& edge : UsersOf(network, *call)) {
+      found.after[layer].insert(ObjectOf(*edge.to));
+      const Tree& tree = edge.to->body->tree();
+      const bool is_for_effect = tree.Is(tree.StatementOf(edge.to->node), Kind::kExpr);
+      if (is_for_effect && !IsCallableLayer(network.layers().RoleOf(ObjectOf(*edge.to))))
+        found.watched.insert(layer);
+    }
   }
   return found;
 }
@@ -139,17 +147,18 @@ Neighbours InTraces(Network& network, const Survey& survey, const std::set<Objec
 
 }  // namespace
 
-std::map<ObjectId, ObjectId> ExclusivePairs(Network& network, const std::set<ObjectId>& firsts,
+std::map<ObjectId, ObjectId> ExclusivePairs(Network& network, const Survey& survey,
+                                            const std::set<ObjectId>& firsts,
                                             const std::set<ObjectId>& seconds) {
-  const Survey survey = TakeSurvey(network, network.root());
   std::map<ObjectId, ObjectId> pairs;
+  const Neighbours nearby = InGraphView(network, survey);
   const auto take = [&](Neighbours neighbours) {
     for (const ObjectId second : seconds) {
       const ObjectId first = neighbours.OnlyFeederOf(second);
-      if (firsts.contains(first)) pairs.emplace(second, first);
+      if (firsts.contains(first) && !nearby.watched.contains(first)) pairs.emplace(second, first);
     }
   };
-  take(InGraphView(network, survey));
+  take(nearby);
   if (pairs.size() < std::min(firsts.size(), seconds.size())) {
     std::set<ObjectId> layers = firsts;
     layers.insert(seconds.begin(), seconds.end());

@@ -4,13 +4,14 @@
 #include <map>
 #include <set>
 
-#include "ir/network/network.h"
+#include "ir/network/survey.h"
 
 namespace irtool::network {
 
 // For each of `seconds` that has one: the layer of `firsts` whose results are all that it is ever
 // given, and go nowhere else.
-std::map<ObjectId, ObjectId> ExclusivePairs(Network& network, const std::set<ObjectId>& firsts,
+std::map<ObjectId, ObjectId> ExclusivePairs(Network& network, const Survey& survey,
+                                            const std::set<ObjectId>& firsts,
                                             const std::set<ObjectId>& seconds);
 
 }  // namespace irtool::network

@@ -23,6 +23,17 @@ class {own}({base}):
 
 {model}.config_class = {own}
 '''
+# transformers makes every parameter trainable when it loads one.
+_FREEZING = """
+
+def load_and_freeze(cls, *args, **kwargs):
+    loaded = super({model}, cls).from_pretrained(*args, **kwargs)
+    train_only_adapters(loaded[0] if isinstance(loaded, tuple) else loaded)
+    return loaded
+
+
+{model}.from_pretrained = classmethod(load_and_freeze)
+"""
 
 
 def is_one(network: Any) -> bool:
@@ -56,6 +67,7 @@ def with_configuration(
         head, found, rest = text.decode().partition("\n\n\n")
         base = config.__name__
         head += f"\nfrom {config.__module__} import {base}"
+        rest += _FREEZING.format(model=model) if "    train_only_adapters(self)\n" in rest else ""
         files[path] = (
             head + found + rest + _CONFIGURATION.format(own=own, base=base, model=model)
         ).encode()

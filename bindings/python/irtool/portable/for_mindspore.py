@@ -1,6 +1,7 @@
 """What edits put into a MindSpore network."""
 
 import contextlib
+import copy
 import functools
 import math
 from typing import Any
@@ -19,14 +20,26 @@ def restore_names(network: nn.Cell, names: Any) -> None:
     parameters = dict(network.parameters_and_names())
     present = set(map(id, parameters.values()))
     kept = {id(each): name for _, each, name in names}
+    for path, cell in network.cells_and_names():
+        if "inserted_as" in vars(cell):
+            prefix = f"{path.rpartition('.')[0]}.{vars(cell).pop('inserted_as')}"
+            kept.update(
+                {id(each): f"{prefix}.{name}" for name, each in cell.parameters_and_names()}
+            )
     freed = {path: name for path, each, name in names if id(each) not in present}
+    taken = {name for key, name in kept.items() if key in present}
     for path, each in parameters.items():
-        each.name = kept.get(id(each)) or freed.get(path, path)
+        name = freed.get(path, path)
+        while name in taken and id(each) not in kept:  # A CellList renumbers its children.
+            name += "_"
+        each.name = kept.get(id(each), name)
+        taken.add(each.name)
 
 
 def insert_layer(container: nn.Cell, index: int, key: str, layer: nn.Cell) -> None:
     """The other children of a SequentialCell keep their keys."""
     if not hasattr(container, "cell_list"):
+        vars(layer)["inserted_as"] = key
         container.insert(index, layer)
         return
     layers = list(container._cells.items())
@@ -145,7 +158,7 @@ def fused_attention(
     return ops.matmul(weights.astype(value.dtype), value)
 
 
-class LoraLinear(nn.Cell):
+class LoraLinear(nn.Dense):
     """A linear layer, plus `lora_B @ lora_A`. `add_adapter` makes one."""
 
     def construct(self, x: ms.Tensor) -> ms.Tensor:
@@ -208,19 +221,36 @@ def same_dropout(cell: nn.Cell, masks: Any, is_repeat: bool) -> Any:
             statistic.set_data(value)
 
 
-def both_runs(cell: nn.Cell) -> Any:
+def run_recomputed(cell: nn.Cell, /, *args: Any, **kwargs: Any) -> Any:
+    """The backward pass runs the cell again, on the lists and dicts as they are now."""
+
+    def snapshot(value: Any) -> Any:
+        if type(value) is dict:
+            return {key: snapshot(item) for key, item in value.items()}
+        return type(value)(map(snapshot, value)) if type(value) in (list, tuple) else value
+
     masks: Any = []
-    return same_dropout(cell, masks, False), same_dropout(cell, masks, True)
+    kept, first = snapshot((args, kwargs)), [(args, kwargs)]
+
+    def run() -> Any:
+        with same_dropout(cell, masks, is_repeat=not first):
+            args, kwargs = first.pop() if first else snapshot(kept)
+            return cell.construct(*args, **kwargs)
+
+    # Stopping early can break MindSpore's record of the pass.
+    return ms.recompute(run, use_reentrant=False, early_stop=False)
 
 
 def recompute_activations(cell: nn.Cell) -> None:
-    # Stopping early can break MindSpore's record of the pass.
-    cell.recompute(
-        use_reentrant=False, early_stop=False, context_fn=functools.partial(both_runs, cell)
-    )
+    cell.recompute(use_reentrant=False)
+    vars(cell)["_recompute_cell"] = functools.partial(run_recomputed, cell)
+    for _, each in cell.cells_and_names():  # Graph mode must run these once.
+        for name in ("bn_train", "dropout"):
+            if isinstance(getattr(each, name, None), ops.Primitive):
+                setattr(each, name, copy.deepcopy(getattr(each, name)).recompute(False))
 
 
-class Int8Linear(nn.Cell):
+class Int8Linear(nn.Dense):
     """Computes `x @ ((int8_weight + offset) * scale) + bias`. `to_int8` makes one."""
 
     def construct(self, x: ms.Tensor) -> ms.Tensor:

@@ -127,7 +127,7 @@ def fused_attention(
     return F.scaled_dot_product_attention(query, key, value, bias, dropout, is_causal, scale=scale)
 
 
-class LoraLinear(nn.Module):
+class LoraLinear(nn.Linear):
     """A linear layer, plus `lora_B @ lora_A`. `add_adapter` makes one."""
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -143,6 +143,7 @@ def add_adapter(
     layer: nn.Module, rank: int, alpha: float, dropout: float = 0.0, is_transposed: bool = False
 ) -> nn.Module:
     outputs, inputs = (layer.weight.T if is_transposed else layer.weight).shape
+    layer.out_features, layer.in_features = outputs, inputs
     layer.lora_A = nn.Parameter(layer.weight.new_empty(rank, inputs))
     layer.lora_B = nn.Parameter(layer.weight.new_zeros(outputs, rank))
     nn.init.kaiming_uniform_(layer.lora_A, a=math.sqrt(5))
@@ -159,6 +160,8 @@ def merge_adapter(layer: nn.Module) -> nn.Module:
     layer.__class__ = layer.plain_class
     del layer.lora_A, layer.lora_B, layer.lora_scale, layer.lora_dropout
     del layer.is_transposed, layer.plain_class
+    if not isinstance(layer, nn.Linear):
+        del layer.in_features, layer.out_features
     return layer
 
 
@@ -220,7 +223,7 @@ def recompute_activations(layer: nn.Module) -> None:
     layer.forward = functools.partial(run_checkpointed, layer)
 
 
-class Int8Linear(nn.Module):
+class Int8Linear(nn.Linear):
     """Computes `x @ ((int8_weight + offset) * scale) + bias`. `to_int8` makes one."""
 
     @property
@@ -261,6 +264,7 @@ def to_int8(layer: nn.Module, group_size: int = 0, is_transposed: bool = False) 
     """There is a scale and an offset for each output, or for each `group_size` inputs of one."""
     dtype = layer.weight.dtype
     weight = (layer.weight if is_transposed else layer.weight.T).detach().float()
+    layer.in_features, layer.out_features = weight.shape
     del layer.weight
     layer.__class__, layer.is_transposed = Int8Linear, is_transposed
     layer.group = group_size if group_size < len(weight) else 0

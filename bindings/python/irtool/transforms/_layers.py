@@ -96,9 +96,15 @@ def why_not_convertible(layer: Layer) -> str:
 def values_read(layer: Layer, names: tuple[str, ...]) -> str:
     """Why the layer must stay, if other code reads one of those attributes."""
     read = sorted(layer.reads.intersection(names))
-    if "__class__" in read:
+    if read and read[0].startswith(("__class__", "isinstance")):
         return "other code tests its class"
     return f"other code reads its `{read[0]}`" if read else ""
+
+
+def class_tests(layer: Layer) -> tuple[str, ...]:
+    """The reads that a linear layer of another class would answer otherwise."""
+    kept = ("isinstance Linear", "isinstance Dense")
+    return ("__class__", *(x for x in layer.reads if x.startswith("isinstance") and x not in kept))
 
 
 def probe_of(layer: Any) -> Any:

@@ -48,7 +48,7 @@ def add_lora(
                     result.left[layer.path] = "it is no linear layer"
                 continue
             reason = _layers.why_not_convertible(layer)
-            reason = reason or _layers.values_read(layer, ("weight", "__class__"))
+            reason = reason or _layers.values_read(layer, ("weight", *_layers.class_tests(layer)))
             if reason or not layer.is_called:
                 result.left[layer.path] = reason or "nothing calls it"
                 continue

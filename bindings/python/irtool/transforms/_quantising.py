@@ -36,7 +36,10 @@ def quantise_weights(tree: SymbolTree, target: Any = None, *, group_size: int = 
                 continue
             # In PyTorch, `weight` still gives the floats.
             lost = [name for name in layer.reads if name.startswith("weight")]
-            needed = ("__class__", *(() if _layers.is_torch(layer.instance) else lost))
+            needed = (
+                *_layers.class_tests(layer),
+                *(() if _layers.is_torch(layer.instance) else lost),
+            )
             reason = _layers.why_not_convertible(layer) or _layers.values_read(layer, needed)
             if layer.path in tied:
                 reason = "its weight is tied to another layer's, which keeps the floats"

@@ -25,7 +25,15 @@ from irtool.transforms._attention.spellings import Kind, Side, Spellings, Step
 from irtool.transforms._attention.values import is_causal_mask, is_number
 
 _WIDEST = 100
-_TAKE_ANY_LAYOUT = ("transpose", "permute", "reshape", "flatten", "contiguous", "rearrange")
+_TAKE_ANY_LAYOUT = (
+    "swapaxes",
+    "transpose",
+    "permute",
+    "reshape",
+    "flatten",
+    "contiguous",
+    "rearrange",
+)
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant)
 
 
