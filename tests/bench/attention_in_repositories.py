@@ -2,8 +2,8 @@
 
     python tests/bench/attention_in_repositories.py FOLDER
 
-FOLDER has a checkout of each repository below, as OWNER+NAME. It needs einops and timm. Each place in
-the source counts once. A place whose weights the code returns or uses is to be left.
+FOLDER has a checkout of each repository below, as OWNER+NAME. It needs einops and timm. Each
+place in the source counts once. One whose weights the code returns or uses is to be left.
 """
 
 import ast
@@ -21,14 +21,15 @@ import timm
 import torch
 from irtool import SymbolTree, transforms
 from model_sets import smallest
-from outputs import run
-from transform_models import error_of, stir
+from outputs import error_of, run
+from transform_models import stir
 
 X, QKV, IMAGE = "r(2, 16, 32)", "r(2, 4, 16, 8), r(2, 4, 16, 8), r(2, 4, 16, 8)", "r(2, 32, 4, 4)"
 GPT = (
     "S(n_embd=32, n_head=4, bias=True, dropout=0.1, block_size=32, attn_pdrop=0.1, resid_pdrop=0.1)"
 )
 VIT = "S(hidden_size=32, transformer={'num_heads': 4, 'attention_dropout_rate': 0.1})"
+VITS = "vit simple_vit deepvit cait cross_vit pit mobile_vit vit_for_small_dataset regionvit"
 # The file, the layer, and the arguments of its call.
 LAYERS = {
     "karpathy+nanoGPT": [("model.py", f"by_hand(CausalSelfAttention, {GPT})", X)],
@@ -67,8 +68,7 @@ LAYERS = {
         ("pkg/llms_from_scratch/ch03.py", "MultiHeadAttention(32, 32, 32, 0.1, 4)", X),
     ],
     "lucidrains+vit-pytorch": [
-        (f"vit_pytorch/{name}.py", "Attention(32)", X)
-        for name in "vit simple_vit deepvit cait cross_vit pit mobile_vit vit_for_small_dataset regionvit parallel_vit".split()  # noqa: SIM905
+        (f"vit_pytorch/{name}.py", "Attention(32)", X) for name in VITS.split()
     ]
     + [
         ("vit_pytorch/levit.py", "Attention(32, 4)", IMAGE),

@@ -1,9 +1,10 @@
-"""Each transform's time or memory: before, after, and with its peer. It needs torchvision, peft and torchao.
+"""Each transform's time or memory: before, after, and with its peer.
 
     python tests/bench/compare_transforms.py [NANOGPT_FOLDER]
 
 Times are the least of several calls, taken in turn. The memory of training is that of the tensors
-which the backward pass keeps. It uses a GPU if there is one.
+which the backward pass keeps. It uses a GPU if there is one, and needs torchvision, peft and
+torchao.
 """
 
 import copy

@@ -34,3 +34,11 @@ def run(network, inputs):
         sys.modules["torch"].manual_seed(0)
     with sys.modules["torch"].no_grad() if is_torch else contextlib.nullcontext():
         return arrays(network(*inputs))
+
+
+def error_of(old, new):
+    """Relative to the largest value of each output."""
+    if [each.shape for each in old] != [each.shape for each in new]:
+        return np.inf
+    pairs = [(a.astype(float), b.astype(float)) for a, b in zip(old, new) if a.size]
+    return max((abs(a - b).max() / (abs(a).max() or 1) for a, b in pairs), default=0)

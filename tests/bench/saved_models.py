@@ -13,7 +13,7 @@ import warnings
 from pathlib import Path
 
 from model_sets import SETS
-from outputs import identical, run
+from outputs import error_of, run
 
 
 def write(tree, inputs, folder):
@@ -32,7 +32,7 @@ def _loader(models):
 
 
 def check(models, name, folders):
-    """For each folder, an empty text if it gives the very same outputs, and else what is wrong."""
+    """For each folder, an empty text if it gives the same outputs, and else what is wrong."""
     loader = _loader(models)
     print(json.dumps([name, *map(str, folders)]), file=loader.stdin, flush=True)
     return json.loads(loader.stdout.readline())
@@ -66,7 +66,9 @@ def _fault(models, name, folder):
     given, expected = pickle.loads((folder / "expected.pickle").read_bytes())
     try:
         network, inputs = _load(models, name, folder)
-        return "" if identical(run(network, given or inputs), expected) else "the outputs differ"
+        # Weights that are mapped from a file lie elsewhere in memory, which can change a rounding.
+        error = error_of(expected, run(network, given or inputs))
+        return "" if expected and error < 1e-5 else f"the outputs differ by {error}"
     except Exception as error:
         return f"{type(error).__name__}: {str(error)[:300]}"
 

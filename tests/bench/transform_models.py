@@ -1,7 +1,8 @@
 """Applies each transform to real models, compares with the original, and reloads the saved result.
 
-    python tests/bench/transform_models.py mindcv|torchvision|timm|transformers [NAME...] [--only=A,B]
+    python tests/bench/transform_models.py SET [NAME...] [--only=A,B]
 
+A SET is mindcv, torchvision, timm or transformers. The transforms are named as in TRANSFORMS.
 `fold` also says how many pairs `torch.fx`'s fuser folds that irtool does not. For timm, set
 TIMM_FUSED_ATTN=0, so that its hand-written attention runs.
 """
@@ -17,7 +18,7 @@ import numpy as np
 import saved_models
 from irtool import SymbolTree, transforms
 from model_sets import SETS
-from outputs import run
+from outputs import error_of, run
 
 RANDOM = np.random.default_rng(0)
 
@@ -45,14 +46,6 @@ def stir(network, wanted):
         values = array(tensor)
         if wanted(name) and values.dtype.kind == "f" and values.size and np.ptp(values) == 0:
             put(tensor, np.asarray(values + RANDOM.uniform(-0.1, 0.1, values.shape), values.dtype))
-
-
-def error_of(old, new):
-    """Relative to the largest value of each output."""
-    if [each.shape for each in old] != [each.shape for each in new]:
-        return np.inf
-    pairs = [(a.astype(float), b.astype(float)) for a, b in zip(old, new) if a.size]
-    return max((abs(a - b).max() / (abs(a).max() or 1) for a, b in pairs), default=0)
 
 
 def after_a_step(network, inputs):

@@ -74,6 +74,8 @@ class Writer:
         is_reshaped = "reshape" in trail.needs or bool(trail.of(Kind.RESHAPE))
         if keeps_steps and (is_reshaped or "shape" in trail.needs):
             self._seed = f"{self._function.spell(self._parts.zero_scores)}({query}, {key})"
+            # A helper's `view` needs the strides that a product has.
+            self._seed += ".contiguous()" * (self._is_torch and "reshape" in trail.needs)
         elif keeps_steps:
             self._seed = f"{_atom(query)}.new_zeros(())"
         if keeps_steps:
