@@ -1,5 +1,5 @@
 # The whole program is a library, so that `python -m irtool` runs the very same code.
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/(main|allocator)\\.cc$")
 irtool_add_objects(irtool_cli ${cli_sources})
 target_compile_definitions(irtool_cli PUBLIC IRTOOL_VERSION="${PROJECT_VERSION}")

@@ -4,7 +4,6 @@
 #include <deque>
 #include <functional>
 #include <numeric>
-#include <tuple>
 
 #include "ir/flow/syntax.h"
 #include "ir/operators/library.h"
@@ -184,14 +183,22 @@ class Driver {
     RemoveLeftovers(editor_, leftovers_);
     if (is_edited) outcome_.text = python::PrintVerified(tree_);
     std::ranges::stable_sort(outcome_.findings, {}, [](const Finding& finding) {
-      return std::tuple(finding.begin.line, finding.begin.column, finding.end.line,
-                        finding.end.column);
+      return std::pair(finding.span.begin, finding.span.end);
     });
     return std::move(outcome_);
   }
 
+  // Of the fixes that are allowed, only those are made.
+  void Restrict(std::function<bool(const Rule&, Span)> is_chosen) {
+    is_chosen_ = std::move(is_chosen);
+  }
+
   Outcome RunRounds() {
     Project project;
+    return RunRounds(project);
+  }
+
+  Outcome RunRounds(Project& project) {
     for (int round = 1; round <= kMaxRounds; ++round) {
       Register(project);
       Analysis analysis(project);
@@ -203,7 +210,12 @@ class Driver {
 
  private:
   bool IsWanted(const Proposal& proposal) const {
-    return proposal.fix && (proposal.fix->safety() == Safety::kSafe || options_.unsafe());
+    return proposal.fix && (proposal.fix->safety() == Safety::kSafe || options_.unsafe()) &&
+           IsChosen(proposal);
+  }
+
+  bool IsChosen(const Proposal& proposal) const {
+    return !is_chosen_ || is_chosen_(*proposal.rule, tree_.Anchor(proposal.node));
   }
 
   bool IsWithin(NodeId id) const {
@@ -293,6 +305,7 @@ class Driver {
     if (!editor_.IsAttached(proposal.node))
       return;  // The next round sees what has taken its place.
 
+    const bool is_chosen = IsChosen(proposal);
     const bool echoed = IsEchoed(proposal.node);
     editor_.Open(proposal.node);
     Editor::Transaction transaction(editor_);
@@ -311,7 +324,7 @@ class Driver {
       finding.notes.back().message.insert(
           0, std::string("proof by ") + kKinds[static_cast<int>(fix.proof->by)] + ": ");
     }
-    if (finding.fix == Safety::kUnsafe && !options_.unsafe()) return;
+    if (!is_chosen || (finding.fix == Safety::kUnsafe && !options_.unsafe())) return;
     transaction.Commit();
     finding.applied = true;
     outcome_.needs.Add(fix.package, fix.needs);
@@ -323,6 +336,7 @@ class Driver {
   const Options& options_;
   Batch& batch_;
   std::vector<NodeId> within_;
+  std::function<bool(const Rule&, Span)> is_chosen_;
   std::optional<Suppressions> suppressions_;
   Module* module_ = nullptr;
   Outcome outcome_;
@@ -359,6 +373,15 @@ Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
   Driver driver(tree, RealPath(path), options, batch, within);
   driver.Prepare(/*knows_obstacle=*/false);
   return driver.RunRounds();
+}
+
+Outcome RunPassesIn(Project& project, Tree& tree, const std::string& path, const Options& options,
+                    std::function<bool(const Rule&, Span)> is_chosen) {
+  Batch batch;
+  Driver driver(tree, path, options, batch);
+  driver.Restrict(std::move(is_chosen));
+  driver.Prepare(/*knows_obstacle=*/true);
+  return driver.RunRounds(project);
 }
 
 std::optional<Outcome> RunPassesAlone(Tree& tree, const std::string& path, const Summary& summary,

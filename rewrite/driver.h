@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -16,6 +17,7 @@
 
 namespace irtool {
 
+class Project;
 struct Batch;
 
 // The fixes for one package that need a later release than the result must run on.
@@ -44,6 +46,11 @@ struct Outcome {
 // With `within`, only what is inside those nodes is looked at.
 Outcome RunPasses(Tree& tree, const std::string& path, const Options& options,
                   const std::vector<NodeId>& within = {});
+
+// For a project that outlives the call, and must then forget the file. A fix is made only if
+// `is_chosen` takes its rule and place. Whatever keeps the file from moving must be in the options.
+Outcome RunPassesIn(Project& project, Tree& tree, const std::string& path, const Options& options,
+                    std::function<bool(const Rule&, Span)> is_chosen);
 
 // For one of many files: its outcome, if that has no edit and depends on no other file. The tree is
 // then spent either way.

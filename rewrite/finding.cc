@@ -26,13 +26,16 @@ Excerpt MakeExcerpt(int number, std::string_view line, size_t begin, size_t end)
 void Locate(Finding& finding, const Source& source, Span span) {
   finding.begin = source.PositionOf(span.begin);
   finding.end = source.PositionOf(span.end);
-  for (const int number : {finding.begin.line, finding.end.line}) {
+  finding.span = span;
+  const int first = source.LineOf(span.begin);
+  const int last = source.LineOf(span.end);
+  for (const int number : {first, last}) {
     const std::string_view line = source.Line(number);
     const auto start = static_cast<size_t>(line.data() - source.text().data());
-    const size_t begin =
-        number == finding.begin.line ? span.begin - start : line.find_first_not_of(" \t");
-    finding.excerpts.push_back(MakeExcerpt(number, line, begin, span.end - start));
-    if (finding.begin.line == finding.end.line) break;
+    const size_t begin = number == first ? span.begin - start : line.find_first_not_of(" \t");
+    finding.excerpts.push_back(
+        MakeExcerpt(source.PositionOfLine(number).line, line, begin, span.end - start));
+    if (first == last) break;
   }
 }
 

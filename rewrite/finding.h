@@ -46,6 +46,7 @@ struct Finding {
   Level level = Level::kOutdated;
   Position begin;
   Position end;  // Just past the last character.
+  Span span;
   std::string message;
   std::vector<Note> notes;
   std::optional<Safety> fix;

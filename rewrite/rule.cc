@@ -16,7 +16,7 @@ void Proposal::Doubt(Remark reason) {
 }
 
 std::string RuleContext::LineOf(NodeId id) const {
-  return "line " + std::to_string(tree().source().PositionOf(tree().Anchor(id).begin).line);
+  return tree().source().PositionOf(tree().Anchor(id).begin).InWords();
 }
 
 std::string RuleContext::Quote(NodeId id) const {

@@ -35,7 +35,7 @@ Suppressions::Suppressions(const Source& source, const std::vector<Span>& commen
     for (size_t at = 0; at != std::string_view::npos; at = comment.find_first_of(openers, at + 1)) {
       std::string_view rest = comment.substr(at + 1);
       if (!Consume(rest, kMarker) || !Consume(rest, "ignore")) continue;
-      const int line = source.PositionOf(span.begin).line;
+      const int line = source.LineOf(span.begin);
       if (Consume(rest, "[")) {
         for (const std::string_view selector : SplitList(rest.substr(0, rest.find(']')))) {
           if (!selector.empty()) by_line_.emplace(line, selector);
@@ -49,11 +49,11 @@ Suppressions::Suppressions(const Source& source, const std::vector<Span>& commen
 
 bool Suppressions::Silence(const Rule& rule, Span span) const {
   if (by_line_.empty()) return false;
-  return std::any_of(
-      by_line_.lower_bound(source_.PositionOf(span.begin).line),
-      by_line_.upper_bound(source_.PositionOf(span.end).line), [&](const auto& entry) {
-        return entry.second.empty() || entry.second == rule.name || rule.IsCoveredBy(entry.second);
-      });
+  return std::any_of(by_line_.lower_bound(source_.LineOf(span.begin)),
+                     by_line_.upper_bound(source_.LineOf(span.end)), [&](const auto& entry) {
+                       return entry.second.empty() || entry.second == rule.name ||
+                              rule.IsCoveredBy(entry.second);
+                     });
 }
 
 }  // namespace irtool

@@ -209,7 +209,8 @@ std::string ShapeText(const network::TensorShape& shape) {
 std::string PlaceOf(const Graph& graph, const Vertex& vertex) {
   if (vertex.file == kNowhere) return {};
   const std::string name = std::filesystem::path(graph.files[vertex.file].path).filename();
-  return Printable(name) + ":" + std::to_string(vertex.line);
+  const Position at = graph.files[vertex.file].PositionOf(vertex.line);
+  return InCell(Printable(name), at.cell) + ":" + std::to_string(at.line);
 }
 
 std::string Grouped(int64_t number) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ir/notebook/notebook.h"
 #include "ir/support/file.h"
 
 namespace irtool::network {
@@ -50,9 +51,12 @@ Fields ShapeFields(const network::TensorShape& shape) {
 }
 
 Fields RemarkFields(const network::Remark& remark) {
-  return {{"path", If(!remark.path.empty(), ShortPath(remark.path))},
-          {"line", If(remark.line > 0, remark.line)},
-          {"message", remark.text}};
+  const Position at = PositionIn(remark.path, remark.line);
+  Fields fields = {{"path", If(!remark.path.empty(), ShortPath(remark.path))},
+                   {"line", If(at.line > 0, at.line)},
+                   {"message", remark.text}};
+  if (at.cell > 0) fields["cell"] = at.cell;
+  return fields;
 }
 
 // One to a line, so that a stored graph compares well.
@@ -93,6 +97,10 @@ std::string ToJson(const Graph& graph) {
         {"hooks", vertex.hooks},
         {"unresolved", vertex.unresolved},
         {"lost_at", If(vertex.unresolved && !vertex.lost.empty(), vertex.lost)}};
+    if (vertex.file != kNowhere && vertex.line > 0 && IsNotebook(paths[vertex.file])) {
+      const Position at = graph.files[vertex.file].PositionOf(vertex.line);
+      node.update({{"line", at.line}, {"cell", at.cell}});
+    }
     if (!graph.compared.empty()) node["change"] = ChangeField(vertex.change);
     nodes.push_back(std::move(node));
   }

@@ -32,7 +32,7 @@ class Shown {
   }
   Span LineSpan(int number) const {
     const auto size = static_cast<uint32_t>(source_.text().size());
-    if (number > source_.PositionOf(size).line) return {size, size};
+    if (number > source_.LineOf(size)) return {size, size};
     const std::string_view line = source_.Line(number);
     const auto begin = static_cast<uint32_t>(line.data() - source_.text().data());
     return {begin, static_cast<uint32_t>(begin + line.size())};

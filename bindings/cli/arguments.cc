@@ -6,6 +6,7 @@
 #include <set>
 
 #include "bindings/cli/option_table.h"
+#include "ir/support/words.h"
 
 namespace irtool::cli {
 namespace {
@@ -124,7 +125,13 @@ void Validate(const Arguments& arguments) {
       if (operands.size() > 1) throw UsageError("`passes` explains one name at a time");
       break;
     case Command::kDevices:
-      if (!operands.empty()) throw UsageError("`devices` takes only options");
+    case Command::kServer:
+      if (!operands.empty())
+        throw UsageError("`" + std::string(NameOf(arguments.command)) + "` takes only options");
+      break;
+    case Command::kCompletion:
+      if (operands.size() != 1 || !Words(kShells).Contains(operands[0]))
+        throw UsageError("give one shell: bash or zsh");
       break;
     case Command::kRewrite:
     case Command::kCheck:

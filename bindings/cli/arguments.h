@@ -20,7 +20,9 @@ enum class Command : uint8_t {
   kRun,
   kVerify,
   kTransform,
-  kDevices
+  kDevices,
+  kServer,
+  kCompletion
 };
 
 struct Arguments {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "ir/cpp/helper.h"
+#include "ir/notebook/notebook.h"
 #include "ir/support/file.h"
 #include "rewrite/files/globs.h"
 
@@ -69,7 +70,7 @@ class Finder {
       for (const auto& [name, type] : entries) {
         const bool is_wanted = type == Type::kFolder
                                    ? !name.starts_with('.')
-                                   : name.ends_with(".py") || (takes_cpp && cpp::IsCppFile(name));
+                                   : IsPythonFile(name) || (takes_cpp && cpp::IsCppFile(name));
         std::string path = is_wanted ? PathIn(folder, name) : "";
         if (!is_wanted || type == Type::kOther || IsExcluded(path)) continue;
         std::string target;

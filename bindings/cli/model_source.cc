@@ -59,7 +59,7 @@ network::Graph TraceObjects(network::SourceObjects& objects, const std::string& 
 network::Graph TracePython(const ModelName& model, const Tracing& tracing) {
   interpreter::Installation installation({tracing.python, tracing.own_python});
   const std::string path =
-      model.where.ends_with(".py") ? model.where : FileOfModule(model.where, installation);
+      IsPythonFile(model.where) ? model.where : FileOfModule(model.where, installation);
   const auto read = [&tracing](const std::string& file) {
     if (tracing.passes == nullptr) return ReadSource(file);
     const std::optional<std::string> text =
@@ -102,7 +102,7 @@ network::Graph TraceCpp(const ModelName& model, const Tracing& tracing) {
 ModelName::ModelName(const std::string& named) {
   // A file's name may hold a colon too.
   const auto is_source = [](std::string_view path) {
-    return path.ends_with(".py") || cpp::IsCppFile(path);
+    return IsPythonFile(path) || cpp::IsCppFile(path);
   };
   size_t colon = named.find(':');
   while (colon != std::string::npos && !is_source(named.substr(0, colon)))
@@ -123,7 +123,7 @@ network::Graph TraceSource(const ModelName& model, const Tracing& tracing) {
     }
     const std::string ending = std::filesystem::path(model.where).extension();
     if (Words{".pt .pth .ckpt .safetensors .onnx .mindir"}.Contains(ending) ||
-        (ending != ".py" && model.where.find('/') != std::string::npos)) {
+        (!IsPythonFile(model.where) && model.where.find('/') != std::string::npos)) {
       throw InputError(
           "name the model's source: model.py, model.py:Net, package.module:Net, net.cpp:Net or a "
           "Hugging Face folder");
@@ -133,7 +133,7 @@ network::Graph TraceSource(const ModelName& model, const Tracing& tracing) {
     const Position at = error.position();
     const std::string place =
         at.line == 0 ? "" : ":" + std::to_string(at.line) + ":" + std::to_string(at.column);
-    throw InputError(model.where + place + ": " + error.what());
+    throw InputError(InCell(model.where, at.cell) + place + ": " + error.what());
   }
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr Text kPaths = "A PATH is a Python or C++ file, a folder, or `-` for standard input.\n";
+constexpr Text kPaths =
+    "A PATH is a Python or C++ file, a notebook, a folder, or `-` for standard input.\n";
 constexpr Text kModels =
     "A model is model.py, model.py:Net, 'model.py:Net(8)' or package.module:Net.\n";
 constexpr Text kDrawn =
@@ -37,6 +38,8 @@ constexpr CommandRow kCommands[] = {
     {Command::kTransform, "transform", "NAMES MODEL",
      "make a model faster, smaller or trainable in less memory", kTransforms},
     {Command::kDevices, "devices", "", "list the frameworks and their devices"},
+    {Command::kServer, "server", "", "answer an editor, by the Language Server Protocol"},
+    {Command::kCompletion, "completion", "bash|zsh", "print a script that completes commands"},
 };
 
 constexpr TransformRow kTransformRows[] = {
@@ -156,13 +159,14 @@ constexpr Commands kGraph = Only(Command::kGraph);
 constexpr Commands kDrawing = kGraph | Only(Command::kShow);
 constexpr Commands kModelling = kRunning | kDrawing;
 constexpr Commands kPassing = kWalking | kModelling;
+constexpr Commands kServer = Only(Command::kServer);
 constexpr Commands kEverywhere = std::numeric_limits<Commands>::max();
 
 constexpr OptionRow kOptions[] = {
     {'o', nullptr, "FILE", kDrawing, "write a .dot, .json, .svg, .png, .pdf or .html file",
      SetPicture},
     {0, "format", "FORMAT", kGraph, "without -o: dot (default), json, svg, png, pdf or html",
-     CheckPicture},
+     CheckPicture, "dot json svg png pdf html"},
     {0, "depth", "N|all", kDrawing, "unfold this many levels (default: what fits a page)",
      SetDepth},
     {0, "focus", "PATH", kDrawing, "draw one part, such as layer3.0"},
@@ -178,19 +182,22 @@ constexpr OptionRow kOptions[] = {
     {0, "weights", "FILE", kRunning | kTransform,
      "a .ckpt, .pt or .safetensors file, or the index of shards"},
     {0, "device", "DEVICE", kRunning | kTransform, "auto (default), cpu, gpu[:N] or ascend[:N]",
-     CheckDevice},
-    {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode},
+     CheckDevice, "auto cpu gpu ascend"},
+    {0, "mode", "MODE", kRunning, "eager or graph; for PyTorch, graph is torch.compile", CheckMode,
+     "eager graph"},
     {0, "seed", "N", kRunning | kTransform, "for weights, inputs and dropout (default 0)",
      CheckCount},
     {0, "timeout", "S", kModelling | kTransform, "give up after this many seconds", CheckSeconds},
-    {0, "python", "PATH", kModelling | kTransform | Only(Command::kDevices) | Only(Command::kCheck),
+    {0, "python", "PATH",
+     kModelling | kTransform | Only(Command::kDevices) | Only(Command::kCheck) | kServer,
      "the interpreter that has the framework"},
     {0, "train", "", kRun, "call it in training mode"},
     {0, "repeat", "N", kRun, "time this many calls after the first (default 5)", CheckCount},
     {'o', nullptr, "FILE", kRun, "write the outputs to a .npz file"},
     {0, "against", "REV", kVerify, "take OLD, with its project, from that git revision"},
     {0, "old-python", "PATH", kVerify, "run OLD there, as with an older framework"},
-    {0, "old-mode", "MODE", kVerify, "how OLD runs: eager (default) or graph", CheckMode},
+    {0, "old-mode", "MODE", kVerify, "how OLD runs: eager (default) or graph", CheckMode,
+     "eager graph"},
     {0, "rtol", "X", kVerify | kTransform, "the relative tolerance (default: by dtype)",
      CheckTolerance},
     {0, "atol", "X", kVerify | kTransform,
@@ -207,27 +214,29 @@ constexpr OptionRow kOptions[] = {
     {'o', nullptr, "FILE", kRewrite, "write the result of one input file there", SetSourceOutput},
     {0, "check", "", kRewrite, "write nothing; exit 1 if a file would change",
      [](Arguments& a, Text) { a.check = true; }},
-    {0, "pass", "A,B", kPassing, "run only these; each is a pass or a pass/rule",
+    {0, "pass", "A,B", kPassing | kServer, "run only these; each is a pass or a pass/rule",
      SetEach<&Options::Select>},
-    {0, "skip", "A,B", kPassing, "leave these out", SetEach<&Options::Skip>},
-    {0, "level", "LEVEL", kPassing, "the mildest to act on: breaks, differs or outdated (default)",
-     [](Arguments& a, Text value) { a.options.SetLevel(value); }},
+    {0, "skip", "A,B", kPassing | kServer, "leave these out", SetEach<&Options::Skip>},
+    {0, "level", "LEVEL", kPassing | kServer,
+     "the mildest to act on: breaks, differs or outdated (default)",
+     [](Arguments& a, Text value) { a.options.SetLevel(value); }, "breaks differs outdated"},
     {0, "unsafe", "", kPassing, "also apply fixes that are not known to keep behaviour",
      [](Arguments& a, Text) { a.options.AllowUnsafe(); }},
-    {0, "from", "PKG=VER", kPassing, "the release that the code was written for, as mindspore=2.0",
-     SetRelease<&Options::SetFrom>},
-    {0, "to", "PKG=VER", kPassing, "the oldest release that the result must run on",
+    {0, "from", "PKG=VER", kPassing | kServer,
+     "the release that the code was written for, as mindspore=2.0", SetRelease<&Options::SetFrom>},
+    {0, "to", "PKG=VER", kPassing | kServer, "the oldest release that the result must run on",
      SetRelease<&Options::SetTo>},
     {0, "retarget", "TARGET", kPassing,
      "move CUDA code to `any` device or `ascend`, or check it for `rocm`",
-     [](Arguments& a, Text value) { a.options.SetTarget(value); }},
+     [](Arguments& a, Text value) { a.options.SetTarget(value); }, "any ascend rocm"},
     {0, "match", "PATTERN", kPassing, "your own rule: $X is one value, $$$X the other arguments",
      [](Arguments& a, Text value) { a.match = value; }},
     {0, "replace", "TEXT", kPassing, "what to put in the place of each match",
      [](Arguments& a, Text value) { a.replace = value; }},
-    {0, "format", "FORMAT", kWalking, "text (default), json, sarif or github", SetFormat},
+    {0, "format", "FORMAT", kWalking, "text (default), json, sarif or github", SetFormat,
+     "text json sarif github"},
     {0, "format", "FORMAT", (kModelling & ~kGraph) | Only(Command::kDevices),
-     "text (default) or json", SetFormat},
+     "text (default) or json", SetFormat, "text json"},
     {0, "exclude", "GLOB", kWalking, "leave out files and folders that match",
      [](Arguments& a, Text value) { a.excludes.emplace_back(value); }},
     {0, "no-gitignore", "", kWalking, "also take what git ignores in folders"},

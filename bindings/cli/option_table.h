@@ -16,6 +16,8 @@ struct CommandRow {
   std::string_view details;
 };
 
+inline constexpr std::string_view kShells = "bash zsh";
+
 using Commands = uint16_t;  // A bit for each.
 constexpr Commands Only(Command command) { return 1U << static_cast<unsigned>(command); }
 
@@ -27,6 +29,7 @@ struct OptionRow {
   std::string_view help;
   // Takes the value in, or only checks one that Python reads. May be null.
   void (*apply)(Arguments&, std::string_view value);
+  std::string_view choices;  // For completion, with spaces between them.
 
   bool BelongsTo(Command command) const { return (commands & Only(command)) != 0; }
 };

@@ -3,9 +3,11 @@
 #include <csignal>
 
 #include "bindings/cli/arguments.h"
+#include "bindings/cli/completion.h"
 #include "bindings/cli/console.h"
 #include "bindings/cli/draw_command.h"
 #include "bindings/cli/rewrite_command.h"
+#include "bindings/cli/server/server.h"
 #include "bindings/cli/shape_check.h"
 #include "rewrite/report/reference.h"
 
@@ -20,6 +22,10 @@ int Dispatch(const Arguments& arguments, const std::string& python,
     PrintResult("irtool " IRTOOL_VERSION "\n");
   } else if (arguments.command == Command::kPasses) {
     PrintResult(arguments.operands.empty() ? ListPasses() : Explain(arguments.operands[0]));
+  } else if (arguments.command == Command::kCompletion) {
+    PrintResult(CompletionScript(arguments.operands[0]));
+  } else if (arguments.command == Command::kServer) {
+    return server::Serve(arguments, python);
   } else if (arguments.command == Command::kCheck && arguments.Has("shape")) {
     return CheckCall(arguments, python);
   } else if (arguments.command == Command::kRewrite || arguments.command == Command::kCheck) {

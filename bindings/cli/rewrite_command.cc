@@ -294,9 +294,8 @@ class Run {
     const std::string& path = reports_[index].path = inputs_[index].path;
     if (!inputs_[index].problem.empty()) throw InputError(inputs_[index].problem);
     if (cpp::IsCppFile(path)) return std::nullopt;
-    if (path.ends_with(".c") || path.ends_with(".ipynb"))
-      throw InputError("irtool reads Python, C++ and CUDA source files only");
-    return Source::FromBytes(is_filter_ ? ReadDescriptor(STDIN_FILENO) : ReadFile(path));
+    if (path.ends_with(".c")) throw InputError("irtool reads Python, notebooks, C++ and CUDA only");
+    return is_filter_ ? Source::FromBytes(ReadDescriptor(STDIN_FILENO)) : ReadSource(path);
   }
 
   void Report(size_t index, const Source& source, Outcome outcome) {
@@ -304,8 +303,18 @@ class Run {
     report.outcome = std::move(outcome);
     const std::optional<std::string> text = std::exchange(report.outcome.text, std::nullopt);
     report.changed = text.has_value();
+    const Container* notebook = source.container();
+    if (notebook != nullptr) {
+      for (const auto& [position, message] : notebook->remarks)
+        report.outcome.remarks.push_back({position, message});
+    }
     if (is_check_) {
       Unapply(report);
+    } else if (text && notebook != nullptr && prints_edits_) {
+      for (const auto& [cell, before, after] : notebook->ChangesTo(*text)) {
+        contents_[index].diff +=
+            UnifiedDiff(InCell(PathForDiff(inputs_[index]), cell), before + "\n", after + "\n");
+      }
     } else if (text || is_filter_ || arguments_.output) {
       std::string before = source.Bytes();
       std::string after = text ? source.Encode(*text) : before;

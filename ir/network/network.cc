@@ -47,7 +47,7 @@ std::vector<NodeId> FunctionsAt(Module& file, int line, bool are_lambdas) {
 
 std::string Where(const std::string& path, int line) {
   if (path.empty()) return "";
-  return std::filesystem::path(path).filename().string() + ", line " + std::to_string(line);
+  return std::filesystem::path(path).filename().string() + ", " + PositionIn(path, line).InWords();
 }
 
 std::string LinesOf(const Tree& file, NodeId definition) {

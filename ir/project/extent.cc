@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "ir/notebook/notebook.h"
 #include "ir/python/characters.h"
 #include "ir/support/words.h"
 
@@ -132,7 +133,7 @@ void Extent::Walk(const std::string& top, const Listings* known) {
     if (folder != top && (has("pyvenv.cfg") || has("conda-meta"))) continue;
     if (std::ranges::any_of(entries, IsSignOfTop)) tops.insert(folder);
     for (const auto& [name, type] : entries) {
-      const bool is_code = name.ends_with(".py") || name.ends_with(".ipynb");
+      const bool is_code = IsPythonFile(name);
       if (type == Type::kFile && (is_code || IsScript(folder, name, entries.size()))) {
         files.push_back(PathIn(folder, name));
       } else if (type == Type::kFolder) {

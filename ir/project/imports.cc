@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/notebook/notebook.h"
 #include "ir/operators/library.h"
 #include "ir/support/file.h"
 
@@ -9,6 +10,7 @@ namespace irtool {
 
 std::string StemOf(const std::string& path) {
   if (path.ends_with("/__init__.py")) return FolderOf(path);
+  if (IsNotebook(path)) return path;  // No import finds it, and a module may have its name.
   const size_t dot = path.rfind('.');
   return dot != path.npos && dot > path.rfind('/') + 1 ? path.substr(0, dot) : path;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "ir/operators/library.h"
 #include "ir/project/imports.h"
@@ -63,6 +64,18 @@ Index::Index(const std::vector<std::string>& folders, std::vector<File> known, u
   Connect();
 }
 
+bool Index::Replace(const std::string& path, Summary summary) {
+  const auto file = std::ranges::lower_bound(files_, path, {}, &File::path);
+  const auto links = [](const Summary& each) {
+    return std::tie(each.imports, each.edits_path, each.prepends_path);
+  };
+  if (Find(path) == nullptr || links(file->summary) != links(summary)) return false;
+  file->summary = std::move(summary);
+  has_methods_ = std::make_unique<std::once_flag>();
+  methods_.clear();
+  return true;
+}
+
 void Index::AddStems(const File& file) {
   if (!file.path.ends_with(".py")) return;
   const File* module = &file;
@@ -94,7 +107,7 @@ std::span<const Index::File> Index::Under(const std::string& folder) const {
 }
 
 const Index::File* Index::WithMethod(const File& near, std::string_view name) const {
-  std::call_once(has_methods_, [&] {
+  std::call_once(*has_methods_, [&] {
     for (const File& file : files_) {
       for (const uint32_t key : file.summary.keys) {
         if (MentionOf(key) == Mention::kMethod) methods_.emplace_back(key, &file);

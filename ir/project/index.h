@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -15,7 +16,7 @@
 
 namespace irtool {
 
-// It does not change once it is made, so threads share it.
+// Threads share it, as long as none calls Replace.
 class Index {
  public:
   struct File {
@@ -35,6 +36,9 @@ class Index {
   // Of the projects around `folders`. The files in `known` are not read again.
   Index(const std::vector<std::string>& folders, std::vector<File> known, unsigned jobs = 1,
         const Listings* listings = nullptr);
+
+  // For a file that was edited. False if its imports differ, which takes a new index.
+  bool Replace(const std::string& path, Summary summary);
 
   std::span<const File> files() const { return files_; }  // Sorted by path.
   const File* Find(const std::string& path) const;
@@ -77,7 +81,7 @@ class Index {
   std::unordered_map<std::string_view, std::vector<const std::string*>> stems_by_name_;
   std::set<std::string> steered_folders_;
   std::vector<std::vector<const File*>> programs_;
-  mutable std::once_flag has_methods_;
+  std::unique_ptr<std::once_flag> has_methods_ = std::make_unique<std::once_flag>();
   mutable std::vector<std::pair<uint32_t, const File*>> methods_;  // Sorted.
 };
 

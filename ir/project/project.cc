@@ -88,13 +88,25 @@ Module& Project::Borrow(const std::string& path, const Tree& tree) {
   return *file.module;
 }
 
+void Project::Forget(const std::string& path) {
+  files_.erase(StemOf(path));
+  entries_.clear();
+  mentions_.clear();
+  searches_.clear();
+  is_mentioned_.clear();
+  star_claims_.clear();
+  methods_.clear();
+  summaries_.clear();
+  wide_searches_ = 0;
+}
+
 Module* Project::Load(const std::string& stem) {
   File& file = files_[index_ != nullptr ? index_->Real(stem) : stem];
   if (file.is_tried) return file.module.get();
   if (is_of_one_file_) throw NeedsOtherFiles();
   file.is_tried = true;
   std::string path = index_ != nullptr ? index_->Real(stem) : stem;
-  path += IsFile(path + "/__init__.py") ? "/__init__.py" : ".py";
+  if (!IsNotebook(path)) path += IsFile(path + "/__init__.py") ? "/__init__.py" : ".py";
   if (!IsFile(path)) return nullptr;
   try {
     file.tree = python::Parse(read(path));

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "ir/flow/module.h"
+#include "ir/notebook/notebook.h"
 #include "ir/project/imports.h"
 #include "ir/project/index.h"
 
@@ -44,6 +45,8 @@ class Project {
   Module& Add(const std::string& path, std::unique_ptr<Tree> tree);
   // Likewise, in the place of what it had for that path. The tree must outlive its module.
   Module& Borrow(const std::string& path, const Tree& tree);
+  // The file will be read again when it is needed, and what was found with it is dropped.
+  void Forget(const std::string& path);
   // Most files need no other. After this, the project throws NeedsOtherFiles as soon as one does.
   Module& BorrowAlone(const std::string& path, const Tree& tree, const Summary& summary);
   struct NeedsOtherFiles {};

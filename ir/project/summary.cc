@@ -6,6 +6,7 @@
 #include "ir/flow/names.h"
 #include "ir/flow/reflection.h"
 #include "ir/flow/syntax.h"
+#include "ir/notebook/notebook.h"
 #include "ir/operators/library.h"
 #include "ir/python/characters.h"
 #include "ir/python/parser.h"
@@ -256,7 +257,18 @@ bool IsOwnAttribute(const Tree& tree, NodeId attribute) {
   return false;
 }
 
-Summary Summary::Of(const Tree& tree) { return Summariser(tree).Run(); }
+Summary Summary::Of(const Tree& tree) {
+  Summary summary = Summariser(tree).Run();
+  const Container* notebook = tree.source().container();
+  if (notebook == nullptr || notebook->hidden.empty()) return summary;
+  Summary words = OfWords(notebook->hidden + tree.source().text());
+  std::ranges::copy(summary.imports, std::back_inserter(words.imports));
+  std::ranges::copy(summary.keys, std::back_inserter(words.keys));
+  std::ranges::sort(words.keys);
+  words.has_star = summary.has_star;
+  words.has_library_star = summary.has_library_star;
+  return words;
+}
 
 Summary Summary::OfWords(std::string_view text) {
   Summary summary{.bytes = text.size(),
@@ -267,7 +279,7 @@ Summary Summary::OfWords(std::string_view text) {
   std::string_view previous;
   bool is_import = false;
   for (size_t at = 0, end = 0; at < text.size(); at = std::max(end, at + 1)) {
-    // A notebook spells its line breaks.
+    // A notebook that cannot be read spells its line breaks.
     if (IsLineBreak(text[at]) || text.substr(at).starts_with("\\n"))
       is_import = false, from.clear();
     if (text[at] == '\\') ++at;
@@ -303,7 +315,7 @@ Summary Summary::At(const std::string& path) {
   std::string bytes;
   try {
     bytes = ReadFile(path);
-    if (!path.ends_with(".ipynb")) return Of(*python::Parse(Source::FromBytes(bytes)));
+    return Of(*python::Parse(IsNotebook(path) ? ReadSource(path) : Source::FromBytes(bytes)));
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its words are all there is.
   }
   return OfWords(bytes);

@@ -53,10 +53,10 @@ struct Summary {
   bool has_library_star = false;
   bool edits_path = false;     // It names `sys.path`.
   bool prepends_path = false;  // What it puts there may come before its own folder.
-  bool is_opaque = false;      // It has no tree, so it may do anything with the words in it.
+  bool is_opaque = false;  // Its tree lacks some of it, so it may do anything with the words in it.
 
   static Summary Of(const Tree& tree);
-  // For a notebook, or a file that does not parse.
+  // For a file that does not parse.
   static Summary OfWords(std::string_view text);
   // Reads the file.
   static Summary At(const std::string& path);

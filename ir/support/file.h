@@ -14,7 +14,6 @@ namespace irtool {
 // Both throw InputError. They stop one byte past kMaxSourceBytes, which a Source then refuses.
 std::string ReadFile(const std::string& path);
 std::string ReadDescriptor(int descriptor);
-inline Source ReadSource(const std::string& path) { return Source::FromBytes(ReadFile(path)); }
 
 struct FolderEntry {
   enum class Type : uint8_t { kFile, kFolder, kLink, kOther };

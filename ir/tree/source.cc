@@ -1,6 +1,7 @@
 #include "ir/tree/source.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -35,7 +36,11 @@ std::string OtherThanAscii(std::string_view text) {
 
 }  // namespace
 
-Source Source::FromText(std::string text) {
+std::string Position::InWords() const {
+  return (cell > 0 ? "cell " + std::to_string(cell) + ", line " : "line ") + std::to_string(line);
+}
+
+Source Source::FromText(std::string text, std::shared_ptr<const Container> container) {
   if (text.size() > kMaxSourceBytes) {
     throw InputError("larger than the limit of " + std::to_string(kMaxSourceBytes >> 20) + " MiB");
   }
@@ -43,6 +48,7 @@ Source Source::FromText(std::string text) {
   source.has_bom_ = text.starts_with(kBom);
   if (source.has_bom_) text.erase(0, kBom.size());
   source.text_ = std::move(text);
+  source.container_ = std::move(container);
   return source;
 }
 
@@ -88,7 +94,13 @@ std::string_view Source::newline() const {
   return at == text.size() ? "\n" : text.substr(at, SkipLineBreak(text, at) - at);
 }
 
+std::string Source::Bytes() const {
+  if (container_ != nullptr) return container_->Bytes();
+  return encoding_.empty() ? Encode(text_) : foreign_bytes_;
+}
+
 std::string Source::Encode(std::string_view text) const {
+  if (container_ != nullptr) return container_->Encode(text);
   if (encoding_.empty()) return std::string(has_bom_ ? kBom : "").append(text);
   std::optional<Conversion> encoded = Convert(text, kUtf8, encoding_);
   // Some encodings have two spellings of one character, and iconv writes only one.
@@ -119,8 +131,17 @@ int Source::LineOf(uint32_t offset) const {
 Position Source::PositionOf(uint32_t offset) const {
   offset = std::min(offset, static_cast<uint32_t>(text_.size()));
   const auto next_line = std::ranges::upper_bound(LineStarts(), offset);
-  return {static_cast<int>(next_line - LineStarts().begin()),
-          static_cast<int>(CharactersBefore(offset) - CharactersBefore(next_line[-1])) + 1};
+  Position position = PositionOfLine(static_cast<int>(next_line - LineStarts().begin()));
+  position.column += static_cast<int>(CharactersBefore(offset) - CharactersBefore(next_line[-1]));
+  return position;
+}
+
+Position Source::PositionOfLine(int number) const {
+  if (!text_.starts_with(kCellMark)) return {number, 1};
+  int head = std::clamp(number, 1, static_cast<int>(LineStarts().size()));
+  while (!Line(head).starts_with(kCellMark)) --head;
+  const std::string cell(Line(head).substr(kCellMark.size()));
+  return {std::max(number - head, 1), 1, static_cast<int>(std::strtol(cell.c_str(), nullptr, 10))};
 }
 
 // Counts are kept for each block, so that many places in one long line cost little.
@@ -151,7 +172,7 @@ std::string_view Source::Line(int number) const {
 
 InputError Source::ErrorAt(uint32_t offset, const std::string& message) const {
   const Position position = PositionOf(offset);
-  return InputError(message, position, std::string(Line(position.line)));
+  return InputError(message, position, std::string(Line(LineOf(offset))));
 }
 
 }  // namespace irtool

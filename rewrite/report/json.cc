@@ -9,7 +9,9 @@ using Json = nlohmann::ordered_json;
 
 Json Located(const std::string& path, Position position) {
   if (position.line == 0) return {{"path", path}, {"line", nullptr}, {"column", nullptr}};
-  return {{"path", path}, {"line", position.line}, {"column", position.column}};
+  Json json = {{"path", path}, {"line", position.line}, {"column", position.column}};
+  if (position.cell > 0) json["cell"] = position.cell;
+  return json;
 }
 
 Json Message(const std::string& path, Position position, std::string_view message) {

@@ -21,6 +21,7 @@ struct FileReport {
 std::string JsonReport(std::span<const FileReport> files);
 std::string SarifReport(std::span<const FileReport> files, std::string_view version);
 std::string GitHubReport(std::span<const FileReport> files);
+std::string EscapedForUri(std::string_view path);
 
 // Nearly every MindSpore script has harmless findings about `set_context`. In a run over several
 // files, the text only counts them, unless the user names passes.

@@ -22,11 +22,10 @@ std::string Escaped(std::string_view text, bool (*is_plain)(unsigned char)) {
 }
 
 nlohmann::ordered_json SarifLocation(const std::string& path, Position begin, Position end = {}) {
-  const std::string uri = Escaped(path, [](unsigned char c) {
-    return c < 0x80 && (std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-');
-  });
+  const std::string uri = EscapedForUri(path);
   nlohmann::ordered_json place = {
       {"artifactLocation", {{"uri", (path.starts_with('/') ? "file://" : "") + uri}}}};
+  if (begin.cell > 0) return {{"physicalLocation", place}};
   if (begin.line > 0) place["region"] = {{"startLine", begin.line}, {"startColumn", begin.column}};
   if (end.line > 0) place["region"].update({{"endLine", end.line}, {"endColumn", end.column}});
   return {{"physicalLocation", place}};
@@ -46,7 +45,11 @@ nlohmann::ordered_json SarifRule(const std::string& id) {
           {"help", {{"text", help.substr(begin)}, {"markdown", help}}}};
 }
 
-std::string WithAdvice(const Finding& finding) { return finding.message + "\n" + finding.advice; }
+// These tools count the lines of a notebook's JSON, so its places are given in words.
+std::string WithAdvice(const Finding& finding) {
+  const std::string place = finding.begin.cell > 0 ? finding.begin.InWords() + ": " : "";
+  return place + finding.message + "\n" + finding.advice;
+}
 
 std::string Command(std::string_view kind, const std::string& path, Position begin,
                     const std::string& title, const std::string& message) {
@@ -56,13 +59,19 @@ std::string Command(std::string_view kind, const std::string& path, Position beg
   };
   std::string line =
       "::" + std::string(kind) + " title=" + property(title) + ",file=" + property(path);
-  if (begin.line > 0)
+  if (begin.line > 0 && begin.cell == 0)
     line += ",line=" + std::to_string(begin.line) + ",col=" + std::to_string(begin.column);
   return line + "::" + Escaped(message, [](unsigned char c) { return c >= ' ' && c != '%'; }) +
          "\n";
 }
 
 }  // namespace
+
+std::string EscapedForUri(std::string_view path) {
+  return Escaped(path, [](unsigned char c) {
+    return c < 0x80 && (std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-');
+  });
+}
 
 std::string SarifReport(std::span<const FileReport> files, std::string_view version) {
   using nlohmann::ordered_json;

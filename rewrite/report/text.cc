@@ -20,7 +20,8 @@ constexpr std::string_view kGreen = "32";
 
 std::string Location(const std::string& path, Position position) {
   if (position.line == 0) return path + ":";
-  return path + ":" + std::to_string(position.line) + ":" + std::to_string(position.column) + ":";
+  return InCell(path, position.cell) + ":" + std::to_string(position.line) + ":" +
+         std::to_string(position.column) + ":";
 }
 
 // As many of `mark` as `text` is wide, with its tabs kept. East Asian characters, whose UTF-8
@@ -180,11 +181,12 @@ std::string TextReport::Of(const std::string& path, const Finding& finding) cons
   text.append(Printable(finding.message)).append("\n");
   for (const Excerpt& excerpt : finding.excerpts) text += Show(excerpt);
   for (const Note& note : finding.notes) {
-    const bool is_here = note.path.empty() && note.position.line == finding.begin.line;
+    const bool is_here = note.path.empty() && note.position.line == finding.begin.line &&
+                         note.position.cell == finding.begin.cell;
     if (is_here && finding.message.ends_with(note.message)) continue;
     text.append(is_here ? "  note: "
                         : "  note (" + Printable(note.path.empty() ? "" : note.path + ", ") +
-                              "line " + std::to_string(note.position.line) + "): ");
+                              note.position.InWords() + "): ");
     text.append(Printable(note.message)).append("\n");
   }
   const std::string label =

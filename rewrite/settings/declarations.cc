@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/flow/syntax.h"
+#include "ir/notebook/notebook.h"
 #include "ir/python/parser.h"
 #include "ir/support/file.h"
 #include "ir/support/text.h"

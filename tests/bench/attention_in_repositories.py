@@ -29,7 +29,7 @@ GPT = (
     "S(n_embd=32, n_head=4, bias=True, dropout=0.1, block_size=32, attn_pdrop=0.1, resid_pdrop=0.1)"
 )
 VIT = "S(hidden_size=32, transformer={'num_heads': 4, 'attention_dropout_rate': 0.1})"
-VITS = "vit simple_vit deepvit cait cross_vit pit mobile_vit vit_for_small_dataset regionvit"
+VITS = "vit simple_vit deepvit cait cross_vit pit regionvit"
 # The file, the layer, and the arguments of its call.
 LAYERS = {
     "karpathy+nanoGPT": [("model.py", f"by_hand(CausalSelfAttention, {GPT})", X)],
@@ -71,6 +71,7 @@ LAYERS = {
         (f"vit_pytorch/{name}.py", "Attention(32)", X) for name in VITS.split()
     ]
     + [
+        ("vit_pytorch/vit_for_small_dataset.py", "LSA(32)", X),
         ("vit_pytorch/levit.py", "Attention(32, 4)", IMAGE),
         ("vit_pytorch/nest.py", "Attention(32)", IMAGE),
     ],

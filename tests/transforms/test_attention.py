@@ -130,6 +130,9 @@ def test_a_causal_mask_reaches_the_kernel(pt):
     with torch.profiler.profile() as profile, torch.no_grad():
         tree.get_network()(*map(torch.tensor, QKV), None)
     assert any("flash" in event.name for event in profile.events())
+    tree.get_network().tril.fill_(1)
+    with pytest.raises(RuntimeError, match="no longer the causal"):
+        tree.get_network()(*map(torch.tensor, QKV), None)
 
 
 def test_it_compiles_in_graph_mode(mind):

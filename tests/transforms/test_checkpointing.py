@@ -95,11 +95,36 @@ def test_copies_run_their_own_layers(pt):
         assert len(step(pt, each)) == len(step(pt, new))
 
 
+def test_attributes_are_as_the_first_run_found_them(fw):
+    first = "self.count += 1; self.seen.append(1); x = x * (self.count + len(self.seen))"
+    compare(fw, "self.count, self.seen = 0, []", first)
+
+
+def test_weights_that_were_given_for_one_call(pt):
+    network = pt.train(pt.prepared(pt.build(NET.format(init="self.drop.p = 0.0", first=""))))
+    tree = SymbolTree.create(network)
+    transforms.checkpoint_activations(tree)
+    given = {name: each * 2 for name, each in network.named_parameters()}
+    results = [
+        torch.func.functional_call(each, given, pt.tensor(X))
+        for each in (network, tree.get_network())
+    ]
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.sum(), list(given.values())) for each in results)
+    )
+
+
 @pytest.mark.parametrize(
-    ("first", "reason"), [("x = x * random.random()", "not repeat"), ("self.count += 1", "state")]
+    ("first", "reason"),
+    [
+        ("x = x * random.random()", "not repeat"),
+        ("x = x * ops.rand(4, generator=None)", "not repeat"),
+        ("self.fc.weight.data.mul_(0.5)", "state"),
+        ("self.fc.bias[0] = 1", "state"),
+    ],
 )
 def test_what_cannot_run_twice_is_left(fw, first, reason):
-    tree = SymbolTree.create(fw.build(NET.format(init="self.count = 0", first=first)))
+    tree = SymbolTree.create(fw.build(NET.format(init="", first=first)))
     with pytest.warns(UserWarning, match=reason):
         assert not transforms.checkpoint_activations(tree)
 

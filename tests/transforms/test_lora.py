@@ -116,3 +116,37 @@ def test_a_failure_leaves_the_tree_as_it_was(pt):
     with pytest.raises(irtool.Error, match="edits of its own"):
         transforms.add_lora(tree)
     assert tree.diff() == before
+
+
+def test_a_new_head_gets_an_adapter_and_is_merged(fw):
+    tree = SymbolTree.create(fw.with_body(BODY, STACK))
+    tree.set_layer("b", "nn.Linear(4, 4)" if fw.is_torch else "nn.Dense(4, 4)")
+    transforms.add_lora(tree)
+    transforms.merge_lora(tree)
+    assert_reloads(fw, tree)
+
+
+def test_adapters_in_a_list_that_was_renumbered(fw):
+    body = "for each in self.stack: x = each(x)\nreturn x"
+    stack = "self.stack = nn.CellList([nn.Dense(4, 4), nn.Dense(4, 4)])"
+    tree = SymbolTree.create(fw.with_body(body, stack))
+    (node,) = tree.find(path="stack.0")
+    new = irtool.Node.create_call_cell(fw.Dense(4, 4), node.get_targets(), node.get_args())
+    tree.insert(tree.before(node), new)
+    transforms.add_lora(tree, "stack.*")
+    train(fw, tree.get_network())
+    assert_reloads(fw, tree)
+
+
+def test_training_counts_after_a_cast(pt):
+    tree = SymbolTree.create(
+        pt.with_body("return self.bn(self.b(self.a(x)))", "self.bn = nn.BatchNorm1d(4)")
+    )
+    transforms.add_lora(tree, "a")
+    new, x = tree.get_network().double().train(), torch.randn(8, 4).double()
+    new.b.weight.data += 1
+    new(x)
+    expected = new.eval()(x)
+    del new
+    transforms.merge_lora(tree)
+    torch.testing.assert_close(tree.get_network().eval()(x), expected)

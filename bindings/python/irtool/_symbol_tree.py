@@ -466,9 +466,13 @@ class SymbolTree:
         live = self._view.session.live
         if live is None:
             raise EditError("a tree from `load` has no live network: use `create`, or `save` it")
+        self._view.session.given.follow()
         with translated():
-            network = Rebuild(live, self._core).run(self.get_origin_network())
+            rebuild = Rebuild(live, self._core)
+            network = rebuild.run(self.get_origin_network())
+        self._view.session.given.add(network, rebuild.ties)
         if pretrained.is_one(network) and self._view.scope == self._core.root():
+            pretrained.note_untied(network, live.root)
             network._irtool_class.module = output.ModuleAtTheTime(self._view.session)
         return network
 

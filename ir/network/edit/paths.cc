@@ -63,6 +63,7 @@ void Cancel(Network& network, Slot& slot) {
       !network.layers().objects().AreAlike(history.back()->before[0], slot.object))
     return;
   history.pop_back();
+  if (!history.empty()) network.Set(slot.maker, history.back()->maker);
   network.Set(slot.history, std::move(history));
 }
 

@@ -89,6 +89,11 @@ struct Layer {
 struct GraphFile {
   std::string path;
   std::string text;
+
+  Position PositionOf(int line) const {
+    return text.starts_with(kCellMark) ? Source::FromText(text).PositionOfLine(line)
+                                       : Position{line, 1};
+  }
 };
 
 // Something to say about a line.

@@ -46,7 +46,8 @@ class Programs {
       : others_(others), index_(IndexAround(movers)), parts_(index_.files().size()) {
     for (const Index::File& file : index_.files()) PartOf(file).file = &file;
     for (Part& part : parts_) {
-      if (part.file->path.ends_with(".ipynb")) continue;
+      const std::string& path = part.file->path;
+      if (IsNotebook(path) && std::ranges::count(movers, path, &Mover::path) == 0) continue;
       Link(part, *part.file);
       ReadLaunchers(part);
     }

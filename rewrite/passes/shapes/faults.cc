@@ -31,9 +31,10 @@ Finding FindingOf(const network::Fault& fault, const Source& source) {
       .advice = "make the two agree; `irtool show --shape` lists the shapes that lead here"};
   Locate(finding, source, SpanOf(fault, source));
   for (const network::Remark& origin : fault.origins) {
-    if (origin.line > 0)
-      finding.notes.push_back(
-          {{origin.line, 1}, origin.text, origin.path == fault.remark.path ? "" : origin.path});
+    if (origin.line == 0) continue;
+    finding.notes.push_back(origin.path == fault.remark.path
+                                ? Note{source.PositionOfLine(origin.line), origin.text}
+                                : Note{{origin.line, 1}, origin.text, origin.path});
   }
   return finding;
 }

@@ -41,6 +41,17 @@ def is_one(network: Any) -> bool:
     return library is not None and isinstance(network, library.PreTrainedModel)
 
 
+def note_untied(network: Any, original: Any) -> None:
+    """Else transformers would put the embeddings in the place of a new head's weight."""
+    if _is_tied(original) and not _is_tied(network):
+        network.config.tie_word_embeddings = False
+
+
+def _is_tied(network: Any) -> bool:
+    head = getattr(network.get_output_embeddings(), "weight", None)
+    return head is not None and head is getattr(network.get_input_embeddings(), "weight", None)
+
+
 def _auto_classes(model: str) -> list[str]:
     library = importlib.import_module("transformers.models.auto.modeling_auto")
     found = ["AutoModel"]

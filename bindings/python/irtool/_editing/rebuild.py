@@ -10,6 +10,7 @@ from irtool import _core
 from irtool._editing.carrying import Carrier
 from irtool._editing.graft import Patch
 from irtool._editing.live import LiveObjects
+from irtool._editing.ties import Ties
 from irtool._errors import EditError
 from irtool._stored import make_class
 
@@ -56,6 +57,7 @@ class Rebuild:
             if original and (key != original or wrapper >= 0)
         }
         self._carrier = Carrier(live, self._new_layer, self._holds_edit)
+        self.ties = Ties()
         self._classes: dict[object, type] = {}
         self._copies: dict[tuple[int, int], Any] = {}
         self._shells: dict[int, list[Any]] = {}
@@ -69,6 +71,7 @@ class Rebuild:
         network = self._copy(root, is_root=not self._is_plain)
         for shell, original, _ in self._pending:
             self._fill(shell, original)
+            self.ties.add_layer(shell, original)
         for shell, _, indices in self._pending:
             for index in indices:
                 for holder, name, key in self._grafts[index].held:
@@ -108,6 +111,8 @@ class Rebuild:
                 if parameter.requires_grad != trained:
                     parameter.requires_grad = trained
         framework.exchange(network, aliases)
+        for key, alias in aliases.items():
+            self.ties.add_alias(alias, changed[key])
 
     def _require_all_copied(self) -> None:
         for graft in self._grafts:

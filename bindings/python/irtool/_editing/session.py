@@ -13,6 +13,7 @@ from typing import Any
 from irtool import _core, portable
 from irtool._editing.constructors import constructor_arguments, dotted_name, literal
 from irtool._editing.live import LiveObjects
+from irtool._editing.ties import GivenNetworks
 from irtool._errors import ArgumentTypeError, translated
 from irtool._frameworks import framework_of
 from irtool._values import ScopedValue, ValueType
@@ -31,6 +32,7 @@ class Session:
         self._undo: list[Callable[[], object]] = []
         self._depth = 0
         self.output_names: set[str] = set()
+        self.given = GivenNetworks()
         self.before_edit: list[Callable[[], object]] = []  # Each runs once.
 
     @contextmanager
@@ -51,6 +53,8 @@ class Session:
     def together(self) -> Iterator[None]:
         while self.before_edit:
             self.before_edit.pop()()
+        if not self._depth:
+            self.given.follow()
         mark, placed = len(self._undo), len(self._placed)
         with translated():
             self.core.begin()

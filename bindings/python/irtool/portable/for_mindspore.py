@@ -20,17 +20,17 @@ def restore_names(network: nn.Cell, names: Any) -> None:
     parameters = dict(network.parameters_and_names())
     present = set(map(id, parameters.values()))
     kept = {id(each): name for _, each, name in names}
-    for path, cell in network.cells_and_names():
-        if "inserted_as" in vars(cell):
-            prefix = f"{path.rpartition('.')[0]}.{vars(cell).pop('inserted_as')}"
-            kept.update(
-                {id(each): f"{prefix}.{name}" for name, each in cell.parameters_and_names()}
-            )
+    prefixes = {"": ""}  # As if no CellList had renumbered its children.
+    for path, cell in list(network.cells_and_names())[1:]:
+        holder, _, key = path.rpartition(".")
+        prefixes[path] = f"{prefixes[holder]}{vars(cell).pop('key_in_list', key)}."
     freed = {path: name for path, each, name in names if id(each) not in present}
     taken = {name for key, name in kept.items() if key in present}
     for path, each in parameters.items():
-        name = freed.get(path, path)
-        while name in taken and id(each) not in kept:  # A CellList renumbers its children.
+        holder, _, own = path.rpartition(".")
+        name = prefixes[holder] + own if holder in prefixes else path
+        name = freed.get(name, name)
+        while name in taken and id(each) not in kept:
             name += "_"
         each.name = kept.get(id(each), name)
         taken.add(each.name)
@@ -39,7 +39,8 @@ def restore_names(network: nn.Cell, names: Any) -> None:
 def insert_layer(container: nn.Cell, index: int, key: str, layer: nn.Cell) -> None:
     """The other children of a SequentialCell keep their keys."""
     if not hasattr(container, "cell_list"):
-        vars(layer)["inserted_as"] = key
+        for own, cell in [*container._cells.items(), (key, layer)]:
+            vars(cell).setdefault("key_in_list", own)
         container.insert(index, layer)
         return
     layers = list(container._cells.items())
@@ -222,7 +223,7 @@ def same_dropout(cell: nn.Cell, masks: Any, is_repeat: bool) -> Any:
 
 
 def run_recomputed(cell: nn.Cell, /, *args: Any, **kwargs: Any) -> Any:
-    """The backward pass runs the cell again, on the lists and dicts as they are now."""
+    """The backward pass runs the cell again, on the arguments and attributes that it has now."""
 
     def snapshot(value: Any) -> Any:
         if type(value) is dict:
@@ -231,11 +232,23 @@ def run_recomputed(cell: nn.Cell, /, *args: Any, **kwargs: Any) -> Any:
 
     masks: Any = []
     kept, first = snapshot((args, kwargs)), [(args, kwargs)]
+    tables = [vars(each) for _, each in cell.cells_and_names()]
+    states = [{k: snapshot(v) for k, v in each.items() if k[0] != "_"} for each in tables]
 
     def run() -> Any:
         with same_dropout(cell, masks, is_repeat=not first):
-            args, kwargs = first.pop() if first else snapshot(kept)
-            return cell.construct(*args, **kwargs)
+            if first:
+                args, kwargs = first.pop()
+                return cell.construct(*args, **kwargs)
+            args, kwargs = snapshot(kept)
+            current = [{key: table[key] for key in state} for table, state in zip(tables, states)]
+            try:
+                for table, state in zip(tables, states):
+                    table.update(snapshot(state))
+                return cell.construct(*args, **kwargs)
+            finally:
+                for table, state in zip(tables, current):
+                    table.update(state)
 
     # Stopping early can break MindSpore's record of the pass.
     return ms.recompute(run, use_reentrant=False, early_stop=False)

@@ -112,7 +112,10 @@ def fused_attention(
     shape = (*query.shape[:-1], key.shape[-2])
     bias = bias.to(query) if torch.is_tensor(bias) and bias.dim() > 0 else None
     is_causal = is_causal and bias is None and hidden.shape[-2:] == shape[-2:]
-    if hidden is not None and not is_causal:
+    if is_causal:  # A checkpoint may have brought another mask.
+        later = hidden.new_ones(shape[-2:]).triu(1)
+        torch._assert_async((hidden == later).all(), "the mask is no longer the causal one")
+    elif hidden is not None:
         empty = hidden.all(-1, keepdim=True)  # Such a row attends evenly to all keys.
         query = query.masked_fill(empty, 0)
         bias = query.new_zeros(()) if bias is None else bias
@@ -123,7 +126,9 @@ def fused_attention(
         scores = scores.reshape(bias.shape) if is_reshaped else scores
         scores = scores.masked_fill(hidden, -math.inf) if is_causal else scores
         return F.dropout((scores if bias is None else scores + bias).softmax(dim), dropout) @ value
-    bias = None if bias is None else bias[(None,) * (query.dim() - bias.dim())]
+    if bias is not None:
+        query = query.expand(*torch.broadcast_shapes(query.shape[:-2], bias.shape[:-2]), -1, -1)
+        bias = bias[(None,) * (query.dim() - bias.dim())]
     return F.scaled_dot_product_attention(query, key, value, bias, dropout, is_causal, scale=scale)
 
 
@@ -188,8 +193,18 @@ def snapshot(value: Any, clones: bool, seen: Any) -> Any:
     return made
 
 
+def state_of(attributes: Any) -> Any:
+    """A copy of its attributes that a call does not change. Only buffers are cloned."""
+    state = {
+        k: copy.copy(v) if isinstance(v, (list, dict, set)) and v else v
+        for k, v in attributes.items()
+    }
+    state.update({k: type(v)() for k, v in state.items() if type(v) in (list, dict, set) and not v})
+    return {**state, "_buffers": snapshot(attributes["_buffers"], True, {})}
+
+
 def run_checkpointed(layer: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
-    """The backward pass runs the layer again, on the arguments and buffers that it had now."""
+    """The backward pass runs the layer again, on the arguments and state that it has now."""
     if not torch.is_grad_enabled():
         return type(layer).forward(layer, *args, **kwargs)
     tensors: Any = {}
@@ -197,22 +212,22 @@ def run_checkpointed(layer: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
     snapshot((args, kwargs), False, tensors)
     versions = [(each, each._version) for each in tensors.values() if torch.is_tensor(each)]
     kept = snapshot((args, kwargs), clones, {})
-    tables = [each._buffers for each in layer.modules() if each._buffers]
-    buffers, first = snapshot(tables, True, {}), [(args, kwargs)]
+    states = {each: state_of(vars(each)) for each in layer.modules()}
+    first = [(args, kwargs)]
 
     def run(*_: Any) -> Any:
         if first:
             args, kwargs = first.pop()
             return type(layer).forward(layer, *args, **kwargs)
         args, kwargs = snapshot(kept, clones, {})
-        current = [dict(table) for table in tables]
+        current = {each: vars(each) for each in states}
         try:
-            for table, old in zip(tables, snapshot(buffers, True, {})):
-                table.update(old)
+            for each, state in states.items():
+                object.__setattr__(each, "__dict__", state_of(state))
             return type(layer).forward(layer, *args, **kwargs)
         finally:
-            for table, new in zip(tables, current):
-                table.update(new)
+            for each, state in current.items():
+                object.__setattr__(each, "__dict__", state)
 
     result = checkpoint(run, *kept[0], *kept[1].values(), use_reentrant=False)
     layer.writes_arguments = any(each._version != version for each, version in versions)

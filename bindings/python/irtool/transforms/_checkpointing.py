@@ -101,6 +101,8 @@ def _obstacles(tree: SymbolTree, layers: list[Layer], parts: Any) -> dict[int, s
 
 def _draws(function: Function) -> str:
     for call in (node for node in ast.walk(function.syntax) if isinstance(node, ast.Call)):
+        if any(each.arg == "generator" for each in call.keywords):
+            return f"a second run would not repeat the call at {function.place(call)}"
         callee = function.value_of(call.func.func if isinstance(call.func, ast.Call) else call.func)
         if callee is None or hasattr(callee, _layers.entry_of(function.layer)):
             continue
@@ -113,20 +115,30 @@ def _draws(function: Function) -> str:
 
 
 def _keeps_state(function: Function) -> str:
-    """A buffer is put back for the second run, but no other attribute is."""
-    own = [
-        node
-        for node in ast.walk(function.syntax)
-        if isinstance(node, ast.Attribute) and function.value_of(node.value) is function.layer
-    ]
-    for store in (node for node in own if isinstance(node.ctx, ast.Store)):
-        is_read = isinstance(function.parent(store), ast.AugAssign) or any(
-            each.attr == store.attr
-            and isinstance(each.ctx, ast.Load)
-            and each.lineno <= store.lineno
-            for each in own
-        )
-        is_buffer = _layers.is_torch(function.layer) and store.attr in function.layer._buffers
-        if is_read and not is_buffer:
-            return f"it keeps state in `{store.attr}`, at {function.place(store)}"
+    """The second run gets the attributes back, but not what was written into their values."""
+    for own in ast.walk(function.syntax):
+        if not isinstance(own, ast.Attribute) or function.value_of(own.value) is not function.layer:
+            continue
+        value = function.value_of(own)
+        is_buffer = _layers.is_torch(function.layer) and own.attr in function.layer._buffers
+        if not is_buffer and _is_written_into(function, own, value):
+            return f"it keeps state in `{own.attr}`, at {function.place(own)}"
     return ""
+
+
+def _is_written_into(function: Function, own: ast.Attribute, value: Any) -> bool:
+    if isinstance(own.ctx, ast.Store):
+        is_updated = isinstance(function.parent(own), ast.AugAssign)
+        is_private = own.attr.startswith("_") and not _layers.is_torch(function.layer)
+        return is_private or (
+            hasattr(value, "requires_grad") and (is_updated or not _layers.is_torch(function.layer))
+        )
+    part: Any = own
+    while getattr(outer := function.parent(part), "value", None) is part:
+        if not isinstance(outer, (ast.Attribute, ast.Subscript)):
+            break
+        name = getattr(outer, "attr", "")
+        if isinstance(outer.ctx, ast.Store) or (name.endswith("_") and not name.endswith("__")):
+            return True
+        part = outer
+    return False

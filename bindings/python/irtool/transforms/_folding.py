@@ -71,7 +71,7 @@ def _why_not(feeder: Layer, norm: Layer, parts: Any, probed: dict[Any, bool]) ->
     if "NHWC" in (getattr(each, "format", "") for each in (first, second)):
         return "its channels come last"
     is_plain = _layers.runs_code_of(first, *_feeder_classes(parts)) and _layers.runs_code_of(
-        second, *(getattr(parts.nn, f"BatchNorm{kind}") for kind in _KINDS)
+        second, parts.nn.SyncBatchNorm, *(getattr(parts.nn, f"BatchNorm{kind}") for kind in _KINDS)
     )
     if _layers.is_torch(first):
         outputs = getattr(first, "out_features", None) or first.out_channels

@@ -98,13 +98,24 @@ def values_read(layer: Layer, names: tuple[str, ...]) -> str:
     read = sorted(layer.reads.intersection(names))
     if read and read[0].startswith(("__class__", "isinstance")):
         return "other code tests its class"
+    if read == ["[]"]:
+        return "other code goes through its parts"
     return f"other code reads its `{read[0]}`" if read else ""
 
 
 def class_tests(layer: Layer) -> tuple[str, ...]:
     """The reads that a linear layer of another class would answer otherwise."""
     kept = ("isinstance Linear", "isinstance Dense")
-    return ("__class__", *(x for x in layer.reads if x.startswith("isinstance") and x not in kept))
+    tests = [each for each in layer.reads if each.startswith("isinstance") and each not in kept]
+    classes = type(layer.instance).__mro__
+    own = [cls for cls in classes if cls.__module__.split(".")[0] not in ("torch", "mindspore")]
+    return ("__class__", *tests, *(name for cls in own[:-1] for name in vars(cls)))
+
+
+def name_taken(layer: Layer, names: tuple[str, ...]) -> str:
+    """Why the layer must stay, if it has one of the attributes that a conversion would set."""
+    taken = [name for name in names if hasattr(layer.instance, name)]
+    return f"it has a `{taken[0]}` of its own" if taken else ""
 
 
 def probe_of(layer: Any) -> Any:

@@ -48,7 +48,9 @@ def add_lora(
                     result.left[layer.path] = "it is no linear layer"
                 continue
             reason = _layers.why_not_convertible(layer)
-            reason = reason or _layers.values_read(layer, ("weight", *_layers.class_tests(layer)))
+            reads = ("weight", *_layers.class_tests(layer))
+            reason = reason or _layers.values_read(layer, reads)
+            reason = reason or _layers.name_taken(layer, ("lora_A", "lora_B", "is_transposed"))
             if reason or not layer.is_called:
                 result.left[layer.path] = reason or "nothing calls it"
                 continue

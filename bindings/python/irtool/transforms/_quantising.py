@@ -41,6 +41,7 @@ def quantise_weights(tree: SymbolTree, target: Any = None, *, group_size: int = 
                 *(() if _layers.is_torch(layer.instance) else lost),
             )
             reason = _layers.why_not_convertible(layer) or _layers.values_read(layer, needed)
+            reason = reason or _layers.name_taken(layer, ("scale", "offset", "group"))
             if layer.path in tied:
                 reason = "its weight is tied to another layer's, which keeps the floats"
             if not reason and 0 in layer.instance.weight.shape:

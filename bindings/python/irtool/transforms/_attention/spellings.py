@@ -48,7 +48,7 @@ class Step(NamedTuple):
     inner: tuple[ast.expr, ...] = ()  # What it gets the scores or the weights from.
     operand: Any = None  # A node; for a softmax, the dimension; for a dropout, text.
     sign: str = ""  # Its operator. A fill has "~" if it keeps what the mask marks.
-    is_finite: bool = False  # Of a fill.
+    filling: float = -math.inf
     sides: tuple[Side, ...] = ()
 
 
@@ -268,7 +268,7 @@ class Spellings:
         value = self.constant(filling)
         if mask is None or not isinstance(value, (int, float)) or not value <= _LOW_ENOUGH:
             return []
-        return [Step(Kind.FILL, node, (scores,), mask, sign, math.isfinite(value))]
+        return [Step(Kind.FILL, node, (scores,), mask, sign, value)]
 
     @staticmethod
     def writes(node: Any) -> bool:

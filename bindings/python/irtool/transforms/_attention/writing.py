@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import itertools
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -128,6 +129,11 @@ class Writer:
             pairs = itertools.combinations(steps, 2)
             if not all(are_exclusive(function, one.node, other.node) for one, other in pairs):
                 raise Unfusable("it has several products, or several dropouts")
+        if len({step.filling for step in trail.of(Kind.FILL)}) > 1:
+            raise Unfusable("its masks hide with different values, so one outweighs the other")
+        sides = [self._attention.value, *(side for step in self._sources for side in step.sides)]
+        if any(getattr(function.value_of(side.node), "ndim", 2) < 2 for side in sides):
+            raise Unfusable("one of its operands is a vector")
         everything = trail.of(*Kind)
         for earlier, later in itertools.combinations(everything, 2):
             hides_shape = earlier.kind is Kind.RESHAPE or (
@@ -135,7 +141,7 @@ class Writer:
             )
             adds = later.kind in (Kind.ADD, Kind.CALL)
             if (hides_shape and later.kind in (Kind.SCALE, Kind.FILL)) or (
-                earlier.is_finite and adds
+                math.isfinite(earlier.filling) and adds
             ):
                 raise Unfusable(
                     f"the fused call has no place for the step at {function.place(later.node)}"
