@@ -22,7 +22,7 @@ require_packages() {
 }
 
 require_build_tools() {
-  require_packages g++ git ccache libgtest-dev graphviz chromium \
+  require_packages g++ git ccache libgtest-dev graphviz chromium neovim zsh \
     libclang-19-dev libclang-cpp19-dev llvm-19-dev
   # One build serves the wheel, the C++ tests and clang-tidy, so its tools have to outlive it.
   pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja

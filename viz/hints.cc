@@ -153,7 +153,8 @@ class Hinter {
 
   void AddInput(NodeId cls, const std::string& name, const std::string& shape) {
     for (const NodeId id : tree_.Subtree(cls)) {
-      if (!tree_.Is(id, Kind::kParameter) || tree_.Name(id) != name) continue;
+      if (!tree_.Is(id, Kind::kParameter) || "input_" + std::string(tree_.Name(id)) != name)
+        continue;
       const NodeId function = tree_.Parent(id);
       if (tree_.Is(function, Kind::kFunctionDef) &&
           (tree_.Name(function) == "forward" || tree_.Name(function) == "construct"))

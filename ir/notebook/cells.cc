@@ -20,6 +20,13 @@ class CellFinder : public Json::json_sax_t {
   Cells Run() {
     Json::sax_parse(stream_, this);
     if (!has_cells_) throw InputError("this is no notebook: it has no list of cells");
+    const auto several =
+        std::ranges::find_if(cells_.code, [](const Cell& each) { return each.strings.size() > 1; });
+    for (Cell& cell : cells_.code) {
+      const std::vector<Span>& strings =
+          cell.strings.size() > 1 || several == cells_.code.end() ? cell.strings : several->strings;
+      if (strings.size() > 1) cell.comma = {strings[0].end, strings[1].begin};
+    }
     return std::move(cells_);
   }
 
@@ -142,8 +149,7 @@ std::string Cell::Spell(std::string_view json, std::string_view edited) const {
   const std::string opening = between(extent.begin, strings[0].begin);
   std::string separator;
   if (is_list) {
-    const bool has_two = strings.size() > 1;
-    separator = has_two ? between(strings[0].end, strings[1].begin) : "," + opening.substr(1);
+    separator = comma.end > 0 ? between(comma.begin, comma.end) : "," + opening.substr(1);
     separator = '"' + separator + '"';
   }
 

@@ -13,7 +13,8 @@ struct Cell {
   int number = 0;  // From 1. Cells of text count too.
   std::string code;
   std::vector<Span> strings;  // Its JSON strings, with their quotes.
-  Span list;                  // Their brackets; empty if the code is one string.
+  Span comma;  // What stands between two strings, here or in another cell. May be empty.
+  Span list;   // Their brackets; empty if the code is one string.
 
   // The part of `json` that `Spell` gives anew.
   Span Extent() const { return list.end > 0 ? list : strings.at(0); }

@@ -13,7 +13,7 @@
 namespace irtool::notebook {
 namespace {
 
-constexpr std::string_view kTag = "# ┈ ";
+constexpr std::string_view kTag = "# irtool: ignore ┈ ";
 constexpr std::string_view kBlanks = " \t\r\n";
 constexpr Words kRunPython = "time timeit prun lprun mprun memit debug capture snakeviz";
 constexpr Words kBindAnyName = "run load store pylab recall macro";
@@ -74,6 +74,9 @@ class Mentions {
         binds =
             Words{"import as def class for del global"}.Contains(name) || (binds && name != "in");
         Add(name, (binds || at < assigns) && is_whole);
+        size_t end = at + name.size();
+        while (line.substr(end).starts_with('.')) end += 1 + WordAt(line, end + 1).size();
+        Add(line.substr(at, end - at), false);
       });
       binds_any_ |= line.find("import *") != line.npos;
     }
@@ -91,7 +94,14 @@ class Mentions {
   void Bind(std::string_view text) {
     ForEachName(text, [&](std::string_view name, size_t) { Add(name, true); });
   }
-  void BindAny() { binds_any_ = true; }
+  // Its script may assign any variable. What was imported or defined is taken to stay.
+  void BindAny(std::string_view earlier) {
+    binds_any_ = true;
+    for (const std::string_view line : LinesOf(earlier)) {
+      const std::string_view targets = line.substr(0, line.find('='));
+      if (targets != line && targets.find_first_of("(.[#") == targets.npos) Bind(targets);
+    }
+  }
 
   std::string Statement() const {
     std::string text = binds_any_ ? "from _magic import *; " : "";
@@ -125,7 +135,7 @@ class Mentions {
 };
 
 // `text` is one magic, with the lines that continue it.
-std::string StatementFor(std::string_view text, std::string& hidden) {
+std::string StatementFor(std::string_view text, std::string_view earlier, std::string& hidden) {
   Mentions mentions;
   const size_t escape = EscapeIn(text);
   if (escape != text.npos) mentions.Bind(text.substr(0, escape));
@@ -139,7 +149,7 @@ std::string StatementFor(std::string_view text, std::string& hidden) {
     mentions.AddPython(rest);
     hidden.append(rest.find("import") != rest.npos ? rest : "");
   } else if (kBindAnyName.Contains(name)) {
-    mentions.BindAny();
+    mentions.BindAny(earlier);
     if (name == "run") hidden.append("import ").append(rest).append("\n");
   }
   return mentions.Statement();
@@ -166,6 +176,7 @@ std::string Magics::MaskAll(std::string_view cell, bool is_python) {
 }
 
 Magics::Masked Magics::Mask(std::string_view cell) {
+  seen_.append(cell).append("\n");
   const std::string_view head = Trimmed(cell);
   if (head.starts_with("%%") && !kRunPython.Contains(WordAt(head, 2)))
     return {MaskAll(cell, /*is_python=*/false)};
@@ -184,7 +195,7 @@ Magics::Masked Magics::Mask(std::string_view cell) {
     while (last + 1 < lines.size() && WithoutBreak(original[last]).ends_with('\\')) ++last;
     const std::string_view whole(original[at].begin(), original[last].end());
     const std::string indent(whole.substr(0, whole.find_first_not_of(" \t")));
-    lines[at] = StandIn(original[at], indent + StatementFor(Trimmed(whole), hidden_));
+    lines[at] = StandIn(original[at], indent + StatementFor(Trimmed(whole), seen_, hidden_));
     while (++at <= last) lines[at] = StandIn(original[at], indent);
   }
 }

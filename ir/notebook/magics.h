@@ -27,6 +27,7 @@ class Magics {
   std::string MaskAll(std::string_view cell, bool is_python);
 
   std::map<std::string, std::string, std::less<>> lines_;  // By their stand-ins.
+  std::string seen_;                                       // The cells so far.
   std::string hidden_;
 };
 

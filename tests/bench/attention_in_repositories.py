@@ -120,12 +120,12 @@ def fuse(source, network, inputs, verdicts):
 
 def main():
     warnings.simplefilter("ignore")
-    verdicts = {}
+    verdicts, families = {}, timm.list_modules()  # Some of the repositories register more.
     for repository, layers in LAYERS.items():
         for path, layer, inputs in layers:
             names = names_of(Path(sys.argv[1], repository, path).resolve())
             fuse(repository, eval(layer, names), eval(f"({inputs},)", names), verdicts)
-    for family in timm.list_modules() if "--no-timm" not in sys.argv else ():
+    for family in families if "--no-timm" not in sys.argv else ():
         text = Path(importlib.import_module(f"timm.models.{family}").__file__).read_text()
         if re.search(r"softmax\(", text):
             network = timm.create_model(smallest(tuple(timm.list_models(module=family))))

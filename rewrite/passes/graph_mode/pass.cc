@@ -140,6 +140,8 @@ void CheckGraphMode(RuleContext& context) {
     return tree.symbols().Find(name) != Symbol::kNone;
   };
   if (!has("construct") && !has("jit") && !has("ms_function")) return;
+  // `torch.jit` has that name too, and what a decorator means can take a whole project to tell.
+  if (!has("construct") && !context.project().HasMethod(context.module(), kMindSpore)) return;
   Values& values = context.values();
   std::deque<Reached> pending = EntryPoints(context);
   for (std::set<Ref> seen; !pending.empty(); pending.pop_front()) {
