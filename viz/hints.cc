@@ -49,6 +49,18 @@ std::vector<InputShape> UsualInputs(const Graph& graph) {
   return {};
 }
 
+// Strides leave sizes such as `(H + 15) // 16`, which would crowd a line.
+std::string ShortText(const network::TensorShape& shape) {
+  std::string text = ShapeText(shape);
+  for (int stride = 2; stride <= 128 && text.find("//") != text.npos; stride *= 2) {
+    const std::string tail =
+        " + " + std::to_string(stride - 1) + ") // " + std::to_string(stride) + ")";
+    for (const std::string size : {"D", "H", "W", "L"})
+      text = Replaced(text, "((" + size + tail, "⌈" + size + "/" + std::to_string(stride) + "⌉");
+  }
+  return text;
+}
+
 // The shapes that enter and leave each vertex, or the vertices inside it.
 struct Flows {
   explicit Flows(const Graph& graph) : inputs(graph.vertices.size()), outputs(inputs.size()) {
@@ -63,8 +75,8 @@ struct Flows {
     };
     for (const network::Link& link : graph.links) {
       if (!link.shape.is_known) continue;
-      cross(link.from, link.to, ShapeText(link.shape), outputs);
-      cross(link.to, link.from, ShapeText(link.shape), inputs);
+      cross(link.from, link.to, ShortText(link.shape), outputs);
+      cross(link.to, link.from, ShortText(link.shape), inputs);
     }
   }
 
@@ -176,7 +188,7 @@ class Hinter {
   std::optional<Span> SpanOf(const Graph& graph, const Vertex& vertex) const {
     const bool is_value = vertex.kind == VertexKind::kModule || vertex.kind == VertexKind::kCall ||
                           vertex.kind == VertexKind::kOperator;
-    if (!is_value || vertex.end_line == 0 || vertex.file == network::kNowhere ||
+    if (!is_value || vertex.end_column == 0 || vertex.file == network::kNowhere ||
         graph.files[vertex.file].path != objects_.module().path())
       return std::nullopt;
     const Source& source = tree_.source();
@@ -205,6 +217,7 @@ class Hinter {
 
 Hints HintsFor(const std::string& path, Project::Reader read, interpreter::Pythons pythons) {
   network::SourceObjects objects(path, std::move(read), std::move(pythons));
+  objects.machine().defers_all = true;  // A package may import hundreds of other models.
   return Hinter(objects).Run();
 }
 

@@ -127,7 +127,7 @@ def main():
             fuse(repository, eval(layer, names), eval(f"({inputs},)", names), verdicts)
     for family in families if "--no-timm" not in sys.argv else ():
         text = Path(importlib.import_module(f"timm.models.{family}").__file__).read_text()
-        if re.search(r"softmax\(", text):
+        if re.search(r"softmax\(", text) and timm.list_models(module=family):
             network = timm.create_model(smallest(tuple(timm.list_models(module=family))))
             if sum(each.numel() for each in network.parameters()) < 100e6:
                 fuse(

@@ -54,7 +54,11 @@ def _load(models, name, folder):
         spec.loader.exec_module(module)
         module.edit(network)
     if models != "mindcv":
-        network.load_state_dict(importlib.import_module("safetensors.torch").load_file(weights))
+        saved = importlib.import_module("safetensors.torch").load_file(weights)
+        state = network.state_dict()  # It has the layers' versions, which MNASNet asks for.
+        state.clear()
+        state.update(saved)
+        network.load_state_dict(state)
         return network.eval(), inputs
     ms = importlib.import_module("mindspore")
     left = ms.load_param_into_net(network, ms.load_checkpoint(weights, format="safetensors"))

@@ -107,7 +107,7 @@ def _draws(function: Function) -> str:
         if callee is None or hasattr(callee, _layers.entry_of(function.layer)):
             continue
         named = callee if hasattr(callee, "__qualname__") else type(callee)
-        name = f"{named.__module__}.{named.__qualname__}"
+        name = f"{getattr(named, '__module__', '')}.{named.__qualname__}"
         is_mindspores = name.startswith("mindspore.") and _UNREPEATED_IN_MINDSPORE.search(name)
         if is_mindspores or _UNREPEATED.search(name):
             return f"a second run would not repeat the call at {function.place(call)}"
