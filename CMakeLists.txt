@@ -8,7 +8,7 @@ option(IRTOOL_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
 option(IRTOOL_FUZZ "Build with sanitizers, and the fuzz targets too (needs Clang)" OFF)
 option(IRTOOL_PYTHON "Build the Python extension (needs pybind11)" OFF)
 option(IRTOOL_PROFILE "Optimise with a profile of a run on the samples (needs GCC)" OFF)
-set(IRTOOL_CLANG auto CACHE STRING "Build irtool-clang, for C++ input (needs Clang 19): auto, on or off")
+set(IRTOOL_CLANG auto CACHE STRING "Build irtool-clang, for C++ input (needs Clang 18 to 20): auto, on or off")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,6 +26,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)  # GCC 12 misfires on `"text" + std::string`.
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations)  # It warns of what `stable_sort` calls in libstdc++ 12.
+endif()
+
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT IRTOOL_PROFILE)
+  add_compile_options(-O1)  # Without a profile, -O3 compiles twice as long and gains little.
 endif()
 
 if(IRTOOL_FUZZ)
@@ -56,8 +60,10 @@ else()
   find_package(nlohmann_json 3.11 REQUIRED)
 endif()
 
-# A folder is compiled as one unit, since most of the time goes into the standard headers.
+# A folder is compiled as one unit with those below it, since most of the time goes into the standard
+# headers and their templates.
 option(IRTOOL_UNITY "Compile each folder as one unit" ON)
+set(units "ir/values|ir/interpreter|ir/network|ir|rewrite/passes/upgrade|rewrite/passes|rewrite/network|rewrite|bindings/cli")
 function(irtool_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${IRTOOL_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -65,8 +71,7 @@ function(irtool_group_by_folder target)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
     cmake_path(GET relative PARENT_PATH folder)
-    # The solver's folders call each other at every step, so they share a unit.
-    string(REGEX REPLACE "^ir/values/.*" "ir/values" folder ${folder})
+    string(REGEX REPLACE "^(${units})(/.*)?$" "\\1" folder ${folder})
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

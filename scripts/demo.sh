@@ -2,6 +2,6 @@
 # Installs irtool into .venv and rewrites a sample. Needs only Python and a C++20 compiler.
 source "$(dirname "$0")/setup.sh"
 
-echo "Building irtool; the first time takes a few minutes." >&2
+echo "Building irtool; the first time takes about two minutes." >&2
 pip install --quiet .
 irtool rewrite samples/model.py

@@ -1,4 +1,8 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)  # Debian's source.
+else()
+  find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cc)
@@ -7,7 +11,7 @@ irtool_group_by_folder(irtool_tests)
 target_link_libraries(irtool_tests PRIVATE irtool_core GTest::gtest_main)
 # The tests are quick, and optimising GoogleTest's macros is not.
 target_compile_options(irtool_tests PRIVATE -O0)
-gtest_discover_tests(irtool_tests)
+gtest_discover_tests(irtool_tests DISCOVERY_TIMEOUT 60)
 
 # The parser against the `ast` of the Python at hand.
 find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)

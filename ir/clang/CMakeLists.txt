@@ -1,17 +1,19 @@
 # LLVM's CMake package needs a C compiler and a dozen libraries, where llvm-config needs none.
-find_program(IRTOOL_LLVM_CONFIG NAMES llvm-config-19 llvm-config DOC "llvm-config of LLVM 19")
+find_program(IRTOOL_LLVM_CONFIG NAMES llvm-config-19 llvm-config-20 llvm-config-18 llvm-config
+             DOC "llvm-config of LLVM 18, 19 or 20")
 if(IRTOOL_LLVM_CONFIG)
   foreach(question version includedir libdir)
     execute_process(COMMAND ${IRTOOL_LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
                     OUTPUT_STRIP_TRAILING_WHITESPACE)
   endforeach()
 endif()
-set(resources ${llvm_libdir}/clang/19)
-set(libraries ${llvm_libdir}/libclang-cpp.so ${llvm_libdir}/libLLVM.so)
+string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
+set(resources ${llvm_libdir}/clang/${llvm_major})
+set(libraries ${llvm_libdir}/libclang-cpp.so ${llvm_libdir}/libLLVM-${llvm_major}.so)
 foreach(needed ${libraries} ${resources}/include ${llvm_includedir}/clang/Tooling/Tooling.h
                ${llvm_includedir}/llvm/ADT/StringRef.h)
-  if(NOT EXISTS ${needed} OR NOT llvm_version MATCHES "^19\\.")
-    set(problem "irtool-clang needs Clang 19 (Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev)")
+  if(NOT EXISTS ${needed} OR NOT llvm_major MATCHES "^(18|19|20)$")
+    set(problem "irtool-clang needs Clang 18, 19 or 20 (Debian: libclang-19-dev libclang-cpp19-dev llvm-19-dev)")
     if(NOT IRTOOL_CLANG MATCHES "^(auto|AUTO)$")
       message(FATAL_ERROR ${problem})
     endif()

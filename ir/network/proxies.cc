@@ -81,7 +81,7 @@ Datum Proxies::Import(const Referents& value) {
   Data all;
   for (const Referent& referent : value.referents) all.push_back(ProxyFor(referent));
   if (!value.parts.empty()) {
-    Items items{.sure = value.positional ? Items::kAll : 0};
+    interpreter::Items items{.sure = value.positional ? interpreter::Items::kAll : 0};
     for (const Referents& part : value.parts) items.values.push_back(Import(part));
     all.push_back(m_.Sequence(Type::kList, std::move(items)));
   }
@@ -97,7 +97,7 @@ Referents Proxies::Export(Datum datum, int depth) {
   if (datum.type > Type::kGenerator) return {};
   if (datum.Is(Type::kDict)) datum = CallMethod(m_, datum, m_.Intern("values"), {});
 
-  const Items items = Collect(m_, datum);
+  const interpreter::Items items = Collect(m_, datum);
   // A display keeps its positions. Anything else is one of many.
   Referents whole{.positional = datum.is_sequence() && items.is_exact() &&
                                 (datum.Is(Type::kTuple) || datum->site.module == nullptr ||

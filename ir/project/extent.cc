@@ -16,7 +16,7 @@
 namespace irtool {
 namespace {
 
-using Type = FolderEntry::Type;
+using EntryType = FolderEntry::Type;
 
 bool Holds(const std::string& folder, std::string_view name) {
   return access(PathIn(folder, name).c_str(), F_OK) == 0;
@@ -36,7 +36,7 @@ bool IsCommonGround(const std::string& folder) {
 }
 
 bool IsSignOfTop(const FolderEntry& entry) {
-  return entry.type != Type::kFolder &&
+  return entry.type != EntryType::kFolder &&
          Words{"README readme Readme ReadMe LICENSE requirements.txt environment.yml"}.HasPrefixOf(
              entry.name) &&
          !entry.name.ends_with(".py");
@@ -77,8 +77,8 @@ bool BelongsWithParent(const std::string& folder, bool is_first_step) {
   const std::vector<FolderEntry> entries = ListFolder(parent, ignored);
   for (const FolderEntry& entry : entries) {
     const std::string path = PathIn(parent, entry.name);
-    if (entry.type == Type::kFolder && kParts.Contains(entry.name)) return true;
-    if (entry.type == Type::kFile && entry.name.ends_with(".py") &&
+    if (entry.type == EntryType::kFolder && kParts.Contains(entry.name)) return true;
+    if (entry.type == EntryType::kFile && entry.name.ends_with(".py") &&
         access(path.c_str(), R_OK) == 0 && HasWord(ReadFile(path), NameOf(folder)))
       return true;
   }
@@ -134,13 +134,14 @@ void Extent::Walk(const std::string& top, const Listings* known) {
     if (std::ranges::any_of(entries, IsSignOfTop)) tops.insert(folder);
     for (const auto& [name, type] : entries) {
       const bool is_code = IsPythonFile(name);
-      if (type == Type::kFile && (is_code || IsScript(folder, name, entries.size()))) {
+      if (type == EntryType::kFile && (is_code || IsScript(folder, name, entries.size()))) {
         files.push_back(PathIn(folder, name));
-      } else if (type == Type::kFolder) {
+      } else if (type == EntryType::kFolder) {
         if (!name.starts_with('.') &&
             !Words{"site-packages node_modules __pycache__"}.Contains(name))
           pending.push_back(PathIn(folder, name));
-      } else if (type == Type::kLink && (name.ends_with(".py") || name.find('.') == name.npos)) {
+      } else if (type == EntryType::kLink &&
+                 (name.ends_with(".py") || name.find('.') == name.npos)) {
         const std::string link = PathIn(folder, name);
         const std::string target = std::filesystem::canonical(link, error);
         const size_t suffix = target.ends_with(".py") && is_code ? 3 : 0;

@@ -93,7 +93,7 @@ Datum GetAttr(Machine& m, A a) {
   return found ? Join(m.heap, WithoutAbsent(m.heap, found), a.At(2)) : a.At(2);
 }
 
-Datum Names(Machine& m, A a) {
+Datum Dir(Machine& m, A a) {
   const Datum owner = Required(m, a, 0);
   if (owner.Is(Type::kLibrary) || (owner.Is(Type::kModule) && owner->is_stand_in))
     return Call(m, Builtin(m, "_NamesOfLibrary"), Passing({owner}));
@@ -236,7 +236,7 @@ Datum ListedParameters(Machine& m, const std::string& dotted) {
   return m.List(std::move(all));
 }
 
-Datum Parameters(Machine& m, A a) {
+Datum ParametersOfFunction(Machine& m, A a) {
   const Datum function = Required(m, a, 0);
   if (function.Is(Type::kLibrary)) return ListedParameters(m, *function->name);
   if (!function.Is(Type::kFunction)) return m.Unknown(sort::kForeign);
@@ -347,7 +347,7 @@ constexpr Native kObjectNatives[] = {
     {"issubclass",
      [](Machine& m, A a) { return m.Truthy(IsSubclass(m, Required(m, a, 0), Required(m, a, 1))); }},
     {"callable", IsCallable},
-    {"dir", Names},
+    {"dir", Dir},
     {"vars",
      [](Machine& m, A a) {
        return a.size() == 0 ? Locals(m, a) : GetAttribute(m, a.At(0), m.Intern("__dict__"));
@@ -386,7 +386,7 @@ constexpr Native kObjectNatives[] = {
        std::erase(others, a.At(1));
        return others.empty() ? a.At(0) : AnyOf(m.heap, others);
      }},
-    {"_irtool.parameters", Parameters},
+    {"_irtool.parameters", ParametersOfFunction},
     {"_irtool.annotation_text", AnnotationText},
     {"_irtool.has_handlers", HasHandlers},
 };

@@ -59,7 +59,7 @@ std::string NameOf(Machine& m, const Operation& operation) {
   return operation.name.empty() ? "the subscript" : "`" + std::string(operation.name) + "`";
 }
 
-std::string Operands(const Data& tensors) {
+std::string OperandsText(const Data& tensors) {
   constexpr size_t kMostShown = 4;
   std::vector<std::string> shapes;
   for (const Datum tensor : tensors) {
@@ -96,7 +96,7 @@ void NoteMismatch(Machine& m, const Operation& operation, const Data& tensors,
     problem.origins.emplace_back(tensors[0]->making->site,
                                  TensorFacts(tensors[0])->Text() + " comes from here");
   problem.reason =
-      NameOf(m, operation) + " cannot take " + Operands(tensors) + ": " + problem.reason;
+      NameOf(m, operation) + " cannot take " + OperandsText(tensors) + ": " + problem.reason;
 
   if (std::ranges::any_of(m.paths.catchers, &Catcher::expects_operators))
     Raise(m, "RuntimeError", problem.reason);

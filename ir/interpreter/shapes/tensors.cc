@@ -13,7 +13,7 @@ std::optional<Size> SizeOf(Datum datum) {
 }
 
 // Of a comparison of `difference` with zero.
-std::optional<bool> Verdict(const Size& difference, Variant sign) {
+std::optional<bool> Settled(const Size& difference, Variant sign) {
   const std::optional<Size> negated = Sum(Size(), difference, -1);
   const auto is_at_least = [](const std::optional<Size>& size, int64_t bound) {
     return size && size->Least().value_or(bound - 1) >= bound;
@@ -93,7 +93,7 @@ Datum CalculateSizes(Machine& m, Datum left, Variant sign, Datum right) {
     return result ? DatumOf(m, *result) : Datum();
   }
   const std::optional<Size> difference = Sum(*a, *b, -1);
-  return m.Truthy(difference ? Verdict(*difference, sign) : std::nullopt);
+  return m.Truthy(difference ? Settled(*difference, sign) : std::nullopt);
 }
 
 Name DtypeOf(Machine& m, Datum dtype) {

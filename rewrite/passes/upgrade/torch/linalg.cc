@@ -12,7 +12,7 @@ namespace irtool::upgrade {
 namespace {
 
 // The targets of `a, b = call`. Empty for any other use.
-std::vector<NodeId> Targets(const Site& site) {
+std::vector<NodeId> UnpackedNames(const Site& site) {
   const Tree& tree = site.tree();
   const NodeId statement = tree.Parent(site.call->node());
   const bool is_unpacked = tree.Is(statement, Kind::kAssign) &&
@@ -43,7 +43,7 @@ bool KeepSolution(Site& site) {
     DropProjection(site, projection);
     return true;
   }
-  const std::vector<NodeId> targets = Targets(site);
+  const std::vector<NodeId> targets = UnpackedNames(site);
   const Variable* second = targets.size() == 2 && tree.Is(targets[1], Kind::kName)
                                ? site.place.names().VariableOf(targets[1])
                                : nullptr;
@@ -85,7 +85,7 @@ bool Svd(Site& site) {
     DropProjection(site, values);
     return true;
   }
-  const std::vector<NodeId> targets = Targets(site);
+  const std::vector<NodeId> targets = UnpackedNames(site);
   if (targets.size() != 3 || !tree.Is(targets[2], Kind::kName) ||
       !site.call->Holds("compute_uv=True some=True|some=False")) {
     site.now.call.clear();

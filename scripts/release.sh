@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Builds a source archive and a manylinux wheel into dist/, for this Python, and checks both.
+# `release.sh aarch64` cross-builds the wheel, and runs the C++ tests under QEMU.
+source "$(dirname "$0")/setup.sh"
+
+arch=${1:-$(uname -m)}
+require_packages g++ patchelf
+pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja build auditwheel twine
+
+# irtool-clang would bring all of LLVM into the wheel.
+settings=(-Cbuild-dir="build/release-$arch" -Ccmake.define.IRTOOL_CLANG=off)
+if [ "$arch" = "$(uname -m)" ]; then
+  settings+=(-Ccmake.define.IRTOOL_PROFILE="${IRTOOL_PROFILE:-ON}")
+else
+  require_packages "g++-$arch-linux-gnu" qemu-user googletest
+  settings+=(-Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/$arch.cmake" -Ccmake.define.IRTOOL_TESTS=ON)
+  # The two architectures agree in all that an extension takes from Python's headers.
+  suffix=$(python -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
+  cross=("_PYTHON_HOST_PLATFORM=linux-$arch" "SETUPTOOLS_EXT_SUFFIX=${suffix/$(uname -m)/$arch}")
+fi
+
+plain=$(mktemp -d)
+trap 'rm -r "$plain"' EXIT
+python -m build --no-isolation --sdist --outdir dist
+env "${cross[@]}" python -m build --no-isolation --wheel --outdir "$plain" "${settings[@]}"
+[ -z "${cross:-}" ] || ctest --test-dir "build/release-$arch" --exclude-regex Oracle --output-on-failure
+auditwheel repair --wheel-dir dist "$plain"/*.whl
+twine check --strict dist/*
