@@ -1,6 +1,7 @@
 #include "ir/clang/project_files.h"
 
 #include <clang/AST/DeclBase.h>
+#include <clang/Basic/Version.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include <filesystem>
@@ -32,7 +33,10 @@ class ProjectFiles::Listener : public clang::PPCallbacks {
                           llvm::StringRef name, bool /*angled*/, clang::CharSourceRange /*range*/,
                           clang::OptionalFileEntryRef found, llvm::StringRef /*search_path*/,
                           llvm::StringRef /*relative_path*/, const clang::Module* /*module*/,
-                          bool /*imported*/, clang::SrcMgr::CharacteristicKind /*kind*/) override {
+#if CLANG_VERSION_MAJOR >= 19
+                          bool /*imported*/,
+#endif
+                          clang::SrcMgr::CharacteristicKind /*kind*/) override {
     cpp::Inclusion* file = files_.FileOf(hash);
     if (file != nullptr && !found) file->missing.push_back({files_.OffsetOf(hash), name.str()});
   }

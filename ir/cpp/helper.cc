@@ -83,9 +83,10 @@ Helper::Helper(const std::string& python, const std::string& database)
   const std::optional<Finished> version = RunProgram({program_, "--version"}, "", kAnswerLimit);
   if (!version || !version->succeeded) {
     throw SetupError(
-        "C++ needs `irtool-clang`, which is not installed or does not start: install Clang 19 (on "
+        "C++ needs `irtool-clang`, which is not installed or does not start: install Clang 18, 19 "
+        "or 20 (on "
         "Debian, `apt-get install libclang-19-dev libclang-cpp19-dev llvm-19-dev`), and then "
-        "irtool again with `pip install .`");
+        "irtool again from source, with `pip install .`");
   }
   if (!database.empty()) {
     const fs::path named = fs::absolute(database);

@@ -65,7 +65,8 @@ Python Expressions::Construct(QualType type, const Operands& arguments) {
 Python Expressions::DefaultOf(QualType type) {
   if (type->isArrayType()) {
     const auto* sized = dyn_cast<ConstantArrayType>(type->getAsArrayTypeUnsafe());
-    return sized != nullptr ? "[None] * " + std::to_string(sized->getZExtSize()) : "unknown";
+    return sized != nullptr ? "[None] * " + std::to_string(sized->getSize().getZExtValue())
+                            : "unknown";
   }
   return type->isRecordType() ? Construct(type, {}) : "unknown";
 }

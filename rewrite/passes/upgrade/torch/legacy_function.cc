@@ -114,6 +114,15 @@ bool InstanceFunction(Site& site) {
     }
   };
   if (!site.obstacles.empty() || !site.doubts.empty()) KeepInstances(site, subclass);
+  for (const NodeId id : OwnNodes(tree, forward->bindings[0])) {
+    const NodeId value = tree.Is(id, Kind::kReturn) ? tree.First(id) : kNoNode;
+    const Variable* variable =
+        tree.Is(value, Kind::kName) ? site.place.names().VariableOf(value) : nullptr;
+    if (variable != nullptr && variable->bindings.size() == 1 &&
+        tree.Is(variable->bindings[0], Kind::kParameter))
+      site.doubts.push_back(
+          {id, "its result is now a view of its input, which no later step may change in place"});
+  }
   return true;
 }
 
