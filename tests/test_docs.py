@@ -1,12 +1,18 @@
 """The examples in the README and the guides run, and their links lead somewhere."""
 
+import contextlib
+import io
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 
+import nbformat
 import pytest
 import torch
+from IPython.core.interactiveshell import InteractiveShell
 from support.program import NETWORK, PROJECT, run
 
 PAGES = {
@@ -42,6 +48,34 @@ def test_python(page):
     for block in blocks("python")[page]:
         exec(block, names)
     assert names["tree"].get_network()(names["x"]).shape == (2, 10)
+
+
+def test_the_readme_shows_real_output():
+    """A line of `...` stands for any lines."""
+    shutil.copytree(PROJECT / "samples", "samples")
+    assert len(blocks("console")["README.md"]) > 2
+    for block in blocks("console")["README.md"]:
+        command, _, shown = block.partition("\n")
+        output = run(*shlex.split(command)[2:], stderr=subprocess.STDOUT, timeout=300).out
+        parts = (re.escape(" ".join(each.split())) for each in shown.split("...\n"))
+        assert re.search(".*".join(parts), " ".join(output.split())), output
+
+
+def test_the_api_reference(expect_file):
+    page = runpy.run_path(str(PROJECT / "scripts/generate_api_reference.py"))["page"]()
+    expect_file(PROJECT / "docs/api.md", page)
+    assert not re.findall("^(###.*)\n\n(?=#)", page, re.MULTILINE), "these lack a docstring"
+
+
+def test_the_tour(expect_file, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", ".")
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    notebook, shell = nbformat.read(PROJECT / "docs/tour.ipynb", 4), InteractiveShell()
+    for cell in (each for each in notebook.cells if each.cell_type == "code"):
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            shell.run_cell(cell.source).raise_error()
+        cell.outputs = [nbformat.v4.new_output("stream", text=output.getvalue())]
+    expect_file(PROJECT / "docs/tour.ipynb", nbformat.writes(notebook) + "\n")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -78,12 +78,11 @@ def folding():
 
 
 def fusing(folder):
-    sys.path.insert(0, folder)
-    from attention_in_repositories import by_hand
-    from model import Block
+    from attention_in_repositories import by_hand, names_of
 
+    block = names_of(Path(folder, "model.py").resolve())["Block"]
     config = types.SimpleNamespace(n_embd=768, n_head=12, bias=True, dropout=0.0, block_size=1024)
-    network, x = by_hand(Block, config).eval().to(DEVICE), torch.randn(1, 1024, 768).to(DEVICE)
+    network, x = by_hand(block, config).eval().to(DEVICE), torch.randn(1, 1024, 768).to(DEVICE)
     networks = [
         network,
         transformed(network, transforms.fuse_attention),

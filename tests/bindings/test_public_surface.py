@@ -9,6 +9,7 @@ import irtool
 from support.program import PROJECT, run
 
 COMMANDS = ["rewrite", "check", "passes", "show", "graph", "run", "verify", "devices"]
+COMMANDS += ["transform", "server", "completion"]
 RESNET = PROJECT / "samples/resnet.py"
 
 
@@ -53,7 +54,11 @@ def signature(function):
 def python_names():
     for name in irtool.__all__:
         value = getattr(irtool, name)
-        if not inspect.isclass(value):
+        if inspect.ismodule(value):
+            for key in value.__all__:
+                member = getattr(value, key)
+                yield f"irtool.{name}.{key}{'' if inspect.isclass(member) else signature(member)}"
+        elif not inspect.isclass(value):
             yield f"irtool.{name}{signature(value)}"
         elif issubclass(value, enum.Enum):
             yield from (f"irtool.{name}.{each.name} = {each.value}" for each in value)
