@@ -14,7 +14,7 @@ import irtool
 PROPERTIES = (property, functools.cached_property)
 HEAD = """# Python API
 
-Every public name of the package, with its docstring. [The tour](tour.ipynb) shows the main ones at work.
+Every public name, with its docstring. [The tour](tour.ipynb) shows the main ones at work.
 `scripts/generate_api_reference.py` makes this page.
 """
 

@@ -86,7 +86,7 @@ def fusing(folder):
     networks = [
         network,
         transformed(network, transforms.fuse_attention),
-        Block(config).eval().to(DEVICE),
+        block(config).eval().to(DEVICE),
     ]
     with torch.no_grad():
         show(
