@@ -53,7 +53,7 @@ class Options {
   void Select(std::string_view name);
   void Skip(std::string_view name);
   void SetLevel(std::string_view name);
-  void AllowUnsafe() { unsafe_ = true; }
+  void AllowUnsafe(bool is_allowed = true) { unsafe_ = is_allowed; }
   // Passes that only report then run by default too.
   void SetChecking() { is_checking_ = true; }
   void SetFrom(std::string_view package, std::string_view release);

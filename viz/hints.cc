@@ -14,13 +14,22 @@ namespace {
 
 using network::InputShape;
 
-std::vector<InputShape> StatedInputs(std::string_view class_text) {
+// The words of a class's comment on its inputs.
+std::optional<Span> ShapeComment(const Tree& tree, NodeId cls) {
   constexpr std::string_view kComment = "# irtool: shape ";
+  const std::string_view text = tree.OriginText(cls);
+  if (text.find(kComment) == text.npos) return std::nullopt;
+  const size_t begin = text.find(kComment) + kComment.size();
+  const size_t end = std::min(text.find_first_of("#\r\n", begin), text.size());
+  const uint32_t start = tree[cls].origin.begin;
+  return Span{start + static_cast<uint32_t>(begin), start + static_cast<uint32_t>(end)};
+}
+
+std::vector<InputShape> InputsAt(const Source& source, Span words) {
   std::vector<InputShape> inputs;
-  const size_t at = class_text.find(kComment);
-  const std::string_view rest =
-      at == class_text.npos ? "" : class_text.substr(at + kComment.size());
-  for (const std::string_view word : Split(rest.substr(0, rest.find_first_of("#\r\n")), ' ')) {
+  const std::string_view text = source.text();
+  for (const std::string_view word :
+       Split(text.substr(words.begin, words.end - words.begin), ' ')) {
     if (!word.empty()) inputs.push_back(InputShape::Parse(word));
   }
   return inputs;
@@ -100,15 +109,17 @@ class Hinter {
     std::erase_if(classes, [&](NodeId id) { return !tree_.Is(id, Kind::kClassDef); });
     // A line shows its first call. A stated input comes first, and then a model before its parts.
     std::ranges::reverse(classes);
-    std::ranges::stable_partition(
-        classes, [&](NodeId id) { return !StatedInputs(tree_.OriginText(id)).empty(); });
+    std::ranges::stable_partition(classes,
+                                  [&](NodeId id) { return ShapeComment(tree_, id).has_value(); });
     for (const NodeId cls : classes) {
       constexpr int64_t kMostSteps = 4'000'000;
       if (objects_.machine().steps > kMostSteps) break;
       try {
         AddClass(cls);
-      } catch (const InputError&) {
-        continue;  // It is no network, or source does not show it.
+      } catch (const InputError& error) {
+        // Without a comment, it may be no network at all.
+        if (const auto comment = ShapeComment(tree_, cls))
+          hints_.shapes.push_back({*comment, error.what()});
       }
     }
     for (auto& [line, hint] : by_line_) hints_.shapes.push_back(std::move(hint));
@@ -118,13 +129,19 @@ class Hinter {
  private:
   void AddClass(NodeId cls) {
     network::Network network(objects_, objects_.Build(std::string(tree_.Name(cls))));
-    std::vector<InputShape> inputs = StatedInputs(tree_.OriginText(cls));
+    const std::optional<Span> comment = ShapeComment(tree_, cls);
+    std::vector<InputShape> inputs = InputsAt(tree_.source(), comment.value_or(Span()));
     Graph graph;
     if (inputs.empty()) {
       graph = Trace(network, network.root(), {});
       inputs = UsualInputs(graph);
     }
     if (!inputs.empty()) graph = Trace(network, network.root(), {.inputs = inputs});
+    if (comment && !graph.faults.empty()) {
+      const network::Remark& fault = graph.faults[0].remark;
+      hints_.shapes.push_back(
+          {*comment, network::Where(fault.path, fault.line) + ": " + fault.text});
+    }
     const Flows flows(graph);
     std::map<int, Hint> shapes;
     std::map<std::string, std::string> by_attribute;

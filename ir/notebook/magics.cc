@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::string_view kTag = "# irtool: ignore ┈ ";
 constexpr std::string_view kBlanks = " \t\r\n";
-constexpr Words kRunPython = "time timeit prun lprun mprun memit debug capture snakeviz";
+constexpr Words kRunPython = "time timeit prun lprun mprun memit debug snakeviz";
+// The code under these runs as if they were not there. That under `%%timeit` has its own variables.
+constexpr Words kWrapCells = "time capture prun";
 constexpr Words kBindAnyName = "run load store pylab recall macro";
 
 std::string_view Trimmed(std::string_view text) {
@@ -94,12 +96,18 @@ class Mentions {
   void Bind(std::string_view text) {
     ForEachName(text, [&](std::string_view name, size_t) { Add(name, true); });
   }
-  // Its script may assign any variable. What was imported or defined is taken to stay.
-  void BindAny(std::string_view earlier) {
-    binds_any_ = true;
-    for (const std::string_view line : LinesOf(earlier)) {
+  // A magic may assign a variable that it names, as with `--out x`, and a script that it runs any.
+  // What was imported or defined is taken to stay.
+  void BindVariables(std::string_view cells, std::optional<std::string_view> naming) {
+    binds_any_ |= !naming;
+    std::set<std::string_view> named;
+    ForEachName(naming.value_or(""), [&](std::string_view name, size_t) { named.insert(name); });
+    for (const std::string_view line : LinesOf(cells)) {
       const std::string_view targets = line.substr(0, line.find('='));
-      if (targets != line && targets.find_first_of("(.[#") == targets.npos) Bind(targets);
+      if (targets == line || targets.find_first_of("(.[#%!") != targets.npos) continue;
+      ForEachName(targets, [&](std::string_view name, size_t) {
+        if (!naming || named.contains(name)) Add(name, true);
+      });
     }
   }
 
@@ -145,12 +153,14 @@ std::string StatementFor(std::string_view text, std::string_view earlier, std::s
   mentions.AddShell(rest);
   if (name == "capture") {
     mentions.Bind(rest);
-  } else if (kRunPython.Contains(name)) {
+  } else if (kRunPython.Contains(name) || text.starts_with('?') || text.ends_with('?')) {
     mentions.AddPython(rest);
     hidden.append(rest.find("import") != rest.npos ? rest : "");
   } else if (kBindAnyName.Contains(name)) {
-    mentions.BindAny(earlier);
+    mentions.BindVariables(earlier, std::nullopt);
     if (name == "run") hidden.append("import ").append(rest).append("\n");
+  } else if (!name.empty()) {
+    mentions.BindVariables(earlier, rest);
   }
   return mentions.Statement();
 }
@@ -168,6 +178,7 @@ std::string Magics::StandIn(std::string_view line, std::string_view statement) {
 std::string Magics::MaskAll(std::string_view cell, bool is_python) {
   Mentions mentions;
   is_python ? mentions.AddPython(cell) : mentions.AddShell(cell);
+  if (!is_python) mentions.BindVariables(seen_, cell);
   if (cell.find("import ") != cell.npos) hidden_.append(cell).append("\n");
   std::string code;
   for (const std::string_view line : LinesOf(cell))
@@ -177,9 +188,11 @@ std::string Magics::MaskAll(std::string_view cell, bool is_python) {
 
 Magics::Masked Magics::Mask(std::string_view cell) {
   seen_.append(cell).append("\n");
-  const std::string_view head = Trimmed(cell);
-  if (head.starts_with("%%") && !kRunPython.Contains(WordAt(head, 2)))
-    return {MaskAll(cell, /*is_python=*/false)};
+  for (std::string_view rest = Trimmed(cell); rest.starts_with("%%");
+       rest = Trimmed(rest.substr(LinesOf(rest)[0].size()))) {
+    const std::string_view name = WordAt(rest, 2);
+    if (!kWrapCells.Contains(name)) return {MaskAll(cell, kRunPython.Contains(name))};
+  }
 
   const std::vector<std::string_view> original = LinesOf(cell);
   std::vector<std::string> lines(original.begin(), original.end());
@@ -194,28 +207,34 @@ Magics::Masked Magics::Mask(std::string_view cell) {
     size_t last = at;
     while (last + 1 < lines.size() && WithoutBreak(original[last]).ends_with('\\')) ++last;
     const std::string_view whole(original[at].begin(), original[last].end());
+    if (const size_t words = whole.find(" install "); words != whole.npos)
+      installs_.append(whole.substr(words)).append(" ");
     const std::string indent(whole.substr(0, whole.find_first_not_of(" \t")));
     lines[at] = StandIn(original[at], indent + StatementFor(Trimmed(whole), seen_, hidden_));
     while (++at <= last) lines[at] = StandIn(original[at], indent);
   }
 }
 
-std::string Magics::Unmask(std::string_view masked, std::string_view edited) const {
+std::optional<std::string> Magics::Unmask(std::string_view masked, std::string_view edited) const {
   const auto stand_ins = [&](std::string_view code) {
     std::vector<std::string_view> found = LinesOf(code);
     std::ranges::transform(found, found.begin(), WithoutBreak);
     std::erase_if(found, [&](std::string_view line) { return !lines_.contains(line); });
     return found;
   };
-  if (stand_ins(masked) != stand_ins(edited))
-    throw InputError("a fix would have to change a magic or a shell line, so none is made");
+  if (stand_ins(masked) != stand_ins(edited)) return std::nullopt;
   std::string code;
   for (const std::string_view line : LinesOf(edited)) {
     const auto known = lines_.find(WithoutBreak(line));
     code += known == lines_.end() ? std::string(line)
                                   : known->second + std::string(line.substr(known->first.size()));
   }
-  return code;
+  // A cell magic must come first, and needs something to run.
+  const std::string_view text = Trimmed(code);
+  if (text.starts_with("%%") && LinesOf(text).size() == 1) return std::string(text) + "\npass";
+  const std::vector<std::string_view> old = stand_ins(masked);
+  const bool had_one = !old.empty() && Trimmed(lines_.find(old[0])->second).starts_with("%%");
+  return had_one && !text.starts_with("%%") ? std::nullopt : std::optional(code);
 }
 
 }  // namespace irtool::notebook

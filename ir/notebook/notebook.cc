@@ -29,6 +29,7 @@ class Notebook : public Container {
       masked_.push_back(std::move(masked.code));
     }
     hidden = magics_.hidden();
+    installs = magics_.installs();
   }
 
   std::string Code() const {
@@ -49,8 +50,15 @@ class Notebook : public Container {
       edited += code.substr(head + Head(i).size());
       code = code.substr(0, head);
       if (edited.ends_with(newline_)) edited.resize(edited.size() - newline_.size());
-      if (edited != masked_[i])
-        changes.push_back({cells_[i].number, cells_[i].code, magics_.Unmask(masked_[i], edited)});
+      if (edited == masked_[i]) continue;
+      std::optional<std::string> after = magics_.Unmask(masked_[i], edited);
+      if (!after) {
+        throw InputError(
+            "a fix would have to change a magic in this cell, so the notebook is left as it is: "
+            "make that fix by hand, or leave its rule out with `--skip`",
+            {1, 1, cells_[i].number});
+      }
+      changes.push_back({cells_[i].number, cells_[i].code, std::move(*after)});
     }
     std::ranges::reverse(changes);
     return changes;

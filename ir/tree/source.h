@@ -76,6 +76,7 @@ class Container {
 
   std::vector<std::pair<Position, std::string>> remarks;  // On what was left out of the code.
   std::string hidden;                                     // What of that may import a module.
+  std::string installs;  // The words with which it installs packages.
 };
 
 class Source {

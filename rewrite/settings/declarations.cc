@@ -113,6 +113,19 @@ void ReadRequirements(const std::string& path, Declarations& declared) {
 }
 
 // The script is not run. Any of its strings may be a requirement, or name a file of them.
+void ReadInstalls(const std::string& notebook, Declarations& declared) {
+  if (ReadPlainText(notebook).find(" install ") == std::string::npos) return;
+  try {
+    const std::string words =
+        Replaced(Replaced(ReadSource(notebook).container()->installs, "'", ""), "\"", "");
+    for (const std::string_view word : Split(words, ' ')) {
+      if (const std::optional<Requirement> found = ParseRequirement(word))
+        declared.Add(found->package, {found->oldest, notebook});
+    }
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading it as an input says why.
+  }
+}
+
 void ReadSetupScript(const std::string& path, Declarations& declared) {
   Reader reader(declared);
   const std::string text = ReadPlainText(path);

@@ -17,6 +17,7 @@ bool MayDeclare(const std::string& text);
 
 // Each adds what the file declares, and what the files that it includes do.
 void ReadRequirements(const std::string& path, Declarations& declared);
+void ReadInstalls(const std::string& notebook, Declarations& declared);
 void ReadSetupScript(const std::string& path, Declarations& declared);
 void ReadDocument(const std::string& path, const Document& document, Declarations& declared);
 

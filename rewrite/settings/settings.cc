@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ir/notebook/notebook.h"
 #include "ir/support/words.h"
 #include "rewrite/files/globs.h"
 #include "rewrite/settings/declarations.h"
@@ -113,7 +114,16 @@ Settings::Folder& Settings::FolderOfFile(const std::string& path) {
 }
 
 const Options& Settings::For(const std::string& path) {
-  Folder& folder = FolderOfFile(path).Nearest();
+  const Options& around = OptionsOf(FolderOfFile(path).Nearest());
+  if (!IsNotebook(path)) return around;
+  Declarations declared = around.declared();
+  ReadInstalls(path, declared);
+  const auto [own, is_new] = notebooks_.try_emplace(path, around);
+  if (is_new) own->second.SetDeclarations(std::move(declared));
+  return own->second;
+}
+
+const Options& Settings::OptionsOf(Folder& folder) {
   if (folder.options) return *folder.options;
   Options options = given_;
   const Folder* owner = &folder;

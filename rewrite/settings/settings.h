@@ -19,7 +19,8 @@ class Settings {
 
   // Reads the projects around many files at once, which saves processes. Paths are absolute.
   void Read(const std::vector<std::string>& paths);
-  // The files of one project get the same object. Both throw UsageError for a bad `[tool.irtool]`.
+  // The Python files of one project get the same object. Both throw UsageError for a bad
+  // `[tool.irtool]`.
   const Options& For(const std::string& path);
   bool Excludes(const std::string& path);
 
@@ -28,11 +29,13 @@ class Settings {
 
   Folder& Visit(const std::string& path, std::vector<Folder*>& added);
   Folder& FolderOfFile(const std::string& path);
+  const Options& OptionsOf(Folder& folder);
 
   Options given_;
   std::string python_;
   const Listings* listings_;
   std::unordered_map<std::string, std::unique_ptr<Folder>> folders_;
+  std::unordered_map<std::string, Options> notebooks_;  // Each may install releases of its own.
 };
 
 // For one file, whose path may be relative.

@@ -104,7 +104,14 @@ def test_magics_stay_and_the_code_around_them_is_fixed(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["%%bash\nnp.int(1)", "print np.int(1)", "%%writefile a.py\nnp.int"]
+    "cell",
+    [
+        "%%bash\nnp.int(1)",
+        "%%time\n%%bash\nnp.int(1)",
+        "%%timeit\nnp.int(1)",
+        "print np.int(1)",
+        "%%writefile a.py\nnp.int",
+    ],
 )
 def test_a_cell_that_is_no_python_stays(cell):
     assert rewritten(IMPORTS, cell, "y = np.float(2)")[1:] == [cell, "y = float(2)"]
@@ -119,6 +126,9 @@ TENSOR = "import mindspore as ms\nimport numpy as np\nx = ms.ops.ones((2, 2))"
         ("!ls", True),
         ("%time x = np.ones((2, 2))", False),
         ("x = !ls", False),
+        ("%%bash --out x\nls", False),
+        ("%R -o x", False),
+        ("%watermark -p numpy", True),
         ("%%capture x\nprint(1)", False),
         ("%run other.py", False),
         ("print 'old'\nx = np.ones((2, 2))", False),
@@ -128,7 +138,22 @@ def test_values_cross_cells_unless_a_magic_may_change_them(between, is_fixed):
     assert ("dim=" in rewritten(TENSOR, between, "x.sum(axis=1)")[2]) == is_fixed
 
 
+def test_a_release_that_it_installs_holds_fixes_back():
+    assert "dim=" not in rewritten("!pip install -q 'mindspore==2.2.0'", TENSOR, "x.sum(axis=1)")[2]
+
+
+def test_a_cell_magic_keeps_something_to_run():
+    assert rewritten("%%time\nimport numpy as np", "np.int(1)") == ["%%time\npass", "int(1)"]
+
+
+def test_a_fix_that_needs_a_magic_changed_is_refused():
+    write_notebook("a.ipynb", "from torchvision.transforms import Scale", "%time Scale(4)")
+    result = run("rewrite", "-w", "a.ipynb")
+    assert result.status == 2 and "a.ipynb:cell_3:1:1: error" in result.err
+
+
 def test_an_import_that_a_magic_uses_stays():
+    assert "numpy" in rewritten("import numpy as np", "np.int(1)", "np.ones?")[0]
     assert "numpy" in rewritten("import numpy as np", "np.int(1)", "%timeit np.ones(3)")[0]
 
 

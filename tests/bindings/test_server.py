@@ -117,6 +117,22 @@ async def test_shapes_and_layers(editor):
 
 
 @in_editor
+async def test_a_wrong_shape_comment_is_explained(editor):
+    for name, words, reason in (("a.py", "1x3x", "1x3x"), ("b.py", "1x4x8x8", "b.py, line 21")):
+        text = NETWORK.replace("Net(nn.Module):", f"Net(nn.Module):\n    # irtool: shape {words}")
+        assert reason in (await editor.hints(editor.open(name, text)))[13, 20 + len(words)]
+
+
+@in_editor
+async def test_text_without_a_file(editor):
+    uri = editor.open("untitled:1", NETWORK.replace(".relu()", "; self.conv(x)"))
+    assert not await editor.findings(uri)
+    assert [each.range.start.line for each in await editor.findings(uri)] == [19]
+    editor.type(uri, at(19, 24), "", at(19, 38))
+    assert len(await editor.hints(uri)) == 4
+
+
+@in_editor
 async def test_random_typing_stays_in_step(editor):
     numbers, uri = random.Random(0), editor.open("a.py", NETWORK + "import numpy\nnumpy.int\n")
     for _ in range(100):

@@ -29,7 +29,7 @@ class Editor(LanguageClient):
             self.messages.append(params.message)
 
     def open(self, path, text=None):
-        uri = Path(path).resolve().as_uri()
+        uri = path if str(path).startswith("untitled:") else Path(path).resolve().as_uri()
         text = Path(path).read_bytes().decode() if text is None else text
         self.documents[uri], self.published[uri] = TextDocument(uri, text, 0), asyncio.Queue()
         item = types.TextDocumentItem(uri, "python", 0, text)

@@ -119,17 +119,19 @@ std::vector<Finding> Workspace::CheckShapes(const Document& document) {
 }
 
 viz::Hints Workspace::HintsFor(const Document& document) {
+  const std::string own = document.path().empty() ? "/-" : document.path();
   const auto read = [&](const std::string& path) {
-    return path == document.path() ? document.source() : Read(path);
+    return path == own ? document.source() : Read(path);
   };
-  return viz::HintsFor(document.path(), read, {users_python_, python_});
+  return viz::HintsFor(own, read, {users_python_, python_});
 }
 
 std::optional<std::string> Workspace::Fix(const Document& document, const Finding* finding) {
   Options options = OptionsFor(document);
   options.Skip("shapes");
+  // Whatever the settings say: editors make "all" fixes on saving, unseen.
+  options.AllowUnsafe(finding != nullptr && finding->fix == Safety::kUnsafe);
   if (finding == nullptr) return Run(document, options, nullptr).text;
-  if (finding->fix == Safety::kUnsafe) options.AllowUnsafe();
   const auto is_chosen = [&](const Rule& rule, Span span) {
     return rule.pass == finding->pass && rule.name == finding->rule &&
            span.begin == finding->span.begin && span.end == finding->span.end;

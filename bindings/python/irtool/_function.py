@@ -32,7 +32,7 @@ class Function:
     def syntax(self) -> ast.FunctionDef:
         """Its definition, as edited."""
         first: Any = ast.parse(self._source.decode()).body[0]
-        definition: ast.FunctionDef = first.body[0] if isinstance(first, ast.If) else first
+        definition: ast.FunctionDef = first if hasattr(first, "args") else first.body[0]
         return definition
 
     @property

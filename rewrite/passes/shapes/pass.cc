@@ -87,7 +87,8 @@ void CheckShapes(RuleContext& context) {
   if (classes.empty()) return;
   // Each round of fixes looks again, and the source stays what it was.
   const Source& source = tree.source();
-  const std::string& path = context.module().path();
+  // Only code with a path has lines.
+  const std::string path = context.module().path().empty() ? "/-" : context.module().path();
   const auto [known, is_new] =
       context.batch().shape_faults.try_emplace({path, std::hash<std::string>()(source.text())});
   if (is_new) known->second = FaultsIn(source, path, classes);

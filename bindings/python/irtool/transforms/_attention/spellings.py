@@ -183,7 +183,7 @@ class Spellings:
         terms = equation.replace("->", ",").split(",")
         if len(terms) != 3 or len({term[:-2] for term in terms}) != 1 or min(map(len, terms)) < 2:
             return None
-        row, column = terms[2][-2:]
+        row, column = terms[2][-2], terms[2][-1]
         (left, a), (right, b) = sorted(
             zip((term[-2:] for term in terms), found.arguments[1:]), key=lambda x: row not in x[0]
         )
