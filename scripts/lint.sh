@@ -12,7 +12,7 @@ ruff check
 mypy
 # pybind11's classes have a metaclass that a stub cannot name. Their members are still checked.
 python -m mypy.stubtest --ignore-positional-only irtool._core \
-  --allowlist <(echo 'irtool\._core\.([A-Z]\w+|(Session|Command)\.__init__)')
+  --allowlist <(echo 'irtool\._core\.([A-Z]\w+|(Session|Command|FunctionText)\.__init__)')
 sources '*.cc' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run --Werror
 # The build's own units, which are mostly whole folders. The slowest are last in the list.
 python -c 'import json, sys; print(*(unit["file"] for unit in json.load(sys.stdin)[::-1]), sep="\0", end="")' \

@@ -67,6 +67,10 @@ def test_the_api_reference(expect_file):
     assert not re.findall("^(###.*)\n\n(?=#)", page, re.MULTILINE), "these lack a docstring"
 
 
+def test_the_tour_can_be_shown():
+    assert "330 parameters" in run("show", f"{PROJECT}/docs/tour.ipynb:Net").out
+
+
 def test_the_tour(expect_file, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", ".")
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -250,6 +250,8 @@ Datum Invoke(Machine& m, Datum callee, Arguments arguments) {
     case Type::kChoice:
       return ForEachAlternative(
           m, callee, [&](Datum each) { return Call(m, each, arguments); }, m.site);
+    case Type::kAbsent:  // A method that its class may not have.
+      return Lose(m, arguments.All());
     case Type::kUnknown:
     case Type::kLibrary:
       return Operate(m, {Operation::Form::kCall, callee, {}, std::move(arguments)});
@@ -259,7 +261,7 @@ Datum Invoke(Machine& m, Datum callee, Arguments arguments) {
       if (callee.Is(Type::kClass)) return Instantiate(m, callee.object(), arguments);
       if (callee.Is(Type::kInstance) && FindPlainly(m, callee, m.special.call))
         return Operate(m, {Operation::Form::kCall, callee, {}, std::move(arguments)});
-      Raise(m, "TypeError", "a '" + *m.ClassOf(callee)->name + "' cannot be called");
+      Raise(m, "TypeError", "a '" + m.ClassName(callee) + "' cannot be called");
   }
 }
 

@@ -134,9 +134,7 @@ Datum IterateOwn(Machine& m, Datum iterable) {
     case Type::kGenerator:
       return iterable;
     default:
-      Raise(m, "TypeError",
-            "a '" + (m.ClassOf(iterable) != nullptr ? *m.ClassOf(iterable)->name : "?") +
-                "' cannot be iterated");
+      Raise(m, "TypeError", "a '" + m.ClassName(iterable) + "' cannot be iterated");
   }
 }
 

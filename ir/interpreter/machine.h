@@ -186,6 +186,9 @@ class Machine {
     return datum.is_object() ? datum->cls : classes[static_cast<size_t>(datum.type)];
   }
   Object* ClassOf(Type type) const { return classes[static_cast<size_t>(type)]; }
+  std::string ClassName(Datum datum) const {
+    return ClassOf(datum) != nullptr ? *ClassOf(datum)->name : "?";
+  }
   Object* AttributesOf(Object* owner);
 
   // For a tree that is no file's, and outlives the machine's use of it.

@@ -185,8 +185,7 @@ Datum Binary(Machine& m, Datum left, Variant sign, Datum right, bool is_in_place
   if (result) return result;
   if (tests_equality) return compare(left == right);
   Raise(m, "TypeError",
-        "an operator cannot take a '" + *m.ClassOf(left)->name + "' and a '" +
-            *m.ClassOf(right)->name + "'");
+        "an operator cannot take a '" + m.ClassName(left) + "' and a '" + m.ClassName(right) + "'");
 }
 
 std::optional<bool> Equal(Machine& m, Datum a, Datum b) {

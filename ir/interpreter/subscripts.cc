@@ -214,8 +214,7 @@ Datum GetOwnItem(Machine& m, Datum owner, Datum key) {
   if (key.Is(Type::kChoice))
     return ForEachAlternative(m, key, [&](Datum each) { return GetOwnItem(m, owner, each); });
   if (owner.Is(Type::kStr)) return ItemOfText(m, owner.text(), key);
-  if (!owner.is_sequence())
-    Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' has no items");
+  if (!owner.is_sequence()) Raise(m, "TypeError", "a '" + m.ClassName(owner) + "' has no items");
   const Items& items = owner->contents.items;
   if (IsSlice(key)) return m.Sequence(owner.type, Sliced(m, items, key));
   key = AsIndex(m, key);
@@ -249,7 +248,7 @@ void SetOwnItem(Machine& m, Datum owner, Datum key, Datum value) {
   if (owner.Is(Type::kDict) || owner.Is(Type::kSet))
     return SetInTable(m, owner.object(), AsKey(m, key), value);
   if (!owner.Is(Type::kList))
-    Raise(m, "TypeError", "a '" + *m.ClassOf(owner)->name + "' takes no items");
+    Raise(m, "TypeError", "a '" + m.ClassName(owner) + "' takes no items");
   if (IsSlice(key)) return SetSlice(m, owner.object(), key, value);
   SetInList(m, owner.object(), key, value);
 }
@@ -276,7 +275,7 @@ Datum OwnLength(Machine& m, Datum datum) {
   if (datum.Is(Type::kStr)) return Count(Characters(datum.text()).size());
   if (datum.Is(Type::kView)) datum = datum->items()[0];
   if (datum.type < Type::kTuple || datum.type > Type::kSet)
-    Raise(m, "TypeError", "a '" + *m.ClassOf(datum)->name + "' has no length");
+    Raise(m, "TypeError", "a '" + m.ClassName(datum) + "' has no length");
   FillRegistry(m, datum.object());
   if (datum.is_sequence())
     return datum->contents.items.is_exact() ? Count(datum->items().size()) : m.Unknown(sort::kInt);

@@ -68,7 +68,7 @@ def test_syntax_error_says_where():
 def test_package_is_typed_and_needs_no_framework():
     assert resources.files("irtool").joinpath("py.typed").is_file()
     needed = [each for each in metadata.requires("irtool") if "extra ==" not in each]
-    assert all(each.startswith(("PyYAML", "tomli")) for each in needed)
+    assert all(each.startswith(("PyYAML", "safetensors", "tomli")) for each in needed)
     script = (
         "import sys, irtool; sys.exit(bool({'mindspore', 'torch', 'numpy'} & set(sys.modules)))"
     )

@@ -17,7 +17,7 @@ OLD = {"torch": "1.1"}
 
 @pytest.mark.parametrize("case", cases.read("old_programs"), ids=lambda case: case.name)
 def test_a_program_gives_its_old_result(case):
-    options = {"from_versions": {"torch": case.fields["on"]}}
+    options = {"from_versions": {"torch": case.fields["on"], "librosa": "0.6"}}
     code = irtool.rewrite(case.body, **options).code
     assert code != case.body
     assert irtool.rewrite(code, **options).findings == []

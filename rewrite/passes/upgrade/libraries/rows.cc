@@ -252,9 +252,14 @@ bool KeepLibrosaDefaults(Site& site) {
   if (const NodeId norm = Words{"mel melspectrogram"}.Contains(name) ? given("norm") : kNoNode;
       norm != kNoNode && !IsLiteral(tree, norm, Variant::kNone) && !StringLiteral(tree, norm))
     site.Doubt("`norm=1` meant what is `'slaney'` since librosa 0.8");
-  if (name == "mel" && given("dtype") == kNoNode &&
-      site.context.options().From("librosa") < Release{0, 7})
-    site.Doubt("it gave float64 before librosa 0.7, and gives float32 now");
+  if (name == "mel" && given("dtype") == kNoNode) {
+    const std::optional<Release> from = site.context.options().From("librosa");
+    if (!from) site.Doubt("it gave float64 before librosa 0.7: say which release with `--from`");
+    if (from && *from < Release{0, 7}) {
+      add("dtype=float");
+      site.needs = {0, 7};
+    }
+  }
   if (Words{"load resample"}.Contains(name) && given("res_type") == kNoNode &&
       !(name == "load" && site.call->Holds("sr=None")))
     site.Doubt("it resamples by another method now, where it was `res_type='kaiser_best'`");
