@@ -4,6 +4,18 @@
 source "$(dirname "$0")/setup.sh"
 
 arch=${1:-$(uname -m)}
+
+# The cross compiler's own C library cannot convert encodings, so the tests run on Debian's.
+unpack_arm_libraries() (
+  mkdir -p "$1/lists/partial" && cd "$1"
+  apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$PWD/lists"
+       -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dir::State::status=/dev/null)
+  "${apt[@]}" update
+  "${apt[@]}" download libc6 libstdc++6 libgcc-s1
+  for package in *.deb; do dpkg-deb --extract "$package" .; done
+  [ -e lib ] || ln -s usr/lib lib
+)
+
 require_packages g++ patchelf
 pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja build auditwheel twine
 
@@ -14,6 +26,8 @@ if [ "$arch" = "$(uname -m)" ]; then
 else
   require_packages "g++-$arch-linux-gnu" qemu-user googletest
   settings+=(-Ccmake.define.CMAKE_TOOLCHAIN_FILE="$PWD/cmake/$arch.cmake" -Ccmake.define.IRTOOL_TESTS=ON)
+  export QEMU_LD_PREFIX=$PWD/build/arm-libraries
+  [ -e "$QEMU_LD_PREFIX/lib" ] || unpack_arm_libraries "$QEMU_LD_PREFIX"
   # The two architectures agree in all that an extension takes from Python's headers.
   suffix=$(python -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
   cross=("_PYTHON_HOST_PLATFORM=linux-$arch" "SETUPTOOLS_EXT_SUFFIX=${suffix/$(uname -m)/$arch}")
