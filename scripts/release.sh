@@ -16,8 +16,8 @@ unpack_arm_libraries() (
   [ -e lib ] || ln -s usr/lib lib
 )
 
-require_packages g++ patchelf
-pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja build auditwheel twine
+require_packages g++
+pip install --quiet scikit-build-core pybind11 nlohmann-json cmake ninja build auditwheel patchelf twine
 
 # irtool-clang would bring all of LLVM into the wheel.
 settings=(-Cbuild-dir="build/release-$arch" -Ccmake.define.IRTOOL_CLANG=off)
