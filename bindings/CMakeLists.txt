@@ -14,7 +14,8 @@ target_compile_options(irtool PRIVATE ${at_link_time})  # So that `new` can be i
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" IRTOOL_HAS_STATIC_RUNTIME)
 if(IRTOOL_HAS_STATIC_RUNTIME)
-  target_link_options(irtool PRIVATE -static-libstdc++ -static-libgcc)
+  # Parts of it that are never called would ask for a newer C library.
+  target_link_options(irtool PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
 endif()
 
 if(IRTOOL_PYTHON)
@@ -25,6 +26,8 @@ endif()
 
 if(SKBUILD)
   install(TARGETS irtool DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  # pybind11 would name it after the Python that runs the build, also for another architecture.
+  set_target_properties(_core PROPERTIES SUFFIX .${SKBUILD_SOABI}.so)
   install(TARGETS _core DESTINATION irtool)
 else()
   install(TARGETS irtool)
