@@ -191,7 +191,7 @@ class Explorer {
         NoteRead(visit, {arguments.All()}, "[]");
       if (builtin != "getattr" || arguments.positional.size() < 2) return;
       const auto name = StringLiteral(tree, tree.Next(tree.Next(tree.First(call))));
-      NoteRead(visit, arguments.positional[0], name ? std::string(*name) : "[]");
+      NoteRead(visit, arguments.positional[0], name ? std::string(*name) : "*");
       if (name) RunGetters(visit, arguments.positional[0], std::string(*name));
       return HandOver(visit, arguments.After(2).All());
     }

@@ -42,6 +42,26 @@ bool IsBuiltin(std::string_view name) {
       .Contains(name);
 }
 
+bool IsAnyBuiltin(std::string_view name) {
+  constexpr Words kOthers =
+      "ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup "
+      "BlockingIOError BrokenPipeError BufferError BytesWarning ChildProcessError "
+      "ConnectionAbortedError ConnectionError ConnectionRefusedError ConnectionResetError "
+      "DeprecationWarning EOFError Ellipsis EncodingWarning EnvironmentError Exception "
+      "ExceptionGroup FileExistsError FileNotFoundError FloatingPointError FutureWarning "
+      "GeneratorExit IOError ImportError ImportWarning IndentationError IndexError "
+      "InterruptedError IsADirectoryError KeyError KeyboardInterrupt LookupError MemoryError "
+      "ModuleNotFoundError NameError NotADirectoryError NotImplemented NotImplementedError "
+      "OSError OverflowError PendingDeprecationWarning PermissionError ProcessLookupError "
+      "RecursionError ReferenceError ResourceWarning RuntimeError RuntimeWarning "
+      "StopAsyncIteration StopIteration SyntaxError SyntaxWarning SystemError SystemExit TabError "
+      "TimeoutError TypeError UnboundLocalError UnicodeDecodeError UnicodeEncodeError "
+      "UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError Warning "
+      "ZeroDivisionError aiter anext ascii bin breakpoint bytearray chr compile complex dir "
+      "frozenset hash hex memoryview oct ord";
+  return IsBuiltin(name) || kOthers.Contains(name);
+}
+
 Home HomeOf(std::string_view dotted) {
   const std::string_view package = Package(dotted);
   if (package == dotted) return {};

@@ -30,6 +30,8 @@ bool IsTorchPackage(std::string_view package);
 // The commonly imported modules of Python's own library.
 bool IsStandardModule(std::string_view package);
 bool IsBuiltin(std::string_view name);
+// Also those that the analysis knows nothing of, such as the exceptions.
+bool IsAnyBuiltin(std::string_view name);
 
 // Where the operator table looks for a function or class.
 struct Home {

@@ -135,7 +135,7 @@ std::string DraftFiles::NameFor(const std::string& path, const Body& body, const
   if (home.empty() || home == path || name == "self") return name;
   Module& module = network_.ModuleAt(home);
   const bool is_bound = module.names().Own(name, module.tree().root()) != nullptr;
-  if (!is_bound && library::IsBuiltin(name)) return name;
+  if (!is_bound && library::IsAnyBuiltin(name)) return name;
   const NodeId only = OnlyBinding(module, name);
   const bool is_for_checkers =
       is_annotation && only != kNoNode &&

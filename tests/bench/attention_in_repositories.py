@@ -30,6 +30,19 @@ GPT = (
 )
 VIT = "S(hidden_size=32, transformer={'num_heads': 4, 'attention_dropout_rate': 0.1})"
 VITS = "vit simple_vit deepvit cait cross_vit pit regionvit"
+# Those of timm that the smallest model of each family does not have.
+TIMM_LAYERS = [
+    ("layers.attention2d.Attention2d(32, num_heads=4)", IMAGE),
+    ("layers.attention2d.MultiQueryAttention2d(32, num_heads=4, key_dim=8, value_dim=8)", IMAGE),
+    ("layers.attention2d.MultiQueryAttentionV2(32, num_heads=4)", IMAGE),
+    ("layers.attention_pool.AttentionPoolLatent(32)", X),
+    ("layers.attention_pool2d.AttentionPool2d(32, 4, num_heads=4)", IMAGE),
+    ("layers.attention_pool2d.RotAttentionPool2d(32, num_heads=4)", IMAGE),
+    ("layers.bottleneck_attn.BottleneckAttn(32, feat_size=4)", IMAGE),
+    ("layers.halo_attn.HaloAttn(32, num_heads=4, block_size=2, halo_size=1)", IMAGE),
+    ("layers.non_local_attn.NonLocalAttn(32)", IMAGE),
+    ("models.fastvit.Attention(32)", IMAGE),
+]
 # The file, the layer, and the arguments of its call.
 LAYERS = {
     "karpathy+nanoGPT": [("model.py", f"by_hand(CausalSelfAttention, {GPT})", X)],
@@ -125,6 +138,8 @@ def main():
         for path, layer, inputs in layers:
             names = names_of(Path(sys.argv[1], repository, path).resolve())
             fuse(repository, eval(layer, names), eval(f"({inputs},)", names), verdicts)
+    for layer, inputs in TIMM_LAYERS:
+        fuse("timm layers", eval(f"timm.{layer}"), (eval(inputs, {"r": torch.randn}),), verdicts)
     for family in families if "--no-timm" not in sys.argv else ():
         text = Path(importlib.import_module(f"timm.models.{family}").__file__).read_text()
         if re.search(r"softmax\(", text) and timm.list_models(module=family):
@@ -137,7 +152,7 @@ def main():
                     verdicts,
                 )
     for label, is_timm in (("repositories", False), ("timm", True)):
-        own = [v for (source, _), v in verdicts.items() if (source == "timm") == is_timm]
+        own = [v for (source, _), v in verdicts.items() if source.startswith("timm") == is_timm]
         used = sum("returned" in each for each in own)
         print(f"{label}: {own.count('fused')} of {len(own)} fused; {used} use their weights")
 

@@ -43,6 +43,8 @@ class Net(nn.Cell):
         self.act = nn.ReLU()
 
     def construct(self, x):
+        if x is Ellipsis:
+            raise ValueError
         return self.act(self.blocks(x) - 1)
 """
 

@@ -20,7 +20,7 @@ class Layer:
         is_called: Some code calls it.
         reads: What other code takes from it, such as `"weight"`, or `"weight.dtype"` if it looks
             only at that. A test of its class is `"isinstance Linear"`, one of its exact type is
-            `"__class__"`, and indexing or iterating is `"[]"`.
+            `"__class__"`, indexing or iterating is `"[]"`, and a name that is computed is `"*"`.
     """
 
     path: str

@@ -58,7 +58,14 @@ def _why_not(feeder: Layer, norm: Layer, parts: Any, probed: dict[Any, bool]) ->
     first, second = feeder.instance, norm.instance
     if norm.is_wrapped or feeder.is_wrapped:
         return "an edit wraps it, or the layer before it"
-    reads = tuple(name for name in norm.reads if name != "training")
+    # Code that takes any layer, such as a container, may read what a BatchNorm does not have.
+    kept = ("training", "children", "cells")
+    reads = tuple(
+        name
+        for name in norm.reads
+        if name.startswith(("*", "isinstance"))
+        or (name not in kept and hasattr(second, name.partition(".")[0]))
+    )
     reason = _layers.why_not_convertible(norm) or _layers.values_read(norm, reads)
     if reason:
         return reason

@@ -98,8 +98,8 @@ def values_read(layer: Layer, names: tuple[str, ...]) -> str:
     read = sorted(layer.reads.intersection(names))
     if read and read[0].startswith(("__class__", "isinstance")):
         return "other code tests its class"
-    if read == ["[]"]:
-        return "other code goes through its parts"
+    if read == ["*"]:
+        return "other code reads an attribute of it by a computed name"
     return f"other code reads its `{read[0]}`" if read else ""
 
 
