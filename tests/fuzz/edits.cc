@@ -62,7 +62,8 @@ void Check(std::string_view input) {
     Network net(objects, objects.Build("Net"));
     EditAll(net, script);
     viz::Draw(Trace(net, net.root(), {}), "dot", std::nullopt);
-    files = WriteSource(net).files;
+    const std::string portable = IRTOOL_PORTABLE "/for_" + std::string(net.package()) + ".py";
+    files = WriteSource(net, portable, /*stands_apart=*/false).files;
   } catch (const InputError&) {
     return;
   } catch (const EditError&) {
