@@ -67,10 +67,8 @@ def test_the_api_reference(expect_file):
     assert not re.findall("^(###.*)\n\n(?=#)", page, re.MULTILINE), "these lack a docstring"
 
 
-def test_following_the_tour_ends_without_a_crash():
-    """It leads the interpreter through irtool's own package, and to a method that may be absent."""
-    result = run("show", f"{PROJECT}/docs/tour.ipynb:Net")
-    assert "330 parameters" in result.out or "source alone does not show" in result.err
+def test_the_tour_can_be_shown():
+    assert "330 parameters" in run("show", f"{PROJECT}/docs/tour.ipynb:Net").out
 
 
 def test_the_tour(expect_file, monkeypatch):

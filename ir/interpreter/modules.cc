@@ -18,7 +18,7 @@ namespace {
 bool IsLibrary(std::string_view package) {
   return SourceOfStandIn(package) != nullptr || library::IsStandardModule(package) ||
          (library::IsKnownPackage(package) && package != "torchvision") ||
-         Words{"PIL matplotlib"}.Contains(package);
+         Words{"PIL irtool matplotlib"}.Contains(package);
 }
 
 bool IsPackage(Machine& m, const std::string& folder) {
