@@ -139,3 +139,15 @@ def test_a_transformers_folder_loads_with_its_edits_or_not_at_all(monkeypatch, t
     assert found[:4] == [[new(torch.arange(8)[None]).logits.tolist(), 4]] * 4
     assert ["trust_remote_code" in each for each in found[4:7]] == [True] * 3
     assert "source cannot say" in found[7]
+
+
+def test_a_new_head_is_not_tied_again():
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "vocab_size": 20, "num_hidden_layers": 1}
+    network = LlamaForCausalLM(
+        LlamaConfig(**sizes, num_attention_heads=2, tie_word_embeddings=True)
+    )
+    tree, head = SymbolTree.create(network), torch.nn.Linear(16, 20, bias=False)
+    tree.set_layer("lm_head", head)
+    new, weight = tree.get_network(), head.weight
+    new.tie_weights()
+    assert new.lm_head.weight is weight and network.config.tie_word_embeddings

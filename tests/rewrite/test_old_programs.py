@@ -142,3 +142,14 @@ def test_what_breaks_comes_first_and_set_context_is_only_counted():
     assert [line[:4] for line in result.out.splitlines() if ".py:" in line] == ["c.py", "a.py"]
     assert "1 of them only warn" in result.err
     assert "max_call_depth" in run("check", ".", "--pass", "upgrade-apis").out
+
+
+@pytest.mark.parametrize(("result", "open_fixes"), [("x", ["unsafe"]), ("x * 1", [])])
+def test_a_function_that_returns_its_input_is_not_converted_by_default(result, open_fixes):
+    text = (
+        "import torch\nclass Reverse(torch.autograd.Function):\n"
+        f"    def forward(self, x):\n        return {result}\n"
+        "    def backward(self, gradient):\n        return -gradient\n"
+        "y = Reverse()(torch.ones(2, requires_grad=True)).relu_()\n"
+    )
+    assert [fix for _, _, fix in left(text)] == open_fixes
