@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import warnings
 from pathlib import Path
 
 import mindspore as ms
@@ -142,3 +143,29 @@ def test_it_compiles_in_graph_mode(mind):
     expected = array(network(*inputs))
     ms.set_context(mode=ms.GRAPH_MODE)
     np.testing.assert_allclose(array(tree.get_network()(*inputs)), expected, atol=1e-5)
+
+
+def test_any_einsum_is_right_or_left(pt):
+    """Each term has its dimensions in a random order, and may lack one of the batch."""
+    random, fused = np.random.default_rng(1), 0
+
+    def operand(name, letters):
+        kept = [each for each in letters if each not in "bh" or random.random() < 0.8]
+        order = "".join(random.permutation(kept))
+        return order, f'torch.einsum("{letters}->{order}", {name})'
+
+    for _ in range(40):
+        (a, q), (b, k), (c, v) = map(operand, "qkv", ("bhid", "bhjd", "bhje"))
+        scores = "".join(random.permutation([x for x in "bhi" if x in a + b])) + "j"
+        result = "".join(random.permutation(sorted(set(scores + c) - {"j"})))
+        body = f"""q, k, v = {q}, {k}, {v}
+weights = (torch.einsum("{a},{b}->{scores}", q, k) * self.scale).softmax(-1)
+return torch.einsum("{scores},{c}->{result}", weights, v)"""
+        network = build(pt, body)
+        tree = SymbolTree.create(network)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            fused += bool(transforms.fuse_attention(tree))
+        for new, old in zip(results(pt, tree.get_network(), None), results(pt, network, None)):
+            np.testing.assert_allclose(new, old, atol=2e-4, err_msg=body)
+    assert fused >= 12

@@ -44,8 +44,10 @@ class Trail:
 class Attention:
     trail: Trail
     product: ast.expr
+    weights: ast.expr
     value: Side
     is_transposed: bool  # The result is, as in `v @ weights.mT`.
+    layout: str  # What then puts the result's dimensions in order.
 
 
 def order(node: Any) -> tuple[int, int, int, int]:
@@ -109,20 +111,21 @@ class Finder:
 
     def attention_at(self, softmax: ast.Call) -> Attention:
         """Raises Unfusable."""
-        for node in ast.walk(self._function.syntax):
-            product = self.spellings.product(node)
-            for index, weights in enumerate(product.sides if product else ()):
+        nodes = ast.walk(self._function.syntax)
+        for product in (each for node in nodes for each in self.spellings.products(node)):
+            for is_right, weights in zip((False, True), product.sides):
                 trail = Trail()
-                if product is None or weights.is_transposed != bool(index):
+                if weights.layout or weights.is_transposed != is_right:
                     continue
                 if not self._back_to_softmax(weights.node, trail) or softmax not in trail.steps:
                     continue
                 for each in trail.of(Kind.SOFTMAX):
                     trail = self._back_to_product(each.inner[0], trail)
                 self._require_no_other_use(trail)
-                value = product.sides[1 - index]
-                value = Side(value.node, value.is_transposed != bool(index))
-                return Attention(trail, product.node, value, bool(index))
+                value = product.sides[not is_right].flipped(is_right)
+                return Attention(
+                    trail, product.node, weights.node, value, is_right, product.operand
+                )
         raise Unfusable(USED)
 
     def _has_product(self, node: ast.AST, seen: set[ast.AST]) -> bool:
@@ -175,12 +178,12 @@ class Finder:
                         self._value(binding) or binding_fault(node), trail
                     )
             return trail
-        product = None if self._start else self.spellings.product(node)
-        if product is not None:
-            trail.steps[node] = product
-            return trail
+        for product in () if self._start else self.spellings.products(node):
+            if not product.operand:
+                trail.steps[node] = product
+                return trail
         fault = Unfusable(
-            f"the step at {self._function.place(node)} does more than scale, shift or mask"
+            f"the step at {self._function.place(node)} may do more than scale, shift or mask"
         )
         for step in self.spellings.of_scores(node):
             if not self._has_product(step.inner[0], set()):
@@ -225,7 +228,7 @@ class Finder:
         if any(isinstance(s.node, ast.AugAssign) or self.spellings.writes(s.node) for s in steps):
             return False
         trail.needs |= inner.needs | ({"reshape", "shape"} if inner.of(Kind.RESHAPE) else set())
-        return bool(returns) and not inner.of(Kind.SCALE, Kind.FILL)
+        return bool(returns) and not inner.of(Kind.SCALE, Kind.FILL, Kind.CENTRE)
 
     def _needs_of(self, name: Any) -> set[str] | None:
         """What a use takes from a tensor, unless that is its values."""
@@ -244,9 +247,10 @@ class Finder:
 
     def _require_no_other_use(self, trail: Trail) -> None:
         function = self._function
+        dropped = {each for step in trail.of(Kind.CENTRE) for each in ast.walk(step.operand)}
         for binding, are_weights in trail.bindings.items():
             takers = []
-            for user in function.users(binding):
+            for user in (each for each in function.users(binding) if each not in dropped):
                 if user in trail.reads:
                     takers.append(user)
                 elif (needs := self._needs_of(user)) is not None:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import math
+import operator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from irtool import Function
+from irtool.transforms._attention import einsums
 from irtool.transforms._layers import has_hooks
 
 _SIGNS = {ast.MatMult: "matmul", ast.Mult: "mul", ast.Div: "div", ast.Add: "add", ast.Sub: "sub"}
@@ -19,6 +22,7 @@ _SAME = {
     **{"swapaxes": "transpose", "permute": "transpose"},
 }
 _ARITHMETIC = {"mul": "*", "div": "/", "add": "+", "sub": "-"}
+_FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Pow: math.pow}
 _LOW_ENOUGH = -1e4  # A score that is filled with this gets no weight.
 
 
@@ -31,6 +35,7 @@ class Kind(Enum):
     CALL = auto()  # Of a function that only adds to the scores.
     EITHER = auto()  # `a if test else b`
     CAST = auto()
+    CENTRE = auto()  # Takes the largest score from each row, which a softmax does anyway.
     SOFTMAX = auto()
     DROPOUT = auto()
 
@@ -40,13 +45,18 @@ class Side(NamedTuple):
 
     node: ast.expr
     is_transposed: bool = False
+    layout: str = ""  # The method calls that first put its dimensions in order.
+
+    def flipped(self, is_wanted: bool) -> Side:
+        return self._replace(is_transposed=self.is_transposed != is_wanted)
 
 
 class Step(NamedTuple):
     kind: Kind
     node: Any  # An expression, or an augmented assignment.
     inner: tuple[ast.expr, ...] = ()  # What it gets the scores or the weights from.
-    operand: Any = None  # A node; for a softmax, the dimension; for a dropout, text.
+    # A node; for a softmax, the dimension; for a dropout, text; for a product, its result's layout.
+    operand: Any = None
     sign: str = ""  # Its operator. A fill has "~" if it keeps what the mask marks.
     filling: float = -math.inf
     sides: tuple[Side, ...] = ()
@@ -143,6 +153,11 @@ class Spellings:
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
             value = self.constant(node.operand)
             return -value if isinstance(value, (int, float)) else None
+        if isinstance(node, ast.BinOp) and type(node.op) in _FOLDED:
+            sides = [self.constant(each) for each in (node.left, node.right)]
+            with contextlib.suppress(TypeError, ValueError, OverflowError):
+                return _FOLDED[type(node.op)](*map(float, sides))
+            return None
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "float" and node.args:
             value = self.constant(node.args[0])
             return None if value is None else float(value)
@@ -170,33 +185,29 @@ class Spellings:
             else Side(node, is_transposed)
         )
 
-    def product(self, node: Any) -> Step | None:
+    def products(self, node: Any) -> list[Step]:
+        """The ways to read it as a matrix product. An `einsum` may have several."""
         found = self.operation(node)
         if found is None or found.keywords or isinstance(node, ast.AugAssign):
-            return None
+            return []
         if found.name == "matmul" and len(found.arguments) == 2:
             flags = [bool(getattr(found.held, f"transpose_{each}", False)) for each in "ab"]
-            return Step(Kind.PRODUCT, node, sides=tuple(map(self.side, found.arguments, flags)))
-        if found.name != "einsum" or len(found.arguments) != 3:
-            return None
-        equation = str(self.constant(found.arguments[0])).replace(" ", "")
-        terms = equation.replace("->", ",").split(",")
-        if len(terms) != 3 or len({term[:-2] for term in terms}) != 1 or min(map(len, terms)) < 2:
-            return None
-        row, column = terms[2][-2], terms[2][-1]
-        (left, a), (right, b) = sorted(
-            zip((term[-2:] for term in terms), found.arguments[1:]), key=lambda x: row not in x[0]
-        )
-        summed = left.replace(row, "")
-        if len({row, column, summed, *terms[2][:-2]}) != 3 + len(set(terms[2][:-2])) or sorted(
-            right
-        ) != sorted(summed + column):
-            return None
-        return Step(
-            Kind.PRODUCT,
-            node,
-            sides=(self.side(a, left[0] != row), self.side(b, right[1] != column)),
-        )
+            sides = tuple(map(self.side, found.arguments, flags))
+            return [Step(Kind.PRODUCT, node, operand="", sides=sides)]
+        equation, *given = found.arguments
+        given = getattr(given[0], "elts", []) if len(given) == 1 else given
+        if found.name != "einsum" or len(given) != 2:
+            return []
+        steps = []
+        for operands, result in einsums.readings(str(self.constant(equation))):
+            sides = tuple(
+                Side(given[index], is_transposed, layout)
+                if layout
+                else self.side(given[index], is_transposed)
+                for index, is_transposed, layout in operands
+            )
+            steps.append(Step(Kind.PRODUCT, node, operand=result, sides=sides))
+        return steps
 
     def of_weights(self, node: Any) -> Step | None:
         """A step from the softmax on."""
@@ -245,6 +256,8 @@ class Spellings:
         if found.name in _ARITHMETIC:
             if len(others) != 1 or found.keywords:
                 return []
+            if found.name == "sub" and self._is_largest_of(first, others[0]):
+                return [Step(Kind.CENTRE, node, (first,), others[0])]
             kind, sign = (
                 Kind.ADD if found.name in ("add", "sub") else Kind.SCALE,
                 _ARITHMETIC[found.name],
@@ -262,6 +275,25 @@ class Spellings:
             return []
         return self._fill(node, others[0], first, others[1], "~") + self._fill(
             node, others[1], first, others[0], ""
+        )
+
+    def _is_largest_of(self, scores: ast.expr, node: ast.expr) -> bool:
+        """`scores.amax(-1, keepdim=True)`, or the values of `max`."""
+        found = self.operation(node)
+        if found is not None and found.name == "detach":
+            return self._is_largest_of(scores, found.arguments[0])
+        name = "amax"
+        if isinstance(node, ast.Attribute) and node.attr == "values":
+            found, name = self.operation(node.value), "max"
+        elif isinstance(node, ast.Subscript) and self.constant(node.slice) == 0:
+            found, name = self.operation(node.value), "max"
+        return (
+            found is not None
+            and found.name == name
+            and isinstance(scores, ast.Name)
+            and ast.unparse(found.arguments[0]) in (scores.id, f"{scores.id}.detach()")
+            and self.constant(found.argument(1, "dim", "axis")) == -1
+            and self.constant(found.argument(2, "keepdim", "keepdims")) is True
         )
 
     def _fill(self, node: Any, scores: ast.expr, mask: Any, filling: Any, sign: str) -> list[Step]:

@@ -80,7 +80,7 @@ class Writer:
         elif keeps_steps:
             self._seed = f"{_atom(query)}.new_zeros(())"
         if keeps_steps:
-            settings["bias"] = self._remains(self._weights())
+            settings["bias"] = self._remains(self._attention.weights)
         elif adds:
             bias = self._text(adds[0].operand)
             settings["bias"] = bias if adds[0].sign == "+" else f"-{_atom(bias)}"
@@ -95,11 +95,6 @@ class Writer:
         arguments = [query, key, self._side(self._attention.value)]
         changes[self._last] = [*self._before[self._last], self._final(arguments, settings)]
         return {old: new for old, new in changes.items() if new != [self._function.text(old)]}
-
-    def _weights(self) -> ast.expr:
-        product = self._spellings.product(self._attention.product)
-        assert product is not None
-        return product.sides[self._attention.is_transposed].node
 
     def _check(self) -> None:
         function, trail = self._function, self._trail
@@ -140,8 +135,12 @@ class Writer:
                 earlier.kind is Kind.CALL and "reshape" in trail.needs
             )
             adds = later.kind in (Kind.ADD, Kind.CALL)
-            if (hides_shape and later.kind in (Kind.SCALE, Kind.FILL)) or (
-                math.isfinite(earlier.filling) and adds
+            # Only the same change to a whole row leaves its softmax as it was.
+            mixes_rows = later.kind in (Kind.SCALE, Kind.RESHAPE, Kind.CALL) or dimension != -1
+            if (
+                (hides_shape and later.kind in (Kind.SCALE, Kind.FILL))
+                or (math.isfinite(earlier.filling) and adds)
+                or (earlier.kind is Kind.CENTRE and mixes_rows)
             ):
                 raise Unfusable(
                     f"the fused call has no place for the step at {function.place(later.node)}"
@@ -153,6 +152,7 @@ class Writer:
 
     def _side(self, side: Side) -> str:
         text = self._text(side.node)
+        text = _atom(text) + side.layout if side.layout else text
         method = "transpose" if self._is_torch else "swapaxes"
         return f"{_atom(text)}.{method}(-2, -1)" if side.is_transposed else text
 
@@ -200,8 +200,7 @@ class Writer:
     def _operands(self, keeps_steps: bool) -> list[str]:
         texts = []
         for index, stem in enumerate(("query", "key")):
-            sides = [step.sides[index] for step in self._sources]
-            sides = [Side(each.node, each.is_transposed != bool(index)) for each in sides]
+            sides = [step.sides[index].flipped(bool(index)) for step in self._sources]
             waits = all([self._can_wait(each.node) for each in sides]) and len(sides) == 1  # noqa: C419
             is_repeated = keeps_steps and (index == 0 or "shape" in self._trail.needs)
             if waits and (isinstance(sides[0].node, ast.Name) or not is_repeated):
@@ -270,7 +269,7 @@ class Writer:
         earlier = self._trail.of(Kind.ADD, Kind.CALL)[:1]
         if step.kind is Kind.SCALE:  # It would scale zeros.
             return not earlier or order(step.node) < order(earlier[0].node)
-        return step.kind in (Kind.FILL, Kind.CAST, Kind.SOFTMAX, Kind.DROPOUT)
+        return step.kind in (Kind.FILL, Kind.CAST, Kind.CENTRE, Kind.SOFTMAX, Kind.DROPOUT)
 
     def _remains(self, node: Any) -> str:
         """What the code gives if the product is zero, up to the softmax."""
@@ -330,6 +329,7 @@ class Writer:
         ending = ""
         if self._attention.is_transposed:
             ending = ".transpose(-2, -1)" if self._is_torch else ".swapaxes(-2, -1)"
+        ending += self._attention.layout
         if self._is_torch and not self._takes_any_layout():
             ending += ".contiguous()"
 
