@@ -40,8 +40,8 @@ std::vector<NodeId> Leftovers(RuleContext& context, const std::vector<NodeId>& a
   const Tree& tree = context.tree();
   Names& names = context.module().names();
   std::vector<NodeId> unused;
-  for (const char* reader : {"eval", "exec", "globals"}) {
-    if (!context.module().CallsNamed(reader).empty()) return unused;
+  for (const Reflection& reflection : context.module().reflections()) {
+    if (reflection.runs_text || tree.Name(reflection.node) == "globals") return unused;
   }
   std::ranges::copy_if(aliases, std::back_inserter(unused), [&](NodeId alias) {
     if (!tree.IsAttached(alias) || IsRead(context.module(), alias)) return false;

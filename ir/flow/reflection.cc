@@ -22,6 +22,10 @@ constexpr std::string_view kFindersModules[] = {"pydoc",       "pkgutil", "runpy
 constexpr Words kLayerSetters{
     "add_module register_module set_submodule insert_child_to_cell register_buffer "
     "register_parameter insert_param_to_cell"};
+// What a notebook's magics become when it is saved as a script.
+constexpr Words kOfIPython{"run_line_magic run_cell_magic run_cell magic"};
+// These magics touch no variable.
+constexpr Words kSettingMagics{"matplotlib load_ext reload_ext autoreload config pip conda cd"};
 constexpr Words kLayerDicts{"_modules _parameters _buffers _cells _params"};
 
 // The letters that a formatted or joined text starts with.
@@ -91,6 +95,18 @@ std::optional<Reflection> OfLayerDict(const Tree& tree, NodeId id) {
   return OfOne(tree, id, tree.First(id), kNoNode, /*writes=*/true);
 }
 
+Reflection OfText(NodeId id, NodeId call, bool writes) {
+  return {.node = id, .result = call, .reads = true, .writes = writes, .runs_text = true};
+}
+
+std::optional<Reflection> OfMagic(const Tree& tree, NodeId id, NodeId call) {
+  const std::string_view text = StringLiteral(tree, FirstArgument(tree, call)).value_or("?");
+  if (tree.symbols().Find("get_ipython") == Symbol::kNone ||
+      kSettingMagics.Contains(text.substr(0, text.find(' '))))
+    return std::nullopt;
+  return OfText(id, call, /*writes=*/true);
+}
+
 std::optional<Reflection> OfMethod(const Tree& tree, NodeId id, NodeId call) {
   const std::string_view name = tree.Name(id);
   const NodeId first = FirstArgument(tree, call);
@@ -104,6 +120,7 @@ std::optional<Reflection> OfMethod(const Tree& tree, NodeId id, NodeId call) {
     return StringLiteral(tree, first) ? OfPath(tree, id, call, true)
                                       : OfOne(tree, id, first, tree.Next(first), true);
   }
+  if (kOfIPython.Contains(name)) return OfMagic(tree, id, call);
   if (name == "set_submodule") return OfPath(tree, id, call, true);
   if (!kLayerSetters.Contains(name)) return std::nullopt;
   // A loaded state may take the place of a buffer or a parameter.
@@ -119,8 +136,7 @@ std::optional<Reflection> OfBuiltin(const Tree& tree, NodeId id, NodeId call) {
   const std::string_view name = tree.Name(id);
   const NodeId owner = FirstArgument(tree, call);
   if (name == "vars" || name == "globals" || name == "locals") return OfAll(tree, id, owner, call);
-  if (name == "eval" || name == "exec")
-    return Reflection{.node = id, .result = call, .reads = true, .writes = name == "exec"};
+  if (name == "eval" || name == "exec") return OfText(id, call, /*writes=*/name == "exec");
   if (owner == kNoNode || !Words{"getattr setattr delattr"}.Contains(name)) return std::nullopt;
   return Storing(OfOne(tree, id, owner, tree.Next(owner), name != "getattr"),
                  name == "setattr" ? tree.Last(call) : kNoNode);
@@ -131,7 +147,7 @@ std::optional<Reflection> OfBuiltin(const Tree& tree, NodeId id, NodeId call) {
 std::span<const std::string_view> ReflectiveNames() {
   static const std::vector<std::string_view> names = [] {
     std::vector<std::string_view> all;
-    for (const Words& words : {kOfPython, kFinders, kLayerSetters, kLayerDicts})
+    for (const Words& words : {kOfPython, kOfIPython, kFinders, kLayerSetters, kLayerDicts})
       std::ranges::copy(Split(words.text, ' '), std::back_inserter(all));
     return all;
   }();
@@ -171,7 +187,9 @@ std::optional<Reflection> ReflectionAt(const Tree& tree, NodeId id) {
     if (runs_code || (name == "attrgetter" && first != tree.Last(call))) reflection.name.reset();
     return reflection;
   }
-  return is_attribute ? OfMethod(tree, id, call) : OfBuiltin(tree, id, call);
+  const bool is_builtin =
+      !is_attribute || Words{"builtins __builtins__"}.Contains(tree.Name(tree.First(id)));
+  return is_builtin ? OfBuiltin(tree, id, call) : OfMethod(tree, id, call);
 }
 
 std::optional<LayerHook> LayerHookAt(const Tree& tree, NodeId id) {

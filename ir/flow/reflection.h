@@ -20,6 +20,7 @@ struct Reflection {
   bool writes = false;
   bool is_dict = false;        // What is done with it decides whether it writes.
   bool has_any_owner = false;  // A text names that too, or it comes later. `owner` is the call.
+  bool runs_text = false;      // As `eval`, `exec` and IPython's magics do.
   std::string_view prefix;     // How a computed name starts, as in `f"layer{i}"`.
 
   bool MayReach(std::string_view other) const {

@@ -1,10 +1,12 @@
 """Notebooks: what is read, and that a write changes only the edited lines."""
 
 import json
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 from support.program import run, write_files
 
 IMPORTS = "import numpy as np\nimport torch\nfrom torch import nn"
@@ -131,11 +133,36 @@ TENSOR = "import mindspore as ms\nimport numpy as np\nx = ms.ops.ones((2, 2))"
         ("%watermark -p numpy", True),
         ("%%capture x\nprint(1)", False),
         ("%run other.py", False),
+        ("get_ipython().run_cell_magic('time', '', 'x = np.ones((2, 2))')", False),
+        ("shell = get_ipython()\nshell.magic('time x = np.ones((2, 2))')", False),
+        ("get_ipython().run_line_magic('matplotlib', 'inline')", True),
+        ("import builtins\nbuiltins.exec('x = np.ones((2, 2))')", False),
         ("print 'old'\nx = np.ones((2, 2))", False),
     ],
 )
 def test_values_cross_cells_unless_a_magic_may_change_them(between, is_fixed):
     assert ("dim=" in rewritten(TENSOR, between, "x.sum(axis=1)")[2]) == is_fixed
+
+
+def test_a_fixed_notebook_computes_what_it_did(monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", ".")
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    cells = [
+        TENSOR + "\ny = z = x",
+        "%%time\nfirst = x.max(axis=1)",
+        "%time y = np.ones((2, 3))",
+        "found = [first.asnumpy().tolist(), y.sum(axis=1).tolist(), z.max(axis=0).shape]",
+    ]
+
+    def found(cells):
+        shell = InteractiveShell()
+        for cell in cells:
+            shell.run_cell(cell).raise_error()
+        return shell.user_ns["found"]
+
+    new = rewritten(*cells)
+    assert "".join(new).count("dim=") == 2
+    assert found(new) == found(cells) == [[1, 1], [3, 3], (2,)]
 
 
 def test_a_release_that_it_installs_holds_fixes_back():

@@ -46,7 +46,7 @@ Uses Reflections(Evaluator& evaluator, Ref class_definition, Role role, Mention 
           reflection.owner == kNoNode &&
           IsAmong(family, {module, ClassOf(module->tree(), module->names().FrameOf(id))});
       if (reflection.owner != kNoNode ? MayBeOf(OwnerOf(evaluator, *module, reflection), family)
-                                      : is_own && module->tree().Name(id) == "exec")
+                                      : is_own && reflection.runs_text && reflection.writes)
         uses.push_back({Use::How::kByText, {module, id}});
     }
   }

@@ -229,13 +229,10 @@ void Follower::VisitVariable(const Holder& place) {
   } else if (variable->scope == tree.root()) {
     GoToAll(evaluate::OutsideReads(evaluator_, module, name), place);
   } else {
-    for (const char* reader : {"locals", "vars", "eval", "exec"}) {
-      for (const NodeId id : module.names().Occurrences(reader)) {
-        const std::optional<Reflection> reflection = ReflectionAt(tree, id);
-        if (reflection && reflection->owner == kNoNode &&
-            module.names().FrameOf(id) == variable->scope)
-          GoToAll({{How::kByText, place.ref.At(id)}}, place);
-      }
+    for (const Reflection& reflection : module.reflections()) {
+      if (reflection.owner == kNoNode && tree.Name(reflection.node) != "globals" &&
+          module.names().FrameOf(reflection.node) == variable->scope)
+        GoToAll({{How::kByText, place.ref.At(reflection.node)}}, place);
     }
   }
 }

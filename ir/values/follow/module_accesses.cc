@@ -99,7 +99,7 @@ Uses ModuleReflections(Evaluator& evaluator, Module& module, Mention mention) {
       if (reflection.owner != kNoNode && (reflection.name || !is_exposed)) continue;
       if (!(is_store ? reflection.writes : reflection.reads)) continue;
       // `locals()` in a function has only the function's own names.
-      const bool is_global = Words{"globals eval exec"}.Contains(tree.Name(reflection.node)) ||
+      const bool is_global = reflection.runs_text || tree.Name(reflection.node) == "globals" ||
                              other->names().FrameOf(reflection.node) == tree.root();
       const bool reaches =
           reflection.owner == kNoNode
