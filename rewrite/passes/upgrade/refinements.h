@@ -42,6 +42,15 @@ bool IsTransformerModule(Site& site);
 // In subclasses.cc.
 bool SkipsBaseInit(Site& site);
 
+// In libraries/logic.cc.
+bool DoubtRareModes(Site& site);
+bool DoubtClassAttribute(Site& site);
+bool AsksOnlyForVersion(Site& site);
+bool ReadsColoursAsText(Site& site);
+bool HasFloatBound(Site& site);
+bool SamplesSet(Site& site);
+bool KeepLibrosaDefaults(Site& site);
+
 // In torch/logic.cc.
 bool Pretrained(Site& site);
 bool UrlOfWeights(Site& site);
