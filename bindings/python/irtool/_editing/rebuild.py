@@ -10,7 +10,6 @@ from irtool import _core
 from irtool._editing.carrying import Carrier
 from irtool._editing.graft import Patch
 from irtool._editing.live import LiveObjects
-from irtool._editing.ties import Ties
 from irtool._errors import EditError
 from irtool._stored import make_class
 
@@ -57,7 +56,7 @@ class Rebuild:
             if original and (key != original or wrapper >= 0)
         }
         self._carrier = Carrier(live, self._new_layer, self._holds_edit)
-        self.ties = Ties()
+        self.ties = live.framework.ties()
         self._classes: dict[object, type] = {}
         self._copies: dict[tuple[int, int], Any] = {}
         self._shells: dict[int, list[Any]] = {}

@@ -13,9 +13,9 @@ from typing import Any
 from irtool import _core, portable
 from irtool._editing.constructors import constructor_arguments, dotted_name, literal
 from irtool._editing.live import LiveObjects
-from irtool._editing.ties import GivenNetworks
 from irtool._errors import ArgumentTypeError, translated
 from irtool._frameworks import framework_of
+from irtool._frameworks.ties import GivenNetworks
 from irtool._values import ScopedValue, ValueType
 
 

@@ -16,6 +16,7 @@ from typing import Any, Callable, ClassVar, NamedTuple
 
 from .._common.failures import Failure
 from .._common.structure import Deferred, Value, np, walk
+from .ties import Ties
 
 KINDS = ("ascend", "gpu", "cpu")  # As `auto` prefers them.
 _TENSORS = ("_parameters", "_params", "_buffers")
@@ -200,6 +201,9 @@ class Framework(ABC):
     @abstractmethod
     def alias(self, parameter: Any, trains: bool) -> Any:
         """Another parameter with the same values."""
+
+    def ties(self) -> Ties:
+        return Ties()
 
     def exchange(self, network: Any, others: dict[int, Any]) -> None:
         """Puts other parameters in the places of some, which are given by id."""

@@ -18,6 +18,7 @@ from .._common.failures import Failure, explain
 from .._common.structure import Value, follow, np, replaced
 from . import precision, unpickling
 from .base import SETS_DTYPE, Card, Device, Framework, Setting
+from .ties import Ties, TorchTies
 
 _TYPES = {"cpu": "cpu", "gpu": "cuda", "ascend": "npu"}
 _SETS_DEVICE = re.compile(r"device|cuda|cpu|npu\b")
@@ -115,6 +116,9 @@ class Torch(Framework):
 
     def alias(self, parameter: Any, trains: bool) -> Any:
         return self.nn.Parameter(parameter.detach(), trains)
+
+    def ties(self) -> Ties:
+        return TorchTies()
 
     def without_memory(self) -> Any:
         return self.module.device("meta")

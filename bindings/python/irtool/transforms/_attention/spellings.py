@@ -277,15 +277,14 @@ class Spellings:
             node, others[1], first, others[0], ""
         )
 
-    def _is_largest_of(self, scores: ast.expr, node: ast.expr) -> bool:
+    def _is_largest_of(self, scores: ast.expr, node: Any) -> bool:
         """`scores.amax(-1, keepdim=True)`, or the values of `max`."""
         found = self.operation(node)
         if found is not None and found.name == "detach":
             return self._is_largest_of(scores, found.arguments[0])
         name = "amax"
-        if isinstance(node, ast.Attribute) and node.attr == "values":
-            found, name = self.operation(node.value), "max"
-        elif isinstance(node, ast.Subscript) and self.constant(node.slice) == 0:
+        is_first = isinstance(node, ast.Subscript) and self.constant(node.slice) == 0
+        if is_first or getattr(node, "attr", "") == "values":
             found, name = self.operation(node.value), "max"
         return (
             found is not None

@@ -1,7 +1,7 @@
 """Keeps the original's tensors in step with those of the networks that a tree has given.
 
-They are shared, but PyTorch's `to` gives a network new buffers, and a frozen copy of a parameter
-new memory. What is trained after that would be missing from the next network and from `save`.
+They are shared at first. If one is replaced, what is trained after that would be missing from the
+next network and from `save`.
 """
 
 from __future__ import annotations
@@ -11,19 +11,31 @@ from typing import Any
 
 
 class Ties:
-    """Those of one network."""
+    """Those of one network, in a framework that changes its tensors only in place."""
+
+    def add_layer(self, shell: Any, original: Any) -> None:
+        """`shell` is the new network's layer."""
+
+    def add_alias(self, alias: Any, parameter: Any) -> None:
+        """`alias` is the new network's frozen or thawed parameter."""
+
+    def follow(self) -> None:
+        """Gives the original the tensors that the network has by now."""
+
+
+class TorchTies(Ties):
+    """`to` gives a network new buffers, and a frozen copy of a parameter new memory."""
 
     def __init__(self) -> None:
         self._buffers: list[tuple[dict[str, Any], dict[str, Any], Any]] = []
         self._aliases: dict[Any, tuple[Any, Any]] = {}
 
     def add_layer(self, shell: Any, original: Any) -> None:
-        if "_modules" in vars(shell) and shell._buffers:
+        if shell._buffers:
             self._buffers.append((shell._buffers, dict(shell._buffers), original))
 
     def add_alias(self, alias: Any, parameter: Any) -> None:
-        if hasattr(alias, "is_meta"):
-            self._aliases[alias] = alias.data, parameter
+        self._aliases[alias] = alias.data, parameter
 
     def follow(self) -> None:
         for table, seen, original in self._buffers:
