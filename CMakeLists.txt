@@ -32,6 +32,10 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT IRTOOL_PROFILE)
   add_compile_options(-O1)  # Without a profile, -O3 compiles twice as long and gains little.
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(--param=ggc-min-heapsize=800000)  # In kB. Collecting garbage sooner costs a tenth of the time.
+endif()
+
 if(IRTOOL_FUZZ)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
@@ -138,6 +142,12 @@ if(IRTOOL_PROFILE)
   include(cmake/profile.cmake)
 endif()
 add_subdirectory(bindings)
+if(SKBUILD AND NOT IRTOOL_PROFILE AND NOT IRTOOL_TESTS)  # clang-tidy cannot read GCC's precompiled header.
+  target_precompile_headers(irtool_hot PRIVATE <algorithm> <deque> <filesystem> <functional> <map> <memory>
+                            <optional> <ranges> <set> <span> <string> <unordered_map> <vector>)
+  target_precompile_headers(irtool_cold REUSE_FROM irtool_hot)
+  target_precompile_headers(irtool_cli REUSE_FROM irtool_hot)
+endif()
 if(IRTOOL_CLANG)
   add_subdirectory(ir/clang)
 endif()
