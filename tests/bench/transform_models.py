@@ -66,6 +66,7 @@ def _torch_step(network, inputs):
     from torch.utils._pytree import tree_leaves
 
     torch.manual_seed(0)
+    np.random.seed(0)  # wav2vec2 masks its input with NumPy.
     try:
         outputs = tree_leaves(network.train()(*inputs))
         loss = sum(each.sin().sum() for each in outputs if getattr(each, "requires_grad", False))
