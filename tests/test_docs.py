@@ -50,11 +50,11 @@ def test_python(page):
     assert names["tree"].get_network()(names["x"]).shape == (2, 10)
 
 
-def test_the_readme_shows_real_output():
-    """A line of `...` stands for any lines."""
+@pytest.mark.parametrize("page", blocks("console"))
+def test_real_output(page):
+    """`...` at the end of a line stands for any text."""
     shutil.copytree(PROJECT / "samples", "samples")
-    assert len(blocks("console")["README.md"]) > 2
-    for block in blocks("console")["README.md"]:
+    for block in blocks("console")[page]:
         command, _, shown = block.partition("\n")
         output = run(*shlex.split(command)[2:], stderr=subprocess.STDOUT, timeout=300).out
         parts = (re.escape(" ".join(each.split())) for each in shown.split("...\n"))
