@@ -71,6 +71,7 @@ def build(fw, body):
     imports = "from mindspore import Parameter"
     if fw.is_torch:
         imports = "import torch.nn.functional as F\nfrom torch.nn import Parameter"
+        imports += "\nfrom einops import rearrange"
     body = textwrap.indent(body, " " * 8)
     return fw.build(NET.format(imports=imports, more=IN_TORCH * fw.is_torch, body=body))
 

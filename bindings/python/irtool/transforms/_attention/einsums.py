@@ -42,6 +42,13 @@ def readings(equation: str) -> Iterator[tuple[tuple[Operand, Operand], str]]:
             yield (one, other), ending
 
 
+def is_transposition(pattern: str) -> bool:
+    """Whether a pattern of einops only exchanges the last two dimensions."""
+    before, _, after = (each.split() for each in pattern.partition("->"))
+    is_plain = len(before) > 1 and "(" not in pattern and "..." not in before[-2:]
+    return is_plain and after == [*before[:-2], before[-1], before[-2]]
+
+
 def _operand(position: int, term: str, batch: str, matrix: str) -> Operand:
     is_transposed = term.find(matrix[0]) > term.find(matrix[1])
     return Operand(position, is_transposed, _layout(term, batch + matrix[:: 1 - 2 * is_transposed]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from irtool.transforms._attention.spellings import Kind, Side, Spellings, Step
 _ABOUT_TYPE = {"dtype", "device", "new_full", "new_zeros", "new_ones", "new_empty", "new_tensor"}
 _ABOUT_SHAPE = {"shape", "size", "ndim", "dim"}
 _DEEPEST_CALL = 3
-USED = "its weights are returned, or used for more than the product with the values"
+USED = "its weights are returned, or used other than in one matrix product with the values"
 
 
 class Unfusable(Exception):
@@ -28,7 +29,9 @@ class Trail:
     steps: dict[Any, Step] = field(default_factory=dict)  # By node.
     reads: set[ast.AST] = field(default_factory=set)  # The names through which the value passes.
     bindings: dict[Any, bool] = field(default_factory=dict)  # Whether each holds weights.
+    transposed: set[Any] = field(default_factory=set)  # The bindings of transposed weights.
     needs: set[str] = field(default_factory=set)  # "type" or "shape", if other code looks at that.
+    rank: int = 0  # Of the weights, if it is known.
 
     def of(self, *kinds: Kind) -> list[Step]:
         """In the order in which they run."""
@@ -37,7 +40,7 @@ class Trail:
         )
 
     def copy(self) -> Trail:
-        return Trail(dict(self.steps), set(self.reads), dict(self.bindings), set(self.needs))
+        return Trail(*map(copy.copy, vars(self).values()))
 
 
 @dataclass
@@ -111,13 +114,15 @@ class Finder:
 
     def attention_at(self, softmax: ast.Call) -> Attention:
         """Raises Unfusable."""
-        nodes = ast.walk(self._function.syntax)
+        nodes, reason = ast.walk(self._function.syntax), USED
         for product in (each for node in nodes for each in self.spellings.products(node)):
             for is_right, weights in zip((False, True), product.sides):
-                trail = Trail()
-                if weights.layout or weights.is_transposed != is_right:
+                trail = Trail(rank=product.rank)
+                fits = self._back_to_softmax(weights.node, trail, weights.is_transposed != is_right)
+                if softmax not in trail.steps:
                     continue
-                if not self._back_to_softmax(weights.node, trail) or softmax not in trail.steps:
+                if weights.layout or not fits:
+                    reason = "its weights reach the product in a form that the fused call lacks"
                     continue
                 for each in trail.of(Kind.SOFTMAX):
                     trail = self._back_to_product(each.inner[0], trail)
@@ -126,7 +131,7 @@ class Finder:
                 return Attention(
                     trail, product.node, weights.node, value, is_right, product.operand
                 )
-        raise Unfusable(USED)
+        raise Unfusable(reason)
 
     def _has_product(self, node: ast.AST, seen: set[ast.AST]) -> bool:
         for inner in (each for each in ast.walk(node) if each not in seen):
@@ -160,15 +165,26 @@ class Finder:
         trail.bindings.update(dict.fromkeys(new, are_weights))
         return new if found else [self._function.syntax]
 
-    def _back_to_softmax(self, node: Any, trail: Trail) -> bool:
+    def _back_to_softmax(self, node: Any, trail: Trail, is_transposed: bool) -> bool:
+        """Whether every path leads to a softmax, whose result has a row for each query."""
         if isinstance(node, ast.Name):
             bindings = self._new_bindings(node, trail, True)
-            return all(self._back_to_softmax(self._value(each), trail) for each in bindings)
-        step = self.spellings.of_weights(node)
+            trail.transposed.update(bindings if is_transposed else ())
+            return all(
+                self._back_to_softmax(self._value(each), trail, is_transposed) for each in bindings
+            ) and all(
+                (each in trail.transposed) == is_transposed
+                for each in self._function.providers(node)
+            )
+        step = self.spellings.of_weights(node, trail.rank)
         if step is None:
             return False
         trail.steps[node] = step
-        return step.kind is Kind.SOFTMAX or self._back_to_softmax(step.inner[0], trail)
+        if step.kind is Kind.SOFTMAX:
+            return not is_transposed
+        is_transposed ^= step.kind is Kind.TRANSPOSE
+        fits = self._back_to_softmax(step.inner[0], trail, is_transposed)
+        return fits and not (is_transposed and step.kind is Kind.DROPOUT)
 
     def _back_to_product(self, node: Any, trail: Trail) -> Trail:
         if isinstance(node, ast.Name):
@@ -253,6 +269,8 @@ class Finder:
             for user in (each for each in function.users(binding) if each not in dropped):
                 if user in trail.reads:
                     takers.append(user)
+                elif binding in trail.transposed:
+                    raise Unfusable(USED)
                 elif (needs := self._needs_of(user)) is not None:
                     trail.needs |= needs
                 elif are_weights:

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import math
 import operator
+import sys
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -37,6 +38,7 @@ class Kind(Enum):
     CAST = auto()
     CENTRE = auto()  # Takes the largest score from each row, which a softmax does anyway.
     SOFTMAX = auto()
+    TRANSPOSE = auto()  # Of the weights.
     DROPOUT = auto()
 
 
@@ -60,6 +62,7 @@ class Step(NamedTuple):
     sign: str = ""  # Its operator. A fill has "~" if it keeps what the mask marks.
     filling: float = -math.inf
     sides: tuple[Side, ...] = ()
+    rank: int = 0  # Of a product's operands, if the call allows only one.
 
 
 class Operation(NamedTuple):
@@ -76,6 +79,10 @@ class Operation(NamedTuple):
 def _is_frameworks(value: Any) -> bool:
     module = value.__name__ if type(value) is type(ast) else getattr(value, "__module__", None)
     return str(module).partition(".")[0] in ("torch", "mindspore")
+
+
+def _rearrange() -> Any:
+    return getattr(sys.modules.get("einops"), "rearrange", None)
 
 
 class Spellings:
@@ -105,7 +112,8 @@ class Spellings:
         elif hasattr(callee, "training") or hasattr(callee, "init_attrs"):
             held, name = callee, self._class_name(callee)
         else:
-            name = getattr(callee, "__name__", "") if _is_frameworks(callee) else ""
+            is_known = _is_frameworks(callee) or callee is _rearrange()
+            name = getattr(callee, "__name__", "") if is_known else ""
         name = name.lower().removesuffix("_").removesuffix("_ext")
         keywords = {str(each.arg): each.value for each in node.keywords}
         return Operation(_SAME.get(name, name), arguments, keywords, held) if arguments else None
@@ -148,6 +156,8 @@ class Spellings:
         node = self.assigned(node)
         if isinstance(node, ast.Constant):
             return node.value
+        if isinstance(node, ast.JoinedStr) and len(node.values) == 1:
+            return self.constant(node.values[0])
         if isinstance(node, (ast.Tuple, ast.List)):
             return tuple(map(self.constant, node.elts))
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
@@ -167,17 +177,23 @@ class Spellings:
         value = self._function.value_of(node)
         return value if isinstance(value, (int, float)) else None
 
-    def side(self, node: ast.expr, is_transposed: bool = False) -> Side:
+    def side(self, node: ast.expr, is_transposed: bool = False, rank: int = 0) -> Side:
         """Looks through an exchange of the last two dimensions."""
         if isinstance(node, ast.Attribute) and node.attr == "mT":
             return Side(node.value, not is_transposed)
         found = self.operation(node)
+        if found is not None and found.name == "rearrange":
+            pattern = str(self.constant(found.argument(1, "pattern")))
+            if einsums.is_transposition(pattern):
+                return Side(found.arguments[0], not is_transposed)
         if found is None or found.name != "transpose" or found.keywords:
             return Side(node, is_transposed)
         order = [self.constant(each) for each in found.arguments[1:]]
         is_whole = len(order) > 2 or (len(order) == 1 and isinstance(order[0], tuple))
         order = list(order[0]) if is_whole and len(order) == 1 else order
         last = len(order) - 1
+        if not is_whole:
+            order = [each - rank if each in range(rank) else each for each in order]
         wanted = [[*range(last - 1), last, last - 1]] if is_whole else [[-1, -2], [-2, -1]]
         return (
             Side(found.arguments[0], not is_transposed)
@@ -192,8 +208,10 @@ class Spellings:
             return []
         if found.name == "matmul" and len(found.arguments) == 2:
             flags = [bool(getattr(found.held, f"transpose_{each}", False)) for each in "ab"]
-            sides = tuple(map(self.side, found.arguments, flags))
-            return [Step(Kind.PRODUCT, node, operand="", sides=sides)]
+            callee = self._function.value_of(node.func) if isinstance(node, ast.Call) else None
+            rank = 3 * (callee is getattr(sys.modules.get("torch"), "bmm", ...))
+            sides = tuple(map(self.side, found.arguments, flags, (rank, rank)))
+            return [Step(Kind.PRODUCT, node, operand="", sides=sides, rank=rank)]
         equation, *given = found.arguments
         given = getattr(given[0], "elts", []) if len(given) == 1 else given
         if found.name != "einsum" or len(given) != 2:
@@ -209,8 +227,10 @@ class Spellings:
             steps.append(Step(Kind.PRODUCT, node, operand=result, sides=sides))
         return steps
 
-    def of_weights(self, node: Any) -> Step | None:
+    def of_weights(self, node: Any, rank: int) -> Step | None:
         """A step from the softmax on."""
+        if (side := self.side(node, rank=rank)).is_transposed:
+            return Step(Kind.TRANSPOSE, node, (side.node,))
         found = self.operation(node)
         if found is None or isinstance(node, ast.AugAssign):
             return None

@@ -269,7 +269,7 @@ class Writer:
         earlier = self._trail.of(Kind.ADD, Kind.CALL)[:1]
         if step.kind is Kind.SCALE:  # It would scale zeros.
             return not earlier or order(step.node) < order(earlier[0].node)
-        return step.kind in (Kind.FILL, Kind.CAST, Kind.CENTRE, Kind.SOFTMAX, Kind.DROPOUT)
+        return step.kind not in (Kind.ADD, Kind.RESHAPE, Kind.CALL, Kind.EITHER)
 
     def _remains(self, node: Any) -> str:
         """What the code gives if the product is zero, up to the softmax."""
