@@ -118,11 +118,11 @@ class TableWriter {
     size_t operations = 0;
     size_t unresolved = 0;
     std::array<size_t, 4> changes{};
+    for (const Vertex& vertex : graph.vertices) ++changes[static_cast<size_t>(vertex.change)];
     for (size_t box = 1; box < outline_.boxes.size(); ++box) {
       const Box& each = outline_.boxes[box];
       if (each.sort != Box::Sort::kVertex) continue;
       const Vertex& vertex = outline_.VertexOf(box);
-      ++changes[static_cast<size_t>(vertex.change)];
       if (vertex.change == Change::kRemoved) continue;
       const auto has_layers = [&](size_t child) { return outline_.boxes[child].layers > 0; };
       if (outline_.IsModule(box) && std::ranges::none_of(each.children, has_layers)) {

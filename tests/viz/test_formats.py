@@ -189,6 +189,18 @@ def test_a_comparison_marks_each_kind_of_change(write):
     assert "no difference" in run("show", "net.py", "--diff", "net.py").err
 
 
+def test_a_changed_test_is_counted(write):
+    old = network("self.fc = nn.Linear(4, 4)", "if self.training:\n    x = self.fc(x)\nreturn x")
+    write(old.replace("if self", "if not self"), "new.py")
+    assert "0 added, 0 removed, 1 changed" in run("show", write(old), "--diff", "new.py").out
+
+
+def test_a_class_that_unknown_code_may_replace_is_shown_with_a_doubt(write):
+    source = network("self.fc = nn.Linear(4, 4)", "return self.fc(x)") + "exec(input())\n"
+    result = run("show", write(source) + ":Net")
+    assert "Linear(4, 4)" in result.out and "may be something else" in result.err
+
+
 @pytest.mark.parametrize(
     ("old", "new", "changed"),
     [

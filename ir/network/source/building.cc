@@ -88,10 +88,15 @@ ObjectId SourceObjects::Build(const std::string& name) {
     if (calls_name) callee = EvaluateText(machine_, scope, name.substr(0, bracket));
     const Datum named = EvaluateText(machine_, scope, name);
     if (!calls_name) callee = named;
-    const bool is_partial = named.Is(Type::kInstance) && !IsLayer(named);
-    const bool builds = named.Is(Type::kClass) || named.Is(Type::kFunction) ||
-                        named.Is(Type::kMethod) || is_partial;
-    is_bare_class_ = named.Is(Type::kClass) && bracket == name.npos;
+    // Code that is not followed, such as an `exec`, leaves a choice of the class and anything else.
+    const Data all = Alternatives(named);
+    const auto is_class = [](Datum each) { return each.Is(Type::kClass); };
+    const bool builds =
+        std::ranges::none_of(all, IsLayer) && std::ranges::any_of(all, [&](Datum each) {
+          return is_class(each) || each.Is(Type::kFunction) || each.Is(Type::kMethod) ||
+                 each.Is(Type::kInstance);  // Such as a `partial`.
+        });
+    is_bare_class_ = std::ranges::any_of(all, is_class) && bracket == name.npos;
     machine_.site = {};
     return builds ? Call(machine_, named, {}) : named;
   };
