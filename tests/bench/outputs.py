@@ -28,12 +28,34 @@ def identical(first, second):
     )
 
 
+def _before_choosing(detector, images):
+    """A detector keeps its best boxes. With random weights their scores are all but equal, so a
+    rounding picks others. These are its raw scores instead, with one fixed box for the later heads.
+    """
+    detector(images)
+    batch = detector.transform(images)[0]
+    maps = detector.backbone(batch.tensors)
+    if not hasattr(detector, "roi_heads"):
+        return detector.head(list(maps.values()))
+    found = [detector.rpn.head(list(maps.values()))]
+    box = [batch.tensors.new_tensor([[8, 16, 100, 90]])]
+    for kind in ("box", "mask", "keypoint"):
+        pool, head, predictor = (
+            getattr(detector.roi_heads, f"{kind}_{part}")
+            for part in ("roi_pool", "head", "predictor")
+        )
+        if pool is not None:
+            found.append(predictor(head(pool(maps, box, batch.image_sizes))))
+    return found
+
+
 def run(network, inputs):
     is_torch = hasattr(network, "modules")
     if is_torch:
         sys.modules["torch"].manual_seed(0)
     with sys.modules["torch"].no_grad() if is_torch else contextlib.nullcontext():
-        return arrays(network(*inputs))
+        is_detector = hasattr(network, "backbone") and hasattr(network, "transform")
+        return arrays(_before_choosing(network, *inputs) if is_detector else network(*inputs))
 
 
 def error_of(old, new):
