@@ -205,6 +205,7 @@ struct Object {
   bool is_stand_in = false;                 // A class or module of library/.
   bool is_open = false;                     // A class with members that are not known.
   bool is_registry = false;  // A container that imports which were put off may still fill.
+  bool is_member = false;    // An unknown that is one member of the live enumeration `name`.
   bool is_dead = false;      // The variables of a call that has ended.
   uint32_t born = 0;         // The heap's time.
   uint32_t saved = 0;

@@ -92,6 +92,11 @@ Datum WithUnknown(Machine& m, Datum left, Variant sign, Datum right) {
   return m.Sequence(known.type, std::move(items));
 }
 
+bool AreOfOneEnumeration(Datum a, Datum b) {
+  return a.Is(Type::kUnknown) && b.Is(Type::kUnknown) && a->is_member && b->is_member &&
+         a->name == b->name;
+}
+
 }  // namespace
 
 std::string SignText(Variant sign) {
@@ -157,6 +162,9 @@ Datum Binary(Machine& m, Datum left, Variant sign, Datum right, bool is_in_place
   const auto compare = [&](Verdict same) {
     return m.Truthy(same ? Verdict(*same == (sign == Variant::kIs || sign == Variant::kEq)) : same);
   };
+  const bool tests_equality = sign == Variant::kEq || sign == Variant::kNotEq;
+  if ((tests_equality || sign >= Variant::kIs) && AreOfOneEnumeration(left, right))
+    return compare(left == right);
   if (sign >= Variant::kIs) return compare(AreIdentical(m, left, right));
   const bool flows = Flows(left) || Flows(right);
   // A constant vector that meets data is one more operand.
@@ -170,7 +178,6 @@ Datum Binary(Machine& m, Datum left, Variant sign, Datum right, bool is_in_place
     const Datum method = StandIn(m, "builtins", "_change_in_place");
     return Call(m, method, Passing({left, m.Text(MethodOf(sign)), right}));
   }
-  const bool tests_equality = sign == Variant::kEq || sign == Variant::kNotEq;
   if (IsOpen(left) || IsOpen(right)) {
     if (const Datum items = WithUnknown(m, left, sign, right)) return items;
     const bool is_by_identity = left.Is(Type::kLibrary) || right.Is(Type::kLibrary) ||

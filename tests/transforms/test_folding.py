@@ -15,7 +15,10 @@ self.pair = nn.SequentialCell(nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2))
 self.steps = nn.CellList([nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2), nn.ReLU()])
 self.first = nn.SequentialCell(nn.ReLU(), nn.Conv2d(2, 2, 1))
 self.kept = []
+self.Layout = __import__("enum").Enum("Layout", "PLAIN TURNED")
+self.layout = self.Layout.PLAIN
 """
+TURNS = "y = self.conv(x)\nif self.layout {}:\n    y = y.swapaxes(1, 2)\nreturn self.bn(y)"
 # Each body, with the BatchNorms that are folded.
 BODIES = {
     "return self.bn(self.conv(x))": ["bn"],
@@ -24,6 +27,10 @@ BODIES = {
     "return self.pair(x)": ["pair.1"],
     "for step in self.steps:\n    x = step(x)\nreturn x": ["steps.1"],
     "return self.bn(self.first(x))": ["bn"],
+    TURNS.format("!= self.Layout.PLAIN"): ["bn"],
+    TURNS.format("is self.Layout.TURNED"): ["bn"],
+    TURNS.format("!= self.Layout.TURNED"): [],
+    TURNS.format("!= 1"): [],
     "y = self.conv(x)\nreturn self.bn(y) + y": [],
     "y = self.conv(x)\nreturn self.bn(y) if x.sum() > 0 else y": [],
     "return self.bn(self.conv(x)) + self.conv(x)": [],

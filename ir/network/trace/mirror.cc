@@ -287,7 +287,10 @@ Datum Mirror::ImportLive(ObjectId object, const Description& description) {
     tensor->contents.is_parameter = description.name.ends_with("Parameter");
     return tensor;
   }
-  return Marked(m_.Unknown(sort::kGuessed), object);
+  const Datum unknown = Marked(m_.Unknown(sort::kGuessed), object);
+  unknown->is_member = std::ranges::count(layers_.objects().Lineage(object), "enum.Enum") > 0;
+  if (unknown->is_member) unknown->name = m_.Intern(description.name);
+  return unknown;
 }
 
 Datum Mirror::FunctionFor(Body& body, Datum original) {
