@@ -14,6 +14,7 @@ import irtool
 import saved_models
 from model_sets import SETS
 from outputs import identical, run
+from transform_models import stir
 
 ACTIVATIONS = ("ReLU", "ReLU6", "GELU", "SiLU", "Hardswish", "GELUActivation", "NewGELUActivation")
 
@@ -59,6 +60,7 @@ def main():
     for name, build in SETS[sys.argv[1]](sys.argv[2:]):
         try:
             network, inputs = build()
+            stir(network, lambda _: True)
             run(network, inputs)
         except Exception as error:
             print(f"{name:32} left out: {str(error)[:80]!r}", flush=True)
