@@ -49,12 +49,12 @@ def _before_choosing(detector, images):
     return found
 
 
-def run(network, inputs):
+def run(network, inputs, as_called=False):
     is_torch = hasattr(network, "modules")
     if is_torch:
         sys.modules["torch"].manual_seed(0)
     with sys.modules["torch"].no_grad() if is_torch else contextlib.nullcontext():
-        is_detector = hasattr(network, "backbone") and hasattr(network, "transform")
+        is_detector = not as_called and ".detection." in str(type(network).__mro__)
         return arrays(_before_choosing(network, *inputs) if is_detector else network(*inputs))
 
 

@@ -32,7 +32,7 @@ def count_hooks(network, inputs):
         for layer in layers
         if layer is not network
     ]
-    outputs = run(network, inputs)
+    outputs = run(network, inputs, as_called=True)
     for handle in handles:
         handle.remove()
     return outputs, len(seen)
@@ -46,7 +46,7 @@ def check(network, inputs, expected, hooks):
         tree.wrap(node, counting.Counter())
     rebuilt = tree.get_network()
     counting.calls[0] = 0
-    if not identical(run(rebuilt, inputs), expected):
+    if not identical(run(rebuilt, inputs, as_called=True), expected):
         return "differs"
     return "passed" if counting.calls[0] == hooks else f"miscounted: {counting.calls[0]} of {hooks}"
 
@@ -55,7 +55,7 @@ def traces(network, inputs, expected):
     import torch.fx
 
     try:
-        return identical(run(torch.fx.symbolic_trace(network), inputs), expected)
+        return identical(run(torch.fx.symbolic_trace(network), inputs, as_called=True), expected)
     except Exception:
         return False
 
