@@ -24,6 +24,9 @@ class Project {
 
   using Reader = std::function<Source(const std::string& path)>;
   Reader read = ReadSource;
+  // If set, it is asked with the steps that a question about values has taken so far. Once it says
+  // yes, the rest of that answer is unknown, as at any other limit.
+  std::function<bool(size_t steps)> gives_up;
 
   // The stem of what `importer` calls `name` (dotted, perhaps relative), if Python finds it there.
   std::optional<std::string> Locate(const Module& importer, std::string_view name);
@@ -78,7 +81,7 @@ class Project {
     return FileWithMethod(from, name).has_value();
   }
 
-  const size_t& bytes_read() const { return bytes_read_; }
+  size_t bytes_read() const { return bytes_read_; }
   // Whether a project of one file has left a search for doubts undone.
   bool looked_around() const { return looked_around_; }
 

@@ -28,8 +28,7 @@ class Evaluator {
         finds_types_(depth == Depth::kTypes || depth == Depth::kGlance),
         is_nearby_(depth == Depth::kNearby),
         is_glance_(depth == Depth::kGlance),
-        solver_([this](const Question& question) { return AnswerTo(question); },
-                project.bytes_read()) {}
+        solver_([this](const Question& question) { return AnswerTo(question); }, project) {}
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
 

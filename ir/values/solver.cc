@@ -90,6 +90,7 @@ void Solver::Update(Entry& entry) {
   Entry* const asker = std::exchange(current_, &entry);
   if (nested_++ == 0) waiting_ = stack_.size();
   const bool asker_is_final = std::exchange(current_is_final_, true);
+  has_given_up_ = has_given_up_ || (project_.gives_up && project_.gives_up(Steps()));
   Answer result = !IsSpent() ? evaluate_(*entry.question) : Anything(entry.question->ref);
   entry.is_final = std::exchange(current_is_final_, asker_is_final) && !MustWait();
   --nested_;

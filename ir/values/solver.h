@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/project/project.h"
 #include "ir/values/use.h"
 #include "ir/values/value.h"
 
@@ -62,9 +63,9 @@ class Solver {
  public:
   using Evaluate = std::function<Answer(const Question&)>;
 
-  // `bytes_read` counts the source that evaluations have had to parse.
-  Solver(Evaluate evaluate, const size_t& bytes_read)
-      : evaluate_(std::move(evaluate)), bytes_read_(bytes_read) {
+  // The source that `project` has to parse for a query counts among its steps.
+  Solver(Evaluate evaluate, const Project& project)
+      : evaluate_(std::move(evaluate)), project_(project) {
     entries_.reserve(256);
   }
 
@@ -79,7 +80,8 @@ class Solver {
   template <typename Query>
   auto Settle(Query query) {
     steps_ = 0;
-    bytes_before_ = bytes_read_;
+    bytes_before_ = project_.bytes_read();
+    has_given_up_ = false;
     while (true) {
       auto result = query();
       if (unasked_.empty()) {
@@ -112,13 +114,14 @@ class Solver {
   // Whether the running evaluations have used an answer that is missing, or is part of a cycle
   // that has yet to settle.
   bool MustWait() const { return !unasked_.empty() || stack_.size() > waiting_; }
-  bool IsSpent() const { return steps_ + (bytes_read_ - bytes_before_) / kBytesPerStep > allowed_; }
+  size_t Steps() const { return steps_ + (project_.bytes_read() - bytes_before_) / kBytesPerStep; }
+  bool IsSpent() const { return has_given_up_ || Steps() > allowed_; }
   void Drain();
   void Enqueue(Entry& entry);
   void Update(Entry& entry);
 
   Evaluate evaluate_;
-  const size_t& bytes_read_;
+  const Project& project_;
   size_t bytes_before_ = 0;  // At the start of the query.
   std::pmr::monotonic_buffer_resource memory_;
   std::pmr::unordered_map<Question, Entry, Question::Hash> entries_{&memory_};
@@ -128,6 +131,7 @@ class Solver {
   std::vector<Entry*> postponed_;
   size_t steps_ = 0;
   size_t allowed_ = kMostSteps;
+  bool has_given_up_ = false;
   Entry* current_ = nullptr;
   bool current_is_final_ = false;  // So far.
   int nested_ = 0;

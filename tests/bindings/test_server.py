@@ -6,7 +6,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from lsprotocol.types import Range
+from lsprotocol.types import CodeActionTriggerKind, Range
 from support.editor import at, started
 from support.program import PROGRAM, run, write_files
 
@@ -87,6 +87,28 @@ async def test_an_edit_reaches_other_files(editor):
     assert not await editor.findings(user)
     editor.type(maker, at(3, 11), "ops", at(3, 16))
     assert [each.code for each in await editor.findings(user)] == ["remap-tensor-methods/sum"]
+
+
+@in_editor
+async def test_a_long_search_waits_for_a_pause(editor):
+    """Meanwhile its finding stays, and what is typed gets its own at once."""
+    chain = "".join(f"def f{i}(x):\n    return f{i + 1}(x)\n" for i in range(3000))
+    write_files({"chain.py": chain + "def f3000(x):\n    return x\n"})
+    text = "import numpy as np\nfrom mindspore import ops\nfrom chain import f0\n"
+    uri = editor.open("use.py", text + "x = f0(ops.ones(2))\nx.sum(axis=0)\n")
+
+    async def rules():
+        return [each.code.partition("/")[2] for each in await editor.findings(uri)]
+
+    assert await rules() == ["sum"]
+    editor.type(uri, at(5, 0), "np.int\n")
+    assert await rules() == ["sum", "numpy-alias"]
+    place = Range(at(4, 3), at(4, 3))
+    fix, _ = await editor.actions(uri, place, trigger=CodeActionTriggerKind.Automatic)
+    assert "dim=0" in fix.title
+    editor.type(uri, at(3, 7), "np", at(3, 10))
+    assert await rules() == ["sum", "numpy-alias"]
+    assert await rules() == ["numpy-alias"]
 
 
 @in_editor

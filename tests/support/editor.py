@@ -56,8 +56,11 @@ class Editor(LanguageClient):
             if params.version == self.documents[uri].version:
                 return params.diagnostics
 
-    async def actions(self, uri, place, only=None):
-        name, context = types.TextDocumentIdentifier(uri), types.CodeActionContext([], only)
+    async def actions(self, uri, place, only=None, trigger=None):
+        name, context = (
+            types.TextDocumentIdentifier(uri),
+            types.CodeActionContext([], only, trigger),
+        )
         return await self.text_document_code_action_async(
             types.CodeActionParams(name, place, context)
         )

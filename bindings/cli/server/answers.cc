@@ -8,8 +8,6 @@ namespace {
 // Each fix takes a run of the passes. "Fix all" serves a larger selection.
 constexpr size_t kMostQuickFixes = 20;
 
-bool Touch(Span one, Span other) { return one.begin <= other.end && other.begin <= one.end; }
-
 Json DiagnosticOf(const Document& document, const Finding& finding) {
   std::string message = finding.message;
   Json related = Json::array();

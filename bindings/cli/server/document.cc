@@ -94,6 +94,10 @@ void Document::Apply(const Json& change) {
     SetText(std::move(text));
     splice = Splice::Between(before, source_.text());
   }
+  const Span added{splice.old.begin, splice.old.begin + splice.size};
+  if (edited_) splice.Move(*edited_);
+  const Span earlier = edited_.value_or(added);
+  edited_ = {std::min(earlier.begin, added.begin), std::max(earlier.end, added.end)};
   for (auto* list : {&findings, &shape_findings}) {
     for (Finding& finding : *list) splice.Move(finding.span);
     std::erase_if(*list, [](const Finding& each) { return each.span.begin == each.span.end; });
@@ -102,6 +106,19 @@ void Document::Apply(const Json& change) {
     for (viz::Hint& hint : *list) splice.Move(hint.span);
     std::erase_if(*list, [](const viz::Hint& each) { return each.span.begin == each.span.end; });
   }
+}
+
+void Document::SetFindings(std::vector<Finding> found, bool is_whole) {
+  if (is_whole) {
+    findings = std::move(found);
+    has_been_checked_ = true;
+    edited_.reset();
+    return;
+  }
+  const auto is_new = [&](const Finding& each) { return edited_ && Touch(each.span, *edited_); };
+  std::erase_if(findings, is_new);
+  std::ranges::copy_if(found, std::back_inserter(findings), is_new);
+  std::ranges::stable_sort(findings, {}, [](const Finding& each) { return each.span.begin; });
 }
 
 uint32_t Document::OffsetOf(const Json& position) const {

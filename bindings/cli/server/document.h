@@ -1,6 +1,7 @@
 // A file that is open in the editor, with the last answers about it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Document {
 
   // One of `contentChanges`. The answers move along with the text that they are about.
   void Apply(const Json& change);
+  // Those of a check that was cut short count only where the text is new. Elsewhere the last stay.
+  void SetFindings(std::vector<Finding> found, bool is_whole);
+  bool has_been_checked() const { return has_been_checked_; }
 
   uint32_t OffsetOf(const Json& position) const;
   Span SpanOf(const Json& range) const;
@@ -42,8 +46,12 @@ class Document {
   std::string uri_;
   std::string path_;
   Source source_;
-  bool has_bom_ = false;  // The editor counts it, and `source_` lacks it.
+  bool has_been_checked_ = false;
+  std::optional<Span> edited_;  // Around all the changes since the last whole check.
+  bool has_bom_ = false;        // The editor counts it, and `source_` lacks it.
 };
+
+inline bool Touch(Span one, Span other) { return one.begin <= other.end && other.begin <= one.end; }
 
 std::string UriOf(const std::string& path);
 

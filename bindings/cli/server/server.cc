@@ -1,16 +1,24 @@
 // One thread does it all, and a message that is waiting always comes first. The findings of the
-// edited document follow at once. Slower work waits until the typing pauses.
+// edited document follow at once, as far as a short search finds them. Slower work waits until the
+// typing pauses.
 #include "bindings/cli/server/server.h"
 
 #include <set>
 
 #include "bindings/cli/program.h"
 #include "bindings/cli/server/answers.h"
+#include "ir/support/words.h"
 
 namespace irtool::server {
 namespace {
 
 constexpr std::chrono::milliseconds kPause{200};
+// For each question after a key. Once one has run out, the others get only what nearby code takes.
+constexpr size_t kQuickSteps = 4'000;
+constexpr size_t kNearbySteps = 300;
+constexpr int kTriggeredByEditor = 2;
+
+enum class Pace : uint8_t { kQuick, kUntilInput, kWhole };
 
 enum ErrorCode : int32_t {
   kParseError = -32700,
@@ -48,7 +56,7 @@ class Server {
     bool has_paused = false;
     while (true) {
       if (!connection_.HasInput({}) && !edited_.empty()) {
-        Check(std::string(*edited_.begin()));
+        Check(std::string(*edited_.begin()), Pace::kQuick);
       } else if (HasSlowWork() && !connection_.HasInput(has_paused ? kPause.zero() : kPause)) {
         has_paused = true;
         DoSlowWork();
@@ -101,17 +109,26 @@ class Server {
       is_shut_down_ = true;
       return Reply(id, nullptr);
     }
-    if (method == "textDocument/inlayHint") return void(hint_requests_.emplace_back(id, params));
-    if (method != "textDocument/hover" && method != "textDocument/codeAction")
+    if (!Words{"textDocument/inlayHint textDocument/hover textDocument/codeAction"}.Contains(
+            method))
       return Refuse(id, kMethodNotFound, "irtool does not answer " + method);
+    // Editors ask for these by themselves, after each key.
+    const bool can_wait =
+        method == "textDocument/inlayHint" ||
+        params.value("/context/triggerKind"_json_pointer, Json()) == kTriggeredByEditor;
+    can_wait ? waiting_.push_back({id, method, params}) : Reply(id, ResultOf(method, params));
+  }
+
+  Json ResultOf(const std::string& method, const Json& params) {
     Document* document = DocumentOf(params);
-    if (document == nullptr) return Reply(id, nullptr);
-    if (method == "textDocument/hover") return Reply(id, Hover(WithHints(*document), params));
+    if (document == nullptr) return nullptr;
+    if (method == "textDocument/inlayHint") return InlayHints(WithHints(*document), params);
+    if (method == "textDocument/hover") return Hover(WithHints(*document), params);
     // A fix is safe only by what the files say now.
     if (workspace_.ResetIfStale()) DoubtAll();
     if (edited_.contains(document->uri()) || unchecked_.contains(document->uri()))
-      Check(document->uri());
-    Reply(id, CodeActions(workspace_, *document, params));
+      Check(document->uri(), Pace::kWhole);
+    return CodeActions(workspace_, *document, params);
   }
 
   void Notice(const std::string& method, const Json& params) {
@@ -135,8 +152,8 @@ class Server {
       workspace_.Reset();
       DoubtAll();
     } else if (method == "$/cancelRequest") {
-      const auto is_it = [&](const auto& request) { return request.first == params.at("id"); };
-      if (std::erase_if(hint_requests_, is_it) > 0) Refuse(params["id"], kCancelled, "cancelled");
+      const auto is_it = [&](const auto& request) { return request.id == params.at("id"); };
+      if (std::erase_if(waiting_, is_it) > 0) Refuse(params["id"], kCancelled, "cancelled");
     }
   }
 
@@ -156,11 +173,30 @@ class Server {
     with_hints_.clear();
   }
 
-  void Check(const std::string& uri) {
+  void Check(const std::string& uri, Pace pace) {
     Document& document = workspace_.documents.at(uri);
     const bool is_edited = edited_.erase(uri) > 0;
     unchecked_.erase(uri);
-    Renew(document, is_edited, [&] { document.findings = workspace_.Check(document); });
+    if (!document.has_been_checked()) pace = Pace::kWhole;
+    bool is_cut_short = false;
+    size_t calls = 0;
+    const auto gives_up = [&](size_t steps) {
+      if (pace == Pace::kUntilInput && ++calls % 64 == 0 && connection_.HasInput({}))
+        throw Workspace::Interrupted();
+      const bool is_over =
+          pace == Pace::kQuick && steps > (is_cut_short ? kNearbySteps : kQuickSteps);
+      is_cut_short |= is_over;
+      return is_over;
+    };
+    try {
+      Renew(document, is_edited, [&] {
+        std::vector<Finding> found = workspace_.Check(document, gives_up);
+        document.SetFindings(std::move(found), !is_cut_short);
+      });
+    } catch (const Workspace::Interrupted&) {
+      is_cut_short = true;
+    }
+    if (is_cut_short) unchecked_.insert(uri);
   }
 
   template <typename Work>
@@ -179,12 +215,12 @@ class Server {
   }
 
   bool HasSlowWork() const {
-    return !unchecked_.empty() || !without_shapes_.empty() || !hint_requests_.empty();
+    return !unchecked_.empty() || !without_shapes_.empty() || !waiting_.empty();
   }
 
   // One piece of it.
   void DoSlowWork() {
-    if (!unchecked_.empty()) return Check(std::string(*unchecked_.begin()));
+    if (!unchecked_.empty()) return Check(std::string(*unchecked_.begin()), Pace::kUntilInput);
     if (!without_shapes_.empty()) {
       Document& document =
           workspace_.documents.at(without_shapes_.extract(without_shapes_.begin()).value());
@@ -192,15 +228,18 @@ class Server {
       if (without_shapes_.empty() && workspace_.ResetIfStale()) DoubtAll();
       return;
     }
-    const std::pair<Json, Json> request = hint_requests_.front();
-    hint_requests_.erase(hint_requests_.begin());
-    const std::optional<std::string> error = Guarded([&] {
-      Document* document = DocumentOf(request.second);
-      Reply(request.first,
-            document != nullptr ? InlayHints(WithHints(*document), request.second) : Json());
-    });
-    if (error) Refuse(request.first, kInternalError, *error);
+    const Request request = waiting_.front();
+    waiting_.erase(waiting_.begin());
+    const std::optional<std::string> error =
+        Guarded([&] { Reply(request.id, ResultOf(request.method, request.params)); });
+    if (error) Refuse(request.id, kInternalError, *error);
   }
+
+  struct Request {
+    Json id;
+    std::string method;
+    Json params;
+  };
 
   Connection connection_;
   Workspace workspace_;
@@ -211,7 +250,7 @@ class Server {
   std::set<std::string> unchecked_;
   std::set<std::string> without_shapes_;
   std::set<std::string> with_hints_;
-  std::vector<std::pair<Json, Json>> hint_requests_;  // Each id, with its parameters.
+  std::vector<Request> waiting_;
 };
 
 }  // namespace

@@ -90,25 +90,29 @@ Options Workspace::OptionsFor(const Document& document) {
 }
 
 Outcome Workspace::Run(const Document& document, const Options& options,
-                       std::function<bool(const Rule&, Span)> is_chosen) {
+                       std::function<bool(const Rule&, Span)> is_chosen, const GivesUp& gives_up) {
   const std::string& path = document.path();
   if (!path.empty() && settings_->Excludes(path)) return {};
   if (index_ == nullptr) MakeIndex();
   const auto tree = python::Parse(document.source());
+  project_->gives_up = gives_up;
   try {
     Outcome outcome = RunPassesIn(*project_, *tree, path, options, std::move(is_chosen));
     project_->Forget(path);
     return outcome;
+  } catch (const Interrupted&) {
+    project_->Forget(path);
+    throw;
   } catch (...) {
     Reset();
     throw;
   }
 }
 
-std::vector<Finding> Workspace::Check(const Document& document) {
+std::vector<Finding> Workspace::Check(const Document& document, const GivesUp& gives_up) {
   Options options = OptionsFor(document);
   options.Skip("shapes");
-  return Run(document, options, NoFix).findings;
+  return Run(document, options, NoFix, gives_up).findings;
 }
 
 std::vector<Finding> Workspace::CheckShapes(const Document& document) {

@@ -16,6 +16,9 @@ namespace irtool::server {
 
 class Workspace {
  public:
+  using GivesUp = decltype(Project::gives_up);
+  struct Interrupted {};  // A GivesUp may throw this, to end the whole check at once.
+
   // `python` reads the settings, and `users_python` has the packages that models import.
   Workspace(Options given, std::string python, std::string users_python);
 
@@ -29,7 +32,7 @@ class Workspace {
   bool ResetIfStale();
 
   // These need a document that parses. Shapes take longer than all the other passes together.
-  std::vector<Finding> Check(const Document& document);
+  std::vector<Finding> Check(const Document& document, const GivesUp& gives_up);
   std::vector<Finding> CheckShapes(const Document& document);
   viz::Hints HintsFor(const Document& document);
   // The text with that finding's fix, or without one with all the safe fixes.
@@ -40,7 +43,7 @@ class Workspace {
   Options OptionsFor(const Document& document);
   void MakeIndex();
   Outcome Run(const Document& document, const Options& options,
-              std::function<bool(const Rule&, Span)> is_chosen);
+              std::function<bool(const Rule&, Span)> is_chosen, const GivesUp& gives_up = nullptr);
 
   Options given_;
   std::string python_;
