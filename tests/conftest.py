@@ -1,5 +1,6 @@
 import importlib
 import os
+import sys
 
 import pytest
 
@@ -17,6 +18,15 @@ def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Like /tmp, so that irtool never takes the other tests' folders for part of the project.
     tmp_path.parent.chmod(0o1700)
+
+
+@pytest.fixture(autouse=True)
+def _leaves_eager_mode():
+    """MindSpore's mode belongs to the process, which goes on to run other tests."""
+    yield
+    ms = sys.modules.get("mindspore")
+    if ms is not None and ms.get_context("mode") != ms.PYNATIVE_MODE:
+        ms.set_context(mode=ms.PYNATIVE_MODE)
 
 
 @pytest.fixture

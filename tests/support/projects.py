@@ -28,7 +28,7 @@ def result_of(top, script="main.py"):
     path = [str((top / script).parent), str(top), str(top / "src"), *sys.path]
     known = set(sys.modules)
     importlib.invalidate_caches()
-    ms.set_context(mode=ms.PYNATIVE_MODE)  # Other tests leave either mode behind.
+    ms.set_context(mode=ms.PYNATIVE_MODE)
     try:
         with (
             mock.patch.multiple(sys, path=path, dont_write_bytecode=True),
