@@ -40,9 +40,11 @@ std::vector<NodeId> Leftovers(RuleContext& context, const std::vector<NodeId>& a
   const Tree& tree = context.tree();
   Names& names = context.module().names();
   std::vector<NodeId> unused;
-  for (const Reflection& reflection : context.module().reflections()) {
-    if (reflection.runs_text || tree.Name(reflection.node) == "globals") return unused;
+  // Also a library's own, such as `pandas.eval`, which reads its caller's names.
+  for (const char* reader : {"eval", "exec", "globals"}) {
+    if (!context.module().CallsNamed(reader).empty()) return unused;
   }
+  if (std::ranges::any_of(context.module().reflections(), &Reflection::runs_text)) return unused;
   std::ranges::copy_if(aliases, std::back_inserter(unused), [&](NodeId alias) {
     if (!tree.IsAttached(alias) || IsRead(context.module(), alias)) return false;
     const std::string dotted = ImportedAs(tree, tree.First(alias));

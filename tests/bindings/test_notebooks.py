@@ -182,6 +182,8 @@ def test_a_fix_that_needs_a_magic_changed_is_refused():
 def test_an_import_that_a_magic_uses_stays():
     assert "numpy" in rewritten("import numpy as np", "np.int(1)", "np.ones?")[0]
     assert "numpy" in rewritten("import numpy as np", "np.int(1)", "%timeit np.ones(3)")[0]
+    for runner in ("get_ipython().run_cell(text)", "import pandas\npandas.eval(text)"):
+        assert "numpy" in rewritten("import numpy as np", "np.int(1)", runner)[0]
 
 
 def test_a_module_of_the_same_name_is_another_file():
